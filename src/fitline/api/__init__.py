@@ -1,0 +1,1 @@
+"""The verbs of the library, and the results that they return."""

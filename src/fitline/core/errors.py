@@ -1,0 +1,25 @@
+"""The one family of errors. Each says what was expected, what came, where, and what to do."""
+
+
+class FitlineError(ValueError):
+    """Anything that fitline refuses to do."""
+
+
+class DataError(FitlineError):
+    """A file, a column or a value cannot be used as it is."""
+
+
+class NoLineError(DataError):
+    """The data were read, but do not determine a line."""
+
+
+class OptionError(FitlineError):
+    """An option has a bad value, or does not go with another."""
+
+
+class DivergedError(FitlineError):
+    """A descent diverged, so it has no line to give."""
+
+
+class ModelFileError(FitlineError):
+    """A saved model is damaged, or comes from a newer fitline."""

@@ -1,0 +1,52 @@
+"""What the mathematics asks of data: blocks of rows that can be read again."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Label = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some consecutive rows, as flat NumPy arrays of one length.
+
+    x and y hold floats, or integers where digits would otherwise be lost (Python's own beyond 64 bits).
+    x may hold datetime64 in UTC, in one unit throughout a source. NaN and NaT are missing values.
+    """
+
+    x: Array
+    y: Array
+    lines: range | Array  # each row's number, as its user would look it up
+    weight: Array | None = None  # floats: the weights or the sigmas, as given
+    group: Array | None = None  # int64 positions in `labels`, or -1 where the label is missing
+    labels: Sequence[Label] = ()  # may grow from block to block, but a label keeps its position
+    absent: Array | None = None  # True where a value is missing from a column of integers
+
+
+class StartOver(Exception):
+    """A late cell changed how a column is read: forget the blocks so far and read the source again.
+
+    Once a source has been read to its end, it never raises this.
+    """
+
+
+class Source(Protocol):
+    """Rows that can be read any number of times."""
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """The names of x and y."""
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What the last whole reading did that its user should know, in sentences."""
+
+    def blocks(self) -> Iterator[Block]:
+        """The rows, in order."""
+
+    def place(self, line: int) -> str:
+        """Where a row is, for a message: `houses.csv, line 14` or `row 3`."""

@@ -1,0 +1,1 @@
+"""Arrays, frames, files and clusters, each turned into a Source of rows."""

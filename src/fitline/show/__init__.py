@@ -1,0 +1,1 @@
+"""Results as people see them: reports, figures and the explorer page."""
