@@ -1,0 +1,63 @@
+"""What all readers of a column share: missing values, and how a cell is blamed."""
+
+import shlex
+import unicodedata
+from dataclasses import dataclass
+
+import polars as pl
+
+from fitline.core.errors import DataError
+from fitline.core.source import Array
+from fitline.core.text import printable, quoted
+from fitline.data.request import Reading
+from fitline.data.tables.table import Batch, Table
+
+# Patterns in this package are written to mean the same to Python and to polars.
+MISSING_MARK = (
+    r"(?i)^(?:[-.*?_–—−…]*|#?n/?a|n\.[ad]\.?|n/?d|[-+]?nan|nat|<na>|\(?null\)?|none|nil|missing|\\n)$"
+)
+PADDING = " \t\r\n\0\x1a\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+
+
+@dataclass(frozen=True)
+class Values:
+    """A batch of one column. Missing and bad cells are NaN or NaT, or else marked in `absent`."""
+
+    array: Array
+    absent: Array | None = None
+    bad: Array | None = None  # True for cells that are neither a value nor missing
+
+
+def named_missing(reading: Reading) -> list[str]:
+    """What --missing adds. Its word `none` only says that customary codes are data."""
+    return [text.strip() for text in reading.missing if text.strip().lower() != "none"]
+
+
+def present(cells: pl.Series, reading: Reading) -> pl.Series:
+    """The cells as text without padding, and null where they are missing."""
+    texts = cells.cast(pl.String).str.strip_chars(PADDING)
+    return texts.set(texts.str.contains(MISSING_MARK) | texts.is_in(named_missing(reading)), None)
+
+
+def tidy(text: str) -> str:
+    """A label without the differences that no one can see."""
+    return unicodedata.normalize("NFC", text.strip(PADDING).replace("\xa0", " "))
+
+
+def cell_error(table: Table, batch: Batch, column: int, row: int, problem: str) -> DataError:
+    text = quoted(str(batch[column][row]).strip(PADDING))
+    return DataError(f"{table.place(batch.lines[row])}: {text} in {table.mention(column)} {problem}")
+
+
+def correction(cell: object) -> str:
+    text = str(cell).strip(PADDING)
+    option = f"--missing {shlex.quote(printable(text))}" if len(text) <= 60 else "--missing"
+    return f"Correct it, or treat it as missing with {option}."
+
+
+def check_decoded(table: Table, batch: Batch, column: int) -> None:
+    """Refuse text whose bytes made no sense, for two different labels could have become one."""
+    cells = batch[column]
+    if table.separator and (garbled := cells.str.contains("\ufffd", literal=True)).any():
+        problem = "has bytes that do not fit the file's encoding. Name it, as in --encoding cp1252."
+        raise cell_error(table, batch, column, garbled.arg_true()[0], problem)

@@ -1,0 +1,128 @@
+"""Which column a user means."""
+
+import difflib
+import unicodedata
+from collections.abc import Collection, Iterable
+from typing import Literal
+
+import polars as pl
+
+from fitline.core.errors import DataError
+from fitline.core.text import counted, quoted
+from fitline.data.request import Column, Reading
+from fitline.data.tables.cells import present
+from fitline.data.tables.dates import formatted
+from fitline.data.tables.days import is_date
+from fitline.data.tables.spelling import is_number
+from fitline.data.tables.table import Table
+
+Kind = Literal["numbers", "dates", "other"]
+_MOST_LISTED = 40
+_CELLS_JUDGED = 50
+_INDEX_NAMES = ("", "unnamed:0", "rownames", "__index_level_0__")  # as R and pandas write them
+
+
+def folded(name: object) -> str:
+    """A name without its letter case and spaces."""
+    return "".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+
+
+def matches(table: Table, wanted: Column) -> list[int]:
+    exact = [column for column, name in enumerate(table.header) if name and name == str(wanted)]
+    return exact or [
+        column for column, name in enumerate(table.header) if name and folded(name) == folded(wanted)
+    ]
+
+
+def find(table: Table, wanted: Column) -> int:
+    """The index of the column with this header, or else at this position."""
+    found = matches(table, wanted)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        positions = " or ".join(str(column + 1) for column in found)
+        raise DataError(
+            f"{table.subject} has {len(found)} columns named {quoted(wanted)}. Give a position: {positions}."
+        )
+    width = len(table.header)
+    if folded(wanted) in map(str, range(1, width + 1)):
+        return int(folded(wanted)) - 1
+    problem = f"{table.subject} has no column {quoted(wanted)}."
+    if not any(table.header):
+        raise DataError(f"{problem} It has no header, so give a position from 1 to {width}.")
+    names = {folded(name): name for name in table.header}
+    nearest = difflib.get_close_matches(folded(wanted), names, n=1)
+    nearest += [name for name in names if folded(wanted) in name]
+    suggestion = f" Did you mean {quoted(names[nearest[0]])}?" if nearest else ""
+    raise DataError(f"{problem}{suggestion} Its columns are {listing(table, range(width))}.")
+
+
+def listing(table: Table, columns: Iterable[int]) -> str:
+    names = [quoted(table.header[column]) if table.header[column] else str(column + 1) for column in columns]
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return ", ".join(names[:_MOST_LISTED]) + more
+
+
+def kind_of(table: Table, column: int, reading: Reading) -> Kind:
+    """What most of a column's first cells are."""
+    cells = table.sample(column)
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return "dates"
+    if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
+        return "numbers"
+    if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return "other"
+    texts = present(cells, reading).drop_nulls()[:_CELLS_JUDGED]
+    half = max(len(texts) / 2, 1)
+    if sum(map(is_number, texts)) >= half:
+        return "numbers"
+    fitting = formatted(texts, reading.date_format).count() if reading.date_format else 0
+    return "dates" if fitting >= half or sum(map(is_date, texts)) >= half else "other"
+
+
+def candidates(
+    table: Table, reading: Reading, taken: Collection[int], needed: int, *, dates: bool
+) -> list[int]:
+    """The columns that could be meant where none is named."""
+    free = [column for column in range(len(table.header)) if column not in taken]
+    usable = [c for c in free if kind_of(table, c, reading) in ("numbers", "dates" if dates else "numbers")]
+    if len(usable) > needed:
+        return [column for column in usable if not _counts_rows(table, column)]
+    # With no choice left, reading the column gives the more exact complaint.
+    return free if len(usable) < needed == len(free) else usable
+
+
+def choose_xy(
+    table: Table, reading: Reading, x: int | None, y: int | None, taken: Collection[int]
+) -> tuple[int, int]:
+    if x is not None and y is not None:
+        return x, y
+    named = [column for column in (x, y) if column is not None]
+    needed = 2 - len(named)
+    found = candidates(table, reading, [*taken, *named], needed, dates=x is None)
+    if len(found) != needed:
+        options = " and ".join(option for option, column in (("-x", x), ("-y", y)) if column is None)
+        raise no_choice(table, found, needed, options)
+    found.sort(key=lambda column: kind_of(table, column, reading) != "dates")
+    return found[0] if x is None else x, found[-1] if y is None else y
+
+
+def no_choice(table: Table, found: list[int], needed: int, options: str) -> DataError:
+    if len(found) > needed:
+        return DataError(
+            f"{table.subject} has {len(found):,} columns that could be used: {listing(table, found)}. "
+            f"Choose with {options}."
+        )
+    return DataError(
+        f"{table.subject} has too few columns of numbers to choose from. It has "
+        f"{counted(len(table.header), 'column')}: {listing(table, range(len(table.header)))}. Choose with {options}."
+    )
+
+
+def _counts_rows(table: Table, column: int) -> bool:
+    if column in table.row_names:
+        return True
+    if not any(table.header) or folded(table.header[column]) not in _INDEX_NAMES:
+        return False
+    numbers = table.sample(column).cast(pl.Int64, strict=False)
+    return (column == 0 or bool(table.header[column])) and numbers.drop_nulls().n_unique() == len(numbers)

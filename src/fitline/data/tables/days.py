@@ -1,0 +1,59 @@
+"""How calendar days are written, and every day that a text could mean."""
+
+import re
+from contextlib import suppress
+from datetime import date
+from functools import lru_cache
+
+CLOCK = (
+    r"(?i)(?:T|,? +|_)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
+    r"(?::(?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]+))?)?\s*(?P<half>[ap]m)?"
+    r" *(?:Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<zone_hour>[0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?$"
+)
+DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = ("dmy", "mdy", "ymd")
+
+_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
+_MONTH_NUMBERS = {name[:length]: n for n, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
+_WEEKDAY_OR_ORDINAL = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +|(?<=[0-9])(?:st|nd|rd|th)\b")
+_FIELDS = re.compile(r"([0-9]+|[a-z]+)[-/., 年]*([0-9]+|[a-z]+)(?:[-/., 月]*([0-9]+))?[.月日]?")
+# A shape has n for one or two digits, Y for four, and M for a month's name.
+_CERTAIN = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "MnY": "mdy", "nMn": "dmy", "Mnn": "mdy"}
+_CERTAIN |= {"Yn": "ym", "YM": "ym", "nY": "my", "MY": "my", "Mn": "my"}
+_OPEN = {"nnY": (DAY_FIRST, MONTH_FIRST), "nnn": ORDERS}
+
+
+def is_date(text: str) -> bool:
+    return len(text) < 60 and bool(meanings(re.sub(CLOCK, "", text))[0])
+
+
+@lru_cache(maxsize=1 << 16)
+def meanings(text: str) -> tuple[dict[str, date], bool]:
+    """The day that the text means in each order that can read it, and whether its year has two digits."""
+    match = _FIELDS.fullmatch(_WEEKDAY_OR_ORDINAL.sub("", text.lower()))
+    if not match or re.fullmatch(r"[0-9]*[., ]?[0-9]*", text):
+        return {}, False
+    fields = [field for field in match.groups() if field]
+    shape = "".join(map(_shape, fields))
+    layouts = (
+        dict.fromkeys(ORDERS, _CERTAIN[shape]) if shape in _CERTAIN else {o: o for o in _OPEN.get(shape, ())}
+    )
+    days = {}
+    for order, layout in layouts.items():
+        parts = dict(zip(layout, fields, strict=True))
+        with suppress(ValueError):
+            days[order] = date(
+                _year(parts["y"]), int(_MONTH_NUMBERS.get(parts["m"], parts["m"])), int(parts.get("d", 1))
+            )
+    return days, "Y" not in shape
+
+
+def _shape(field: str) -> str:
+    if field.isdigit():
+        return {1: "n", 2: "n", 4: "Y"}.get(len(field), "?")
+    return "M" if field in _MONTH_NUMBERS else "?"
+
+
+def _year(digits: str) -> int:
+    if len(digits) == 1:
+        raise ValueError(digits)
+    return int(digits) + (0 if len(digits) == 4 else 1900 if int(digits) >= 69 else 2000)

@@ -1,0 +1,126 @@
+"""Tables whose columns have types: polars and pandas frames, and Parquet files."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from fitline.data.tables.files import File, failures
+from fitline.data.tables.table import BATCH_ROWS, SAMPLE_ROWS, Batch, Notes, Table
+
+
+class PolarsTable(Table):
+    def __init__(self, frame: pl.DataFrame | pl.LazyFrame) -> None:
+        self._frame = frame
+        self._height: int | None = None
+        with self._failures():
+            self._head = (
+                frame.head(SAMPLE_ROWS).collect() if isinstance(frame, pl.LazyFrame) else frame[:SAMPLE_ROWS]
+            )
+        self.header = self._head.columns
+
+    def sample(self, column: int) -> pl.Series:
+        return self._head.to_series(column)
+
+    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
+        if isinstance(self._frame, pl.DataFrame):
+            yield from _sliced(pl.DataFrame([self._frame.to_series(c).alias(str(c)) for c in columns]))
+            return
+        with self._failures():
+            chosen = self._frame.select(pl.nth(column).alias(str(column)) for column in columns)
+            yield from _numbered(chosen.collect_batches(), self._height)
+
+    def _failures(self) -> AbstractContextManager[None]:
+        return failures("The frame", "cannot be computed")
+
+
+class ParquetTable(PolarsTable):
+    def __init__(self, file: File) -> None:
+        self.title, self._file = file.title, file
+        with self._failures():
+            frame = pl.scan_parquet(file.seekable_source(), glob=False, hive_partitioning=False)
+            super().__init__(frame)
+            self._height = frame.select(pl.len()).collect().item()
+
+    def _failures(self) -> AbstractContextManager[None]:
+        return failures(self.title, "is not a whole Parquet file")
+
+
+class PandasTable(Table):
+    """Converts only the columns in use. A named index counts as a column, after the others."""
+
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        self._levels = [
+            i for i, name in enumerate(frame.index.names) if name is not None and name not in frame
+        ]
+        labels = [*frame.columns, *(frame.index.names[level] for level in self._levels)]
+        self.header = [
+            " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in labels
+        ]
+        self.row_names = range(frame.shape[1], len(labels))
+        self._converted: dict[int, pl.Series] = {}
+
+    def sample(self, column: int) -> pl.Series:
+        if column in self._converted:
+            return self._converted[column][:SAMPLE_ROWS]
+        return _from_pandas(self._column(column)[:SAMPLE_ROWS])
+
+    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
+        for column in set(columns) - self._converted.keys():
+            self._converted[column] = _from_pandas(self._column(column)).alias(str(column))
+        return _sliced(pl.DataFrame([self._converted[column] for column in columns]))
+
+    def _column(self, column: int) -> Any:
+        if column in self.row_names:
+            return self._frame.index.get_level_values(self._levels[column - self._frame.shape[1]]).array
+        return self._frame.iloc[:, column].array
+
+
+def _from_pandas(cells: Any) -> pl.Series:
+    """A pandas array, by way of NumPy: polars' own conversion needs pyarrow."""
+    import pandas as pd
+
+    dtype = cells.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _from_pandas(cells.categories.array).gather(pl.Series(cells.codes).replace(-1, None))
+    if isinstance(dtype, pd.PeriodDtype):
+        return _from_pandas(cells.to_timestamp())
+    if dtype.kind == "M":
+        instants = pd.DatetimeIndex(cells)
+        utc = (instants.tz_convert(None) if instants.tz else instants).to_numpy()
+        return pl.Series(utc.astype("datetime64[ms]") if instants.unit == "s" else utc)
+    if dtype.kind == "m":
+        return pl.Series(np.asarray(cells, dtype="timedelta64[us]"))
+    if dtype.kind == "f":
+        single = dtype.itemsize == 4
+        native = isinstance(cells, pd.arrays.NumpyExtensionArray)
+        floats = np.asarray(cells) if native else cells.to_numpy(dtype=dtype.numpy_dtype, na_value=np.nan)
+        return pl.Series(floats.astype(np.float32 if single else np.float64, copy=False))
+    missing = np.asarray(cells.isna())
+    if dtype.kind in "iub":
+        whole = pl.Series(
+            np.asarray(cells.fillna(dtype.type(0)) if missing.any() else cells, dtype=dtype.numpy_dtype)
+        )
+        return whole.set(pl.Series(missing), None) if missing.any() else whole
+    objects = np.where(missing, None, np.asarray(cells, dtype=object)).tolist()
+    kind = pd.api.types.infer_dtype(objects, skipna=True)
+    if kind in ("boolean", "floating", "mixed-integer-float"):
+        return pl.Series(objects, dtype=pl.Boolean if kind == "boolean" else pl.Float64, strict=False)
+    texts = pl.Series([None if cell is None else str(cell) for cell in objects], dtype=pl.String)
+    whole = texts.cast(pl.Int64, strict=False) if kind == "integer" else texts
+    return whole if whole.null_count() == texts.null_count() else texts
+
+
+def _sliced(frame: pl.DataFrame) -> Iterator[Batch]:
+    return _numbered(frame.iter_slices(2 * BATCH_ROWS), frame.height)
+
+
+def _numbered(parts: Iterable[pl.DataFrame], height: int | None) -> Iterator[Batch]:
+    done = 0
+    for part in parts:
+        lines = range(done + 1, done + 1 + part.height)
+        done += part.height
+        yield Batch(part, lines, done / height if height else None)

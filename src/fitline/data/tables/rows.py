@@ -1,0 +1,115 @@
+"""A whole table in memory, for making a prediction beside each of its rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from fitline.core.errors import DataError
+from fitline.core.source import Array, Label, StartOver
+from fitline.data.request import Column, Reading
+from fitline.data.tables import choice
+from fitline.data.tables.cells import Values, check_decoded
+from fitline.data.tables.dates import Dates
+from fitline.data.tables.labels import Labels
+from fitline.data.tables.numbers import EXACT_BELOW, Numbers, as_floats
+from fitline.data.tables.opening import opened
+from fitline.data.tables.scan import Reader, Scan
+from fitline.data.tables.table import Table, Wanted
+from fitline.data.tables.where import Comparison
+
+
+@dataclass(frozen=True)
+class Rows:
+    cells: pl.DataFrame  # every column as the file has it, under unique names
+    name: str
+    values: Array  # NaN or NaT where missing; integers where floats would lose digits
+    also: list[Array]
+    labels: list[tuple[str, list[Label | None]]]
+    lines: Array
+    notes: Sequence[str]
+    place: Callable[[int], str]
+
+
+def read_rows(
+    path: object,
+    column: Column | None,
+    reading: Reading,
+    *,
+    likely: str,
+    dates: bool,
+    also: Sequence[Column] = (),
+    labels: Sequence[Column] = (),
+) -> Rows:
+    """Read `column`, or else the one named `likely`, or else the only usable one."""
+    named = [*also, *labels] if column is None else [column, *also, *labels]
+    table = opened(path, Wanted(named, usable=1, likely=likely if column is None else None), reading, None)
+    numbers = [Numbers(table, choice.find(table, wanted), reading) for wanted in also]
+    groups = [Labels(table, choice.find(table, wanted), reading) for wanted in labels]
+    others: list[Reader] = [*numbers, *groups]
+    chosen = _choose(table, column, likely, reading, [reader.column for reader in others], dates)
+    comparisons = [Comparison(table, test, reading) for test in reading.where]
+    scan = Scan(table, [(Dates if dates else Numbers)(table, chosen, reading), *others], comparisons, reading)
+    while True:
+        try:
+            read = list(scan.batches(every_column=True))
+            break
+        except StartOver:
+            continue
+    if not read:
+        raise DataError(f"{table.subject} has no rows.")
+    batches = [batch for batch, _ in read]
+    for batch in batches:
+        for index in range(len(table.header)):
+            check_decoded(table, batch, index)
+    first, *rest = zip(*(values for _, values in read), strict=True)
+    names = _unique_names(table) if list(table.header) != [""] else [likely]
+    return Rows(
+        cells=pl.concat(b.cells.select(b[i].alias(name) for i, name in enumerate(names)) for b in batches),
+        name=names[chosen],
+        values=np.concatenate([part.array for part in first]) if dates else _exact(first),
+        also=[np.concatenate([as_floats(part) for part in parts]) for parts in rest[: len(numbers)]],
+        labels=[
+            (
+                table.name(group.column),
+                [group.labels[i] if i >= 0 else None for part in parts for i in part.array],
+            )
+            for group, parts in zip(groups, rest[len(numbers) :], strict=True)
+        ],
+        lines=np.concatenate([batch.lines for batch in batches]),
+        notes=scan.notes,
+        place=table.place,
+    )
+
+
+def _choose(
+    table: Table, column: Column | None, likely: str, reading: Reading, taken: list[int], dates: bool
+) -> int:
+    if column is not None or choice.matches(table, likely):
+        return choice.find(table, likely if column is None else column)
+    found = choice.candidates(table, reading, taken, 1, dates=dates)
+    if dates:
+        found = [c for c in found if choice.kind_of(table, c, reading) == "dates"] or found
+    if len(found) != 1:
+        raise choice.no_choice(table, found, 1, "-x")
+    return found[0]
+
+
+def _unique_names(table: Table) -> list[str]:
+    names: dict[str, None] = {}
+    for column in range(len(table.header)):
+        name = table.name(column)
+        while name in names:
+            name += f" ({column + 1})"
+        names[name] = None
+    return list(names)
+
+
+def _exact(parts: Sequence[Values]) -> Array:
+    floats = np.concatenate([as_floats(part) for part in parts])
+    if all(part.array.dtype.kind == "f" for part in parts) or not (abs(floats) >= EXACT_BELOW).any():
+        return floats
+    if all(part.array.dtype == np.int64 for part in parts) and not np.isnan(floats).any():
+        return np.concatenate([part.array for part in parts])
+    return np.where(np.isnan(floats), np.nan, np.concatenate([part.array.astype(object) for part in parts]))

@@ -1,0 +1,79 @@
+"""A table as a Source of blocks."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from fitline.core.source import Block
+from fitline.data.request import Columns, Progress, Reading
+from fitline.data.tables import choice
+from fitline.data.tables.dates import Dates, formatted
+from fitline.data.tables.labels import Labels
+from fitline.data.tables.numbers import Numbers, as_floats
+from fitline.data.tables.opening import opened
+from fitline.data.tables.scan import Reader, Scan
+from fitline.data.tables.table import Table, Wanted
+from fitline.data.tables.where import Comparison
+
+
+class TableSource:
+    def __init__(self, table: Table, columns: Columns, reading: Reading, progress: Progress | None) -> None:
+        x, y, weight, group = (
+            None if wanted is None else choice.find(table, wanted)
+            for wanted in (columns.x, columns.y, columns.weight, columns.group)
+        )
+        x, y = choice.choose_xy(table, reading, x, y, [c for c in (weight, group) if c is not None])
+        self.names = (table.name(x), table.name(y)) if any(table.header) else ("x", "y")
+        self.group_name = None if group is None else table.name(group)
+        self.place = table.place
+        comparisons = [Comparison(table, test, reading) for test in reading.where]
+        format_is_free = not any(isinstance(c.reader, Dates) and c.column != x for c in comparisons)
+        dated = choice.kind_of(table, x, reading) == "dates" or bool(reading.date_format and format_is_free)
+        self._hints = [] if dated else _dates_as_numbers(table, x)
+        self._weighted = weight is not None
+        self._groups = None if group is None else Labels(table, group, reading)
+        readers: list[Reader] = [(Dates if dated else Numbers)(table, x, reading), Numbers(table, y, reading)]
+        readers += [] if weight is None else [Numbers(table, weight, reading)]
+        readers += [self._groups] if self._groups else []
+        self._scan = Scan(table, readers, comparisons, reading, progress)
+
+    @property
+    def notes(self) -> Sequence[str]:
+        return [*self._scan.notes, *self._hints]
+
+    def blocks(self) -> Iterator[Block]:
+        for batch, (x, y, *others) in self._scan.batches():
+            absent = y.absent if x.absent is None else x.absent if y.absent is None else x.absent | y.absent
+            yield Block(
+                x.array,
+                y.array,
+                batch.lines,
+                weight=as_floats(others[0]) if self._weighted else None,
+                group=others[-1].array if self._groups else None,
+                labels=self._groups.labels if self._groups else (),
+                absent=absent,
+            )
+
+
+def open_table(
+    data: object, columns: Columns, reading: Reading, progress: Progress | None = None
+) -> TableSource:
+    """The chosen columns of a file ("-" is standard input), or of a pandas or polars frame."""
+    named = [c for c in (columns.x, columns.y, columns.weight, columns.group) if c is not None]
+    return TableSource(opened(data, Wanted(named, usable=2), reading, progress), columns, reading, progress)
+
+
+def _dates_as_numbers(table: Table, column: int) -> list[str]:
+    cells = table.sample(column)
+    if cells.dtype != pl.String and not cells.dtype.is_integer():
+        return []
+    texts = cells.drop_nulls().cast(pl.String)
+    if (
+        texts.is_empty()
+        or not texts.str.contains("^(19|20)[0-9]{6}$").all()
+        or formatted(texts, "%Y%m%d").has_nulls()
+    ):
+        return []
+    return [
+        f"{texts[0]} in {table.mention(column)} is read as a number; --date-format %Y%m%d reads it as a date."
+    ]

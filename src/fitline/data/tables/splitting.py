@@ -1,0 +1,99 @@
+"""Cutting lines of text into cells, exactly and slowly."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from fitline.core.errors import DataError
+from fitline.data.tables.layout import Row
+
+# In space-aligned text, cells are parted by any space, or else by two or more.
+WORD = re.compile(r'"(?:[^"]|"")*"(?![^ \t])|[^ \t]+')
+PHRASE = re.compile(r'"(?:[^"]|"")*"(?![^ \t])|[^ \t]+(?: [^ \t]+)*')
+_END = "\ufffe"  # a last line, to be swallowed by a quote that is never closed
+
+Span = tuple[int, int]
+
+
+def lines_of(data: bytes) -> list[str]:
+    text = io.StringIO(data.decode(errors="replace"), newline=None).read()
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+def separated(lines: Sequence[str], first: int, separator: str, place: Callable[[int], str]) -> list[Row]:
+    """The rows in these lines, of which the first has the number `first`."""
+    # A quote in a comment opens nothing.
+    fed = [(line.replace('"', "'") if line.startswith("# ") else line) + "\n" for line in lines]
+    reader = csv.reader([*fed, _END], delimiter=separator, skipinitialspace=True)
+    rows: list[Row] = []
+    start = 0
+    try:
+        for cells in reader:
+            if reader.line_num > start + 1:
+                _check_quotes(fed[start : reader.line_num], len(cells), separator)
+            if start < len(lines):
+                rows.append(Row(first + start, cells, lines[start]))
+            start = reader.line_num
+    except csv.Error as error:
+        problem = (
+            f"a cell is longer than the limit of {csv.field_size_limit():,} characters, or "
+            if "limit" in str(error)
+            else ""
+        )
+        raise DataError(
+            f"{place(first + start)}: {problem}a quote opens here and does not close as it should. "
+            'Remove it, or write the cell in quotes with its own quote doubled ("").'
+        ) from None
+    return rows
+
+
+def _check_quotes(lines: Sequence[str], fields: int, separator: str) -> None:
+    """A cell may span lines, but stray quotes must not swallow rows."""
+    list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    if fields > 1 and all(line.count(separator) == fields - 1 for line in lines):
+        raise csv.Error
+
+
+def spaced(lines: Sequence[str], first: int, cell: re.Pattern[str]) -> list[Row]:
+    return [Row(first + i, [_unquoted(c) for c in cell.findall(line)], line) for i, line in enumerate(lines)]
+
+
+def cell_pattern(lines: Sequence[str]) -> re.Pattern[str]:
+    """PHRASE if cells hold single spaces: it then gives rows of more equal length, or dates with their times."""
+
+    def regularity(cell: re.Pattern[str]) -> int:
+        lengths = Counter(len(cell.findall(line)) for line in lines)
+        return max((count for length, count in lengths.items() if length > 1), default=0)
+
+    joins_numbers = any(re.search(r"(?:^|  )[-+.,0-9eE]+ [-+]?[.,0-9]+(?:  |$)", line) for line in lines)
+    padded = all("  " in line for line in lines[len(lines) // 2 :][:1])
+    holds_spaces = any(len(PHRASE.findall(line)) < len(WORD.findall(line)) for line in lines)
+    regular = regularity(PHRASE) >= max(regularity(WORD), 1)
+    return PHRASE if padded and holds_spaces and regular and not joins_numbers else WORD
+
+
+def column_spans(rows: Sequence[Row], cell: re.Pattern[str]) -> list[Span]:
+    """Where each column lies on the line, if these rows of equal length are padded into columns."""
+    found = zip(
+        *([match.span() for match in cell.finditer(row.text.expandtabs())] for row in rows), strict=True
+    )
+    spans = [(min(start for start, _ in column), max(end for _, end in column)) for column in found]
+    apart = all(left[1] < right[0] for left, right in zip(spans, spans[1:], strict=False))  # noqa: RUF007
+    return spans if apart and any("  " in row.text for row in rows) else []
+
+
+def placed(row: Row, cell: re.Pattern[str], spans: Sequence[Span]) -> list[str] | None:
+    """A row's cells under the columns they stand in, or None if one stands in none or in several."""
+    cells = [""] * len(spans)
+    for match in cell.finditer(row.text.expandtabs()):
+        under = [i for i, (start, end) in enumerate(spans) if match.start() < end and start < match.end()]
+        if len(under) != 1:
+            return None
+        cells[under[0]] = f"{cells[under[0]]} {_unquoted(match[0])}".strip()
+    return cells
+
+
+def _unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell
