@@ -5,7 +5,14 @@ import sys
 from setuptools import Extension, setup
 
 # Contraction or reordering by the compiler would erase the rounding errors that the kernel keeps.
-GCC_FLAGS = ["-O3", "-fno-fast-math", "-ffp-contract=off", "-fopenmp-simd", "-fno-trapping-math", "-fno-math-errno"]
+GCC_FLAGS = [
+    "-O3",
+    "-fno-fast-math",
+    "-ffp-contract=off",
+    "-fopenmp-simd",
+    "-fno-trapping-math",
+    "-fno-math-errno",
+]
 
 kernel = Extension(
     "fitline.core._kernel",

@@ -23,3 +23,11 @@ class DivergedError(FitlineError):
 
 class ModelFileError(FitlineError):
     """A saved model is damaged, or comes from a newer fitline."""
+
+
+class RowError(DataError):
+    """One row cannot be used. Whoever knows the row's source adds its place to the message."""
+
+    def __init__(self, line: int, problem: str) -> None:
+        super().__init__(line, problem)
+        self.line, self.problem = line, problem

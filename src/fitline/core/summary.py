@@ -1,0 +1,130 @@
+"""One pass over a source, and all that it learns."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from typing import TypeVar
+
+import numpy as np
+
+from fitline.core.errors import DataError, RowError
+from fitline.core.sample import Sample
+from fitline.core.source import Block, Label, Source, StartOver
+from fitline.core.sums import Tally, Totals, tally
+from fitline.core.values import is_dated
+from fitline.core.variables import Variables
+
+T = TypeVar("T")
+_MOST_THREADS = 8  # more only queue for memory
+_MOST_GROUP_CANCELLATION = 2**16  # looser than a block's, because passing it costs a second reading
+
+
+@dataclass(frozen=True)
+class Summary:
+    """All that lines, descent and classical inference need of the data. Summaries add."""
+
+    variables: Variables
+    tallies: dict[Label | None, Tally]  # by group; None holds the rows that have no group
+    sample: Sample = field(default_factory=Sample)
+    notes: tuple[str, ...] = ()
+
+    @property
+    def whole(self) -> Tally:
+        first, *others = self.tallies.values() or [Tally()]
+        return sum(others, first)
+
+    def __add__(self, other: "Summary") -> "Summary":
+        filled = [part for part in (self, other) if any(t.moments.rows for t in part.tallies.values())]
+        if len({part.variables.dated for part in filled}) > 1:
+            raise DataError("x holds dates in one part of the data and numbers in another.")
+        tallies = dict(self.tallies)
+        _add_into(tallies, other.tallies.items())
+        variables = filled[0].variables if filled else self.variables
+        return Summary(variables, tallies, self.sample + other.sample, self.notes + other.notes)
+
+
+def summarise(source: Source, variables: Variables) -> Summary:
+    """Read a source once, summing its blocks on several threads."""
+    while True:
+        try:
+            with placing_rows(source):
+                return _summarise(source, variables)
+        except StartOver:
+            continue
+
+
+@contextmanager
+def placing_rows(source: Source) -> Iterator[None]:
+    """Say where in the source a bad row is."""
+    try:
+        yield
+    except RowError as error:
+        raise DataError(f"{source.place(error.line)}: {error.problem}") from None
+
+
+def _summarise(source: Source, variables: Variables) -> Summary:
+    threads = min(
+        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1,
+        _MOST_THREADS,
+    )
+    totals = [Totals() for _ in range(threads)] if variables.group_name is not None else []
+
+    def work(block: Block, thread: int) -> tuple[Tally, Sample, bool, Sequence[Label]]:
+        prepared = variables.prepare(block)
+        if block.group is None:
+            part = tally(prepared)
+        else:
+            totals[thread].add(prepared)
+            part = Tally(skipped=int(np.count_nonzero(block.group < 0)))
+        return part, Sample.of(block), is_dated(block.x), block.labels
+
+    def read() -> tuple[Tally, Sample, bool, Sequence[Label]]:
+        results = _on_threads(work, source.blocks(), threads)
+        ungrouped, sample, dated, labels = next(results, (Tally(), Sample(), False, ()))
+        for part, drawn, block_dated, block_labels in results:
+            ungrouped, sample, dated, labels = (
+                ungrouped + part,
+                sample + drawn,
+                dated or block_dated,
+                block_labels,
+            )
+        return ungrouped, sample, dated, labels
+
+    ungrouped, sample, dated, labels = read()
+    if any(each.cancelling(_MOST_GROUP_CANCELLATION) for each in totals):
+        for each in totals:
+            each.start_again()
+        read()
+    tallies: dict[Label | None, Tally] = {None: ungrouped}
+    for each in totals:
+        _add_into(tallies, ((labels[group], part) for group, part in each.tallies()))
+    x_name, y_name = source.names
+    return Summary(
+        replace(variables, x_name=x_name, y_name=y_name, dated=dated), tallies, sample, tuple(source.notes)
+    )
+
+
+def _add_into(tallies: dict[Label | None, Tally], more: Iterable[tuple[Label | None, Tally]]) -> None:
+    for label, part in more:
+        tallies[label] = tallies[label] + part if label in tallies else part
+
+
+def _on_threads(work: Callable[[Block, int], T], blocks: Iterator[Block], threads: int) -> Iterator[T]:
+    """work(block, turn) for each block, in order. No two blocks with the same turn run at once."""
+    first = list(islice(blocks, 2))
+    if len(first) < 2:
+        yield from (work(block, 0) for block in first)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    running: deque[Future[T]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for number, block in enumerate(chain(first, blocks)):
+            if len(running) == threads:
+                yield running.popleft().result()
+            running.append(pool.submit(work, block, number % threads))
+        while running:
+            yield running.popleft().result()

@@ -1,0 +1,72 @@
+"""What x and y are, and how rows become the ones that the line is fitted to."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from fitline.core.errors import OptionError, RowError
+from fitline.core.source import Array, Block
+from fitline.core.values import is_dated, offsets
+
+Weighting = Literal["weights", "sigma", "1/x", "1/x^2"]
+RULE_POWERS = {"1/x": 1, "1/x^2": 2}
+
+
+@dataclass(frozen=True)
+class Variables:
+    x_name: str = "x"
+    y_name: str = "y"
+    dated: bool = False  # x counts in days since 1970-01-01 UTC
+    log_x: bool = False  # the line is straight in ln x
+    log_y: bool = False
+    weighting: Weighting | None = None
+    group_name: str | None = None
+
+    def prepare(self, block: Block) -> Block:
+        """The block with its logarithms taken, and with weights in place of sigmas or a rule."""
+        if not (self.log_x or self.log_y or self.weighting not in (None, "weights")):
+            return block
+        if is_dated(block.x) and (self.log_x or self.weighting in RULE_POWERS):
+            raise OptionError(
+                "Dates have no natural zero, so they take no logarithm and no rule such as 1/x."
+            )
+        x, y, weight = offsets(block.x), offsets(block.y), block.weight
+        counts = ~(np.isnan(x) | np.isnan(y))
+        if block.absent is not None:
+            counts &= ~block.absent
+        if block.group is not None:
+            counts &= block.group >= 0
+        if weight is not None:
+            counts &= ~np.isnan(weight) & ((weight != 0) | (self.weighting == "sigma"))
+
+        def positive(values: Array, name: str, why: str) -> Array:
+            bad = counts & ((values <= 0) | np.isinf(values))
+            if bad.any():
+                row = bad.argmax()
+                raise RowError(
+                    int(block.lines[row]), f"{name} is {values[row]:g}, but {why} a finite value above 0."
+                )
+            return np.where(counts, values, np.nan)
+
+        with np.errstate(over="ignore", divide="ignore"):
+            if self.weighting == "sigma":
+                assert weight is not None
+                weight = positive(
+                    1 / positive(offsets(weight), "sigma", "a known error needs") ** 2,
+                    "1/sigma²",
+                    "a weight needs",
+                )
+            elif self.weighting in RULE_POWERS:
+                weight = self.rule_weights(positive(x, "x", f"the rule {self.weighting} needs"))
+        why = "a logarithm needs"
+        return replace(
+            block,
+            x=np.log(positive(x, "x", why)) if self.log_x else block.x,
+            y=np.log(positive(y, "y", why)) if self.log_y else block.y,
+            weight=weight,
+        )
+
+    def rule_weights(self, x: Array) -> Array:
+        """The rule's weight at each x, in x's own units; NaN where it has none."""
+        return np.asarray(1 / np.where(x > 0, x, np.nan) ** RULE_POWERS[str(self.weighting)])
