@@ -35,7 +35,7 @@ class Whitened(NamedTuple):
 
     @property
     def leverage(self) -> Array:
-        return self.level**2 + self.tilt**2
+        return np.asarray(self.level**2 + self.tilt**2)
 
 
 class Design(NamedTuple):

@@ -25,6 +25,8 @@ class ArraySource:
         given = _paired_by_label({"x": x, "y": y, "the weights": weight, "the groups": group})
         (self._x, x_absent), (self._y, y_absent) = _numbers(given["x"], "x"), _numbers(given["y"], "y")
         self._weight = None if weight is None else floats(given["the weights"], "the weights")
+        self._group: Array | None
+        self._labels: Sequence[Label]
         self._group, self._labels = (None, ()) if group is None else _positions(given["the groups"])
         for name, column in zip(given, (self._x, self._y, self._weight, self._group), strict=True):
             if column is not None and len(column) != len(self._x):

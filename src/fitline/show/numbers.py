@@ -1,0 +1,91 @@
+"""Numbers and equations as people read them. A printed number can be pasted back: ASCII, and no commas."""
+
+import math
+from decimal import ROUND_DOWN, Context, Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from fitline.core.line import Line
+from fitline.core.text import printable
+from fitline.core.values import as_dates, iso
+from fitline.core.variables import Variables
+
+
+class TimeUnit(NamedTuple):
+    name: str
+    days: float
+
+
+_TIME_UNITS = [
+    TimeUnit("year", 365.25),
+    TimeUnit("day", 1),
+    TimeUnit("hour", 1 / 24),
+    TimeUnit("second", 1 / 86400),
+]
+
+
+def number(value: float | None, digits: int = 6) -> str:
+    """At least that many significant digits, without an exponent where it is not needed."""
+    if value is None or math.isnan(value):
+        return "undefined"
+    if math.isinf(value):
+        return "out of range"
+    text = f"{value + 0.0:.{digits}g}"
+    return f"{value:.0f}" if "e+" in text and abs(value) < 1e12 else text
+
+
+def rate(value: float) -> str:
+    """A learning rate, rounded down: rounding up could carry it past the limit."""
+    if not math.isfinite(value):
+        return number(value)
+    return f"{float(Context(6, ROUND_DOWN).create_decimal(Decimal(repr(float(value))))):.6g}"
+
+
+def p_value(p: float) -> str:
+    return "undefined" if math.isnan(p) else "< 1e-300" if p < 1e-300 else f"{p:.3g}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.10g}%"
+
+
+def date(days: float) -> str:
+    moment = as_dates(np.array([days]))[0]
+    return number(days if not math.isfinite(days) else math.inf) if np.isnat(moment) else iso(moment)
+
+
+def time_unit(x_range: tuple[float, float]) -> TimeUnit:
+    """The unit in which a person would speak of this span of days."""
+    span = x_range[1] - x_range[0]
+    return next((unit for unit in _TIME_UNITS if span >= 2 * unit.days), _TIME_UNITS[-1])
+
+
+def term(name: str, *, log: bool) -> str:
+    return f"ln({printable(name)})" if log else printable(name)
+
+
+def equation(line: Line, variables: Variables, x_range: tuple[float, float]) -> str:
+    """The line in the user's names, with enough digits to give back its values over the data."""
+    y, x = term(variables.y_name, log=variables.log_y), term(variables.x_name, log=variables.log_x)
+    intercept, slope = line.intercept, line.slope
+    if variables.dated:
+        unit, first = time_unit(x_range), x_range[0]
+        intercept, slope = float(line.heights(np.array([first]))[0]), slope * unit.days
+        x, x_range = f"({unit.name}s since {date(first)})", (0.0, (x_range[1] - first) / unit.days)
+    digits = digits_for(intercept, slope, x_range)
+    return f"{y} = {number(intercept, digits)} {'-' if slope < 0 else '+'} {number(abs(slope), digits)} × {x}"
+
+
+def digits_for(intercept: float, slope: float, x_range: tuple[float, float], least: int = 6) -> int:
+    """Digits that keep the printed line within a ten-thousandth of its own rise, over the data."""
+    if not (slope and all(map(math.isfinite, (intercept, slope, *x_range)))):
+        return least
+    ends = [Fraction(end) for end in x_range]
+    allowed = abs(Fraction(slope)) * (ends[1] - ends[0] or abs(ends[0])) / 10_000
+    for digits in range(least, 17):
+        lift, tilt = (Fraction(number(value, digits)) - Fraction(value) for value in (intercept, slope))
+        if all(abs(lift + tilt * end) <= allowed for end in ends):
+            return digits
+    return 17
