@@ -1,0 +1,70 @@
+// The cost J, from the moments. This is core/cost.py's Bowl, operation for operation, so that the page's
+// steps are the library's to the last digit.
+
+class Bowl {
+  constructor(numbers) {
+    Object.assign(this, numbers);
+    const slope = this.rise / this.sdX;
+    this.best = [this.meanY - slope * this.meanX, slope];
+  }
+
+  gradient([theta0, theta1]) {
+    const e = theta0 + theta1 * this.meanX - this.meanY;
+    return [e, e * this.meanX + theta1 * this.varX - this.cov];
+  }
+
+  // Both parameters move at once, by the gradient at the old θ.
+  step(theta, rate) {
+    const gradient = this.gradient(theta);
+    return [theta[0] - rate * gradient[0], theta[1] - rate * gradient[1]];
+  }
+
+  // How far a line is from the best one: in height at mean x, and in rise over one SD of x.
+  gaps([theta0, theta1]) {
+    return [theta0 + theta1 * this.meanX - this.meanY, theta1 * this.sdX - this.rise];
+  }
+
+  distance(theta) {
+    return Math.hypot(...this.gaps(theta));
+  }
+
+  // The root-mean-square error of a line: J is half its square.
+  error(theta) {
+    return Math.hypot(this.leastError, this.distance(theta));
+  }
+
+  // Along each of the Hessian's two axes, a step multiplies the gap by 1 − α·λ.
+  stepsToReach(distance, theta, rate) {
+    const [height, rise] = this.gaps(theta);
+    if (Math.hypot(height, rise) <= distance) return 0;
+    const { meanX: mean, sdX: sd } = this;
+    const angle = Math.atan2(2 * mean * sd, 1 + mean * mean - sd * sd) / 2;
+    const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+    const gaps = [rise * cos - height * sin, rise * sin + height * cos];
+    const shrinks = [this.flattest, this.steepest].map((curve) => Math.min(rate * curve, 2 - rate * curve));
+    if (!(Math.min(...shrinks) > 0) || Number.isNaN(angle)) return Infinity;
+    const decays = shrinks.map((shrink) => (shrink < 1 ? Math.log1p(-shrink) : -Infinity));
+    const tooFew = (steps) => Math.hypot(...gaps.map((gap, i) => gap * Math.exp(decays[i] * steps))) > distance;
+
+    let [few, enough] = [0, 1];
+    while (tooFew(enough)) {
+      [few, enough] = [enough, enough * 2];
+      if (enough > 1e300) return Infinity;
+    }
+    while (enough - few > Math.max(1, enough * Number.EPSILON)) {
+      const middle = Math.floor((few + enough) / 2);
+      [few, enough] = tooFew(middle) ? [middle, enough] : [few, middle];
+    }
+    return enough;
+  }
+
+  // In a round bowl, slow enough to follow; in a valley, near enough to the limit to zigzag along it.
+  get watchableRate() {
+    return roundedDown(Math.min(0.3 / this.flattest, 0.85 * this.limit), 2);
+  }
+
+  // Length over width of every contour, on axes of equal scale.
+  get elongation() {
+    return this.steepest / this.sdX;
+  }
+}

@@ -1,0 +1,59 @@
+// What the page says about the data, and above each view.
+
+function introduce(facts) {
+  const drawn = facts.x.length;
+  const rows = counted(facts.rows, "row");
+  say("x-name", facts.xName);
+  say("y-name", facts.yName);
+  if (!drawn) say("rows", `${rows}, known by their sums alone, so no points are drawn.`);
+  else if (drawn < facts.rows) say("rows", `A sample of ${plain(drawn, 9)} is drawn; every step uses all ${rows}.`);
+  else say("rows", `Every step uses all ${rows}.`);
+  element("errors-key").hidden = !drawn;
+  say("errors-key", drawn > MOST_ERRORS_DRAWN ? "some errors" : "errors");
+}
+
+function showCaptions(explorer) {
+  const { bowl, theta, facts, scaled, step } = explorer;
+  say("equation", equation(explorer));
+  say("shape", shapeOf(bowl));
+  say("cost-now", `J = ${writtenCost(bowl.error(theta), 5)}`);
+  say("least-cost", `least, ${writtenCost(bowl.leastError, 5)}`);
+  say("scaling-note", scalingNote(facts, scaled));
+  if (!explorer.playing) {
+    say("announcement", `Step ${step}. ${element("equation").textContent}. ${element("cost-now").textContent}.`);
+  }
+}
+
+// In the data's own units. Far from x = 0 it is measured from a nearby x, or its rounded terms would be useless.
+function equation(explorer) {
+  const { xName, yName, dated, meanX, sdX, x } = explorer.facts;
+  const [height, rise] = explorer.standardised(explorer.theta);
+  const slope = rise / sdX;
+  let [origin, term] = [0, xName];
+  if (dated && inCalendar(meanX)) {
+    origin = Math.floor(Math.min(smallest(x), meanX));
+    term = `days since ${writtenDate(origin)}`;
+  } else if (Math.abs(meanX) > 1e4 * sdX) {
+    origin = originFor(...padded([meanX - 2 * sdX, meanX + 2 * sdX], 0));
+    if (origin) term = `(${xName} ${minusOrigin(origin)})`;
+  }
+  const intercept = explorer.scaled || origin ? height + slope * (origin - meanX) : explorer.theta[0];
+  return `${yName} = ${written(intercept)} ${slope < 0 ? "−" : "+"} ${written(Math.abs(slope))} × ${term}`;
+}
+
+function shapeOf({ elongation }) {
+  if (elongation < 1.05) return "A round bowl: downhill points straight at the minimum.";
+  const times = Number.isFinite(elongation) ? `${writtenCount(elongation)} times as long as wide` : "all but endless";
+  return `A valley, ${times} on equal axes.`;
+}
+
+function scalingNote({ xName, dated, meanX, sdX, bowls }, scaled) {
+  if (!scaled) return `h = θ₀ + θ₁·x, where x is ${xName}${dated ? " in days since 1970" : ", as given"}.`;
+  const digits = clamp(4 + Math.floor(Math.log10(Math.abs(meanX) / sdX)), 4, 16);
+  const centred =
+    dated && inCalendar(meanX)
+      ? `${xName} − ${isoParts(meanX).join(" ").slice(0, sdX > 50 ? 10 : 19)}`
+      : `${xName} ${meanX < 0 ? "+" : "−"} ${written(Math.abs(meanX), digits)}`;
+  const note = `h = θ₀′ + θ₁′·z, where z = (${centred}) / ${written(sdX)}${dated ? " days" : ""}.`;
+  return bowls.raw ? note : `${note} Unscaled, the numbers would overflow.`;
+}

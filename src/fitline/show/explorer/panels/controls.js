@@ -1,0 +1,93 @@
+// The buttons, sliders and fields: what they do, and what they show.
+
+// The rate grows as the cube of the slider's notch. That spans a millionfold, yet is fine near the limit.
+const LIMIT_NOTCH = 75;
+const LAST_NOTCH = 100;
+const rateAt = (notch, bowl) => roundedDown(bowl.limit * (notch / LIMIT_NOTCH) ** 3);
+const notchOf = (rate, bowl) => LIMIT_NOTCH * Math.cbrt(rate / bowl.limit);
+
+function nudgeRate(explorer, notches) {
+  const { rate, bowl } = explorer;
+  explorer.setRate(rateAt(clamp(Math.round(notchOf(rate, bowl)) + notches, 1, LAST_NOTCH), bowl));
+}
+
+function connectControls(explorer) {
+  const on = (id, event, act) => element(id).addEventListener(event, () => act(element(id).valueAsNumber));
+  on("play", "click", () => explorer.togglePlaying());
+  on("forward", "click", () => explorer.goTo(explorer.step + 1));
+  on("back", "click", () => explorer.goTo(explorer.step - 1));
+  on("reset", "click", () => explorer.goTo(0));
+  on("step", "input", (step) => explorer.goTo(step));
+  on("scaling", "change", () => explorer.toggleScaling());
+  on("close-up", "click", () => explorer.toggleCloseUp());
+  on("rate-slider", "input", (notch) => explorer.setRate(rateAt(notch, explorer.bowl)));
+  on("fastest", "click", () => explorer.setRate(roundedDown(explorer.bowl.fastest)));
+  connectField("rate", "Type a number above 0, such as 0.01 or 1e-7.", (rate) => {
+    if (rate > 0) explorer.setRate(rate);
+    return rate > 0;
+  });
+  for (const j of [0, 1]) {
+    const withValue = (value) => explorer.theta.map((old, i) => (i === j ? value : old));
+    on(`theta-slider-${j}`, "input", (share) => {
+      explorer.startAt(withValue(explorer.frame.fromUnit([share, share])[j]), { keepFrame: true });
+    });
+    connectField(`theta-${j}`, "Type a number, such as -2.5.", (value) => explorer.startAt(withValue(value)));
+  }
+  element("scaling").disabled = !explorer.bowls.raw;
+}
+
+// `accept` acts on the number typed, and says whether it could.
+function connectField(id, advice, accept) {
+  const field = element(id);
+  field.addEventListener("input", () => (field.dataset.editing = "yes"));
+  field.addEventListener("change", () => {
+    const value = field.value.trim() ? Number(field.value.replace("−", "-")) : NaN;
+    delete field.dataset.editing;
+    if (Number.isFinite(value) && accept(value)) return;
+    field.setAttribute("aria-invalid", "true");
+    say(`${id}-advice`, advice);
+  });
+  field.addEventListener("blur", () => delete field.dataset.editing);
+}
+
+function showField(id, value) {
+  const field = element(id);
+  if (field.dataset.editing) return;
+  field.value = typed(value);
+  field.removeAttribute("aria-invalid");
+  say(`${id}-advice`, "");
+}
+
+function showSlider(id, value, spoken) {
+  element(id).value = value;
+  element(id).setAttribute("aria-valuetext", spoken);
+}
+
+function showControls({ run, bowl, rate, step, theta, frame, symbols, playing, scaled, closeUp }) {
+  const progress = `Step ${plain(step, 9)} of ${plain(run.steps, 9)}`;
+  say("play", playing ? "Pause" : step && step === run.steps ? "Replay" : "Play");
+  element("play").classList.toggle("playing", playing);
+  say("progress", progress);
+  element("step").max = run.steps;
+  element("step").style.setProperty("--done", step / (run.steps || 1));
+  showSlider("step", step, progress);
+  // Not `disabled`, which would take the keyboard's focus away from a button as it is used.
+  element("forward").setAttribute("aria-disabled", step === run.steps);
+  for (const id of ["back", "reset"]) element(id).setAttribute("aria-disabled", step === 0);
+
+  showField("rate", roundedDown(rate, 6));
+  showSlider("rate-slider", Math.round(notchOf(rate, bowl)), `${typed(roundedDown(rate, 6))}, ${run.outcome}`);
+  for (const mark of ["fastest", "limit"]) {
+    say(`${mark}-rate`, writtenRate(bowl[mark]));
+    element("rate-scale").style.setProperty(`--${mark}`, (notchOf(bowl[mark], bowl) - 1) / (LAST_NOTCH - 1));
+  }
+
+  element("scaling").checked = scaled;
+  element("close-up").setAttribute("aria-pressed", closeUp);
+  for (const j of [0, 1]) {
+    const value = Number(theta[j].toPrecision(6));
+    say(`symbol-${j}`, symbols[j]);
+    showField(`theta-${j}`, value);
+    showSlider(`theta-slider-${j}`, clamp(frame.toUnit(theta)[j], -1, 1), typed(value));
+  }
+}

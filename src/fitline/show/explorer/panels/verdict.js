@@ -1,0 +1,46 @@
+// How the whole run ends, and why, in words.
+
+function showVerdict({ run, scaled }) {
+  const [headline, reason] = { converged, unfinished, diverged }[run.outcome](run, scaled);
+  element("verdict").dataset.outcome = run.outcome;
+  say("headline", headline);
+  say("reason", reason);
+}
+
+function converged(run) {
+  if (!run.steps) return ["Converged already", "This is the best line. Move it to give the descent work to do."];
+  const headline = `Converges in ${counted(run.steps, "step")}`;
+  if (run.steps === 1) return [headline, "This α lands on the minimum at once."];
+  const manner =
+    run.rate * run.bowl.steepest > 1
+      ? "It overshoots, but by less each time."
+      : "The steps shrink as the slope flattens, though α stays the same.";
+  const fewest = stepsAtFastest(run);
+  return [headline, fewest < 0.8 * run.steps ? `${manner} The fastest rate takes ${plain(fewest, 9)}.` : manner];
+}
+
+function unfinished(run, scaled) {
+  const needed = run.stepsNeeded;
+  const more = Number.isFinite(needed)
+    ? `It needs ${needed < 1e6 ? "" : "about "}${writtenCount(needed)} more.`
+    : "It needs more than can be counted.";
+  const fewest = stepsAtFastest(run);
+  const cause = run.rate > run.bowl.fastest ? "α is so near the limit that it barely settles" : "α is too small";
+  const advice =
+    scaled || fewest <= MOST_STEPS
+      ? `${cause}: the fastest rate takes ${counted(fewest, "step")}.`
+      : "A rate that is safe across this valley crawls along it. Try feature scaling.";
+  return [`Unfinished after ${counted(run.steps, "step")}`, `${more} ${advice}`];
+}
+
+function diverged({ rate, bowl }) {
+  const reason =
+    rate === bowl.limit
+      ? "α is exactly the limit, so each step overshoots by as much as it corrects, for ever."
+      : "α is past the limit, so each step overshoots by more than it corrects, and the cost grows without end.";
+  return ["Diverges", reason];
+}
+
+function stepsAtFastest({ bowl, tolerance, start }) {
+  return bowl.stepsToReach(tolerance, start, roundedDown(bowl.fastest));
+}
