@@ -1,0 +1,67 @@
+"""A descent as an animated GIF."""
+
+from collections.abc import Sequence
+from typing import IO
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from PIL import Image
+
+from fitline.core.learning import Descent
+from fitline.core.moments import Centred
+from fitline.core.sample import Points
+from fitline.core.variables import Variables
+from fitline.show.figures.descent import Scene
+from fitline.show.figures.look import Look
+from fitline.show.figures.plane import TrainingSet
+
+_MOST_FRAMES = 50
+_FIRST_STEPS = 10  # each has a frame, and time to be seen
+_PAUSE_MS, _SLOW_MS, _QUICK_MS = 1500, 350, 110
+
+
+def write_animation(
+    runs: Sequence[Descent],
+    c: Centred,
+    variables: Variables,
+    points: Points | None,
+    look: Look,
+    file: IO[bytes],
+) -> None:
+    """The backdrop is drawn once; a frame adds only what moves."""
+    scene = Scene(runs, TrainingSet(c, variables, points, look), moving=True)
+    figure = scene.figure()
+    figure.set_dpi(90)
+    canvas = FigureCanvasAgg(figure)
+    last = max(run.steps for run in runs)
+    counter = figure.axes[0].text(0.03, 0.97, "", transform=figure.axes[0].transAxes, va="top", weight="bold")
+    for artist in [counter, *(artist for move in scene.movers for artist in move(last))]:
+        artist.set_animated(True)
+    canvas.draw()  # type: ignore[no-untyped-call]
+    backdrop = canvas.copy_from_bbox(figure.bbox)  # type: ignore[no-untyped-call]
+
+    def frame(step: int) -> Image.Image:
+        canvas.restore_region(backdrop)  # type: ignore[no-untyped-call]
+        counter.set_text(f"step {step:,}")
+        with np.errstate(all="ignore"):
+            for artist in [*(artist for move in scene.movers for artist in move(step)), counter]:
+                figure.draw_artist(artist)
+        return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
+
+    steps = _frame_steps(last)
+    palette = frame(last).quantize(255, Image.Quantize.MAXCOVERAGE)  # one for all, so that nothing flickers
+    first, *rest = (frame(step).quantize(palette=palette, dither=Image.Dither.NONE) for step in steps)
+    durations = [
+        _PAUSE_MS if step == last else _SLOW_MS if step < _FIRST_STEPS else _QUICK_MS for step in steps
+    ]
+    first.save(
+        file, "GIF", save_all=True, append_images=rest, duration=durations if rest else _PAUSE_MS, loop=0
+    )
+
+
+def _frame_steps(last: int) -> list[int]:
+    """A descent slows as it goes, so later frames skip more steps."""
+    if last < _MOST_FRAMES:
+        return list(range(last + 1))
+    later = np.geomspace(_FIRST_STEPS, last, _MOST_FRAMES - _FIRST_STEPS).round().astype(int)
+    return sorted({*range(_FIRST_STEPS), *later.tolist()})

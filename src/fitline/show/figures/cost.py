@@ -1,0 +1,103 @@
+"""The figure of the cost: h as a function of x, beside J as a function of θ."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from fitline.core.cost import Bowl, exact_cost_and_gradient
+from fitline.core.line import Line, best_line
+from fitline.core.moments import Centred
+from fitline.core.sample import Points
+from fitline.core.variables import Variables
+from fitline.show.figures import terrain
+from fitline.show.figures.lettering import head, name_axes
+from fitline.show.figures.look import INK, Look, colour_and_marker
+from fitline.show.figures.plane import TrainingSet
+from fitline.show.figures.scales import drawable, short
+from fitline.show.figures.sheet import Key, Layout, Panel, compose, first_few
+from fitline.show.figures.solid import draw_bowl
+
+
+def cost_figure(
+    c: Centred,
+    variables: Variables,
+    points: Points | None,
+    thetas: Sequence[tuple[float, float]],
+    look: Look,
+    panel: str | None = None,
+    ax: Axes | None = None,
+) -> Figure:
+    cost = _Cost(TrainingSet(c, variables, points, look), thetas)
+    panels: dict[str, Panel] = {"line": cost.line_panel}
+    if c.pinned:
+        panels["parabola"] = cost.parabola_panel
+        layout = Layout([list(panels)], "parabola", (10, 4.8))
+    else:
+        panels |= {"contours": cost.contour_panel, "bowl": cost.bowl_panel}
+        layout = Layout([list(panels)], "contours", (13, 5), widths=(1, 1.05, 1.2))
+    return compose(panels, layout, look, panel, ax)
+
+
+class _Cost:
+    def __init__(self, data: TrainingSet, thetas: Sequence[tuple[float, float]]) -> None:
+        self.data, self.c, self.bowl = data, data.c, Bowl.of(data.c)
+        self.thetas = np.array(thetas, float).reshape(-1, 2)
+        self.costs = [exact_cost_and_gradient(self.c, *theta)[0] for theta in thetas]
+        self.marks: list[dict[str, Any]] = [
+            {"color": colour, "marker": marker, "ms": 9, "mec": "white", "zorder": 7, "gid": "theta"}
+            for colour, marker in (colour_and_marker(index, len(thetas)) for index in range(len(thetas)))
+        ]
+
+    def line_panel(self, ax: Axes) -> Key:
+        data = self.data
+        lines = [Line(*theta, data.centre if self.c.pinned else None) for theta in self.thetas.tolist()]
+        best = [best_line(self.c)] if self.c.xx else []
+        plane, key = data.draw(ax, lines + best)
+        head(ax, "The hypothesis h(x)")
+        colours = [mark["color"] for mark in self.marks]
+        for line, colour in zip(lines, colours, strict=True):
+            plane.line(line, data.ends, color=colour, gid="line")
+        key += [
+            (plane.line(line, data.ends, color=INK, lw=1.2, ls="--", gid="best"), "best line")
+            for line in best
+        ]
+        if data.look.residuals and len(data.x) and lines + best:
+            heights, colour = (lines + best)[0].heights(data.x), [*colours, INK][0]
+            faint = min(0.55, 40 / len(data.x) ** 0.8)
+            plane.uprights(data.x, data.y, heights, color=colour, alpha=faint, gid="residuals")
+            key.append((Line2D([], [], color=colour, marker="|", ms=11, linestyle="none"), "residuals"))
+        return key + self._key()
+
+    def contour_panel(self, ax: Axes) -> Key:
+        view = terrain.view_of(self.bowl, self.thetas, 1.1)
+        terrain.draw_depth_scale(ax, terrain.draw_contours(ax, self.bowl, view), "J")
+        head(ax, "The cost J(θ₀, θ₁), as contours")
+        name_axes(ax, terrain.INTERCEPT, terrain.SLOPE)
+        for theta, mark in zip(self.thetas, self.marks, strict=True):
+            ax.plot(*drawable(theta), **mark)
+        return self._key() + terrain.mark_bottom(ax, self.bowl, view)
+
+    def bowl_panel(self, ax: Axes) -> Key:
+        draw_bowl(ax, self.bowl, self.thetas, self.marks)
+        head(ax, "The cost J(θ₀, θ₁), as a bowl")
+        return self._key()
+
+    def parabola_panel(self, ax: Axes) -> Key:
+        key = terrain.draw_parabola(ax, self.bowl, self.thetas[:, 1])
+        head(ax, "The cost J(θ₁)")
+        for slope, cost, mark in zip(self.thetas[:, 1], self.costs, self.marks, strict=True):
+            ax.plot(*drawable([slope, cost]), **mark)
+        return self._key() + key
+
+    def _key(self) -> Key:
+        key: Key = []
+        for (theta0, theta1), cost, mark in zip(self.thetas, self.costs, self.marks, strict=True):
+            intercept = "" if self.c.pinned else f"θ₀ = {short(theta0)}, "
+            key.append(
+                (Line2D([], [], **mark), f"{intercept}θ₁ = {short(theta1)}:  J = {terrain.cost_text(cost)}")
+            )
+        return first_few(key)

@@ -1,0 +1,73 @@
+"""Words on a figure. Users' names appear as they are, in a font that has their letters."""
+
+import textwrap
+from functools import lru_cache
+
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
+
+from fitline.core.text import printable
+from fitline.show.figures.look import SLATE
+
+_LETTER_WIDTH = 0.56  # of the font's size, on average
+_MOST_LINES = 3
+
+
+def write(text: Text, words: str, inches: float) -> None:
+    """Put words into a text literally, on as many lines as that width needs."""
+    room = max(int(inches * 72 / (_LETTER_WIDTH * text.get_fontproperties().get_size_in_points())), 12)
+    words = printable(words)
+    lines = (
+        [words] if len(words) <= room else textwrap.wrap(words, room, max_lines=_MOST_LINES, placeholder="…")
+    )
+    text.set(text="\n".join(lines), parse_math=False, usetex=False)
+    font = font_manager.get_font(font_manager.findfont(text.get_fontproperties()))
+    lacking = frozenset(char for char in words if not font.get_char_index(ord(char)))
+    if lacking:
+        text.set_fontfamily([*text.get_fontfamily(), *_families_with(lacking)])
+
+
+def axis_name(name: str, *, log: bool) -> str:
+    return f"{name} (log scale)" if log else name
+
+
+def name_axes(ax: Axes, x: str, y: str) -> None:
+    width, height = inches_of(ax)
+    write(ax.xaxis.label, x, width)
+    write(ax.yaxis.label, y, max(height, 1.6))
+
+
+def head(ax: Axes, words: str) -> None:
+    write(ax.set_title("", loc="left", fontsize="large"), words, inches_of(ax)[0])
+
+
+def say_instead(ax: Axes, words: str) -> None:
+    """Explain why a panel is empty."""
+    ax.text(0.5, 0.5, words, transform=ax.transAxes, ha="center", va="center", color=SLATE)
+    ax.set(xticks=[], yticks=[])
+
+
+def inches_of(ax: Axes) -> tuple[float, float]:
+    return ax.bbox.width / ax.figure.dpi, ax.bbox.height / ax.figure.dpi
+
+
+@lru_cache(maxsize=64)
+def _families_with(letters: frozenset[str]) -> list[str]:
+    """Installed fonts that have these letters. Matplotlib's font of placeholders has all, so it goes last."""
+    upright = [
+        font for font in font_manager.fontManager.ttflist if (font.style, font.weight) == ("normal", 400)
+    ]
+    families = []
+    for font in sorted(upright, key=lambda font: ("Last" in font.name, "Sans" not in font.name, font.name)):
+        try:
+            face = FT2Font(font.fname)
+        except (OSError, RuntimeError):  # listed in the cache, but since removed or damaged
+            continue
+        if found := {char for char in letters if face.get_char_index(ord(char))}:
+            families.append(font.name)
+            letters -= found
+        if not letters:
+            break
+    return families

@@ -1,0 +1,141 @@
+"""The plane of the data: x across, y up. It takes logarithms where a line does, and shows the data's units."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import dates
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+
+from fitline.core.exact import ratio
+from fitline.core.line import Line
+from fitline.core.moments import Centred
+from fitline.core.sample import Points
+from fitline.core.source import Array
+from fitline.core.text import counted
+from fitline.core.variables import Variables
+from fitline.show.figures.lettering import axis_name, name_axes
+from fitline.show.figures.look import INK, SLATE, Look
+from fitline.show.figures.scales import Span, drawable, exponential, short, span, tick_plainly, widened
+from fitline.show.figures.sheet import Key, note
+from fitline.show.numbers import date
+
+_CALENDAR = (-719_162, 2_932_896)  # the years 1 to 9999, in days since 1970
+_MILLISECOND = 1 / 86_400_000
+
+
+class Plane:
+    """Its methods take x and y as the line sees them: see `straightened`."""
+
+    def __init__(self, ax: Axes, variables: Variables, look: Look, x_limits: Span, y_limits: Span) -> None:
+        self.ax, self.variables, self.x_limits, self.y_limits = ax, variables, x_limits, y_limits
+        self._epoch = float(dates.date2num(np.datetime64(0, "D"))) if variables.dated else 0.0  # type: ignore[no-untyped-call]
+        x_view, y_view = self.shown(x_limits, y_limits)
+        if ax.has_data():  # what the caller drew stays in sight
+            x_view, y_view = np.append(x_view, ax.get_xlim()), np.append(y_view, ax.get_ylim())
+        ax.set(xlim=(x_view.min(), x_view.max()), ylim=(y_view.min(), y_view.max()))
+        ax.set(xscale="log" if variables.log_x else "linear", yscale="log" if variables.log_y else "linear")
+        tick_plainly(ax.xaxis)
+        tick_plainly(ax.yaxis)
+        x_name = axis_name(variables.x_name, log=variables.log_x)
+        first, last = x_limits
+        if variables.dated and _CALENDAR[0] < first < last - 10 * _MILLISECOND < _CALENDAR[1]:
+            locator = dates.AutoDateLocator("UTC", minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+            ax.xaxis.set_major_locator(locator)
+            ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, "UTC"))  # type: ignore[no-untyped-call]
+        elif variables.dated:
+            x_name += " (days since 1970)"
+        y_name = axis_name(variables.y_name, log=variables.log_y)
+        name_axes(
+            ax,
+            x_name if look.x_label is None else look.x_label,
+            y_name if look.y_label is None else look.y_label,
+        )
+
+    def shown(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+        return (
+            exponential(x) if self.variables.log_x else drawable(x) + self._epoch,
+            exponential(y) if self.variables.log_y else drawable(y),
+        )
+
+    def dots(
+        self, x: Array, y: Array, among: int, sizes: Array | float = 1.0, **style: Any
+    ) -> PathCollection:
+        """The more dots there are in all, the smaller and fainter each is."""
+        area, alpha = (np.interp(np.log10(among or 1), [1.3, 3.5], ends) for ends in ([36, 7], [0.9, 0.4]))
+        usual = {
+            "facecolor": SLATE,
+            "edgecolor": "white",
+            "linewidth": 0.5 if among < 500 else 0,
+            "gid": "data",
+        }
+        return self.ax.scatter(
+            *self.shown(x, y), s=area * sizes, alpha=alpha, **{"zorder": 2} | usual | style
+        )
+
+    def line(self, line: Line, ends: Span, **style: Any) -> Line2D:
+        return self.ax.plot(*self.across(line, ends), **{"lw": 2.2, "zorder": 3} | style)[0]
+
+    def across(self, line: Line, ends: Span) -> tuple[Array, Array]:
+        x = np.linspace(*ends, 2)
+        return self.shown(x, line.heights(x))
+
+    def uprights(self, x: Array, low: Array, high: Array, **style: Any) -> LineCollection:
+        across, (low, high) = self.shown(x, [low, high])
+        return self.ax.vlines(across, low, high, **{"linewidth": 0.9, "zorder": 1.5} | style)
+
+    def pin(self, x: float, y: float) -> Key:
+        """The point that the line must pass through."""
+        (mark,) = self.ax.plot(*self.shown([x], [y]), "P", color=INK, mec="white", ms=9, zorder=5, gid="pin")
+        x, y = (
+            float(np.exp(v)) if log else v
+            for v, log in ((x, self.variables.log_x), (y, self.variables.log_y))
+        )
+        words = f"fixed point ({date(x) if self.variables.dated else short(x)}, {short(y)})"
+        in_view = self.ax.viewLim.contains(*np.ravel(mark.get_xydata()))
+        return [(mark, words) if in_view else note(f"{words}, out of view")]
+
+
+def straightened(variables: Variables, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+    return np.log(x) if variables.log_x else np.asarray(x), np.log(y) if variables.log_y else np.asarray(y)
+
+
+def rows_named(shown: int, rows: int) -> str:
+    return f"a sample: {shown:,} of {rows:,} rows" if shown < rows else counted(rows, "row")
+
+
+def nearby(values: ArrayLike, limits: Span, widths: float) -> Array:
+    """Those values that could join the view without squashing what is in it."""
+    low, high = widened(limits, widths)
+    values = np.ravel(values)
+    return np.asarray(values[(low <= values) & (values <= high)])
+
+
+class TrainingSet:
+    """The rows behind a cost, as the backdrop for lines that may be far from them."""
+
+    def __init__(self, c: Centred, variables: Variables, points: Points | None, look: Look) -> None:
+        self.c, self.variables, self.look = c, variables, look
+        self.x, self.y = straightened(variables, points.x, points.y) if points else (np.empty(0), np.empty(0))
+        self.centre = ratio(c.x, c.scale), ratio(c.y, c.scale)
+        # Without rows to show, the moments still say roughly where they lie.
+        spread = np.array([-1.7, 1.7])
+        self._x_extent = self.x if len(self.x) else self.centre[0] + c.sd_x * spread
+        self._y_extent = self.y if len(self.y) else self.centre[1] + c.sd_y * spread
+        pin = nearby([self.centre[0]] if c.pinned else [], span(self._x_extent), 2)
+        self.ends = span(self._x_extent, pin)
+
+    def draw(self, ax: Axes, lines: Sequence[Line], others: Sequence[Line] = ()) -> tuple[Plane, Key]:
+        """The view takes in the lines, and as much of the others as leaves the rest legible."""
+        needed, wanted = ([line.heights(np.array(self.ends)) for line in some] for some in (lines, others))
+        y_limits = span(
+            self._y_extent, needed, nearby(wanted, span(self._y_extent, needed), 1.5), margin=0.07
+        )
+        plane = Plane(ax, self.variables, self.look, self.ends, y_limits)
+        key: Key = []
+        if len(self.x):
+            key.append((plane.dots(self.x, self.y, len(self.x)), rows_named(len(self.x), self.c.rows)))
+        return plane, key + (plane.pin(*self.centre) if self.c.pinned else [])

@@ -1,0 +1,155 @@
+"""From panels to a figure with its title and key, and from a figure to a file."""
+
+import io
+import math
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import IO, Any, NamedTuple
+
+import matplotlib.style
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+
+from fitline.core.errors import OptionError
+from fitline.core.text import quoted
+from fitline.show.figures.lettering import head, inches_of, write
+from fitline.show.figures.look import STYLE, Look
+
+Key = list[tuple[Artist, str]]  # what each mark on a panel stands for
+Panel = Callable[[Axes], Key]
+
+SOLID = "bowl"  # the one panel in three dimensions
+_MOST_NAMED = 9
+_PANEL_SIZE = (6.4, 5.0)
+_UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+class Layout(NamedTuple):
+    rows: list[list[str]]  # a panel spans the cells that bear its name
+    main: str
+    size: tuple[float, float]
+    widths: Sequence[float] | None = None
+    heights: Sequence[float] | None = None
+    share_x: bool = False
+
+
+class Sheet(Figure):
+    """A figure that a notebook can show without pyplot."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        with _quietly():
+            super().draw(renderer)
+
+    def _repr_png_(self) -> bytes:
+        file = io.BytesIO()
+        self.savefig(file, format="png", dpi=100)
+        return file.getvalue()
+
+
+def compose(
+    panels: Mapping[str, Panel], layout: Layout, look: Look, panel: str | None, ax: Axes | None
+) -> Figure:
+    """The whole figure, or one panel of it, on the caller's axes if there are any."""
+    if panel is not None and panel not in panels:
+        known = ", ".join(map(quoted, panels))
+        raise OptionError(f"This figure has no panel {quoted(panel)}. Choose one of {known}.")
+    if ax is not None:
+        return _on_axes(panels, panel or layout.main, look, ax)
+    if panel is not None:
+        layout = Layout([[panel]], panel, _PANEL_SIZE)
+    width, height = look.size or layout.size
+    shrink = math.sqrt(min(width / layout.size[0], height / layout.size[1]))
+    with (
+        matplotlib.style.context(["default", STYLE, {"font.size": min(max(10 * shrink, 6), 16)}]),
+        _quietly(),
+    ):
+        figure = Sheet((width, height), dpi=100, layout="constrained")
+        FigureCanvasAgg(figure)
+        axes = figure.subplot_mosaic(
+            layout.rows,  # type: ignore[arg-type]
+            width_ratios=layout.widths,
+            height_ratios=layout.heights,
+            sharex=layout.share_x,
+            per_subplot_kw={SOLID: {"projection": "3d"}} if SOLID in layout.rows[0] else None,
+        )
+        key = [entry for name, each in axes.items() for entry in panels[name](each)]
+        if layout.share_x:
+            for each in axes.values():
+                each.label_outer()
+        if look.title:
+            write(figure.suptitle("", fontsize="x-large", fontweight="bold"), look.title, 0.85 * width)
+        _add_key(figure, key)
+    return figure
+
+
+def note(words: str) -> tuple[Artist, str]:
+    """An entry in the key that has no mark."""
+    return Line2D([], [], linestyle="none"), words
+
+
+def first_few(key: Key) -> Key:
+    return (
+        key
+        if len(key) <= _MOST_NAMED + 1
+        else [*key[:_MOST_NAMED], note(f"and {len(key) - _MOST_NAMED:,} more")]
+    )
+
+
+def write_figure(figure: Figure, file: IO[bytes], format: str) -> None:
+    """Text stays text in SVG and PDF, and the same figure always gives the same bytes."""
+    settings = {"svg.fonttype": "none", "svg.hashsalt": "fitline", "pdf.fonttype": 42}
+    with matplotlib.style.context(["default", settings]), _quietly():
+        figure.savefig(file, format=format, dpi=160, metadata=_UNDATED.get(format))
+
+
+def _on_axes(panels: Mapping[str, Panel], name: str, look: Look, ax: Axes) -> Figure:
+    if not isinstance(ax, Axes):
+        raise OptionError(f"ax must be one matplotlib Axes, but it is of type {type(ax).__name__}.")
+    if (name == SOLID) != (ax.name == "3d"):
+        how = "with" if name == SOLID else "without"
+        raise OptionError(f'The panel "{name}" needs axes made {how} projection="3d".')
+    with _quietly():
+        if key := panels[name](ax):
+            _legend(ax, key, 0.8 * inches_of(ax)[0], fontsize="small", edgecolor="none")
+        if look.title:
+            heading = ax.get_title("left")  # it may be the equation, so it stays, beneath the title
+            head(ax, look.title)
+            ax.set_title(f"{ax.get_title('left')}\n{heading}".strip(), loc="left", fontsize="large")
+    figure = ax.get_figure(root=True)
+    assert figure is not None
+    return figure
+
+
+def _add_key(figure: Figure, key: Key) -> None:
+    """Beneath the panels, where it hides nothing, in as few rows as fit."""
+    count = len({words for _, words in key})
+    for columns in sorted({math.ceil(count / rows) for rows in range(1, count + 1)}, reverse=True):
+        inches = 0.85 * figure.get_figwidth()
+        legend = _legend(figure, key, inches, loc="outside lower center", ncols=columns, frameon=False)
+        if columns == 1 or legend.get_window_extent().width < 0.97 * figure.bbox.width:
+            return
+        legend.remove()
+
+
+def _legend(owner: Figure | Axes, key: Key, inches: float, **style: Any) -> Legend:
+    marks = {words: mark for mark, words in key}
+    legend = owner.legend(list(marks.values()), ["…"] * len(marks), columnspacing=1.6, **style)
+    for text, words in zip(legend.get_texts(), marks, strict=True):
+        write(text, words, inches)
+    return legend
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Overflow, a letter that no font has, or a cramped size: the picture shows each, so none needs a warning."""
+    with warnings.catch_warnings(), np.errstate(all="ignore"):
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        warnings.filterwarnings("ignore", "constrained_layout not applied")
+        yield

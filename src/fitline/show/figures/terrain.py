@@ -1,0 +1,146 @@
+"""J as a landscape over θ: its contours, its bowl, or its parabola when the slope is the only parameter."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+
+from fitline.core.cost import Bowl
+from fitline.core.source import Array
+from fitline.show.figures.lettering import name_axes, say_instead
+from fitline.show.figures.look import CONTOUR, DEPTHS, INK, SLATE
+from fitline.show.figures.scales import LARGEST, Span, drawable, short, span, tick_plainly
+from fitline.show.figures.sheet import Key
+
+View = tuple[Span, Span]
+INTERCEPT, SLOPE, COST = "θ₀, the intercept", "θ₁, the slope", "cost J"
+OUT_OF_RANGE = "J is too large to draw.\nUse larger units for y."
+STAR: dict[str, Any] = {
+    "marker": "*",
+    "ms": 14,
+    "color": INK,
+    "mec": "white",
+    "mew": 0.8,
+    "ls": "none",
+    "zorder": 6,
+}
+_LEVELS = 11
+_LEVEL_RATIO = 0.7  # of each contour's distance from the bottom to that of the one outside it
+
+
+def bottom(bowl: Bowl) -> Array:
+    """The θ of least cost. If x never varies there are many, and this is the level line."""
+    slope = bowl.rise / bowl.sd_x if bowl.sd_x else 0.0
+    return np.array([bowl.mean_y - slope * bowl.mean_x, slope])
+
+
+def reach(bowl: Bowl) -> Array:
+    """How far each θ ranges on the contour at distance 1 from the best line."""
+    sd_x = bowl.sd_x or abs(bowl.mean_x) or 1.0
+    return np.array([math.hypot(1, bowl.mean_x / sd_x), 1 / sd_x])
+
+
+def usual_distance(bowl: Bowl) -> float:
+    """A distance from the best line that suits the data, for when no θ suggests one."""
+    return 2 * bowl.sd_y or abs(bowl.mean_y) or 1.0
+
+
+def view_of(bowl: Bowl, thetas: Array, around: float) -> View:
+    """Limits that hold the thetas, and beyond the bottom that share of the way to the farthest."""
+    centre, unit = bottom(bowl), reach(bowl)
+    farthest = float(np.nanmax(drawable(np.abs(thetas - centre) / unit), initial=0))
+    if farthest < 1e-9 * usual_distance(bowl) or not bowl.sd_x:
+        farthest = max(farthest, usual_distance(bowl))
+    box = centre + around * farthest * unit * [[-1], [1]]
+    return span(thetas[:, 0], box[:, 0], margin=0.1), span(thetas[:, 1], box[:, 1], margin=0.1)
+
+
+def draw_contours(ax: Axes, bowl: Bowl, view: View) -> Array:
+    """Exact ellipses, since a grid would break a thin valley into beads. Returns their costs, lowest first."""
+    corners = np.meshgrid(*view)
+    distances = bowl.distance(*corners).max() * _LEVEL_RATIO ** np.arange(_LEVELS)
+    rings = [_ring(bowl, distance, view[1]) for distance in distances * 1.001]
+    fills = DEPTHS(np.linspace(1, 0, _LEVELS))
+    shapes = PolyCollection(
+        rings, facecolors=fills, edgecolors=CONTOUR, linewidths=0.5, zorder=0.2, gid="contours"
+    )
+    ax.add_collection(shapes, autolim=False)
+    set_map(ax, view)
+    return np.asarray(bowl.least_cost + (distances[::-1] * 1.001) ** 2 / 2)
+
+
+def set_map(ax: Axes, view: View) -> None:
+    ax.set(xlim=view[0], ylim=view[1])
+    ax.grid(False)
+    ax.spines[:].set_visible(True)
+    tick_plainly(ax.xaxis)
+    tick_plainly(ax.yaxis)
+
+
+def draw_depth_scale(ax: Axes, tops: Array, name: str) -> None:
+    """Beside a map, the value at the top of each band of colour."""
+    if not (np.isfinite(tops).all() and np.diff(tops).all()):
+        return
+    scale = ax.inset_axes((1.025, 0, 0.03, 1), gid="depth scale")
+    steps = np.arange(len(tops) + 1)
+    scale.pcolormesh([0, 1], steps, steps[:-1, None], cmap=DEPTHS)
+    shown = tops[:-1][::2]
+    digits = next((n for n in range(2, 15) if len({short(top, n - 1) for top in shown}) == len(shown)), 15)
+    scale.set_yticks(steps[1:-1][::2], [short(top, digits) for top in shown])
+    scale.set_xticks([])
+    scale.yaxis.tick_right()
+    scale.grid(False)
+    scale.spines[:].set_visible(True)
+    scale.set_title(name, fontsize="medium", color=SLATE)
+
+
+def mark_bottom(ax: Axes, bowl: Bowl, view: View) -> Key:
+    words = f"least cost, J = {cost_text(bowl.least_cost)}"
+    if bowl.sd_x:
+        return [(ax.plot(*bottom(bowl)[:, None], gid="minimum", **STAR)[0], words)]
+    slopes = np.array(view[1])
+    (floor,) = ax.plot(bowl.mean_y - slopes * bowl.mean_x, slopes, "--", color=INK, lw=1.2, gid="minimum")
+    return [(floor, f"{words}, all along this line: x never varies")]
+
+
+def draw_parabola(ax: Axes, bowl: Bowl, slopes: Array) -> Key:
+    """J(θ1), wide enough for these slopes."""
+    thetas = np.column_stack([np.zeros(len(slopes)), slopes])
+    limits = view_of(bowl, thetas, 1)[1]
+    along = np.linspace(*limits, 201)
+    costs = bowl.cost(0 * along, along)
+    name_axes(ax, SLOPE, COST)
+    ax.set(xlim=limits, ylim=span(costs, 0))
+    if not costs.max() < LARGEST:
+        say_instead(ax, OUT_OF_RANGE)
+        return []
+    ax.plot(along, costs, color=CONTOUR, linewidth=2.2, gid="parabola")
+    ax.fill_between(along, costs, ax.get_ylim()[0], color=DEPTHS(0.5), alpha=0.45, linewidth=0)
+    tick_plainly(ax.xaxis)
+    tick_plainly(ax.yaxis)
+    if not bowl.sd_x:
+        return []
+    (star,) = ax.plot(bottom(bowl)[1], bowl.least_cost, gid="minimum", **STAR)
+    return [(star, f"least cost, J = {cost_text(bowl.least_cost)}")]
+
+
+def cost_text(cost: float) -> str:
+    return short(cost) if math.isfinite(cost) else "out of range"
+
+
+def _ring(bowl: Bowl, distance: float, slopes: Sequence[float]) -> Array:
+    """The θ at that distance from the best line. Only the part near the view, so that it has enough corners."""
+    centre, half = bottom(bowl)[1], distance / bowl.sd_x if bowl.sd_x else math.inf
+    spare = slopes[1] - slopes[0]
+    low, high = max(centre - half, slopes[0] - spare), min(centre + half, slopes[1] + spare)
+    if not low < high:
+        return np.empty((0, 2))
+    theta1 = low + (high - low) * (1 - np.cos(np.linspace(0, np.pi, 120))) / 2
+    width = distance * np.sqrt(np.maximum(1 - ((theta1 - centre) / half) ** 2, 0))
+    floor = bowl.mean_y - theta1 * bowl.mean_x
+    return drawable(
+        np.column_stack([np.append(floor + width, (floor - width)[::-1]), np.append(theta1, theta1[::-1])])
+    )

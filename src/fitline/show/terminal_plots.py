@@ -1,0 +1,196 @@
+"""Small plots made of characters. They use no colour: shapes tell the series apart."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from fitline.core.learning import Descent
+from fitline.core.line import Line
+from fitline.core.sample import Points
+from fitline.core.source import Array, Label
+from fitline.core.text import counted, printable
+from fitline.core.variables import Variables
+from fitline.show.numbers import date, number, rate
+
+_ROWS = 11
+_NARROWEST, _WIDEST = 16, 64  # of the area inside the frame
+_SYMBOLS = "•x+o*#"
+_CROWD = 150  # more points than this would bury the line, so it goes on top
+_BLANKS = " \u2800"
+
+
+class _Layer(NamedTuple):
+    x: Array
+    y: Array
+    symbol: str | None = None  # without one, the points are joined by a fine line
+
+
+class _Axis(NamedTuple):
+    name: str
+    low: float
+    high: float
+    spell: Callable[[float, int], str]
+
+    def shares(self, values: Array) -> Array:
+        if self.low == self.high:
+            return np.full(len(values), 0.5)
+        return np.asarray(
+            (values / 2 - self.low / 2) / (self.high / 2 - self.low / 2)
+        )  # halves cannot overflow
+
+    def labels(self) -> list[str]:
+        """At the low end, the middle and the high end, with digits enough to differ."""
+        values = self.low, self.low / 2 + self.high / 2, self.high
+        if self.low == self.high:
+            return ["", self.spell(self.low, 6), ""]
+        tries = ([self.spell(value, digits) for value in values] for digits in range(3, 18))
+        return next((texts for texts in tries if len(set(texts)) == 3), [self.spell(v, 17) for v in values])
+
+
+def data_plot(lines: Mapping[Label | None, Line], variables: Variables, points: Points, width: int) -> str:
+    """The rows and their line, or the lines of the first few groups."""
+    with np.errstate(all="ignore"):
+        x = np.log(points.x) if variables.log_x else points.x
+        y = np.log(points.y) if variables.log_y else points.y
+        dots, strokes, key = [], [], []
+        for (label, line), symbol in zip(islice(lines.items(), len(_SYMBOLS)), _SYMBOLS, strict=False):
+            mine = np.array([group == label for group in points.group or [None] * len(x)], bool)
+            dots.append(_Layer(x[mine], y[mine], symbol))
+            if mine.any():
+                ends = np.array([x[mine].min(), x[mine].max()])
+                strokes.append(_Layer(ends, line.heights(ends)))
+                key += [] if label is None else [f"{symbol} {printable(label)}"]
+        if key and len(lines) > len(key):
+            key.append(f"({counted(len(lines) - len(key), 'more group')} not shown)")
+        layers = dots + strokes if len(x) > _CROWD else strokes + dots
+        spell_x = _spell_date if variables.dated else _spell_power if variables.log_x else number
+        across = _axis(variables.x_name, [layer.x for layer in layers], spell_x)
+        up = _axis(
+            variables.y_name, [layer.y for layer in layers], _spell_power if variables.log_y else number
+        )
+        return _plot(layers, across, up, key, width)
+
+
+def cost_plot(runs: Sequence[Descent], width: int) -> str:
+    """J by step. Beside runs that settle, one that diverges soon leaves by the top."""
+    shown = [run for run in runs if run.steps][: len(_SYMBOLS)]
+    if not shown:
+        return ""
+    with np.errstate(all="ignore"):
+        settling = [run for run in shown if run.outcome != "diverged"] or shown
+        least, most = min(run.costs.min() for run in settling), max(run.costs.max() for run in settling)
+        most = most if len(settling) == len(shown) else most + 3 * (most - least)
+        last = max(run.steps for run in settling)
+        log_cost, log_step = most > 20 * least > 0, last > 100
+        # A value for each column of dots, however many steps there are.
+        places = np.linspace(0, math.log1p(last) if log_step else last, 4 * _WIDEST)
+        steps = np.expm1(places).clip(0, last) if log_step else places
+        layers, key = [], []
+        for run, symbol in zip(shown, _SYMBOLS, strict=False):
+            known = np.unique(
+                np.concatenate([np.floor(steps), np.ceil(steps)]).clip(0, run.steps).astype(int)
+            )
+            costs = np.log(run.costs[known]) if log_cost else run.costs[known]
+            heights = np.interp(steps, known, costs, right=np.nan)
+            layers.append(_Layer(places, heights, symbol if len(shown) > 1 else None))
+            key += [f"{symbol} α = {rate(run.learning_rate)}"] if len(runs) > 1 else []
+        if key and len(runs) > len(key):
+            key.append(f"({counted(len(runs) - len(key), 'more run')} not shown)")
+        across = _axis("step", [places], _spell_log_step if log_step else _spell_step)
+        ends = np.array([least, most])
+        up = _axis("cost J", [np.log(ends) if log_cost else ends], _spell_power if log_cost else number)
+        return _plot(layers, across, up, key, width)
+
+
+def _spell_power(logarithm: float, digits: int) -> str:
+    return number(float(np.exp(logarithm)), digits)
+
+
+def _spell_date(days: float, digits: int) -> str:
+    """The day, and its time only when more is asked for."""
+    return date(days)[: 10 if digits == 3 else 16 if digits == 4 else None]
+
+
+def _spell_step(step: float, _: int) -> str:
+    return f"{step:g}"
+
+
+def _spell_log_step(place: float, _: int) -> str:
+    return f"{math.expm1(place):.0f}"
+
+
+def _axis(name: str, parts: list[Array], spell: Callable[[float, int], str]) -> _Axis | None:
+    values = np.concatenate([np.empty(0), *parts])
+    values = values[np.isfinite(values)]
+    name = printable(name) + (" (log scale)" if spell in (_spell_power, _spell_log_step) else "")
+    return _Axis(name, float(values.min()), float(values.max()), spell) if len(values) else None
+
+
+def _plot(layers: list[_Layer], across: _Axis | None, up: _Axis | None, key: list[str], width: int) -> str:
+    if across is None or up is None:
+        return ""
+    marks = dict(zip((_ROWS - 1, _ROWS // 2, 0), up.labels(), strict=True))
+    margin = max(map(len, marks.values())) + 1
+    columns = min(width - margin - 1, _WIDEST)
+    if columns < _NARROWEST:
+        return ""
+    cells = np.full((_ROWS, columns), " ")
+    for layer in layers:
+        drawn = _cells(across.shares(layer.x), up.shares(layer.y), layer.symbol, columns)
+        cells = np.where(np.isin(drawn, list(_BLANKS)), cells, drawn)
+    indent = " " * (margin + 1)
+    body = [
+        f"{marks.get(row, ''):>{margin - 1}} {'┤' if marks.get(row) else '│'}{''.join(cells[row])}"
+        for row in range(_ROWS)
+    ]
+    foot = [" " * margin + "└" + "─" * columns, indent + _spread(across.labels(), columns)]
+    names = [indent + across.name.center(columns), *(indent + row for row in _rows_of(key, columns))]
+    return "\n".join(_cut(row.rstrip(), width) for row in [up.name, *body, *foot, *names])
+
+
+def _cells(x: Array, y: Array, symbol: str | None, columns: int) -> Array:
+    """One layer as rows of characters, from places that run from 0 to 1."""
+    from uniplot import plot_to_string
+
+    inside = (np.abs(x - 0.5) < 0.501) & (np.abs(y - 0.5) < 0.501)
+    if not inside.any():
+        return np.full((_ROWS, columns), " ")
+    text = plot_to_string(
+        y[inside],
+        x[inside],
+        width=columns,
+        height=_ROWS,
+        lines=symbol is None,
+        character_set="ascii" if symbol else "braille",
+        force_ascii_characters=[symbol],
+        color=False,
+        **dict.fromkeys(["x_min", "y_min"], -0.002),
+        **dict.fromkeys(["x_max", "y_max"], 1.002),
+        **dict.fromkeys(["x_labels", "y_labels"], False),
+        **dict.fromkeys(["x_gridlines", "y_gridlines"], ()),
+    )
+    return np.array([list(row[1 : columns + 1]) for row in text.split("\n")[1 : _ROWS + 1]])
+
+
+def _spread(labels: list[str], columns: int) -> str:
+    left, middle, right = labels
+    if len(middle) + 2 * max(len(left), len(right)) + 4 > columns and left:
+        return left + right.rjust(max(columns - len(left), len(right) + 1))
+    return left + middle.center(columns)[len(left) : columns - len(right)] + right
+
+
+def _rows_of(key: list[str], columns: int) -> list[str]:
+    rows: list[str] = []
+    for entry in key:
+        if rows and len(rows[-1]) + 3 + len(entry) <= columns:
+            rows[-1] += f"   {entry}"
+        else:
+            rows.append(entry)
+    return rows
+
+
+def _cut(row: str, width: int) -> str:
+    return row if len(row) <= width else row[: width - 1] + "…"
