@@ -1,3 +1,53 @@
-"""Learn a straight line from data."""
+"""Learn a straight line from data, see how it was learned, and know how far to trust it.
+
+descend(x, y)   learn the line by batch gradient descent, and return the run
+fit(x, y)       go straight to the best line, with its uncertainty
+cost(x, y)      the cost J(θ0, θ1) and its gradient
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
+__all__ = [
+    "Check",
+    "Cost",
+    "DataError",
+    "DivergedError",
+    "Fit",
+    "FitlineError",
+    "Groups",
+    "Inversions",
+    "Line",
+    "Minimization",
+    "Minimizations",
+    "ModelFileError",
+    "Moments",
+    "NoLineError",
+    "OptionError",
+    "Predictions",
+    "Run",
+    "Runs",
+    "cost",
+    "descend",
+    "explore",
+    "fit",
+    "load",
+    "minimize",
+    "squared_error",
+    "squared_error_gradient",
+]
+
+if TYPE_CHECKING:
+    from fitline.api.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        """Load NumPy and the rest on first use, so that importing fitline takes no time."""
+        if name not in __all__:
+            raise AttributeError(f"module 'fitline' has no attribute {name!r}")
+        globals()[name] = getattr(import_module("fitline.api.public"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -1,4 +1,4 @@
-"""Whether a line deserves trust. Each test asks for an effect that is both clear and large enough to matter."""
+"""Whether a line deserves trust. Each test asks for an effect that is clear and large enough to matter."""
 
 import math
 from collections.abc import Iterator

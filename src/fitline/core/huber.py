@@ -1,4 +1,4 @@
-"""Huber's cost: squared for small residuals, absolute for large ones. Minimised by reweighting the moments."""
+"""Huber's cost: squared for small residuals, absolute for large ones. Minimised by reweighting."""
 
 import math
 from collections.abc import Callable, Iterator

@@ -10,7 +10,7 @@ Quantity = tuple[float, float, float]  # a value and the ends of its interval
 
 
 def law(model: Model) -> dict[str, Quantity]:
-    """Named quantities of y = factor·x^exponent, or of y = factor·e^(growth_rate·x). Empty for other lines."""
+    """Named quantities of y = factor·x^exponent, or of y = factor·e^(growth_rate·x). Otherwise empty."""
     if not model.variables.log_y:
         return {}
     slope, intercept = np.array(model.slope_with_interval), np.array(model.intercept_with_interval)

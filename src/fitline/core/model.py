@@ -7,6 +7,7 @@ import numpy as np
 
 from fitline.core.descent import ROUNDING
 from fitline.core.inference import Estimate, critical_value, f_test_p
+from fitline.core.line import Line
 from fitline.core.source import Array
 from fitline.core.values import offsets
 from fitline.core.variables import RULE_POWERS, Variables
@@ -50,6 +51,10 @@ class Model(NamedTuple):
     rho: float = math.nan  # with ar1 errors: the correlation of each error with the one before
     discounted_rows: int = 0  # with Huber's cost: how many rows count for less than in full
     discounted: tuple[tuple[int, float], ...] = ()  # the line and weight of those that count least
+    problem: str | None = None  # why this group has no line; its figures are then NaN
+
+    def without_line(self, problem: str) -> "Model":
+        return self._replace(estimate=Estimate(Line(math.nan, math.nan)), problem=problem)
 
     @property
     def slope_with_interval(self) -> tuple[float, float, float]:

@@ -20,6 +20,10 @@ class Points(NamedTuple):
     weight: Array | None  # the weights or the sigmas, as given
     group: list[Label] | None
 
+    def of_group(self, label: Label) -> "Points":
+        own = np.array([each == label for each in self.group or ()], bool)
+        return Points(self.x[own], self.y[own], None if self.weight is None else self.weight[own], None)
+
 
 class _Piece(NamedTuple):
     """Rows in random order, drawn from `population` rows; `place` gives their order in the data."""

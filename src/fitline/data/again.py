@@ -4,7 +4,7 @@ import math
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -61,12 +61,21 @@ def read_again(
 
 
 def place(sources: Sequence[Source], line: int) -> str:
-    return sources[line >> LINE_BITS].place(line % (1 << LINE_BITS))
+    source: Source = sources[source_of(line)]
+    return source.place(line_of(line))
+
+
+def source_of(line: Any) -> Any:
+    return line >> LINE_BITS
+
+
+def line_of(line: Any) -> Any:
+    return line % (1 << LINE_BITS)
 
 
 @contextmanager
 def spooled(blocks: Iterator[WholeRows], summary: Summary) -> Iterator[dict[Label | None, Rows]]:
-    """Each group's rows, ready for many passes: in memory if they are few, else in a nameless temporary file."""
+    """Each group's rows, ready for many passes: in memory if few, else in a nameless temporary file."""
     starts, rows = {}, 0
     for label, part in summary.tallies.items():
         starts[label], rows = rows, rows + part.moments.rows

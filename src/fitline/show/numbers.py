@@ -44,7 +44,16 @@ def rate(value: float) -> str:
 
 
 def p_value(p: float) -> str:
-    return "undefined" if math.isnan(p) else "< 1e-300" if p < 1e-300 else f"{p:.3g}"
+    return "p undefined" if math.isnan(p) else "p < 1e-300" if p < 1e-300 else f"p = {p:.3g}"
+
+
+def span(low: float, high: float, digits: int = 6) -> str:
+    """An interval, with digits enough to tell its ends apart."""
+    if math.isnan(low) or math.isnan(high):
+        return "undefined"
+    if 0 < high - low < math.inf:
+        digits = min(max(digits, 3 + int(math.log10(max(abs(low), abs(high)) / (high - low)))), 17)
+    return f"{number(low, digits)} to {number(high, digits)}"
 
 
 def percent(share: float) -> str:
@@ -66,7 +75,7 @@ def term(name: str, *, log: bool) -> str:
     return f"ln({printable(name)})" if log else printable(name)
 
 
-def equation(line: Line, variables: Variables, x_range: tuple[float, float]) -> str:
+def equation(line: Line, variables: Variables, x_range: tuple[float, float], least: int = 6) -> str:
     """The line in the user's names, with enough digits to give back its values over the data."""
     y, x = term(variables.y_name, log=variables.log_y), term(variables.x_name, log=variables.log_x)
     intercept, slope = line.intercept, line.slope
@@ -74,7 +83,7 @@ def equation(line: Line, variables: Variables, x_range: tuple[float, float]) -> 
         unit, first = time_unit(x_range), x_range[0]
         intercept, slope = float(line.heights(np.array([first]))[0]), slope * unit.days
         x, x_range = f"({unit.name}s since {date(first)})", (0.0, (x_range[1] - first) / unit.days)
-    digits = digits_for(intercept, slope, x_range)
+    digits = digits_for(intercept, slope, x_range, least)
     return f"{y} = {number(intercept, digits)} {'-' if slope < 0 else '+'} {number(abs(slope), digits)} × {x}"
 
 

@@ -1,0 +1,203 @@
+"""From whatever holds the user's data to a summary of it, and a way back to its rows."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypedDict, Unpack
+
+from fitline.api.options import is_many, one_of
+from fitline.core.errors import DataError, OptionError
+from fitline.core.line import Line
+from fitline.core.source import Label, Source
+from fitline.core.summary import Summary, summarise
+from fitline.core.text import counted, quoted
+from fitline.core.variables import RULE_POWERS, Variables, Weighting
+from fitline.data import cluster
+from fitline.data.arrays import ArraySource
+from fitline.data.files import add_up, as_part, paths_in, summarise_table
+from fitline.data.request import Columns, Progress, Reading
+
+Log = Literal["x", "y", "both"]
+
+
+class ReadingOptions(TypedDict, total=False):
+    """How to read `data`; docs/reading.md describes each."""
+
+    where: str | Sequence[str]
+    missing: str | float | Sequence[str | float]
+    skip: int | None
+    sheet: str | int | None
+    encoding: str | None
+    decimal: str | None
+    date_format: str | None
+    scheduler: str | None  # the address of a Dask cluster that reads the files
+    progress: Progress | None  # called with what is being done, and the share done
+
+
+@dataclass(frozen=True)
+class Dataset:
+    summary: Summary
+    sources: Sequence[Source] = ()
+    paths: Sequence[str] = ()
+    why_no_rows: str | None = None
+
+    def require_rows(self, purpose: str) -> None:
+        _require_rows(purpose, self.why_no_rows)
+
+    def sketch(self, lines: Mapping[Label | None, Line], width: int) -> str:
+        """The data and these lines, drawn for a terminal."""
+        from fitline.show.terminal_plots import data_plot
+
+        points = self.summary.sample.points
+        return "" if points is None else data_plot(lines, self.summary.variables, points, width)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pickle leaves the rows behind: they may be huge, or in a temporary file."""
+        return Dataset, (
+            self.summary,
+            (),
+            self.paths,
+            self.why_no_rows or "a pickled result leaves them behind",
+        )
+
+
+class Moments:
+    """All that a line needs of some rows, in constant space. Moments add: `a + b` covers the rows of both.
+
+    `fit`, `descend` and `cost` take moments in place of x and y.
+    """
+
+    def __init__(self, summary: Summary) -> None:
+        self._summary = summary
+        self.rows, self.skipped = summary.whole.moments.rows, summary.whole.skipped
+
+    @classmethod
+    def of(
+        cls,
+        x: Any = None,
+        y: Any = None,
+        *,
+        data: Any = None,
+        weights: Any = None,
+        sigma: Any = None,
+        **reading: Unpack[ReadingOptions],
+    ) -> "Moments":
+        """The moments of two columns, given as they are to `fit`."""
+        return cls(gather(x, y, data, reading, weights=weights, sigma=sigma).summary)
+
+    def __add__(self, other: "Moments") -> "Moments":
+        if not isinstance(other, Moments):
+            return NotImplemented
+        if self._summary.variables.weighting != other._summary.variables.weighting:
+            raise OptionError("These moments are weighted in different ways, so they cannot be added.")
+        return Moments(self._summary + other._summary)
+
+    def __radd__(self, zero: int) -> "Moments":
+        return self if zero == 0 else NotImplemented  # sum() starts from 0
+
+    def __repr__(self) -> str:
+        return f"<Moments of {counted(self.rows, 'row')}>"
+
+
+def gather(
+    x: Any,
+    y: Any,
+    data: Any,
+    options: ReadingOptions,
+    *,
+    weights: Any = None,
+    sigma: Any = None,
+    by: Any = None,
+    log: Log | None = None,
+    rows_for: str | None = None,
+) -> Dataset:
+    """Read the data once. `rows_for` names what will need the rows again, to refuse it before the work."""
+    reading, scheduler = as_reading(options), options.get("scheduler")
+    weighting, weight = _weighting(weights, sigma)
+    one_of(log, "log", ["x", "y", "both", None])
+    variables = Variables(log_x=log in ("x", "both"), log_y=log in ("y", "both"), weighting=weighting)
+    if data is None and y is None and (isinstance(x, str | os.PathLike) or hasattr(x, "columns")):
+        data, x = x, None
+    given, paths = (x, y, weight, by), paths_in(data)
+    if scheduler is not None and paths is None:
+        raise OptionError("scheduler sends files to a cluster, so data must be their paths.")
+    if data is None and reading != Reading():
+        raise OptionError("Reading options such as where and missing apply to a table. Pass it as data=.")
+
+    if isinstance(x, Moments):
+        if any(option is not None for option in (y, data, weighting, by, log)):
+            raise OptionError(
+                "Moments are already summed, so y, data, weights, sigma, by and log cannot apply."
+            )
+        why = "bare moments do not hold them"
+        _require_rows(rows_for, why)
+        return Dataset(x._summary, why_no_rows=why)
+    if scheduler is not None or any(map(cluster.is_dask, (data, *given))):
+        why = "with Dask only their sums come back"
+        _require_rows(rows_for, why)
+        if data is None:
+            summary = cluster.summarise_columns(given, variables)
+        elif scheduler is None or paths is None:
+            summary = cluster.summarise_frame(data, _columns(given), reading, variables)
+        else:
+            summary = cluster.summarise_files(scheduler, paths, _columns(given), reading, variables)
+        return Dataset(summary, paths=paths or (), why_no_rows=why)
+    if data is None:
+        return _from_arrays(given, variables)
+
+    columns, progress = _columns(given), options.get("progress")
+    sources, parts = zip(
+        *(summarise_table(table, columns, reading, variables, progress) for table in paths or [data]),
+        strict=True,
+    )
+    summary = add_up(list(map(as_part, paths, parts)))[1] if paths and len(paths) > 1 else parts[0]
+    return Dataset(summary, sources, paths or ())
+
+
+def as_reading(options: ReadingOptions) -> Reading:
+    if unknown := options.keys() - ReadingOptions.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    for name in given.keys() & {"where", "missing"}:
+        given[name] = tuple(map(str, given[name] if is_many(given[name]) else [given[name]]))
+    return Reading(**{name: given[name] for name in given.keys() - {"scheduler", "progress"}})
+
+
+def _require_rows(purpose: str | None, why_not: str | None) -> None:
+    if purpose and why_not:
+        raise OptionError(f"The rows themselves are needed for {purpose}, but {why_not}.")
+
+
+def _weighting(weights: Any, sigma: Any) -> tuple[Weighting | None, Any]:
+    """How rows are weighted, and the column that does it."""
+    if weights is not None and sigma is not None:
+        raise OptionError(
+            "Give weights (relative) or sigma (known errors), not both: each sets a row's weight."
+        )
+    if isinstance(weights, str) and weights in RULE_POWERS:
+        return weights, None  # type: ignore[return-value]
+    if sigma is not None:
+        return "sigma", sigma
+    return None if weights is None else "weights", weights
+
+
+def _columns(given: Sequence[Any]) -> Columns:
+    for name, column in zip(("x", "y", "weights or sigma", "by"), given, strict=True):
+        if not isinstance(column, str | int | None):
+            raise OptionError(
+                f"With data=, {name} must be a column's name or position, not a {type(column).__name__}."
+            )
+    return Columns(*given)
+
+
+def _from_arrays(given: Sequence[Any], variables: Variables) -> Dataset:
+    if given[0] is None or given[1] is None:
+        raise DataError("Give both x and y, or a table as data=.")
+    for column in given:
+        if isinstance(column, str):
+            raise DataError(
+                f"{quoted(column)} is neither a sequence of values nor a rule for weights (1/x or 1/x^2). "
+                "If it names a column, pass the table as data=."
+            )
+    source = ArraySource(*given)
+    return Dataset(summarise(source, replace(variables, group_name=source.group_name)), [source])

@@ -1,0 +1,152 @@
+"""Predictions for the rows of a table, beside the table's own columns."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from fitline.api import predictions
+from fitline.api.fits import Fit
+from fitline.api.groups import Groups
+from fitline.api.predictions import Answers
+from fitline.api.runs import Run
+from fitline.core.errors import DataError, OptionError
+from fitline.core.model import Model
+from fitline.core.source import Array, Label
+from fitline.core.text import quoted
+from fitline.core.values import offsets
+from fitline.data.request import Column, Reading
+from fitline.data.tables import Rows, read_rows
+
+
+class _Questions(NamedTuple):
+    values: Array
+    spread: Array | None  # each one's weight or sigma
+    replicates: Array
+    rows: Array  # which row of the table each stands for
+
+
+def predict_table(
+    result: Fit | Groups | Run,
+    data: Any,
+    reading: Reading,
+    *,
+    column: Column | None,
+    inverse: bool,
+    by: Column | None,
+    weights: float | str | None,
+    sigma: float | str | None,
+) -> Answers:
+    """`weights` and `sigma` are a number for all rows or a column's name. `by` averages replicates."""
+    if by is not None and not inverse:
+        raise OptionError("--by averages measured values of y, so it needs --inverse.")
+    model = next(iter(result._models.values())) if isinstance(result, Groups) else result._model
+    variables, spread = model.variables, weights if sigma is None else sigma
+    if weights is not None and sigma is not None:
+        raise OptionError("Give the new points' weights or their sigma, not both.")
+    labels = [name for name in (result.by if isinstance(result, Groups) else None, by) if name is not None]
+    rows = read_rows(
+        data,
+        column,
+        reading,
+        likely=variables.y_name if inverse else variables.x_name,
+        dates=variables.dated and not inverse,
+        also=[spread] if isinstance(spread, str) else [],
+        labels=labels,
+    )
+    count = len(rows.values)
+    each = rows.also[0] if rows.also else None if spread is None else np.full(count, spread)
+    logged = variables.log_y if inverse else variables.log_x
+    _require(rows, offsets(rows.values), rows.name, above_zero=logged)
+    if rows.also:
+        _require(rows, rows.also[0], str(spread), above_zero=True)
+    asked = _Questions(rows.values, each, np.ones(count, int), np.arange(count))
+    own = rows.cells
+    if by is not None:
+        asked, own = _averaged(rows, asked, log=logged, power=1 if sigma is None else -2)
+
+    def answer(model: Model, which: Array | slice) -> Answers:
+        given = None if asked.spread is None else asked.spread[which]
+        weight, sd = (given, None) if sigma is None else (None, given)
+        if inverse:
+            return predictions.invert(model, asked.values[which], weight, sd, asked.replicates[which])
+        return predictions.predict(model, asked.values[which], weight, sd)
+
+    answers = (
+        _by_group(result, rows, asked.rows, answer)
+        if isinstance(result, Groups)
+        else answer(model, slice(None))
+    )
+    if by is not None:
+        answers = replace(answers, columns=answers.columns | {"replicates": asked.replicates})
+    return replace(answers, own=own, notes=rows.notes)
+
+
+def _require(rows: Rows, values: Array, name: str, *, above_zero: bool) -> None:
+    bad = np.isinf(values) | (above_zero & (values <= 0))
+    if bad.any():
+        raise DataError(
+            f"{rows.place(int(rows.lines[bad.argmax()]))}: {quoted(name)} is {values[bad.argmax()]:g}, "
+            f"but this line needs a finite value{' above 0' if above_zero else ''}."
+        )
+
+
+def _members(keys: Sequence[Any]) -> dict[Any, list[int]]:
+    members: dict[Any, list[int]] = {}
+    for position, key in enumerate(keys):
+        members.setdefault(key, []).append(position)
+    return members
+
+
+def _averaged(rows: Rows, asked: _Questions, *, log: bool, power: int) -> tuple[_Questions, pl.DataFrame]:
+    """One question for each sample: the weighted mean of its replicates, taken where the line is straight."""
+    name, samples = rows.labels[-1]
+    if None in samples:
+        where = rows.place(int(rows.lines[samples.index(None)]))
+        raise DataError(f"{where}: {quoted(name)} is empty, so this row belongs to no sample. Fill it in.")
+    keys = list(zip(*(labels for _, labels in rows.labels), strict=True))
+    members = _members(keys)
+    position = {key: number for number, key in enumerate(members)}
+    sample = np.array([position[key] for key in keys])
+    y = np.log(offsets(asked.values)) if log else offsets(asked.values)
+    w = np.ones(len(y)) if asked.spread is None else asked.spread**power
+    used = ~np.isnan(y + w)
+    counts, total, weighted = (
+        np.bincount(sample[used], part[used], len(members)) for part in (used, w, w * y)
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        mean, spread = weighted / total, (total / counts) ** (1 / power)
+    firsts = np.array([found[0] for found in members.values()])
+    # A column that differs among a sample's replicates says nothing about the sample.
+    shared = [
+        column[firsts]
+        for column in rows.cells.get_columns()
+        if column.name != rows.name and column.eq_missing(column[firsts[sample]]).all()
+    ]
+    values, replicates = np.exp(mean) if log else mean, np.where(counts > 0, counts, math.nan)
+    return _Questions(values, None if asked.spread is None else spread, replicates, firsts), pl.DataFrame(
+        shared
+    )
+
+
+def _by_group(
+    groups: Groups, rows: Rows, positions: Array, answer: Callable[[Model, Array], Answers]
+) -> Answers:
+    """Each row answered by its own group's line."""
+    name, all_labels = rows.labels[0]
+    labels: list[Label | None] = [all_labels[position] for position in positions]
+    members, parts = _members(labels), []
+    for label, which in members.items():
+        where = rows.place(int(rows.lines[positions[which[0]]]))
+        if label is None:
+            raise DataError(f"{where}: {quoted(name)} is empty, so there is no line to use. Fill it in.")
+        try:
+            parts.append(answer(groups[label]._model, np.array(which)))
+        except OptionError as error:
+            raise OptionError(f"{where}: {error}") from None
+    joined = type(parts[0]).joined(parts, "group", list(members))
+    order = np.argsort(np.concatenate(list(members.values())))
+    return replace(joined, columns={key: column[order] for key, column in joined.columns.items()})

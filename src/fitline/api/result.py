@@ -1,0 +1,113 @@
+"""What every result can do: give its figures, its report and its picture."""
+
+import base64
+import html
+import io
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from fitline.core.exact import defined
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from fitline.show.figures import Look
+
+Interval = list[float | None] | None
+
+
+class Labels(TypedDict, total=False):
+    title: str | None
+    x_label: str | None
+    y_label: str | None
+    size: tuple[float, float] | None  # in inches
+
+
+class Result(ABC):
+    @abstractmethod
+    def to_dict(self) -> dict[str, Any]:
+        """What the command prints with --json. Each key is an attribute too."""
+
+    @abstractmethod
+    def report(self) -> str:
+        """What the command prints."""
+
+    def __str__(self) -> str:
+        return self.report()
+
+    def __repr__(self) -> str:
+        return self.report()
+
+    def _repr_html_(self) -> str:
+        # The class keeps a notebook from reading a name with $ in it as mathematics.
+        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(self.report())}</pre>'
+
+    def _attributes(self, names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names.split()}
+
+
+class Pictured(Result):
+    @abstractmethod
+    def plot(
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Labels]
+    ) -> "Figure":
+        """The whole figure, or one panel of it, on `ax` if that is given."""
+
+    @abstractmethod
+    def _headline(self) -> str:
+        """The answer in one line."""
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self._headline()}>"
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(self.report())
+
+    def _repr_html_(self) -> str:
+        from fitline.show.figures import write_figure
+
+        picture = io.BytesIO()
+        write_figure(self.plot(), picture, "png")
+        source = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
+        alt = html.escape(self._headline())
+        return f'{super()._repr_html_()}<img style="max-width: min(100%, 56em)" alt="{alt}" src="{source}">'
+
+
+def look(labels: Labels, **parts: bool) -> "Look":
+    from fitline.show.figures import Look
+
+    return Look(**labels, **parts)
+
+
+def interval(low: float, high: float) -> Interval:
+    ends = [defined(low), defined(high)]
+    return None if ends == [None, None] else ends
+
+
+def flat_frame(rows: Sequence[Mapping[str, Any]]) -> "pl.DataFrame":
+    """Records as a table. An interval becomes two columns, and a nested record one for each key."""
+    import polars as pl
+
+    columns: dict[str, list[Any]] = {}
+    for position, row in enumerate(rows):
+        for name, value in _flattened(row).items():
+            if name not in columns:
+                columns[name] = [None] * len(rows)
+            columns[name][position] = value
+    frame = pl.DataFrame(columns, strict=False)
+    return frame.with_columns(pl.col(pl.Null).cast(pl.Float64))
+
+
+def _flattened(row: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in row.items():
+        if name.endswith("_ci"):
+            flat[f"{prefix}{name}_low"], flat[f"{prefix}{name}_high"] = value or (None, None)
+        elif isinstance(value, Mapping):
+            flat |= _flattened(value, f"{prefix}{name}_")
+        else:
+            flat[prefix + name] = value
+    return flat

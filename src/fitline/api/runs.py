@@ -1,0 +1,265 @@
+"""The results of `descend`."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+
+import numpy as np
+
+from fitline.api import model_file
+from fitline.api.dataset import Dataset
+from fitline.api.learned import Learned
+from fitline.api.predictions import Predictions, as_series
+from fitline.api.result import Labels, Pictured, flat_frame, look
+from fitline.core.descent import Outcome
+from fitline.core.errors import DivergedError, OptionError
+from fitline.core.exact import defined
+from fitline.core.inference import Estimate
+from fitline.core.learning import Descent
+from fitline.core.line import Line
+from fitline.core.model import Method, Model
+from fitline.core.moments import Centred
+from fitline.core.source import Array, Label
+from fitline.core.text import counted
+from fitline.data.output import FilePath, refuse_overwriting, whole_file
+from fitline.show.descent_report import run_report, runs_report
+from fitline.show.numbers import rate
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_DETAILS = (
+    "outcome steps learning_rate max_learning_rate fastest_learning_rate scaled start distance steps_needed"
+)
+
+
+class Best(NamedTuple):
+    """The bottom of the bowl."""
+
+    intercept: float | None
+    slope: float | None
+    cost: float | None
+
+
+class Walk(NamedTuple):
+    """Descents on one bowl, with all that their pictures need."""
+
+    descents: Sequence[Descent]
+    centred: Centred
+    dataset: Dataset
+
+    def figure(self, panel: str | None, ax: "Axes | None", labels: Labels) -> "Figure":
+        from fitline.show.figures import descent_figure
+
+        summary = self.dataset.summary
+        return descent_figure(
+            self.descents, self.centred, summary.variables, summary.sample.points, look(labels), panel, ax
+        )
+
+    def animate(self, path: FilePath, labels: Labels) -> None:
+        from fitline.show.figures import write_animation
+
+        refuse_overwriting([path], self.dataset.paths)
+        variables, points = self.dataset.summary.variables, self.dataset.summary.sample.points
+        with whole_file(path) as file:
+            write_animation(self.descents, self.centred, variables, points, look(labels), file)
+
+    def sketches(self, width: int) -> list[str]:
+        from fitline.show.terminal_plots import cost_plot
+
+        nearest = min(self.descents, key=lambda run: (run.outcome == "diverged", run.distance))
+        lines: dict[Label | None, Line] = {} if nearest.outcome == "diverged" else {None: nearest.last}
+        return [self.dataset.sketch(lines, width), cost_plot(self.descents, width)]
+
+
+class Run(Learned):
+    """One descent. A diverged run has no line: its intercept, slope and cost are None."""
+
+    def __init__(
+        self, model: Model, dataset: Dataset, details: Mapping[str, Any], walk: Walk | None = None
+    ) -> None:
+        super().__init__(model, dataset)
+        self._walk = walk
+        self.outcome: Outcome = details["outcome"]
+        self.steps: int = details["steps"]
+        self.learning_rate: float = details["learning_rate"]
+        self.max_learning_rate: float | None = details["max_learning_rate"]  # for scaled x, if it was scaled
+        self.fastest_learning_rate: float | None = details["fastest_learning_rate"]
+        self.scaled: bool = details["scaled"]
+        self.start: list[float | None] = details["start"]
+        self.distance: float | None = details["distance"]  # from the best line, as an RMS over the data
+        self.steps_needed: int | None = details["steps_needed"]  # further steps, until it has converged
+        self.best = Best(**details["best"])
+
+    @classmethod
+    def of(cls, descent: Descent, dataset: Dataset, c: Centred, through: tuple[float, float] | None) -> "Run":
+        whole, bowl, diverged = dataset.summary.whole, descent.bowl, descent.outcome == "diverged"
+        estimate = (
+            Estimate(Line(math.nan, math.nan)) if diverged else Estimate(descent.last, cost=descent.costs[-1])
+        )
+        model = Model(
+            dataset.summary.variables,
+            Method(through),
+            estimate,
+            (whole.x_min, whole.x_max),
+            c.rows,
+            whole.skipped,
+        )
+        needed = descent.steps_needed()
+        details = {
+            "outcome": descent.outcome,
+            "steps": descent.steps,
+            "learning_rate": descent.learning_rate,
+            "max_learning_rate": defined(bowl.max_learning_rate or math.nan),
+            "fastest_learning_rate": defined(bowl.fastest_learning_rate or math.nan),
+            "scaled": descent.scaled,
+            "start": list(map(defined, descent.path[0])),
+            "distance": None if diverged else defined(descent.distance),
+            "steps_needed": int(needed) if math.isfinite(needed) else None,
+            "best": Best(
+                *map(defined, (descent.best.intercept, descent.best.slope, bowl.least_cost))
+            )._asdict(),
+        }
+        return cls(model, dataset, details, Walk([descent], c, dataset))
+
+    @property
+    def path(self) -> Array:
+        """(θ0, θ1) at the start and after each step, one row each."""
+        return self._walked().descents[0].path
+
+    @property
+    def costs(self) -> Array:
+        """J at the start and after each step."""
+        return self._walked().descents[0].costs
+
+    def history(self) -> "pl.DataFrame":
+        """A polars frame of step, theta0, theta1, cost and step_length."""
+        import polars as pl
+
+        with np.errstate(over="ignore", invalid="ignore"):
+            lengths = np.hypot(*np.diff(self.path, axis=0, prepend=math.nan).T)
+        columns = np.arange(len(lengths)), *self.path.T, self.costs, lengths
+        return pl.DataFrame(
+            list(map(as_series, ["step", "theta0", "theta1", "cost", "step_length"], columns))
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = self._attributes("rows skipped intercept slope cost") | self._details()
+        return figures | self._attributes("x_name y_name through notes")
+
+    def to_frame(self) -> "pl.DataFrame":
+        """The figures as one row of a polars frame."""
+        return flat_frame([self._row()])
+
+    def report(self) -> str:
+        if self._walk is None:
+            return f"{self._headline()}\nLearned from {counted(self.rows, 'row')}."
+        return run_report(self._walk.descents[0], self._model, self.notes)
+
+    def plot(
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Labels]
+    ) -> "Figure":
+        """The line as it improves, the path over the contours, and the cost: "line", "path" and "cost"."""
+        if self._walk is not None:
+            return self._walk.figure(panel, ax, labels)
+        from fitline.show.figures import fit_figure
+
+        return fit_figure({None: self._model}, None, look(labels), panel, ax)
+
+    def animate(self, path: FilePath, **labels: Unpack[Labels]) -> None:
+        """Write the figure as a moving GIF."""
+        self._walked().animate(path, labels)
+
+    def _walked(self) -> Walk:
+        if self._walk is None:
+            raise OptionError(
+                "A saved model holds the line, but not the steps that led to it. Descend again."
+            )
+        return self._walk
+
+    def _sketches(self, width: int) -> list[str]:
+        return self._walked().sketches(width)
+
+    def _details(self) -> dict[str, Any]:
+        return self._attributes(_DETAILS) | {"best": self.best._asdict()}
+
+    def _row(self) -> dict[str, Any]:
+        start = dict(zip(("intercept", "slope"), self.start, strict=True))
+        return self._attributes("rows skipped intercept slope cost") | self._details() | {"start": start}
+
+    def _saved(self) -> model_file.Contents:
+        return model_file.Contents("run", {None: self._usable()}, self._details())
+
+    def _usable(self) -> Model:
+        if self.outcome == "diverged":
+            raise DivergedError(
+                f"The descent diverged, so it has no line. For these data the learning rate must be below "
+                f"{rate(self.max_learning_rate or 0.0)}; or leave it out, and one that works is chosen."
+            )
+        return self._model
+
+    def _headline(self) -> str:
+        how = f"{self.outcome} after {counted(self.steps, 'step')} at learning rate {self.learning_rate!r}"
+        return how if self.outcome == "diverged" else f"{super()._headline()}, {how}"
+
+
+class Runs(Pictured):
+    """Several descents on the same data, to compare. It is a sequence of Run."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self.runs = list(runs)
+        self._walk = runs[0]._walked()._replace(descents=[run._walked().descents[0] for run in runs])
+
+    def __getitem__(self, position: int) -> Run:
+        return self.runs[position]
+
+    def __iter__(self) -> Iterator[Run]:
+        return iter(self.runs)
+
+    def __len__(self) -> int:
+        return len(self.runs)
+
+    def predict(self, x: Any) -> Predictions:
+        """The y at these x of every run that has a line. Runs are numbered from 1."""
+        usable = {n: run for n, run in enumerate(self.runs, 1) if run.outcome != "diverged"} or {
+            1: self.runs[0]
+        }
+        return Predictions.joined([run.predict(x) for run in usable.values()], "run", list(usable))
+
+    def history(self) -> "pl.DataFrame":
+        """Each run's history, with its number from 1 and its learning rate."""
+        import polars as pl
+
+        parts = (
+            run.history().with_columns(run=n, learning_rate=run.learning_rate)
+            for n, run in enumerate(self, 1)
+        )
+        return pl.concat(parts)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"runs": [run.to_dict() for run in self.runs]}
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A polars frame with a row for each run."""
+        return flat_frame([run._row() for run in self.runs])
+
+    def report(self) -> str:
+        return runs_report(self._walk.descents, self.runs[0]._model, self.runs[0].notes)
+
+    def plot(
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Labels]
+    ) -> "Figure":
+        """As for one run, with a colour for each."""
+        return self._walk.figure(panel, ax, labels)
+
+    def animate(self, path: FilePath, **labels: Unpack[Labels]) -> None:
+        """Write the figure as a moving GIF."""
+        self._walk.animate(path, labels)
+
+    def _headline(self) -> str:
+        return ", ".join(run.outcome for run in self.runs)
+
+    def _sketches(self, width: int) -> list[str]:
+        return self._walk.sketches(width)

@@ -1,0 +1,50 @@
+"""fitline cost"""
+
+from typing import Annotated
+
+import fitline
+from fitline.cli.options import (
+    Files,
+    Printing,
+    Scheduler,
+    Table,
+    Through,
+    as_numbers,
+    as_point,
+    in_groups,
+    text,
+)
+from fitline.cli.output import Picture, check_outputs, print_result, progress_bar
+
+
+@in_groups
+def cost(
+    files: Files,
+    *,
+    theta: Annotated[
+        list[str] | None,
+        text(value="T0,T1", help="The line to score: 0,0 by default; with --through, T1 alone. Repeatable."),
+    ] = None,
+    through: Through = None,
+    printing: Printing,
+    picture: Picture,
+    table: Table,
+    scheduler: Scheduler = None,
+) -> None:
+    """Find the cost J of a line, and its gradient.
+
+    \b
+    Examples:
+      fitline cost houses.csv --theta 50,0.1
+      fitline cost houses.csv --theta 200,0 --theta 50,0.15 --plot bowl.png
+      fitline cost houses.csv --through 0,0 --theta 0.1 --plot parabola.png
+    """
+    labels = picture.labels()
+    check_outputs([picture.plot], files)
+    thetas = [as_numbers(each, "--theta") for each in theta or ["0,0"]]
+    with progress_bar() as progress:
+        options = table.reading() | {"scheduler": scheduler, "progress": progress}
+        result = fitline.cost(table.x, table.y, data=files, through=as_point(through), **options).at(*thetas)
+        if picture.plot:
+            picture.write(result.plot(**labels))
+    print_result(result, printing, asides=lambda: result.notes)

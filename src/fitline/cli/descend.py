@@ -1,0 +1,102 @@
+"""fitline descend"""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+import fitline
+from fitline.cli.options import (
+    At,
+    Files,
+    Printing,
+    Save,
+    Scale,
+    Scheduler,
+    Table,
+    Through,
+    as_numbers,
+    as_point,
+    as_values,
+    in_groups,
+    text,
+)
+from fitline.cli.output import Picture, check_outputs, print_result, progress_bar, write_csv
+from fitline.core.errors import OptionError
+
+
+@in_groups
+def descend(
+    files: Files,
+    *,
+    learning_rate: Annotated[
+        list[float] | None,
+        text("-a", "--learning-rate", value="A", help="α. Without it, x is scaled and α is 0.5. Repeatable."),
+    ] = None,
+    steps: Annotated[
+        int | None,
+        text(value="N", help="Take this many steps. Default: while it gets closer, up to a million."),
+    ] = None,
+    start: Annotated[
+        list[str] | None, text(value="T0,T1|random", help="Where to start: 0,0 by default. Repeatable.")
+    ] = None,
+    seed: Annotated[int | None, text(value="N", help="Make a random start repeatable.")] = None,
+    scale: Scale = False,
+    through: Through = None,
+    history: Annotated[
+        str | None, text(value="OUT.csv", help="Write θ0, θ1, J and the length of every step.")
+    ] = None,
+    at: At = None,
+    save: Save = None,
+    printing: Printing,
+    picture: Picture,
+    table: Table,
+    scheduler: Scheduler = None,
+) -> None:
+    """Learn the line by batch gradient descent.
+
+    \b
+    Examples:
+      fitline descend houses.csv
+      fitline descend profits.txt -a 0.01 --steps 1500 --at 3.5
+      fitline descend houses.csv --scale -a 0.03 -a 0.5 -a 2.1 --steps 40 --plot rates.png
+      fitline descend houses.csv --start random --seed 1 --plot run.gif
+    """
+    labels = picture.labels("gif")
+    check_outputs([save, history, picture.plot], files)
+    starts = [each if each == "random" else as_numbers(each, "--start") for each in start or ["0,0"]]
+    rates: Any = learning_rate or [None]
+    if save and len(rates) * len(starts) > 1:
+        raise OptionError(
+            "--save keeps one line, but there are several runs. Give one learning rate and start."
+        )
+    method: Any = {"steps": steps, "seed": seed, "scale": scale or None, "through": as_point(through)}
+    method |= {"learning_rate": _one_or_many(rates), "start": _one_or_many(starts), "scheduler": scheduler}
+    with progress_bar() as progress:
+        result: Any = fitline.descend(
+            table.x, table.y, data=files, progress=progress, **method, **table.reading()
+        )
+        runs = result.runs if isinstance(result, fitline.Runs) else [result]
+        has_line = any(run.outcome != "diverged" for run in runs)
+        dated = runs[0]._model.variables.dated
+        values = as_values(at, "--at", dated=dated, date_format=table.date_format) if at else None
+        answers = result.predict(values) if at and has_line else None
+        if picture.format == "gif":
+            result.animate(picture.plot, **labels)
+        elif picture.plot:
+            picture.write(result.plot(**labels))
+        if history:
+            write_csv(history, result.history().iter_slices(1_000_000))
+        if save and has_line:
+            result.save(save)
+    print_result(result, printing, answers=answers, sketches=result._sketches, asides=lambda: runs[0].notes)
+    if (save or at) and not has_line:
+        print(
+            "fitline: The descent diverged, so there is no line to save or to predict with.", file=sys.stderr
+        )
+    if len(runs) == 1 and (not has_line or (result.outcome == "unfinished" and steps is None)):
+        raise typer.Exit(1)
+
+
+def _one_or_many(values: list[Any]) -> Any:
+    return values[0] if len(values) == 1 else values

@@ -1,0 +1,99 @@
+"""fitline predict"""
+
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import fitline
+from fitline.cli.options import Printing, Table, as_number, as_values, in_groups, text
+from fitline.cli.output import print_result
+from fitline.core.errors import OptionError
+from fitline.core.text import quoted
+
+
+@in_groups
+def predict(
+    model: Annotated[str, Argument(metavar="MODEL", help="A file written by --save.")],
+    values: Annotated[
+        list[str] | None,
+        Argument(metavar="[X]...", help="Values of x; with --inverse, of y.", show_default=False),
+    ] = None,
+    *,
+    file: Annotated[
+        str | None, text("--from", value="FILE", help="Predict for each row of this table.")
+    ] = None,
+    inverse: Annotated[bool, Option("--inverse", help="Find x from a measured y.")] = False,
+    by: Annotated[
+        str | None,
+        text(value="COL", help="With --from and --inverse: average the replicates of each sample."),
+    ] = None,
+    weights: Annotated[
+        str | None, text(value="W|COL", help="The new points' weight, after a weighted fit.")
+    ] = None,
+    sigma: Annotated[
+        str | None, text(value="S|COL", help="The new points' sigma, after a fit with sigma.")
+    ] = None,
+    group: Annotated[str | None, text(value="LABEL", help="Use this group's line alone.")] = None,
+    level: Annotated[
+        float | None, text(value="P", help="The level of the intervals. Default: the model's.")
+    ] = None,
+    printing: Printing,
+    table: Table,
+) -> None:
+    """Predict with a saved line: y from x, or x from y.
+
+    \b
+    Examples:
+      fitline predict model.json 1500 2000
+      fitline predict model.json --from new_houses.csv --csv
+      fitline predict curve.json --inverse --from samples.csv --by sample
+    """
+    for value in [model, *(values or ())]:
+        if value.startswith("--"):
+            raise OptionError(f"predict has no option {quoted(value)}. See fitline predict --help.")
+    if bool(values) == (file is not None):
+        raise OptionError("Give the values to predict at, or a table of them with --from: one or the other.")
+    result: Any = fitline.load(model, level=level)
+    if group is not None:
+        if not isinstance(result, fitline.Groups):
+            raise OptionError(
+                "--group chooses among the lines of a fit with --by, but this model has one line."
+            )
+        result = result[group]
+        result._usable()
+    if file is not None:
+        answers = _from_table(result, file, table, inverse=inverse, by=by, weights=weights, sigma=sigma)
+    else:
+        if by is not None or table != Table(date_format=table.date_format):
+            raise OptionError("--by, -x, -y and the reading options apply to a table. Give one with --from.")
+        dated = result._dataset.summary.variables.dated and not inverse
+        asked = as_values(values or [], "Each value", dated=dated, date_format=table.date_format)
+        new = {
+            name: as_number(v, f"--{name}")
+            for name, v in (("weights", weights), ("sigma", sigma))
+            if v is not None
+        }
+        answers = (result.invert if inverse else result.predict)(asked, **new)
+    print_result(answers, printing, asides=lambda: answers.notes)
+
+
+def _from_table(
+    result: Any, file: str, table: Table, *, inverse: bool, by: str | None, **spread: str | None
+) -> Any:
+    from fitline.api.dataset import as_reading
+    from fitline.api.from_table import predict_table
+
+    if (table.x if inverse else table.y) is not None:
+        raise OptionError("Name the table's column with -x; with --inverse, where it holds y, with -y.")
+    new = {name: _number_or_column(given) for name, given in spread.items()}
+    column = table.y if inverse else table.x
+    return predict_table(
+        result, file, as_reading(table.reading()), column=column, inverse=inverse, by=by, **new
+    )
+
+
+def _number_or_column(given: str | None) -> float | str | None:
+    try:
+        return None if given is None else float(given)
+    except ValueError:
+        return given

@@ -1,0 +1,137 @@
+"""Reports of descents: where each ended, why, and what would do better."""
+
+import math
+from collections.abc import Sequence
+
+from fitline.core.descent import Search
+from fitline.core.learning import DEFAULT_LEARNING_RATE, Descent
+from fitline.core.model import Model
+from fitline.core.text import counted, printable
+from fitline.show.layout import rows_used, sections, sentences, table
+from fitline.show.numbers import digits_for, equation, number, rate
+
+_HALVING = "If your own cost has 1/m in place of 1/(2m), its gradient is twice this one, and the limit halves"
+
+
+def run_report(run: Descent, model: Model, notes: Sequence[str]) -> str:
+    diverged = run.outcome == "diverged"
+    summary = (
+        f"{run.outcome.capitalize()} after {counted(run.steps, 'step')} at learning rate {_given(run)}"
+        f"{' on scaled x' if run.scaled else ''}, from {rows_used(model.rows, model.skipped)}."
+    )
+    lines = {"start": run.path[0], "end": run.path[-1], "minimum": (run.best.intercept, run.best.slope)}
+    costs = {"start": run.costs[0], "end": run.costs[-1], "minimum": run.bowl.least_cost}
+    digits = digits_for(run.best.intercept, run.best.slope, model.x_range, least=7)
+    rows = [
+        ["", *lines],
+        ["θ0 (b, intercept)", *(number(theta[0], digits) for theta in lines.values())],
+        ["θ1 (w, slope)", *(number(theta[1], digits) for theta in lines.values())],
+        ["cost J", *(number(cost, 8) for cost in costs.values())],
+    ]
+    answer = "" if diverged else equation(run.last, model.variables, model.x_range, least=7) + "\n"
+    return sections(
+        answer + sentences(summary, *notes),
+        table(rows),
+        sentences(*_advice(run), *_units(run, model)),
+    )
+
+
+def runs_report(runs: Sequence[Descent], model: Model, notes: Sequence[str]) -> str:
+    first = runs[0]
+    digits = digits_for(first.best.intercept, first.best.slope, model.x_range, least=7)
+    rows = [["learning rate", "start", "outcome", "steps", "θ0 (b)", "θ1 (w)", "cost J", "steps to go"]]
+    for run in runs:
+        end = [*(number(value, digits) for value in run.path[-1]), number(run.costs[-1], 8)]
+        to_go = _count(run.steps_needed()) if run.outcome == "unfinished" else ""
+        start = ",".join(number(value, 4) for value in run.path[0])
+        shown = ["", "", ""] if run.outcome == "diverged" else end
+        rows.append([_given(run), start, run.outcome, f"{run.steps:,}", *shown, to_go])
+    best = [number(value, digits) for value in (first.best.intercept, first.best.slope)]
+    rows.append(["the minimum", "", "", "", *best, number(first.bowl.least_cost, 8), ""])
+    names = f"{printable(model.variables.y_name)} = θ0 + θ1 × {printable(model.variables.x_name)}"
+    summary = f"{counted(len(runs), 'run')}{' on scaled x' if first.scaled else ''}"
+    return sections(
+        names + "\n" + sentences(f"{summary}, from {rows_used(model.rows, model.skipped)}.", *notes),
+        table(rows, left=3),
+        sentences(
+            _limits(first),
+            f"{_HALVING}." if any(run.outcome == "diverged" for run in runs) else None,
+            _DAYS if model.variables.dated else None,
+        ),
+    )
+
+
+def search_report(search: Search) -> str:
+    start, end = (f"({', '.join(map(number, theta.tolist()))})" for theta in search.path[[0, -1]])
+    how = f"From {start}: {search.outcome} after {counted(len(search.path) - 1, 'step')}"
+    if search.outcome == "diverged":
+        return f"{how}. Try a smaller learning rate, and check the gradient's sign."
+    return f"{how} at {end}, where f is {number(search.costs[-1])}."
+
+
+_DAYS = "In θ, x counts in days since 1970-01-01."
+
+
+def _given(run: Descent) -> str:
+    return f"{run.learning_rate:.15g}"
+
+
+def _count(steps: float) -> str:
+    return "countless" if steps == math.inf else f"{steps:,.0f}" if steps < 1e12 else f"{steps:.2g}"
+
+
+def _limits(run: Descent) -> str:
+    if not 0 < run.bowl.max_learning_rate < math.inf:
+        return "At this size of x, no learning rate that a float can hold will do. Scale x (--scale)."
+    limit, fastest = rate(run.bowl.max_learning_rate), rate(run.bowl.fastest_learning_rate)
+    data = "scaled x" if run.scaled else "these data"
+    return f"For {data} the learning rate must be below {limit}" + (
+        f"; the fastest is {fastest}." if fastest != limit else "."
+    )
+
+
+def _advice(run: Descent) -> list[str]:
+    scaling = "Scaling x helps: leave out the learning rate, or use --scale with a rate below 2."
+    if run.outcome == "converged":
+        return [] if run.scaled and run.learning_rate == DEFAULT_LEARNING_RATE else [_limits(run)]
+    if run.outcome == "diverged":
+        lines = ["The learning rate is too large: each step overshoots by at least as much as it corrects."]
+        halved = f", to {rate(run.bowl.max_learning_rate / 2)}" if run.bowl.max_learning_rate else ""
+        return [*lines, _limits(run), f"{_HALVING}{halved}.", *([] if run.scaled else [scaling])]
+    needed = run.steps_needed()
+    lines = [
+        f"Its distance from the minimum is {number(run.distance, 4)} (the RMS gap between the two lines)."
+    ]
+    if run.stalled:
+        lines.append("It stalled: its steps have become too small to change θ in floating point.")
+    else:
+        lines.append(f"At this rate it needs {_count(needed)} more steps to converge.")
+    lines.append(_limits(run))
+    fastest = (
+        float(rate(run.bowl.fastest_learning_rate)) if 0 < run.bowl.fastest_learning_rate < math.inf else 0
+    )
+    if fastest and (sooner := run.steps_needed(fastest)) < 0.9 * needed:
+        lines.append(f"At learning rate {rate(fastest)} it would need {_count(sooner)}.")
+    halvings = (
+        math.ceil(math.log2(run.distance / run.tolerance)) if 0 < run.tolerance < run.distance < 1e300 else 0
+    )
+    if not run.scaled and halvings < needed:
+        lines += [
+            scaling,
+            f"On scaled x at learning rate 0.5 it would need {halvings:,}." if halvings else "",
+        ]
+    return lines
+
+
+def _units(run: Descent, model: Model) -> list[str]:
+    lines = [_DAYS] if model.variables.dated else []
+    if run.scaled and run.outcome != "diverged":
+        origin, x = float(run.scaling.x_origin), printable(model.variables.x_name)
+        theta0, theta1 = run.working_path[-1].tolist()
+        about = "RMS distance from the fixed point" if run.bowl.pinned else "mean and population SD"
+        digits = digits_for(origin, 1.0, (0.0, model.x_range[1] - model.x_range[0]), least=7)
+        centred = f"({x} {'+' if origin < 0 else '-'} {number(abs(origin), digits)})"
+        lines.append(f"Scaled x is {centred} / {number(run.scaling.x_scale, 7)}, by its {about}.")
+        theta0 += float(run.scaling.y_origin)
+        lines.append(f"In scaled units, θ0 = {number(theta0, 7)} and θ1 = {number(theta1, 7)}.")
+    return lines

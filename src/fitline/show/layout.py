@@ -1,0 +1,50 @@
+"""Plain-text tables and paragraphs."""
+
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from fitline.core.text import counted
+
+_WIDTH = 100
+
+
+def table(rows: Sequence[Sequence[str]], *, left: int = 1) -> str:
+    """Columns lined up: the first few to the left, the others to the right."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+    def padded(position: int, cell: str) -> str:
+        gap = " " * (widths[position] - _width(cell))
+        return cell + gap if position < left else gap + cell
+
+    return "\n".join("   ".join(padded(*each) for each in enumerate(row)).rstrip() for row in rows)
+
+
+def sentences(*texts: str | None, indent: str = "") -> str:
+    """Each text that is not empty, starting on a line of its own."""
+    wrapper = textwrap.TextWrapper(
+        _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+    )
+    return "\n".join(wrapper.fill(text) for text in texts if text)
+
+
+def sections(*parts: str) -> str:
+    return "\n\n".join(part for part in parts if part)
+
+
+def listed(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def rows_used(rows: int, skipped: int, *, weighted: bool = False) -> str:
+    why = "a missing value or a weight of 0" if weighted else "a missing value"
+    return counted(rows, "row") + (f" ({skipped:,} more left out for {why})" if skipped else "")
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text
+    )

@@ -1,0 +1,95 @@
+"""The report of predictions, in either direction."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fitline.core.model import Model
+from fitline.core.source import Array
+from fitline.core.text import printable
+from fitline.core.values import is_dated, iso
+from fitline.show.layout import sections, sentences, table
+from fitline.show.numbers import date, number, percent, span
+
+_MOST_SHOWN = 1000
+
+
+def prediction_report(
+    model: Model, columns: Mapping[str, Array], own: Mapping[str, Sequence[Any]], notes: Sequence[str]
+) -> str:
+    """`columns` begin with the question and the answer. `own` are those of the file that asked."""
+    variables, level = model.variables, percent(model.method.level)
+    question, answer, *_ = columns
+    names = {"x": printable(variables.x_name), "y": printable(variables.y_name)}
+    titles = {"group": printable(variables.group_name), "run": "run", "replicates": "replicates"}
+    titles[question] = f"mean {names[question]}" if "replicates" in columns else names[question]
+    titles[answer] = f"predicted {names[answer]}" if own else names[answer]
+    titles |= {"mean_ci": f"{level} interval of the mean", "x_ci": f"{level} interval"}
+    titles["prediction_interval"] = f"{level} interval of a new point"
+    if own and "replicates" not in columns:
+        del titles[question]
+    if own:
+        del titles["group"]
+    shown = [
+        [printable(name), *("" if c is None else printable(c) for c in cells[:_MOST_SHOWN])]
+        for name, cells in own.items()
+    ]
+    shown += [
+        [title, *_texts(columns[key][:_MOST_SHOWN], 15 if key == question and not own else 7)]
+        for key, title in titles.items()
+        if key in columns and not (columns[key].ndim == 2 and np.isnan(columns[key]).all())
+    ]
+    outside = columns["extrapolated"]
+    shown.append(["", *("extrapolation" if each else "" for each in outside[:_MOST_SHOWN])])
+    hidden = len(outside) - _MOST_SHOWN
+    return sections(
+        table(list(zip(*shown, strict=True)), left=0),
+        sentences(
+            f"{hidden:,} more not shown: --csv (in Python, to_frame) has all." if hidden > 0 else None,
+            *notes,
+            _extrapolation(model, grouped="group" in columns) if outside.any() else None,
+            *_caveats(model, columns),
+        ),
+    )
+
+
+def _texts(column: Array, digits: int) -> list[str]:
+    if is_dated(column):
+        ends = [["undefined" if np.isnat(m) else iso(m) for m in end] for end in np.atleast_2d(column.T)]
+        return [" to ".join(dict.fromkeys(each)) for each in zip(*ends, strict=True)]
+    if column.ndim == 2:
+        return [span(low, high, digits) for low, high in column.tolist()]
+    return [
+        number(value, digits) if isinstance(value, float) else printable(value) for value in column.tolist()
+    ]
+
+
+def _extrapolation(model: Model, *, grouped: bool) -> str:
+    variables = model.variables
+    low, high = map(math.exp, model.x_range) if variables.log_x else model.x_range
+    ends = f"{date(low)} to {date(high)}" if variables.dated else span(low, high)
+    where = "that group's data" if grouped else f"the data ({ends})"
+    return f"Extrapolation: {printable(variables.x_name)} lies outside {where}, where the line may not hold."
+
+
+def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
+    lines, weighting = [], model.variables.weighting
+    of_a_point = columns["x_ci" if "x_ci" in columns else "prediction_interval"]
+    if math.isnan(model.estimate.slope_se) and model.estimate.line.slope:
+        return []
+    if columns.get("unbounded", np.zeros(1)).any():
+        lines.append("The slope is too uncertain for a finite interval: a flat line fits these data too.")
+    elif weighting in ("weights", "sigma") and np.isnan(of_a_point).all():
+        what = "weight" if weighting == "weights" else "sigma"
+        lines.append(
+            f"An interval for a new point needs that point's {what}: give it to predict, with --{weighting}."
+        )
+    if model.method.errors == "hc3":
+        lines.append("hc3 does not mend an interval for a new point, which still assumes equal spread.")
+    if model.variables.log_y and "mean_ci" in columns:
+        lines.append(
+            "After a logarithm, a prediction is the geometric mean, which lies below the ordinary one."
+        )
+    return lines
