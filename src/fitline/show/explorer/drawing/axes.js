@@ -4,7 +4,7 @@ class Axes {
   // `x` may be a function of the plot's width over its height, which is known only once y is labelled.
   constructor(sheet, x, y) {
     [this.top, this.bottom] = [8, sheet.height - 42];
-    const yTicks = y.ticks(...y.range, Math.max(4, Math.floor((this.bottom - this.top) / 36)));
+    const yTicks = y.ticks(...y.range, Math.max(4, Math.floor((this.bottom - this.top) / 30)));
     this.left = 32 + Math.max(12, ...yTicks.marks.map(([, label]) => sheet.textWidth(label)));
     this.right = sheet.width - 8;
     if (typeof x === "function") x = x((this.right - this.left) / (this.bottom - this.top));
@@ -72,7 +72,7 @@ class Axes {
   // As many as fit without their labels touching.
   #roomyTicks() {
     const edge = (mark, side) => this.#labelCentre(...mark) + (side * this.sheet.textWidth(mark[1])) / 2;
-    for (let most = Math.floor((this.right - this.left) / 40); ; most--) {
+    for (let most = Math.min(12, Math.floor((this.right - this.left) / 40)); ; most--) {
       const ticks = this.x.ticks(...this.x.range, Math.max(most, 1));
       const apart = ticks.marks.every((mark, i) => !i || edge(mark, -1) - edge(ticks.marks[i - 1], 1) > 12);
       if (apart || most <= 1) return ticks;

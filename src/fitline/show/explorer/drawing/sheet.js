@@ -83,9 +83,8 @@ class Sheet {
   }
 
   route({ lines, stops }, { taken }) {
-    const crowded = lines.length > 150;
-    if (taken && !crowded) this.stroke(lines, "card", { width: 4.5, opacity: 0.75 });
-    this.stroke(lines, "run", { width: taken && !crowded ? 2.2 : 1.3, opacity: taken ? 1 : 0.5 });
+    this.stroke(lines, "card", { width: taken ? 4.5 : 3.5, opacity: 0.7 });
+    this.stroke(lines, "run", { width: taken ? 2.2 : 1.4, opacity: taken ? 1 : 0.55 });
     this.dots(stops.slice(0, 60), "run", taken ? 3 : 2.3, taken ? 1 : 0.6);
   }
 

@@ -13,11 +13,12 @@ function introduce(facts) {
 }
 
 function showCaptions(explorer) {
-  const { bowl, theta, facts, scaled, step } = explorer;
+  const { run, bowl, theta, facts, scaled, step } = explorer;
   say("equation", equation(explorer));
   say("shape", shapeOf(bowl));
   say("cost-now", `J = ${writtenCost(bowl.error(theta), 5)}`);
-  say("least-cost", `least, ${writtenCost(bowl.leastError, 5)}`);
+  say("least-cost", `minimum J = ${writtenCost(bowl.leastError, 5)}`);
+  say("rim-cost", `Rim at J = ${writtenCost(Math.hypot(bowl.leastError, rimOf(run)), 3)}`);
   say("scaling-note", scalingNote(facts, scaled));
   if (!explorer.playing) {
     say("announcement", `Step ${step}. ${element("equation").textContent}. ${element("cost-now").textContent}.`);
@@ -42,18 +43,18 @@ function equation(explorer) {
 }
 
 function shapeOf({ elongation }) {
-  if (elongation < 1.05) return "A round bowl: downhill points straight at the minimum.";
-  const times = Number.isFinite(elongation) ? `${writtenCount(elongation)} times as long as wide` : "all but endless";
-  return `A valley, ${times} on equal axes.`;
+  if (elongation < 1.05) return "A round bowl: steps aim at the minimum.";
+  if (!Number.isFinite(elongation)) return "A valley, all but endless.";
+  return `A valley: at true scale, ${writtenCount(Number(elongation.toPrecision(2)))} times as long as wide.`;
 }
 
 function scalingNote({ xName, dated, meanX, sdX, bowls }, scaled) {
-  if (!scaled) return `h = θ₀ + θ₁·x, where x is ${xName}${dated ? " in days since 1970" : ", as given"}.`;
+  if (!scaled) return `h = θ₀ + θ₁·x, where\nx is ${xName}${dated ? " in days since 1970" : ", as given"}`;
   const digits = clamp(4 + Math.floor(Math.log10(Math.abs(meanX) / sdX)), 4, 16);
   const centred =
     dated && inCalendar(meanX)
       ? `${xName} − ${isoParts(meanX).join(" ").slice(0, sdX > 50 ? 10 : 19)}`
       : `${xName} ${meanX < 0 ? "+" : "−"} ${written(Math.abs(meanX), digits)}`;
-  const note = `h = θ₀′ + θ₁′·z, where z = (${centred}) / ${written(sdX)}${dated ? " days" : ""}.`;
-  return bowls.raw ? note : `${note} Unscaled, the numbers would overflow.`;
+  const note = `h = θ₀′ + θ₁′·z, where\nz = (${centred}) / ${written(sdX)}${dated ? " days" : ""}`;
+  return bowls.raw ? note : `${note}\nUnscaled, the numbers would overflow.`;
 }

@@ -1,7 +1,7 @@
 // The buttons, sliders and fields: what they do, and what they show.
 
 // The rate grows as the cube of the slider's notch. That spans a millionfold, yet is fine near the limit.
-const LIMIT_NOTCH = 75;
+const LIMIT_NOTCH = 72;
 const LAST_NOTCH = 100;
 const rateAt = (notch, bowl) => roundedDown(bowl.limit * (notch / LIMIT_NOTCH) ** 3);
 const notchOf = (rate, bowl) => LIMIT_NOTCH * Math.cbrt(rate / bowl.limit);
@@ -31,6 +31,7 @@ function connectControls(explorer) {
     on(`theta-slider-${j}`, "input", (share) => {
       explorer.startAt(withValue(explorer.frame.fromUnit([share, share])[j]), { keepFrame: true });
     });
+    on(`theta-${j}`, "focus", () => explorer.goTo(explorer.step)); // a moving number cannot be edited
     connectField(`theta-${j}`, "Type a number, such as -2.5.", (value) => explorer.startAt(withValue(value)));
   }
   element("scaling").disabled = !explorer.bowls.raw;
@@ -39,23 +40,25 @@ function connectControls(explorer) {
 // `accept` acts on the number typed, and says whether it could.
 function connectField(id, advice, accept) {
   const field = element(id);
-  field.addEventListener("input", () => (field.dataset.editing = "yes"));
   field.addEventListener("change", () => {
     const value = field.value.trim() ? Number(field.value.replace("−", "-")) : NaN;
-    delete field.dataset.editing;
-    if (Number.isFinite(value) && accept(value)) return;
+    if (Number.isFinite(value) && accept(value)) return clearAdvice(id);
     field.setAttribute("aria-invalid", "true");
     say(`${id}-advice`, advice);
   });
-  field.addEventListener("blur", () => delete field.dataset.editing);
 }
 
+function clearAdvice(id) {
+  element(id).removeAttribute("aria-invalid");
+  say(`${id}-advice`, "");
+}
+
+// What is being typed stays until the value itself changes.
 function showField(id, value) {
   const field = element(id);
-  if (field.dataset.editing) return;
-  field.value = typed(value);
-  field.removeAttribute("aria-invalid");
-  say(`${id}-advice`, "");
+  if (field.defaultValue === typed(value)) return;
+  field.value = field.defaultValue = typed(value);
+  clearAdvice(id);
 }
 
 function showSlider(id, value, spoken) {
@@ -81,6 +84,7 @@ function showControls({ run, bowl, rate, step, theta, frame, symbols, playing, s
     say(`${mark}-rate`, writtenRate(bowl[mark]));
     element("rate-scale").style.setProperty(`--${mark}`, (notchOf(bowl[mark], bowl) - 1) / (LAST_NOTCH - 1));
   }
+  say("fastest-name", roundedDown(bowl.fastest) < roundedDown(bowl.limit) ? "fastest" : "fastest: just below");
 
   element("scaling").checked = scaled;
   element("close-up").setAttribute("aria-pressed", closeUp);

@@ -20,6 +20,11 @@ function converged(run) {
 }
 
 function unfinished(run, scaled) {
+  const headline = `Unfinished after ${counted(run.steps, "step")}`;
+  if (run.bowl.stepsToReach(run.tolerance, run.start, run.rate) < run.steps) {
+    return [headline, "It should have arrived, but its steps became too small to survive rounding."];
+  }
+  if (run.steps < MOST_STEPS) return [headline, "The next step would overflow. Try feature scaling."];
   const needed = run.stepsNeeded;
   const more = Number.isFinite(needed)
     ? `It needs ${needed < 1e6 ? "" : "about "}${writtenCount(needed)} more.`
@@ -30,7 +35,7 @@ function unfinished(run, scaled) {
     scaled || fewest <= MOST_STEPS
       ? `${cause}: the fastest rate takes ${counted(fewest, "step")}.`
       : "A rate that is safe across this valley crawls along it. Try feature scaling.";
-  return [`Unfinished after ${counted(run.steps, "step")}`, `${more} ${advice}`];
+  return [headline, `${more} ${advice}`];
 }
 
 function diverged({ rate, bowl }) {

@@ -49,8 +49,8 @@ class CostView {
         ? { range: padded([0, Math.log1p(run.steps)], 0.04), title: "step", ticks: stepTicks }
         : { range: padded([0, Math.max(run.steps, 1)], 0.04), title: "step", ticks: wholeTicks },
       this.steep
-        ? { range: padded([this.lowestPower, Math.max(top, this.lowestPower + 2)], 0.07), title: "J", ticks: powerTicks }
-        : { range: [-0.04 * yHigh, yHigh], title: "J", ticks: numberTicks },
+        ? { range: padded([this.lowestPower, Math.max(top, this.lowestPower + 2)], 0.07), title: "cost J", ticks: powerTicks }
+        : { range: [-0.04 * yHigh, yHigh], title: "cost J", ticks: numberTicks },
     ));
     axes.draw({ grid: true });
     if (floorShows) {

@@ -2,15 +2,14 @@
 
 const MESH = 44;
 const RINGS = 8;
-const BOWL_HEIGHT = 1.35;
+const BOWL_HEIGHT = 1.4;
 const SURFACE_BOX = [[-1, 1], [-1, 1], [-1, 1.15]];
 
 class SurfaceView {
-  turn = 0.5;
-  tilt = 0.5;
-
   constructor(canvas, explorer) {
     Object.assign(this, { explorer, sheet: new Sheet(canvas) });
+    this.turn = explorer.facts.meanX < 0 ? 0.66 : -0.66; // nearly along the unscaled valley
+    this.tilt = 0.45;
     this.sheet.onArrows(([across, up]) => this.#rotate(0.12 * across, -0.08 * up));
     canvas.addEventListener("pointerdown", () => (this.grip = null));
     this.sheet.onPointer((pixel) => {
@@ -48,18 +47,18 @@ class SurfaceView {
   #project = ([a, b, height]) => {
     const [cos, sin] = [Math.cos(this.turn), Math.sin(this.turn)];
     const up = (a * sin + b * cos) * Math.sin(this.tilt) + height * BOWL_HEIGHT * Math.cos(this.tilt);
-    return [this.origin[0] + this.scale * (a * cos - b * sin), this.origin[1] - this.scale * up];
+    return [this.origin[0] + this.scale[0] * (a * cos - b * sin), this.origin[1] - this.scale[1] * up];
   };
 
   #drawBowl() {
     const { sheet } = this;
-    const { run, bowl } = this.explorer;
+    const { run } = this.explorer;
     this.frame = Frame.whole(run);
-    const furthest = largest(framedPart(run).map((theta) => bowl.distance(theta)));
-    this.rim = Math.max(0.98 * this.frame.half[0], 1.05 * furthest);
+    this.rim = rimOf(run);
     const [depth, wall] = [Math.SQRT2 * Math.sin(this.tilt), BOWL_HEIGHT * Math.cos(this.tilt)];
-    this.scale = Math.min((sheet.width - 50) / (2 * Math.SQRT2), (sheet.height - 14) / (2 * depth + wall));
-    this.origin = [sheet.width / 2 + 6, sheet.height / 2 + (this.scale * wall) / 2 - 3];
+    const [wide, tall] = [(sheet.width - 44) / (2 * Math.SQRT2), (sheet.height - 12) / (2 * depth + wall)];
+    this.scale = [Math.min(wide, 1.5 * tall), Math.min(tall, 1.1 * wide)];
+    this.origin = [sheet.width / 2, sheet.height / 2 + (this.scale[1] * wall) / 2];
 
     const rings = sequence(RINGS, (i) => (i + 1) / RINGS).map((share) => ({
       outline: this.frame.contour(share * this.rim),
@@ -128,4 +127,14 @@ class SurfaceView {
     sheet.stroke([post], "rule");
     sheet.text("J", [post[1][0] - 10, post[1][1] + 4], look);
   }
+}
+
+// How far the bowl's rim is from the best line: a little above the opening line, and above the run,
+// but never so low that a valley would look like a blade.
+function rimOf(run) {
+  const { bowl } = run;
+  const [size] = Frame.whole(run).half;
+  const usual = 1.3 * Math.max(bowl.distance(bowl.start), bowl.sdY);
+  const furthest = largest(framedPart(run).map((theta) => bowl.distance(theta)));
+  return Math.max(clamp(usual, 0.5 * size, 0.98 * size), 1.05 * furthest);
 }

@@ -1,0 +1,62 @@
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from explorer.datasets import summary_of
+from playwright.sync_api import sync_playwright
+
+from fitline.show.explorer import page
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+# Playwright runs an event loop for as long as it is open, so it must close before another module's tests.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        launched = playwright.chromium.launch(executable_path=chromium, args=OFFLINE)
+        yield launched
+        launched.close()
+
+
+@pytest.fixture(scope="module")
+def context(browser):
+    shared = browser.new_context(viewport={"width": 1366, "height": 850})
+    shared.add_init_script(path=Path(__file__).with_name("watch_canvas.js"))
+    shared.set_default_timeout(20_000)
+    return shared
+
+
+@pytest.fixture
+def explore(context, tmp_path):
+    """Opens a data set's page from a file. Every test also fails on any complaint or any other request."""
+    tab, file = context.new_page(), tmp_path / "page.html"
+    complaints, requests = [], []
+    tab.on("console", lambda message: complaints.append(message.text))
+    tab.on("pageerror", lambda error: complaints.append(error.stack))
+    tab.on("request", lambda request: requests.append(request.url))
+
+    def opened(dataset, *, names=("size", "price"), with_points=True, **opening):
+        summary = summary_of(dataset)
+        variables = replace(summary.variables, x_name=names[0], y_name=names[1])
+        points = summary.sample.points if with_points else None
+        file.write_text(page(summary.whole.moments.centred(), variables, points, **opening), encoding="utf-8")
+        tab.goto(file.as_uri())
+        return tab
+
+    yield opened
+    tab.close()
+    assert complaints == []
+    assert set(requests) == {file.as_uri()}

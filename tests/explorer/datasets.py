@@ -1,0 +1,40 @@
+"""Data to explore: ordinary, and every awkward kind."""
+
+from functools import cache
+
+import numpy as np
+
+from fitline.core.summary import summarise
+from fitline.core.variables import Variables
+from fitline.data.arrays import ArraySource
+
+_random = np.random.default_rng(4)
+_x = _random.uniform(1, 9, 40)
+_y = 2 + 1.5 * _x + _random.normal(0, 1, 40)
+_count = np.arange(40)
+
+DATASETS = {
+    "plain": (_x, _y),
+    "houses": (500 + 400 * _x, 40 * _y),
+    "negative": (-_x, _y),
+    "dates": (np.datetime64("2019-03-01") + 40 * _count, 400 + _count / 4 + _y / 9),
+    "hours": (np.datetime64("2024-03-01T08:00") + 15 * _count, _y),
+    "timestamps": (1.7e9 + 60 * _count, _count + _y),
+    "nanoseconds": (1_700_000_000_000_000_000 + _count, _count + _y),
+    "flat": (_x, np.full(40, 5.0)),
+    "zero": (_x, np.zeros(40)),
+    "two rows": ([1.0, 2.0], [3.0, 7.0]),
+    "far y": (_x, 1e15 + _y),
+    "huge": (1e200 * _x, 1e250 * _y),
+    "tiny": (1e-120 * _x, -1e-200 * _y),
+    "many": (np.arange(20_000.0), _random.normal(0, 1, 20_000)),
+}
+
+
+@cache
+def summary_of(dataset):
+    return summarise(ArraySource(*DATASETS[dataset]), Variables())
+
+
+def centred(dataset):
+    return summary_of(dataset).whole.moments.centred()

@@ -1,0 +1,53 @@
+"""The document itself, without a browser."""
+
+import json
+import re
+from importlib.resources import files
+from pathlib import Path
+
+import pytest
+from explorer.datasets import centred, summary_of
+
+from fitline.core.errors import OptionError
+from fitline.core.variables import Variables
+from fitline.show.explorer import page
+
+
+def page_of(dataset, **opening):
+    return page(centred(dataset), Variables(), summary_of(dataset).sample.points, **opening)
+
+
+def facts_in(html):
+    return json.loads(re.search(r'<script id="facts"[^>]*>(.*?)</script>', html)[1])
+
+
+def test_every_script_and_style_is_inlined():
+    html = page_of("plain")
+    folder = Path(str(files("fitline.show.explorer")))
+    sources = [*folder.rglob("*.js"), *folder.rglob("*.css")]
+    assert sources
+    assert [source.name for source in sources if source.read_text(encoding="utf-8") not in html] == []
+
+
+def test_it_names_no_address_and_its_policy_allows_none():
+    html = page_of("plain")
+    assert "://" not in html
+    assert re.search(r'"Content-Security-Policy" content="default-src \'none\';', html)
+    assert "unsafe" not in html
+
+
+def test_many_rows_make_a_page_small_enough_to_mail():
+    html = page_of("many")
+    assert len(facts_in(html)["x"]) < facts_in(html)["rows"]
+    assert len(html.encode()) < 250_000
+
+
+def test_a_bowl_beyond_floats_is_offered_only_scaled():
+    facts = facts_in(page_of("huge", scaled=False, learning_rate=1e-300))
+    assert facts["bowls"]["raw"] is None
+    assert facts["opening"] == {"units": "scaled", "rate": None}
+
+
+def test_a_start_beyond_floats_is_refused():
+    with pytest.raises(OptionError, match="too far from these data"):
+        page_of("houses", start=(0.0, 1e308))

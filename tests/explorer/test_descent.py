@@ -1,0 +1,109 @@
+"""The page's steps and verdicts are the library's."""
+
+import re
+
+import pytest
+from explorer.datasets import centred
+
+from fitline.core.cost import Bowl
+from fitline.core.learning import learn
+
+PAGE_STEPS = 10_000
+
+
+def run_on(tab):
+    return tab.evaluate(
+        """() => ({
+            path: JSON.stringify(explorer.run.path),
+            outcome: explorer.run.outcome,
+            needed: explorer.run.stepsNeeded,
+        })"""
+    )
+
+
+def path_of(run):
+    return [[float(number) for number in pair.split(",")] for pair in run["path"][2:-2].split("],[")]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "scaled", "share_of_limit", "outcome"),
+    [
+        ("plain", True, 0.1, "converged"),
+        ("plain", False, 0.9, "converged"),
+        ("plain", True, 1.0, "diverged"),
+        ("plain", False, 1.05, "diverged"),
+        ("plain", True, 1e-5, "unfinished"),
+        ("houses", False, 0.5, "unfinished"),
+        ("dates", True, 0.8, "converged"),
+        ("timestamps", False, 0.5, "unfinished"),
+        ("flat", True, 0.2, "converged"),
+        ("huge", True, 0.2, "converged"),
+    ],
+)
+def test_path_and_verdict_are_the_librarys(explore, dataset, scaled, share_of_limit, outcome):
+    c, start = centred(dataset), (1.5, -0.25)
+    rate = share_of_limit * Bowl.of(c, scaled=scaled).max_learning_rate
+    tab = explore(dataset, start=start, learning_rate=rate, scaled=scaled)
+    shown = run_on(tab)
+    path = path_of(shown)
+
+    def library(steps):
+        return learn(c, start, rate, steps, scaled=scaled, dated=False)
+
+    run = library(len(path) - 1 if outcome == "converged" else PAGE_STEPS)
+    assert path == run.working_path.tolist()
+    assert shown["outcome"] == run.outcome == outcome
+    assert tab.inner_text("#headline").lower().startswith(outcome[:7])
+    if outcome == "converged":
+        assert library(run.steps - 1).outcome == "unfinished"
+        assert f"{run.steps:,} steps" in tab.inner_text("#headline")
+    if outcome == "unfinished":
+        assert shown["needed"] == pytest.approx(run.steps_needed(), rel=1e-9)
+
+
+def number(text):
+    plain = text.translate(str.maketrans("−⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "--0123456789", ","))
+    return float(plain.replace("×10", "e"))
+
+
+def test_a_step_shows_its_arithmetic(explore):
+    run = learn(centred("plain"), (0, 0), 0.01, 3, scaled=False, dated=False)
+    tab = explore("plain", learning_rate=0.01, scaled=False)
+    tab.click("#forward", click_count=2)
+    gradient = run.bowl.gradient(run.path[2])
+    rows = {"old": run.path[2], "gradient": gradient, "change": 0.01 * gradient, "new": run.path[3]}
+    for row, expected in rows.items():
+        assert [number(tab.inner_text(f"#{row}-{j}")) for j in (0, 1)] == pytest.approx(expected, rel=1e-4)
+    costs = re.fullmatch(r"J falls from (.+) to (.+)\.", tab.inner_text("#cost-change")).groups()
+    assert list(map(number, costs)) == pytest.approx(run.costs[2:], rel=1e-4)
+
+
+def test_a_scaled_run_gives_its_line_in_the_datas_units(explore):
+    run = learn(centred("houses"), (0, 0), 0.5, 1, scaled=True, dated=False)
+    tab = explore("houses", learning_rate=0.5)
+    tab.click("#forward")
+    terms = re.fullmatch(r"price = (.+) \+ (.+) × size", tab.inner_text("#equation")).groups()
+    assert list(map(number, terms)) == pytest.approx(run.path[1], rel=1e-3)
+
+
+@pytest.mark.parametrize("dataset", ["plain", "houses", "timestamps"])
+def test_marked_rates_are_rounded_down_and_the_fastest_is_stable(explore, dataset):
+    bowl = Bowl.of(centred(dataset))
+    tab = explore(dataset, scaled=False)
+    for mark, rate in (("limit", bowl.max_learning_rate), ("fastest", bowl.fastest_learning_rate)):
+        assert 0.99 * rate < number(tab.inner_text(f"#{mark}-rate")) <= rate
+    tab.click("#fastest")
+    assert float(tab.input_value("#rate")) == number(tab.inner_text("#fastest-rate"))
+    assert run_on(tab)["outcome"] != "diverged"
+
+
+def test_an_unfinished_run_says_what_it_needs(explore):
+    needed = learn(centred("plain"), (0, 0), 1e-4, PAGE_STEPS, scaled=True, dated=False).steps_needed()
+    reason = explore("plain", learning_rate=1e-4).inner_text("#reason")
+    assert reason.startswith(f"It needs {needed:,} more. α is too small")
+    assert "Try feature scaling" in explore("houses", scaled=False).inner_text("#reason")
+
+
+def test_a_run_that_rounding_stalls_says_so(explore):
+    assert learn(centred("far y"), (0, 0), 0.01, None, scaled=True, dated=False).stalled
+    assert "rounding" in explore("far y", learning_rate=0.01).inner_text("#reason")
