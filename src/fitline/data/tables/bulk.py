@@ -1,6 +1,7 @@
 """The fast way through a piece of text. It gives up on anything unusual, which the exact way then meets."""
 
 from collections.abc import Collection
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -8,6 +9,7 @@ import polars as pl
 from fitline.data.tables.cells import PADDING
 from fitline.data.tables.layout import Layout
 from fitline.data.tables.numbers import EXACT_BELOW
+from fitline.data.tables.pieces import count_of
 
 
 class Bulk:
@@ -54,12 +56,12 @@ class Bulk:
         layout = self._layout
         if any(cells.count() for cells in frame if int(cells.name) >= len(layout.header)):
             return False
-        if quoted and frame.height != _count(data, "\n"):
+        if quoted and frame.height != count_of(data, "\n"):
             return False
-        if b"\r" in data and _count(data, "\r") != frame.height * data.endswith(b"\r\n"):
+        if b"\r" in data and count_of(data, "\r") != frame.height * data.endswith(b"\r\n"):
             return False
         if frame[str(layout.shape.fields - 1)].has_nulls() or frame.width < self._fields:
-            surplus = _count(data, self._separator) - frame.height * (layout.shape.fields - 1)
+            surplus = count_of(data, self._separator) - frame.height * (layout.shape.fields - 1)
             if surplus < 0 or (surplus and not quoted):
                 return False
         chosen = [frame[str(column)] for column in self._columns]
@@ -82,11 +84,8 @@ class Bulk:
 
 def _exact(floats: pl.Series) -> bool:
     """Neither infinite nor so large that digits may have been lost."""
-    return all(end is None or not abs(end) >= EXACT_BELOW for end in (floats.min(), floats.max()))  # type: ignore[arg-type]
-
-
-def _count(data: bytes, char: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(char)))
+    ends = cast(list[float | None], [floats.min(), floats.max()])
+    return not any(end is not None and abs(end) >= EXACT_BELOW for end in ends)
 
 
 def _single_spaced(data: bytes) -> bytes:

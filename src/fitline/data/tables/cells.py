@@ -14,7 +14,7 @@ from fitline.data.tables.table import Batch, Table
 
 # Patterns in this package are written to mean the same to Python and to polars.
 MISSING_MARK = (
-    r"(?i)^(?:[-.*?_–—−…]*|#?n/?a|n\.[ad]\.?|n/?d|[-+]?nan|nat|<na>|\(?null\)?|none|nil|missing|\\n)$"
+    r"(?i)^(?:[-.:*?_–—−…]*|#?n/?a|n\.[ad]\.?|n/?d|[-+]?nan|nat|<na>|\(?null\)?|none|nil|missing|\\n)$"
 )
 PADDING = " \t\r\n\0\x1a\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
@@ -51,6 +51,8 @@ def cell_error(table: Table, batch: Batch, column: int, row: int, problem: str) 
 
 def correction(cell: object) -> str:
     text = str(cell).strip(PADDING)
+    if "\ufffd" in text:
+        return "Name the file's encoding, as in --encoding cp1252."
     option = f"--missing {shlex.quote(printable(text))}" if len(text) <= 60 else "--missing"
     return f"Correct it, or treat it as missing with {option}."
 

@@ -23,8 +23,8 @@ _INDEX_NAMES = ("", "unnamed:0", "rownames", "__index_level_0__")  # as R and pa
 
 
 def folded(name: object) -> str:
-    """A name without its letter case and spaces."""
-    return "".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+    """A name without its letter case, its spaces, and the # that makes a header a comment."""
+    return "".join(unicodedata.normalize("NFKC", str(name)).casefold().split()).lstrip("#")
 
 
 def matches(table: Table, wanted: Column) -> list[int]:
@@ -113,9 +113,10 @@ def no_choice(table: Table, found: list[int], needed: int, options: str) -> Data
             f"{table.subject} has {len(found):,} columns that could be used: {listing(table, found)}. "
             f"Choose with {options}."
         )
+    width = len(table.header)
     return DataError(
         f"{table.subject} has too few columns of numbers to choose from. It has "
-        f"{counted(len(table.header), 'column')}: {listing(table, range(len(table.header)))}. Choose with {options}."
+        f"{counted(width, 'column')}: {listing(table, range(width))}. Choose with {options}."
     )
 
 

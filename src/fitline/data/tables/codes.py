@@ -1,6 +1,7 @@
 """Customary codes for a missing value, such as -9999, which would pull the line far off."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -9,7 +10,10 @@ from fitline.core.source import Array
 from fitline.data.tables.cells import Values
 from fitline.data.tables.table import Table
 
-_CODE = re.compile(r"-99+(\.9+)?|-9\.99+|999+(\.9+)?|99\.99+|-32768")
+_CODE = re.compile(
+    r"-99+(\.9+)?|-9\.99+|999+(\.9+)?|99\.99+|-999\.25|-(777+|888+)|-3276[78]"
+    r"|-?(1|9\.9[0-9]*|3\.40[0-9]*)e\+(20|3[0-8])"  # the fill values of instruments and grids
+)
 
 
 class Codes:
@@ -18,6 +22,7 @@ class Codes:
     def __init__(self, table: Table, column: int) -> None:
         self.table, self.column = table, column
         self._first_lines: dict[str, int] = {}
+        self._counts = Counter[str]()
         self._low, self._high = np.inf, -np.inf  # of the other values
 
     def watch(self, values: Values, lines: range | Array) -> None:
@@ -31,21 +36,28 @@ class Codes:
                 self._low, self._high = min(self._low, float(low)), max(self._high, float(high))
                 return
             self._first_lines.setdefault(_written(code), lines[int(np.argmax(values.array == code))])
+            self._counts[_written(code)] += int(np.count_nonzero(rest == code))
             rest = rest[rest != code]
 
     def finish(self) -> None:
-        spread = self._high - self._low
         for text, line in self._first_lines.items():
-            code = float(text)
-            gap = max(self._low - code, code - self._high)
-            # Real values often trail far upwards, but seldom far below zero.
-            far = gap > 3 * spread if code > 0 else gap > spread or (code < -99 and self._low >= 0)
-            if far and spread > 0:
+            if self._stands_apart(float(text), self._counts[text]):
                 raise DataError(
-                    f"{self.table.place(line)}: {text} in {self.table.mention(self.column)} looks like a code "
-                    f"for a missing value, as the others lie from {self._low:g} to {self._high:g}. "
+                    f"{self.table.place(line)}: {text} in {self.table.mention(self.column)} looks like a "
+                    f"code for a missing value, as the others lie from {self._low:g} to {self._high:g}. "
                     f"Give --missing {text} if it is one, or --missing none if it is data."
                 )
+
+    def _stands_apart(self, code: float, count: int) -> bool:
+        spread, gap = self._high - self._low, max(self._low - code, code - self._high)
+        if abs(code) >= 1e20:
+            return spread >= 0 and abs(code) > 1e10 * max(-self._low, self._high)
+        if spread <= 0:
+            return spread == 0 and abs(code) >= 999 and gap > abs(code) / 2
+        if code > 0:
+            # Real values often trail far upwards, and prices end in 99.
+            return gap > (20 if _written(self._high).endswith("99") else 3) * spread
+        return gap > spread or (self._low >= 0 and (code < -99 or (code == -99 and count > 1)))
 
 
 def _written(number: object) -> str:

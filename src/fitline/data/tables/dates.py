@@ -18,6 +18,7 @@ from fitline.data.tables.table import Batch, Notes, Table
 
 Unit = Literal["us", "ns"]
 _ISO_FORMATS = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f%#z")
+_NANOSECOND_YEARS = (1678, 2261)
 # What stands in for a field that a format leaves out, unless the format has one of these.
 _DEFAULTS = {"%Y": ("1970", "YyGgFDxvcs+"), "%m": ("1", "mbBhjUWVFDxvcs+"), "%d": ("1", "dejUWVFDxvcs+")}
 
@@ -30,6 +31,7 @@ class _Calendar:
         self.unit: Unit = "us"
         self.orders = list(days.ORDERS)  # the first is in use
         self.short_year = ""  # the first text that has one
+        self._not_months: str | None = None
         self._ranges: dict[str, tuple[date, date]] = {}
         self._two_ways: dict[str, str] = {}  # for an order, the first text that it reads differently
 
@@ -45,7 +47,10 @@ class _Calendar:
                 instants = formatted(texts, iso, self.unit)
                 if instants.null_count() == texts.null_count():
                     return instants
-        return self._days(texts.str.replace(days.CLOCK, "")).cast(pl.Datetime(self.unit)) + self._clock(texts)
+        midnights = self._days(texts.str.replace(days.CLOCK, ""))
+        if self.unit == "ns":
+            midnights = midnights.set(~midnights.dt.year().is_between(*_NANOSECOND_YEARS), None)
+        return midnights.cast(pl.Datetime(self.unit)) + self._clock(texts)
 
     def doubt(self) -> str:
         """What is ambiguous in all that was read, if anything."""
@@ -61,11 +66,13 @@ class _Calendar:
                 )
         if self.short_year and spans[self.orders[0]].days > 90 * 365:
             return f"{quoted(self.short_year)} does not say its century. Write the years in full."
-        return ""
+        return self._not_months or ""
 
     def _days(self, texts: pl.Series) -> pl.Series:
         distinct = texts.drop_nulls().unique(maintain_order=True)
         meant = {text: days.meanings(text)[0] for text in distinct}
+        if self._not_months is None:
+            self._not_months = days.not_months(list(meant))
         in_use = self.orders[0]
         for text, ways in meant.items():
             # A text that fits no order still standing is a bad cell, and decides nothing.

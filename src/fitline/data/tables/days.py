@@ -1,9 +1,12 @@
 """How calendar days are written, and every day that a text could mean."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
+
+from fitline.core.text import quoted
 
 CLOCK = (
     r"(?i)(?:T|,? +|_)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
@@ -15,6 +18,7 @@ DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = ("dmy", "mdy", "ymd")
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name[:length]: n for n, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
 _WEEKDAY_OR_ORDINAL = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +|(?<=[0-9])(?:st|nd|rd|th)\b")
+_QUARTER = re.compile(r"(?<=[0-9]{4})[- ]?q([1-4])$|^q([1-4])(?=[- /][0-9]{4}$)")
 _FIELDS = re.compile(r"([0-9]+|[a-z]+)[-/., 年]*([0-9]+|[a-z]+)(?:[-/., 月]*([0-9]+))?[.月日]?")
 # A shape has n for one or two digits, Y for four, and M for a month's name.
 _CERTAIN = {"Ynn": "ymd", "YMn": "ymd", "nMY": "dmy", "MnY": "mdy", "nMn": "dmy", "Mnn": "mdy"}
@@ -29,7 +33,8 @@ def is_date(text: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def meanings(text: str) -> tuple[dict[str, date], bool]:
     """The day that the text means in each order that can read it, and whether its year has two digits."""
-    match = _FIELDS.fullmatch(_WEEKDAY_OR_ORDINAL.sub("", text.lower()))
+    spelled = _QUARTER.sub(lambda quarter: _MONTHS[3 * int(quarter[0][-1]) - 3], text.lower())
+    match = _FIELDS.fullmatch(_WEEKDAY_OR_ORDINAL.sub("", re.sub("^([0-9]{4})m(?=[0-9])", r"\1-", spelled)))
     if not match or re.fullmatch(r"[0-9]*[., ]?[0-9]*", text):
         return {}, False
     fields = [field for field in match.groups() if field]
@@ -45,6 +50,27 @@ def meanings(text: str) -> tuple[dict[str, date], bool]:
                 _year(parts["y"]), int(_MONTH_NUMBERS.get(parts["m"], parts["m"])), int(parts.get("d", 1))
             )
     return days, "Y" not in shape
+
+
+def not_months(texts: Sequence[str]) -> str:
+    """Why these distinct texts may not be the months that they spell, if there is a reason."""
+    if len(texts) < 2:
+        return ""
+    if all(re.fullmatch("[0-9]{4}[-/][0-9]{2}", t) and (int(t[:4]) + 1) % 100 == int(t[5:]) for t in texts):
+        return (
+            f"{quoted(texts[0])} could be a month or a pair of years. Give --date-format %Y{texts[0][4]}%m "
+            "for a month, or write the first year alone."
+        )
+    if not all(re.fullmatch(r"[^\W\d]+\W*[0-3][0-9]", text) for text in texts):
+        return ""
+    days = [(day.month, day.year) for text in texts if (day := meanings(text)[0].get(DAY_FIRST))]
+    if days != sorted(days) or len({month for month, _ in days}) == len(days):
+        return ""
+    start = re.sub(r"^\w{3}([^\W\d]*)", lambda rest: "%B" if rest[1] else "%b", texts[0][:-2])
+    return (
+        f"{quoted(texts[0])} could end with a day (--date-format '{start}%d') or a year "
+        f"(--date-format '{start}%y'). Say which."
+    )
 
 
 def _shape(field: str) -> str:

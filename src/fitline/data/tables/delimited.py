@@ -4,8 +4,8 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import compress, islice, pairwise
 
-import clevercsv
 import polars as pl
 
 from fitline.core.errors import DataError
@@ -17,10 +17,12 @@ from fitline.data.tables.files import File
 from fitline.data.tables.grid import Grid
 from fitline.data.tables.layout import Row
 from fitline.data.tables.pieces import Piece, Text
+from fitline.data.tables.separator import separator_of
 from fitline.data.tables.spelling import is_number
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Wanted
 
 _PIECES_AHEAD = 2
+_NUMBER = re.compile(r"(?<!\w)[0-9]")  # unlike the digits in x1 or CO2
 
 
 class TextTable(Grid):
@@ -31,13 +33,15 @@ class TextTable(Grid):
         self._text = Text(file, reading)
         self._first_line = (reading.skip or 0) + 1
         lines = splitting.lines_of(self._text.head())
-        typical = [line for line in lines if re.search("[0-9]", line) and not line.startswith("#")] or lines
-        self.separator = _separator(typical[:200][-20:])
-        self._cell = splitting.cell_pattern(typical[:200][-100:]) if self.separator == " " else splitting.WORD
+        heading, typical = _likely_table(lines)
+        self.separator = separator_of(heading, typical)
+        self._cell = (
+            splitting.cell_pattern(heading, typical[-100:]) if self.separator == " " else splitting.WORD
+        )
         self._spans: list[splitting.Span] = []
         rows = self._split(lines, self._first_line)
         if self.separator == " ":
-            rows = self._aligned(rows, typical[:200][-100:])
+            rows = self._aligned(rows, typical[-100:])
         self.lay_out(rows, wanted, reading)
 
     def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
@@ -64,8 +68,9 @@ class TextTable(Grid):
         cells = splitting.placed(row, self._cell, self._spans)
         if cells is None:
             raise DataError(
-                f"{self.place(row.line)}: expected {counted(len(self.header), 'field')}, but found {len(row.cells)} "
-                f"in {row.quote()}. Write NA in an empty cell, and put quotes around a cell with spaces."
+                f"{self.place(row.line)}: expected {counted(len(self.header), 'field')}, but found "
+                f"{len(row.cells)} in {row.quote()}. Write NA in an empty cell, and put quotes around a "
+                "cell with spaces."
             )
         return super().fitted(Row(row.line, cells), notes)
 
@@ -82,10 +87,7 @@ class TextTable(Grid):
         self._spans = splitting.column_spans([row for row in full if not row.is_comment][-100:], self._cell)
         for index, row in enumerate(rows[:SAMPLE_ROWS]):
             if len(row.cells) != usual and not any(map(is_number, row.cells)):
-                ways = (
-                    splitting.spaced([row.text], row.line, cell)[0]
-                    for cell in (splitting.PHRASE, splitting.WORD)
-                )
+                ways = (splitting.spaced([row.text], row.line, cell)[0] for cell in splitting.NAMES)
                 rows[index] = next((way for way in ways if len(way.cells) == usual), row)
         return rows
 
@@ -111,7 +113,11 @@ class TextTable(Grid):
         return rows[:-1]
 
 
-def _separator(lines: Sequence[str]) -> str:
-    sample = "".join(f"{line[:2000]}\n" for line in lines).replace("\0", "")
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t| ") if sample.strip() else None
-    return dialect.delimiter if dialect and dialect.delimiter else " "
+def _likely_table(lines: Sequence[str]) -> tuple[str, list[str]]:
+    """Before the cells are known: a line that may be the header, and the lines that may be rows."""
+    written = list(islice((ln for ln in lines if ln.strip() and not re.match("#|%(?: |$)", ln)), SAMPLE_ROWS))
+    numbered = [bool(_NUMBER.search(line)) for line in written]
+    headings = [
+        line for line, pair in zip(written, pairwise(numbered), strict=False) if pair == (False, True)
+    ]
+    return headings[0] if headings else "", list(compress(written, numbered)) or written

@@ -12,8 +12,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any, cast
 
-from xopen import xopen
-
 from fitline.core.errors import DataError, FitlineError
 from fitline.core.source import StartOver
 from fitline.core.text import printable
@@ -71,6 +69,8 @@ class File:
     @contextmanager
     def unpacked(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         """The content, and the stream beneath it, whose position shows the progress."""
+        from xopen import xopen  # frames have no use for it
+
         with failures(self.title, "cannot be unpacked; it is damaged or cut short"), ExitStack() as stack:
             raw = stack.enter_context(self.raw())
             if members := self.members():

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,14 @@ class ParquetTable(PolarsTable):
             frame = pl.scan_parquet(file.seekable_source(), glob=False, hive_partitioning=False)
             super().__init__(frame)
             self._height = frame.select(pl.len()).collect().item()
+            texts = pl.selectors.string()
+            self._ends = self._head.select(texts)
+            if self._ends.width:
+                self._ends = self._ends.vstack(frame.select(texts).tail(SAMPLE_ROWS).collect())
+
+    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
+        for batch in super().batches(columns, plain, notes):
+            yield replace(batch, ends=self._ends) if 1 in batch.lines else batch
 
     def _failures(self) -> AbstractContextManager[None]:
         return failures(self.title, "is not a whole Parquet file")
@@ -105,7 +114,7 @@ def _from_pandas(cells: Any) -> pl.Series:
             np.asarray(cells.fillna(dtype.type(0)) if missing.any() else cells, dtype=dtype.numpy_dtype)
         )
         return whole.set(pl.Series(missing), None) if missing.any() else whole
-    objects = np.where(missing, None, np.asarray(cells, dtype=object)).tolist()
+    objects = np.where(missing, np.array(None), np.asarray(cells, dtype=object)).tolist()
     kind = pd.api.types.infer_dtype(objects, skipna=True)
     if kind in ("boolean", "floating", "mixed-integer-float"):
         return pl.Series(objects, dtype=pl.Boolean if kind == "boolean" else pl.Float64, strict=False)

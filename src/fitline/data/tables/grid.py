@@ -14,6 +14,8 @@ from fitline.data.tables.cells import PADDING
 from fitline.data.tables.layout import Row, find_layout
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Table, Wanted
 
+_FOOTNOTE = re.compile(r"[^\W\d][\w ]*: |[*†©]+ ?\w|[(\[]?\w[)\]] |(?:\S+ ){4}")
+
 
 class Grid(Table):
     def lay_out(self, rows: Sequence[Row], wanted: Wanted, reading: Reading) -> None:
@@ -22,7 +24,7 @@ class Grid(Table):
             raise DataError(
                 f"{self.title} is empty{f' after --skip {reading.skip}' if reading.skip else ''}."
             )
-        self.layout = find_layout(filled, wanted, reading, self.place, self.separator == " ")
+        self.layout = find_layout(filled, wanted, reading, self.place, self.separator)
         self.header, self.notes = self.layout.header, self.layout.notes
         self.row_names = [0] if self.layout.has_row_names else []
         body = [row for row in filled if row.line >= self.layout.start]
@@ -41,7 +43,7 @@ class Grid(Table):
             cells = row.cells
             if row.line < self.layout.start or not "".join(cells).strip(PADDING):
                 continue
-            if "#" in cells[0] and row.is_comment:
+            if cells[0].lstrip()[:1] in ("#", "%") and self.layout.shape.is_comment(row):
                 notes.setdefault(
                     "comment", f"Ignored comments among the rows, from {self.row_word} {row.line}."
                 )
@@ -54,7 +56,7 @@ class Grid(Table):
                 table.append(cells if len(cells) == width == usual else self.fitted(row, notes))
         columns = zip(*table, strict=True) if table else [()] * width
         frame = pl.DataFrame({str(i): pl.Series(column, dtype=pl.String) for i, column in enumerate(columns)})
-        return Batch(frame, np.array(lines, dtype=np.int64), share, may_hold_totals=True)
+        return Batch(frame, np.array(lines, dtype=np.int64), share, ends=frame)
 
     def fitted(self, row: Row, notes: Notes) -> list[str]:
         """One cell for each column."""
@@ -82,17 +84,18 @@ class Grid(Table):
 
     def _could_be_data(self, row: Row) -> bool:
         shape, filled = self.layout.shape, row.filled
-        if not filled or row.is_comment:
+        if not filled or shape.is_comment(row):
             return False
         seen, whole = shape.tally(row), len(row.cells) == shape.fields
+        if _FOOTNOTE.match(filled[0]) and (0 in shape.numeric or not whole) and not shape.is_data(row):
+            return False
         if len(filled) == 1 < shape.fields:
             return bool(seen["value"] or (seen["word"] and re.fullmatch(r"[-+]?[0-9]\S*", filled[0])))
         if seen["value"]:
             return whole or seen["value"] >= seen["word"]
         # Cells that are all bad are still blamed, unless they read like a sentence.
-        return whole and not (
-            seen["word"] and (self.separator == " " or re.search(r"[\s:]", "".join(filled)))
-        )
+        sentence = seen["word"] and (self.separator == " " or re.search(r"[\s:]", "".join(filled)))
+        return whole and (not sentence or shape.is_spoilt(row))
 
     def _repeats_header(self, cells: list[str]) -> bool:
         heading = self.layout.heading

@@ -19,7 +19,11 @@ from fitline.data.tables.table import Wanted
 
 MOST_COLUMNS = 20_000
 _ROWS_JUDGED = 40
+_YEAR = "19[0-9]{2}|20[0-9]{2}"
 _SHEET_ERROR = re.compile(r"#(?:[A-Z/0_]+[!?]|N/A|NV|#{2,})")
+# A number with something stuck to it, unlike the units 1/s, 1000 t and 2015=100.
+_SPOILT = re.compile(r"(?!1/|1[,. ]?0{2,}\b|10[\^⁻¹²³⁶⁹]|.*=100)[<>≤≥~≈]?=? ?[-+−]?[.,]?[0-9]")
+_TORN = re.compile(r",-?[0-9]+,(?:[0-9]+|[0-9]{3}\.[0-9]+)$")
 _RULE = re.compile(r"[-=_:+]{3,}|")
 
 
@@ -34,21 +38,21 @@ class Row(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        """Unlike a first cell such as "#1" or "#N/A"."""
-        if (
-            not self.cells
-            or not (first := self.cells[0].strip()).startswith("#")
-            or _SHEET_ERROR.fullmatch(first)
-        ):
+        """Unlike a first cell such as "#1", "#N/A", "# of rooms" or "% fat"."""
+        first = self.cells[0].strip() if self.cells else ""
+        if first.startswith("%"):
+            return bool(re.match("%(?: |$)", self.text)) and (first == "%" or len(self.cells) == 1)
+        if not first.startswith("#") or _SHEET_ERROR.fullmatch(first):
             return False
-        return len(self.filled) == 1 or bool(re.match(r"#+\s", self.text.lstrip() or first))
+        spaced = re.match(r"#+\s", self.text.lstrip() or first) and not first.startswith("# of ")
+        return len(self.filled) == 1 or bool(spaced)
 
     def quote(self) -> str:
         return quoted(" ".join(self.filled))
 
 
 @lru_cache(maxsize=1 << 12)
-def _kind(cell: str) -> Literal["empty", "mark", "value", "word"]:
+def kind_of_cell(cell: str) -> Literal["empty", "mark", "value", "word"]:
     text = cell.strip(PADDING)
     if not text or re.match(MISSING_MARK, text):
         return "mark" if text else "empty"
@@ -69,7 +73,7 @@ class Shape:
         fields = lengths.most_common(1)[0][0]
         alike = [row.cells for row in rows if len(row.cells) == fields]
         kinds = [
-            Counter(_kind(c) for c in column if c.strip() not in missing)
+            Counter(kind_of_cell(c) for c in column if c.strip() not in missing)
             for column in zip(*alike, strict=True)
         ]
         return cls(
@@ -79,12 +83,22 @@ class Shape:
     def tally(self, row: Row) -> Counter[str]:
         """What a row has in the numeric columns."""
         cells = [row.cells[column] for column in self.numeric if column < len(row.cells)]
-        return Counter("mark" if cell.strip() in self.missing else _kind(cell) for cell in cells)
+        return Counter("mark" if cell.strip() in self.missing else kind_of_cell(cell) for cell in cells)
 
     def is_data(self, row: Row) -> bool:
         seen = self.tally(row)
         fits = len(row.filled) <= self.fields
         return fits and not seen["word"] and seen["value"] >= min(2, len(self.numeric)) and not row.is_comment
+
+    def is_comment(self, row: Row) -> bool:
+        """Also a row of numbers that a # has put out of use."""
+        return row.is_comment or (0 in self.numeric and bool(re.match(r"\s*#[-+.0-9]", row.cells[0])))
+
+    def is_spoilt(self, row: Row) -> bool:
+        """Data that are written badly, such as <0.5 or 12 kg, and not to be passed over as units."""
+        cells = [row.cells[column].strip() for column in self.numeric if column < len(row.cells)]
+        words = [cell for cell in cells if kind_of_cell(cell) == "word"]
+        return bool(words) and all(map(_SPOILT.match, words))
 
     def is_heading(self, row: Row) -> bool:
         """Words over the numbers, and more of them than a title has."""
@@ -104,7 +118,7 @@ class Layout:
 
 
 def find_layout(
-    rows: Sequence[Row], wanted: Wanted, reading: Reading, place: Callable[[int], str], spaced: bool
+    rows: Sequence[Row], wanted: Wanted, reading: Reading, place: Callable[[int], str], separator: str
 ) -> Layout:
     """The layout of these rows, none of which is empty."""
     if (widest := max(len(row.cells) for row in rows)) > MOST_COLUMNS:
@@ -117,7 +131,7 @@ def find_layout(
     shape = _shape(below or rows, reading, from_top=named is not None or reading.skip is not None)
     first = next((row for row in below if shape.numeric and shape.is_data(row)), below[-1] if below else None)
     above = [row for row in rows if first is None or row.line < first.line]
-    if named is not None and not rows[named].is_comment:
+    if named is not None:
         header: Row | None = rows[named]
     elif first and (
         (first is below[-1] and not above and shape.is_heading(first))
@@ -125,58 +139,69 @@ def find_layout(
     ):
         header = first
     else:
-        header = _header_among(above, shape, spaced)
-    under = [row for row in rows if not row.is_comment and (header is None or row.line > header.line)]
+        header = _header_among(above, shape, separator == " ")
+    if header is None and reading.skip is None:
+        _refuse_numbered_columns(below, place)
+    under = [row for row in rows if not shape.is_comment(row) and (header is None or row.line > header.line)]
     body = under[_count_leading(under, first, shape, header, place) :]
     _refuse_second_table(body, header, shape, place)
-    texts, has_row_names = _header_texts(header, body, shape, place, spaced)
+    texts, has_row_names = _header_texts(header, body, shape, place, separator)
     start = body[0].line if body else rows[-1].line + 1
     notes = _describe(rows, header, under[: len(under) - len(body)], body, has_row_names)
+    if header and header is first and set(map(kind_of_cell, header.cells)) == {"value"}:
+        notes.append(f"Took {header.quote()} for the header. If it is data, put names above it.")
     return Layout(shape, texts, header.cells if header else [], start, has_row_names, notes)
 
 
 def _row_with_names(rows: Sequence[Row], names: set[str]) -> int | None:
+    """The first row that has all these names, unless a later one has them before any data come."""
+    found = None
     for index, row in enumerate(rows if names else ()):
-        # Names that are numbers could also be met among the data.
-        if (
-            index
-            and all(map(is_number, names))
-            and sum(_kind(c) == "value" for c in rows[index - 1].cells) > 1
-        ):
-            return None
+        values = sum(kind_of_cell(cell) == "value" for cell in row.cells)
+        if found is not None and values:
+            break
         if not row.is_comment and names <= set(map(folded, row.cells)):
-            return index
-    return None
+            found = index
+        elif values > 1 and all(map(is_number, names)):
+            break  # names that are numbers could also be met among the data
+    return found
 
 
 def _shape(rows: Sequence[Row], reading: Reading, *, from_top: bool) -> Shape:
     judged: list[Row] = []
     for row in rows if from_top else reversed(rows):
-        if len(judged) < _ROWS_JUDGED and "value" in map(_kind, row.cells):
+        if len(judged) < _ROWS_JUDGED and "value" in map(kind_of_cell, row.cells):
             judged.append(row)
     return Shape.of(sorted(judged) or rows[-_ROWS_JUDGED:], named_missing(reading))
 
 
 def _names_by_number(first: Row, rows: Sequence[Row], shape: Shape) -> bool:
-    """Whether the first row of numbers is a header: years over other things, or 0, 1, 2 after a blank corner."""
+    """Whether a row of numbers is a header: years over other things, or 0, 1, 2 after a blank corner."""
     later = [row for row in rows if row.line > first.line][:_ROWS_JUDGED]
-    numbers = [cell.strip() for cell in first.cells if _kind(cell) == "value"]
-    if (
-        len(numbers) < 2
-        or not later
-        or any(shape.is_heading(row) for row in rows if row.line == first.line - 1)
-    ):
+    numbers = [cell.strip() for cell in first.cells if kind_of_cell(cell) == "value"]
+    if not later or any(shape.is_heading(row) for row in rows if row.line == first.line - 1):
         return False
     if numbers == list(map(str, range(len(first.cells) - 1))) and not first.cells[0].strip():
         return True
 
-    def years(cells: Sequence[str]) -> int:
-        return sum(bool(re.fullmatch(r"19[0-9]{2}|20[0-9]{2}", cell.strip())) for cell in cells)
+    if len(numbers) < 2 or not all(re.fullmatch(_YEAR, number) for number in numbers):
+        return False
+    # With no word beside them, years must stand out from all numbers of their size.
+    alike = _YEAR if len(first.filled) > len(numbers) else "[0-9]{4}"
+    rivals = sum(bool(re.fullmatch(alike, cell.strip())) for row in later for cell in row.cells)
+    near = all(0 < abs(int(b) - int(a)) <= 20 for a, b in pairwise(numbers))
+    return near and rivals <= len(later) * len(numbers) / 10
 
-    near = years(numbers) == len(numbers) and all(
-        0 < abs(int(b) - int(a)) <= 20 for a, b in pairwise(numbers)
-    )
-    return near and sum(years(row.cells) for row in later) <= len(later) * len(numbers) / 10
+
+def _refuse_numbered_columns(rows: Sequence[Row], place: Callable[[int], str]) -> None:
+    """pandas heads nameless columns 0, 1, 2, and writes every float with a decimal mark."""
+    if len(rows) < 3 or len(rows[0].cells) < 2 or rows[0].cells != list(map(str, range(len(rows[0].cells)))):
+        return
+    if all(re.search("[.,]|^$", cell) for row in rows[1:] for cell in row.cells):
+        raise DataError(
+            f"{place(rows[0].line)}: {rows[0].quote()} could be data or the numbers of the columns. Give "
+            f"--skip {rows[0].line} to leave it out, or --skip {rows[0].line - 1} to read it as data."
+        )
 
 
 def _header_among(above: Sequence[Row], shape: Shape, spaced: bool) -> Row | None:
@@ -193,7 +218,7 @@ def _header_among(above: Sequence[Row], shape: Shape, spaced: bool) -> Row | Non
     if above and above[-1].is_comment:
         # NumPy and gnuplot write the header as a comment.
         first, *rest = above[-1].cells
-        bare = first.strip().lstrip("#")
+        bare = first.strip().lstrip("#%")
         row = Row(above[-1].line, [bare, *rest] if bare else rest)
         if len(row.cells) == shape.fields > 1 and shape.is_heading(row):
             return row
@@ -201,7 +226,7 @@ def _header_among(above: Sequence[Row], shape: Shape, spaced: bool) -> Row | Non
 
 
 def _is_prose(row: Row) -> bool:
-    return any(cell.startswith(" ") or cell.endswith(":") or ": " in cell for cell in row.cells)
+    return ", " in row.text or any(cell.endswith(":") or ": " in cell for cell in row.cells)
 
 
 def _count_leading(
@@ -211,14 +236,20 @@ def _count_leading(
     for index, row in enumerate(rows):
         seen = shape.tally(row)
         if header and not seen["value"]:
-            if not shape.numeric or not (seen["word"] or all(map(_RULE.fullmatch, row.filled))):
+            units = seen["word"] and not shape.is_spoilt(row)
+            if not shape.numeric or not (units or all(map(_RULE.fullmatch, row.filled))):
                 return index
-        elif header or row is first or (not seen["word"] and (seen["value"] or seen["mark"] > 1)):
+        elif header or row is first:
+            return index
+        elif len(row.cells) == 1:
+            continue
+        elif not seen["word"] and (seen["value"] or seen["mark"] > 1):
             return index
         elif seen["value"] and len(row.cells) == shape.fields:
             raise DataError(
-                f"{place(row.line)}: {row.quote()} has both words and numbers, so it is unclear where the table "
-                f"starts. Correct it if it is data, name its columns if it is the header, or give --skip {row.line}."
+                f"{place(row.line)}: {row.quote()} has both words and numbers, so it is unclear where "
+                "the table starts. Correct it if it is data, name its columns if it is the header, or give "
+                f"--skip {row.line}."
             )
     return len(rows)
 
@@ -237,7 +268,7 @@ def _refuse_second_table(
 
 
 def _header_texts(
-    header: Row | None, body: Sequence[Row], shape: Shape, place: Callable[[int], str], spaced: bool
+    header: Row | None, body: Sequence[Row], shape: Shape, place: Callable[[int], str], separator: str
 ) -> tuple[list[str], bool]:
     """A name for each column, and whether the first column holds the names of the rows."""
     used = shape.fields
@@ -250,20 +281,25 @@ def _header_texts(
         texts.pop()
     if len(texts) >= used or not body:
         return texts, False
-    if len(texts) == used - 1 and _start_with_row_names(body):
+    if len(texts) == used - 1 and _start_with_row_names(body, used):
         return ["", *texts], True
-    hint = "" if spaced else "If numbers hold the separator, put them in quotes. "
+    hint = "" if separator == " " else "If numbers hold the separator, put them in quotes. "
     raise DataError(
-        f"{place(header.line)}: the header has {counted(len(texts), 'field')}, but the rows below have {used}. "
-        f"{hint}Correct the header, or give --skip {header.line} and choose columns by position."
+        f"{place(header.line)}: the header has {counted(len(texts), 'field')}, but the rows below have "
+        f"{used}. {hint}Correct the header, or give --skip {header.line} and choose columns by position."
     )
 
 
-def _start_with_row_names(body: Sequence[Row]) -> bool:
+def _start_with_row_names(body: Sequence[Row], fields: int) -> bool:
     names = [row.cells[0].strip() for row in body]
+    if len(set(names)) < len(names):
+        return False
+    if body[0].text.startswith('"'):
+        return True
     counting = any(names == [str(start + i) for i in range(len(names))] for start in (0, 1))
-    told_apart = counting or body[0].text.startswith('"') or not any(map(is_number, names))
-    return told_apart and len(set(names)) == len(names)
+    # The extra field could as well be the rest of 2,5 or 1,500.
+    torn = all(_TORN.search(row.text) for row in body if len(row.filled) == fields)
+    return (counting or not any(map(is_number, names))) and not torn
 
 
 def _describe(
@@ -277,6 +313,6 @@ def _describe(
         notes.append(f"Ignored {counted(len(leading), 'line')} under the header, from {leading[0].quote()}.")
     if has_row_names:
         notes.append("The header is one field short, so the first column is taken for the rows' names.")
-    if header is None and ("word" in map(_kind, top.cells) or top.filled[:2] == ["0", "1"]):
+    if header is None and ("word" in map(kind_of_cell, top.cells) or top.filled[:2] == ["0", "1"]):
         notes.append(f"Found no header: {top.quote()} is read as data. If it is not, give --skip {top.line}.")
     return notes

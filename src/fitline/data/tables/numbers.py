@@ -1,5 +1,7 @@
 """A column of numbers, whose spelling is decided for the column as a whole."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -12,6 +14,7 @@ from fitline.data.tables.cells import Values, cell_error, correction, named_miss
 from fitline.data.tables.table import Batch, Notes, Table
 
 EXACT_BELOW = 2**53  # a float holds every integer under this
+_COLUMNS_JUDGED = 100
 _MARK_NAMES = {".": "point", ",": "comma"}
 
 
@@ -29,15 +32,21 @@ class Numbers:
             if (number := spelling.typed_number(text, self.mark)) is not None
         ]
         # A point is taken at its word, unless the table gives a reason to doubt it.
-        self._habit = _habit(table, reading) if table.sample(column).dtype == pl.String else set()
-        if not reading.decimal and "," in self._habit:
-            self._examined = True
+        cells = table.sample(column)
+        if not reading.decimal and cells.dtype == pl.String:
+            self._examined = "," in self._habit or (bool(table.separator) and _points_may_group(cells))
             self.mark = "," if self._habit == {","} else "."
 
     @property
     def plain(self) -> bool:
         """Whether a cell that a program would read as a number is that number."""
         return self.mark == "." and self._trusted
+
+    @property
+    def _habit(self) -> set[str]:
+        if self.table.habit is None:
+            self.table.habit = _habit(self.table, self.reading)
+        return self.table.habit
 
     @property
     def _trusted(self) -> bool:
@@ -68,6 +77,8 @@ class Numbers:
             problem = f"is not a number with a decimal {_MARK_NAMES[self.mark]}, {reason}."
         else:
             problem = "is not a number."
+            if re.search("[0-9]:[0-9]|[0-9][-/][0-9]", text):
+                problem += " A column of dates or times can be x, with --date-format if need be."
         return cell_error(self.table, batch, self.column, row, f"{problem} {correction(text)}")
 
     def finish(self, notes: Notes) -> None:
@@ -83,7 +94,7 @@ class Numbers:
         if self._proof or not self._doubts:
             return
         line, text = min(self._doubts.values())
-        if self._doubts.keys() != {","} or len(self._habit) != 1:
+        if len(self._doubts) != 1 or len(self._habit) != 1:
             raise DataError(
                 f"{self.table.place(line)}: {quoted(text)} in {column} could have a decimal mark or a "
                 "thousands separator, and no other cell settles it. Give --decimal , or --decimal . to say "
@@ -97,7 +108,8 @@ class Numbers:
     def _spelled(self, cells: pl.Series, batch: Batch) -> Values:
         plain = cells if self.mark == "." else cells.str.replace_many({",": ".", ".": "?"})
         floats = plain.cast(pl.Float64, strict=False)
-        odd = cells.is_not_null() & (floats.is_null() if self._trusted else True)
+        odd = floats.is_null() if self._trusted else floats.is_null() | cells.str.contains("[.,]")
+        odd &= cells.is_not_null()
         bad = np.zeros(len(cells), dtype=bool)
         if odd.any():
             rows = odd.arg_true()
@@ -125,7 +137,7 @@ class Numbers:
         """Look for a cell that only one spelling can read."""
         fits = {mark: bare.str.contains(grammar) for mark, grammar in spelling.GRAMMAR.items()}
         if not self._examined:
-            if (fits[","] & bare.str.contains(",", literal=True)).any():
+            if (fits[","] & (bare.str.contains(",", literal=True) | ~fits["."])).any():
                 self._examined = True
                 raise StartOver
             return
@@ -157,11 +169,20 @@ def _habit(table: Table, reading: Reading) -> set[str]:
     samples = [table.sample(column) for column in range(len(table.header))] if table.title else []
     texts = [cells for cells in samples if cells.dtype == pl.String]
     suggested = {",": {"."}, ";": {".", ","}}.get(table.separator, set())
-    if not texts or (table.separator != ";" and not pl.concat(texts).str.contains(",[0-9]").any()):
+    commas = table.separator == ";" or (texts and pl.concat(texts).str.contains(",[0-9]").any())
+    if not texts or (suggested and not commas):
         return suggested
-    filled = [present(cells, reading).drop_nulls() for cells in texts]
+    filled = [present(cells, reading).drop_nulls() for cells in texts[:_COLUMNS_JUDGED]]
     numbers = [cells for cells in filled if all(map(spelling.is_number, cells[:20]))]
     return (spelling.marks_shown(pl.concat(numbers)) if numbers else set()) or suggested
+
+
+def _points_may_group(cells: pl.Series) -> bool:
+    """Whether every point is like that in 1.250, beside a currency sign or a whole number like 900."""
+    pointed = cells.filter(cells.str.contains(r"[0-9]\.[0-9]"))
+    if pointed.is_empty() or not pointed.str.contains(r"^[^0-9]*[1-9][0-9]{0,2}\.[0-9]{3}[^0-9%]*$").all():
+        return False
+    return cells.str.contains(rf"^\s*-?[1-9][0-9]{{2}}\s*$|{spelling.SIGN}").any()
 
 
 def _typed(cells: pl.Series) -> Values:

@@ -9,7 +9,6 @@ import polars as pl
 from fitline.core.errors import DataError, OptionError
 from fitline.core.text import quoted
 from fitline.data.request import Progress, Reading
-from fitline.data.tables.delimited import TextTable
 from fitline.data.tables.files import File
 from fitline.data.tables.frames import PandasTable, ParquetTable, PolarsTable
 from fitline.data.tables.table import Table, Wanted
@@ -48,6 +47,8 @@ def _opened_file(file: File, wanted: Wanted, reading: Reading, progress: Progres
     if start == _PARQUET:
         _refuse(reading, "a Parquet file", "sheet", "encoding", "skip")
         return ParquetTable(file)
+    from fitline.data.tables.delimited import TextTable  # its detectors are slow to import
+
     _refuse(reading, "a text file", "sheet")
     return TextTable(file, wanted, reading)
 

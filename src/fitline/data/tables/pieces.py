@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
 import chardet
+import numpy as np
 
 from fitline.core.errors import DataError
 from fitline.data.request import Reading
@@ -29,6 +30,7 @@ _ENCODINGS = (
     "gb18030",
 )
 _BLANK = b' \t\r\n,;|"'
+_CONTROLS_AS_SPACES = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
 
 
 class Piece(NamedTuple):
@@ -43,7 +45,9 @@ class Text:
         self._file, self._skip = file, reading.skip or 0
         with file.unpacked() as (content, _):
             start = content.read(1 << 16)
-        encoding = reading.encoding or chardet.detect(start, include_encodings=_ENCODINGS)["encoding"]
+        # A few control characters would make a short table pass for a binary file.
+        sample = start.translate(_CONTROLS_AS_SPACES)
+        encoding = reading.encoding or chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
         if encoding is None:
             raise DataError(
                 f"{file.title} is not text, Parquet or a workbook. If it is text, name its encoding, as in "
@@ -93,8 +97,16 @@ class Text:
 
     def _lines(self, stream: IO[Any], size: int) -> bytes:
         """About so many bytes, up to the end of a line that is not within quotes."""
-        parts = [_bytes(stream.read(size)), self._line(stream)]
-        quotes = sum(part.count(b'"') for part in parts if b'"' in part)
+        if isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO):
+            # Looking ahead for the line's end saves copying the piece to add it.
+            start = stream.tell()
+            stream.seek(start + size)
+            size += len(self._line(stream))
+            stream.seek(start)
+            parts = [stream.read(size)]
+        else:
+            parts = [_bytes(stream.read(size)) + self._line(stream)]
+        quotes = count_of(parts[0], '"') if b'"' in parts[0] else 0
         while quotes % 2 and parts[-1] and len(parts) < _LINES_IN_A_CELL:
             parts.append(self._line(stream))
             quotes += parts[-1].count(b'"')
@@ -112,6 +124,11 @@ class Text:
 class _Decoded(io.TextIOWrapper):
     def __del__(self) -> None:
         """The stream beneath is closed by whoever opened it."""
+
+
+def count_of(data: bytes, char: str) -> int:
+    """Several times as fast as bytes.count."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(char)))
 
 
 def _bytes(data: bytes | str) -> bytes:

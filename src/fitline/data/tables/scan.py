@@ -13,9 +13,9 @@ from fitline.data.tables.cells import Values, named_missing
 from fitline.data.tables.codes import Codes
 from fitline.data.tables.dates import Dates
 from fitline.data.tables.labels import Labels
-from fitline.data.tables.numbers import Numbers
+from fitline.data.tables.numbers import Numbers, as_floats
 from fitline.data.tables.table import Batch, Notes, Table
-from fitline.data.tables.totals import LABEL, Totals
+from fitline.data.tables.totals import LABEL, Totals, unlabelled_total
 from fitline.data.tables.where import Comparison
 
 Reader = Numbers | Dates | Labels
@@ -72,6 +72,8 @@ class Scan:
             for reader, values in zip(self._readers, columns_read, strict=True):
                 if reader in codes:
                     codes[reader].watch(values, batch.lines)
+            if table.title and batch.share == 1 and seen == len(batch.lines):
+                self._note_unlabelled_total(batch, columns_read, notes)
             if len(batch.lines):
                 yield batch, columns_read
         for reader in self._everyone:
@@ -97,6 +99,16 @@ class Scan:
         ]
         _refuse_bad_cells(batch, undecided)
         return keep
+
+    def _note_unlabelled_total(self, batch: Batch, columns: Sequence[Values], notes: Notes) -> None:
+        pair = [
+            as_floats(v) for r, v in zip(self._readers, columns[:2], strict=False) if isinstance(r, Numbers)
+        ]
+        if len(pair) == 2 and unlabelled_total(pair):
+            notes["last"] = (
+                f"The last row, {self.table.row_word} {batch.lines[-1]}, is the sum of the others but has no "
+                "label, so it is read as data. Remove it if it is a total."
+            )
 
     def _describe_choice(self, kept: int, seen: int) -> str:
         tests = " and ".join(map(quoted, self.reading.where))

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-import polars as pl
-
 from fitline.core.source import Block
 from fitline.data.request import Columns, Progress, Reading
-from fitline.data.tables import choice
-from fitline.data.tables.dates import Dates, formatted
+from fitline.data.tables import choice, hints
+from fitline.data.tables.dates import Dates
 from fitline.data.tables.labels import Labels
 from fitline.data.tables.numbers import Numbers, as_floats
 from fitline.data.tables.opening import opened
@@ -29,7 +27,7 @@ class TableSource:
         comparisons = [Comparison(table, test, reading) for test in reading.where]
         format_is_free = not any(isinstance(c.reader, Dates) and c.column != x for c in comparisons)
         dated = choice.kind_of(table, x, reading) == "dates" or bool(reading.date_format and format_is_free)
-        self._hints = [] if dated else _dates_as_numbers(table, x)
+        self._hints = hints.times_apart(table, x) if dated else hints.dates_as_numbers(table, x)
         self._weighted = weight is not None
         self._groups = None if group is None else Labels(table, group, reading)
         readers: list[Reader] = [(Dates if dated else Numbers)(table, x, reading), Numbers(table, y, reading)]
@@ -61,19 +59,3 @@ def open_table(
     """The chosen columns of a file ("-" is standard input), or of a pandas or polars frame."""
     named = [c for c in (columns.x, columns.y, columns.weight, columns.group) if c is not None]
     return TableSource(opened(data, Wanted(named, usable=2), reading, progress), columns, reading, progress)
-
-
-def _dates_as_numbers(table: Table, column: int) -> list[str]:
-    cells = table.sample(column)
-    if cells.dtype != pl.String and not cells.dtype.is_integer():
-        return []
-    texts = cells.drop_nulls().cast(pl.String)
-    if (
-        texts.is_empty()
-        or not texts.str.contains("^(19|20)[0-9]{6}$").all()
-        or formatted(texts, "%Y%m%d").has_nulls()
-    ):
-        return []
-    return [
-        f"{texts[0]} in {table.mention(column)} is read as a number; --date-format %Y%m%d reads it as a date."
-    ]

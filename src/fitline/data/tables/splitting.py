@@ -9,9 +9,12 @@ from collections.abc import Callable, Sequence
 from fitline.core.errors import DataError
 from fitline.data.tables.layout import Row
 
-# In space-aligned text, cells are parted by any space, or else by two or more.
-WORD = re.compile(r'"(?:[^"]|"")*"(?![^ \t])|[^ \t]+')
-PHRASE = re.compile(r'"(?:[^"]|"")*"(?![^ \t])|[^ \t]+(?: [^ \t]+)*')
+_QUOTED = r'"(?:[^"]|"")*"(?![^ \t])'
+# A cell of space-aligned text ends at any space, or only at two, or at any but that before a time or a unit.
+WORD = re.compile(rf"{_QUOTED}|[^ \t]+")
+_PHRASE = re.compile(rf"{_QUOTED}|[^ \t]+(?: [^ \t]+)*")
+_STAMPED = re.compile(rf"{_QUOTED}|(?:[0-9]+[-/.]){{2}}[0-9]+ [0-9]+:[^ \t]+(?: [AP]M\b)?|[^ \t]+")
+NAMES = (_PHRASE, WORD, re.compile(rf"{_QUOTED}|[^ \t]+(?: [(\[][^)\]]*[)\]])?"))
 _END = "\ufffe"  # a last line, to be swallowed by a quote that is never closed
 
 Span = tuple[int, int]
@@ -60,18 +63,24 @@ def spaced(lines: Sequence[str], first: int, cell: re.Pattern[str]) -> list[Row]
     return [Row(first + i, [_unquoted(c) for c in cell.findall(line)], line) for i, line in enumerate(lines)]
 
 
-def cell_pattern(lines: Sequence[str]) -> re.Pattern[str]:
-    """PHRASE if cells hold single spaces: it then gives rows of more equal length, or dates with their times."""
-
-    def regularity(cell: re.Pattern[str]) -> int:
-        lengths = Counter(len(cell.findall(line)) for line in lines)
-        return max((count for length, count in lengths.items() if length > 1), default=0)
-
+def cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
+    """The way that gives the most rows of one length; of equals, the first that fits the heading."""
+    ways = [WORD]
+    if any(len(_STAMPED.findall(line)) < len(WORD.findall(line)) for line in lines):
+        ways.insert(0, _STAMPED)
     joins_numbers = any(re.search(r"(?:^|  )[-+.,0-9eE]+ [-+]?[.,0-9]+(?:  |$)", line) for line in lines)
-    padded = all("  " in line for line in lines[len(lines) // 2 :][:1])
-    holds_spaces = any(len(PHRASE.findall(line)) < len(WORD.findall(line)) for line in lines)
-    regular = regularity(PHRASE) >= max(regularity(WORD), 1)
-    return PHRASE if padded and holds_spaces and regular and not joins_numbers else WORD
+    padded = any("  " in line for line in lines[len(lines) // 2 :][:1])
+    holds_spaces = any(len(_PHRASE.findall(line)) < len(WORD.findall(line)) for line in lines)
+    if padded and holds_spaces and not joins_numbers:
+        ways.insert(0, _PHRASE)
+    named = {len(name.findall(heading)) for name in NAMES}
+
+    def merit(cell: re.Pattern[str]) -> tuple[int, bool]:
+        lengths = Counter(len(cell.findall(line)) for line in lines)
+        regular = ((count, length in named) for length, count in lengths.items() if length > 1)
+        return max(regular, default=(0, cell is WORD))
+
+    return max(ways, key=merit)
 
 
 def column_spans(rows: Sequence[Row], cell: re.Pattern[str]) -> list[Span]:

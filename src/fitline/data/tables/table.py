@@ -33,7 +33,7 @@ class Batch:
     cells: pl.DataFrame
     lines: range | Array
     share: float | None = None  # of the table, read so far
-    may_hold_totals: bool = False  # then it has every column, as text
+    ends: pl.DataFrame | None = None  # all the text of some rows that could be labelled as totals
 
     def __getitem__(self, column: int) -> pl.Series:
         return self.cells[str(column)]
@@ -42,7 +42,7 @@ class Batch:
         if keep.all():
             return self
         lines = np.arange(self.lines.start, self.lines.stop) if isinstance(self.lines, range) else self.lines
-        return Batch(self.cells.filter(keep), lines[keep], self.share, self.may_hold_totals)
+        return Batch(self.cells.filter(keep), lines[keep], self.share, self.ends)
 
 
 class Table(ABC):
@@ -52,6 +52,7 @@ class Table(ABC):
     row_names: Collection[int] = ()  # columns that only tell the rows apart
     separator: str = ""
     row_word: str = "row"
+    habit: set[str] | None = None  # the decimal marks that it uses, once they have been looked for
 
     @abstractmethod
     def sample(self, column: int) -> pl.Series:

@@ -58,8 +58,8 @@ class Comparison:
             and (self._orders or not _is_word(self.text))
         ):
             raise OptionError(
-                f"--where {quoted(test)}: {table.mention(self.column)} holds numbers, but {quoted(self.text)} "
-                "is not one. Give each comparison its own --where."
+                f"--where {quoted(test)}: {table.mention(self.column)} holds numbers, but "
+                f"{quoted(self.text)} is not one. Give each comparison its own --where."
             )
         else:
             self.reader = Labels(table, self.column, replace(reading, missing=()))

@@ -16,6 +16,7 @@ from fitline.data.tables.layout import Row
 from fitline.data.tables.table import Batch, Notes, Wanted
 
 MOST_UNPACKED_BYTES = 1 << 30
+MOST_CELLS = 50_000_000
 
 
 class Sheet(Grid):
@@ -46,7 +47,7 @@ def open_sheet(file: File, wanted: Wanted, reading: Reading, progress: Progress 
             if progress:
                 progress(f"Reading {file.title}", index / len(names) or None)
             title = file.title if len(book.sheet_names) == 1 else f"{file.title}, sheet {quoted(name)}"
-            rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False), reading)
+            rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False), title, reading)
             try:
                 sheets[name] = Sheet(title, rows, wanted, reading)
             except DataError as problem:
@@ -97,14 +98,16 @@ def _holds(sheet: Sheet, wanted: Wanted, reading: Reading) -> bool:
     return usable >= wanted.usable or (by_name and len(named) >= wanted.usable)
 
 
-def _rows(sheet: calamine.CalamineSheet, reading: Reading) -> list[Row]:
+def _rows(sheet: calamine.CalamineSheet, title: str, reading: Reading) -> list[Row]:
+    if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MOST_CELLS:
+        raise DataError(f"{title} spans more than the limit of {MOST_CELLS:,} cells. Save the table as CSV.")
     skip = reading.skip or 0
     cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)[skip:]
-    commas = any(isinstance(cell, str) and re.search("[0-9],[0-9]", cell) for row in cells for cell in row)
+    rows = {line: row for line, row in enumerate(cells, skip + 1) if row.count("") < len(row)}
+    texts = (cell for row in rows.values() for cell in row if isinstance(cell, str))
+    commas = any(re.search("[0-9],[0-9]", text) for text in texts)
     mark = reading.decimal or "."
-    return [
-        Row(line, [_text(cell, mark, commas) for cell in row]) for line, row in enumerate(cells, skip + 1)
-    ]
+    return [Row(line, [_text(cell, mark, commas) for cell in row]) for line, row in rows.items()]
 
 
 def _text(cell: object, mark: str, commas: bool) -> str:

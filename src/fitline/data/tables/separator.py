@@ -1,0 +1,40 @@
+"""What parts the cells of a text file. CleverCSV decides; it is shown the lines most likely to be rows."""
+
+import re
+from collections.abc import Sequence
+
+import clevercsv
+
+from fitline.data.tables.layout import kind_of_cell
+
+_LINES_SHOWN = 20
+_CHARACTERS_SHOWN = 2000
+
+
+def separator_of(heading: str, lines: Sequence[str]) -> str:
+    """A space stands for any run of spaces and tabs."""
+    rows = sorted((line[:_CHARACTERS_SHOWN] for line in lines), key=_share_of_digits)[-_LINES_SHOWN:]
+    shown = [heading, *rows] if 0 < len(heading) < _CHARACTERS_SHOWN else rows
+    sample = "".join(f"{_outline(line)}\n" for line in shown)
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters="\t;|, ") if sample.strip() else None
+    return dialect.delimiter if dialect and dialect.delimiter else " "
+
+
+def _share_of_digits(line: str) -> float:
+    return sum(map(line.count, "0123456789")) / (len(line) + 1)
+
+
+def _outline(line: str) -> str:
+    """The line with 0 for each stretch of content, whose own spaces and commas would mislead."""
+    line = re.sub(r'"[^"]*"', "0", line).strip(" ")
+    if re.search(r"[\t;|]", line):
+        line = re.sub(r"[^\t;|]+", lambda part: "0" if _is_value(part[0]) else part[0], line)
+    elif " " in line:
+        parts = [part for part in re.split("  +", line) if "," in part]
+        if all(map(_is_value, line.split(" ") if parts == [line] else parts)):
+            return "0 0"
+    return re.sub(r"[^\t;|,]+", "0", line)
+
+
+def _is_value(text: str) -> bool:
+    return not re.search("(?<![0-9]),|,(?! ?[0-9])", text) and kind_of_cell(text) != "word"
