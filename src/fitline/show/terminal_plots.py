@@ -57,7 +57,11 @@ def data_plot(lines: Mapping[Label | None, Line], variables: Variables, points: 
         y = np.log(points.y) if variables.log_y else points.y
         dots, strokes, key = [], [], []
         for (label, line), symbol in zip(islice(lines.items(), len(_SYMBOLS)), _SYMBOLS, strict=False):
-            mine = np.array([group == label for group in points.group or [None] * len(x)], bool)
+            mine = (
+                np.array([group == label for group in points.group])
+                if points.group
+                else np.ones(len(x), np.bool_)
+            )
             dots.append(_Layer(x[mine], y[mine], symbol))
             if mine.any():
                 ends = np.array([x[mine].min(), x[mine].max()])

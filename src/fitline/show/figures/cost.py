@@ -15,7 +15,7 @@ from fitline.core.sample import Points
 from fitline.core.variables import Variables
 from fitline.show.figures import terrain
 from fitline.show.figures.lettering import head, name_axes
-from fitline.show.figures.look import INK, Look, colour_and_marker
+from fitline.show.figures.look import BEST_LINE, INK, Look, colour_and_marker
 from fitline.show.figures.plane import TrainingSet
 from fitline.show.figures.scales import drawable, short
 from fitline.show.figures.sheet import Key, Layout, Panel, compose, first_few
@@ -54,17 +54,14 @@ class _Cost:
 
     def line_panel(self, ax: Axes) -> Key:
         data = self.data
-        lines = [Line(*theta, data.centre if self.c.pinned else None) for theta in self.thetas.tolist()]
+        lines = [Line(a, b, data.centre if self.c.pinned else None) for a, b in self.thetas.tolist()]
         best = [best_line(self.c)] if self.c.xx else []
         plane, key = data.draw(ax, lines + best)
         head(ax, "The hypothesis h(x)")
         colours = [mark["color"] for mark in self.marks]
         for line, colour in zip(lines, colours, strict=True):
             plane.line(line, data.ends, color=colour, gid="line")
-        key += [
-            (plane.line(line, data.ends, color=INK, lw=1.2, ls="--", gid="best"), "best line")
-            for line in best
-        ]
+        key += [(plane.line(line, data.ends, **BEST_LINE), "best line") for line in best]
         if data.look.residuals and len(data.x) and lines + best:
             heights, colour = (lines + best)[0].heights(data.x), [*colours, INK][0]
             faint = min(0.55, 40 / len(data.x) ** 0.8)

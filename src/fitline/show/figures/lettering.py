@@ -7,26 +7,25 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
 
 from fitline.core.text import printable
 from fitline.show.figures.look import SLATE
 
-_LETTER_WIDTH = 0.56  # of the font's size, on average
 _MOST_LINES = 3
 
 
 def write(text: Text, words: str, inches: float) -> None:
     """Put words into a text literally, on as many lines as that width needs."""
-    room = max(int(inches * 72 / (_LETTER_WIDTH * text.get_fontproperties().get_size_in_points())), 12)
     words = printable(words)
-    lines = (
-        [words] if len(words) <= room else textwrap.wrap(words, room, max_lines=_MOST_LINES, placeholder="…")
-    )
-    text.set(text="\n".join(lines), parse_math=False, usetex=False)
     font = font_manager.get_font(font_manager.findfont(text.get_fontproperties()))
-    lacking = frozenset(char for char in words if not font.get_char_index(ord(char)))
-    if lacking:
+    if lacking := frozenset(char for char in words if not font.get_char_index(ord(char))):
         text.set_fontfamily([*text.get_fontfamily(), *_families_with(lacking)])
+    points, _, _ = text_to_path.get_text_width_height_descent(words, text.get_fontproperties(), ismath=False)
+    if points > 72 * inches:
+        letters = max(int(0.92 * len(words) * 72 * inches / points), 8)
+        words = textwrap.fill(words, letters, max_lines=_MOST_LINES, placeholder="…")
+    text.set(text=words, parse_math=False, usetex=False)
 
 
 def axis_name(name: str, *, log: bool) -> str:
@@ -40,7 +39,7 @@ def name_axes(ax: Axes, x: str, y: str) -> None:
 
 
 def head(ax: Axes, words: str) -> None:
-    write(ax.set_title("", loc="left", fontsize="large"), words, inches_of(ax)[0])
+    write(ax.set_title("", loc="left", fontsize="large"), words, 0.92 * inches_of(ax)[0])
 
 
 def say_instead(ax: Axes, words: str) -> None:

@@ -29,7 +29,9 @@ MARKERS = ("o", "s", "^", "D", "v", "P", "X", "p")
 DEPTHS = LinearSegmentedColormap.from_list("depths", ["#9db7d5", "#cfdded", "#eaf0f6", "#fcfbf7"])
 CONTOUR = "#7f98b5"
 
-STYLE: dict[str, Any] = {
+BEST_LINE: dict[str, Any] = {"color": INK, "lw": 1.2, "ls": "--", "zorder": 4, "gid": "best"}
+
+_STYLE: dict[str, Any] = {
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": GREY,
@@ -37,8 +39,7 @@ STYLE: dict[str, Any] = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.grid": True,
-    "axes.labelpad": 6,
-    "axes.titlepad": 9,
+    "legend.columnspacing": 1.6,
     "grid.color": "#edf0f3",
     "xtick.color": GREY,
     "ytick.color": GREY,
@@ -51,9 +52,14 @@ STYLE: dict[str, Any] = {
     "figure.subplot.left": 0.07,
     "figure.subplot.right": 0.99,
     "figure.subplot.wspace": 0.12,
-    "figure.constrained_layout.h_pad": 0.1,
-    "figure.constrained_layout.w_pad": 0.1,
 }
+
+
+def style(zoom: float) -> dict[str, Any]:
+    """Matplotlib's settings for a figure whose lettering is that many times the usual size."""
+    sizes: dict[str, float] = {"font.size": 10, "axes.labelpad": 6, "axes.titlepad": 9}
+    sizes |= {f"figure.constrained_layout.{side}_pad": 0.09 for side in "hw"}
+    return _STYLE | {name: size * zoom for name, size in sizes.items()}
 
 
 def colour_and_marker(index: int, among: int) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""The plane of the data: x across, y up. It takes logarithms where a line does, and shows the data's units."""
+"""The plane of the data: x across and y up, in their own units, on scales that keep a line straight."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -17,12 +17,13 @@ from fitline.core.sample import Points
 from fitline.core.source import Array
 from fitline.core.text import counted
 from fitline.core.variables import Variables
-from fitline.show.figures.lettering import axis_name, name_axes
+from fitline.show.figures.lettering import axis_name, inches_of, name_axes
 from fitline.show.figures.look import INK, SLATE, Look
 from fitline.show.figures.scales import Span, drawable, exponential, short, span, tick_plainly, widened
 from fitline.show.figures.sheet import Key, note
 from fitline.show.numbers import date
 
+NO_POINTS = Points(np.empty(0), np.empty(0), None, None)
 _CALENDAR = (-719_162, 2_932_896)  # the years 1 to 9999, in days since 1970
 _MILLISECOND = 1 / 86_400_000
 
@@ -66,18 +67,19 @@ class Plane:
     ) -> PathCollection:
         """The more dots there are in all, the smaller and fainter each is."""
         area, alpha = (np.interp(np.log10(among or 1), [1.3, 3.5], ends) for ends in ([36, 7], [0.9, 0.4]))
-        usual = {
+        area *= min(max(inches_of(self.ax)[0] / 4.5, 0.3), 1)
+        usual: dict[str, Any] = {
+            "zorder": 2,
             "facecolor": SLATE,
             "edgecolor": "white",
             "linewidth": 0.5 if among < 500 else 0,
             "gid": "data",
         }
-        return self.ax.scatter(
-            *self.shown(x, y), s=area * sizes, alpha=alpha, **{"zorder": 2} | usual | style
-        )
+        return self.ax.scatter(*self.shown(x, y), s=area * sizes, alpha=alpha, **usual | style)
 
     def line(self, line: Line, ends: Span, **style: Any) -> Line2D:
-        return self.ax.plot(*self.across(line, ends), **{"lw": 2.2, "zorder": 3} | style)[0]
+        style = {"lw": 2.2, "zorder": 3, **style}
+        return self.ax.plot(*self.across(line, ends), **style)[0]
 
     def across(self, line: Line, ends: Span) -> tuple[Array, Array]:
         x = np.linspace(*ends, 2)
@@ -85,18 +87,14 @@ class Plane:
 
     def uprights(self, x: Array, low: Array, high: Array, **style: Any) -> LineCollection:
         across, (low, high) = self.shown(x, [low, high])
-        return self.ax.vlines(across, low, high, **{"linewidth": 0.9, "zorder": 1.5} | style)
+        return self.ax.vlines(across, low, high, linewidth=0.9, zorder=1.5, **style)
 
     def pin(self, x: float, y: float) -> Key:
         """The point that the line must pass through."""
-        (mark,) = self.ax.plot(*self.shown([x], [y]), "P", color=INK, mec="white", ms=9, zorder=5, gid="pin")
-        x, y = (
-            float(np.exp(v)) if log else v
-            for v, log in ((x, self.variables.log_x), (y, self.variables.log_y))
-        )
-        words = f"fixed point ({date(x) if self.variables.dated else short(x)}, {short(y)})"
-        in_view = self.ax.viewLim.contains(*np.ravel(mark.get_xydata()))
-        return [(mark, words) if in_view else note(f"{words}, out of view")]
+        across, up = map(float, self.shown(x, y))
+        (mark,) = self.ax.plot(across, up, "P", color=INK, mec="white", ms=10, zorder=5, gid="pin")
+        words = f"fixed point ({date(x) if self.variables.dated else short(across)}, {short(up)})"
+        return [(mark, words) if self.ax.viewLim.contains(across, up) else note(f"{words}, out of view")]
 
 
 def straightened(variables: Variables, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
@@ -119,7 +117,8 @@ class TrainingSet:
 
     def __init__(self, c: Centred, variables: Variables, points: Points | None, look: Look) -> None:
         self.c, self.variables, self.look = c, variables, look
-        self.x, self.y = straightened(variables, points.x, points.y) if points else (np.empty(0), np.empty(0))
+        points = points or NO_POINTS
+        self.x, self.y = straightened(variables, points.x, points.y)
         self.centre = ratio(c.x, c.scale), ratio(c.y, c.scale)
         # Without rows to show, the moments still say roughly where they lie.
         spread = np.array([-1.7, 1.7])

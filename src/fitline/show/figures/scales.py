@@ -1,4 +1,4 @@
-"""Limits and ticks that stay readable at any magnitude: whole numbers, with no offset in a corner."""
+"""Limits and ticks that stay readable at any magnitude, with no offset hidden in a corner."""
 
 import math
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ def span(*parts: ArrayLike, margin: float = 0.05) -> Span:
     if size < 1e-285:  # matplotlib takes these for 0
         return -1.0, 1.0
     pad = max(margin * (high - low), _FINEST * size) if high - low > 1e-15 * size else size / 10
-    return low - pad, high + pad
+    return max(low - pad, -0.99 * LARGEST), min(high + pad, 0.99 * LARGEST)
 
 
 def widened(limits: Span, times: float) -> Span:
@@ -59,7 +59,9 @@ def labels(values: Sequence[float] | Array) -> list[str]:
     """Round values as text. Evenly spaced ones all get the same decimals."""
     gaps = np.diff(values)
     if not len(gaps) or not 0 < gaps.max() < 1.5 * gaps.min():
-        return [short(value) for value in values]
+        texts = [short(value) for value in values]
+        mixed = any("e" in text for text in texts)
+        return [_scientific(value, 6) if value else "0" for value in values] if mixed else texts
     largest = np.abs(values).max()
     last_place = math.floor(math.log10(gaps.min()) + 0.1)
     digits = math.floor(math.log10(largest)) - last_place + 1

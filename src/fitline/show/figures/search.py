@@ -12,18 +12,12 @@ from fitline.core.errors import OptionError
 from fitline.core.source import Array
 from fitline.show.figures.lettering import head, name_axes
 from fitline.show.figures.look import CONTOUR, DEPTHS, Look
+from fitline.show.figures.progress import draw_costs
 from fitline.show.figures.scales import Span, drawable, span, tick_plainly
 from fitline.show.figures.sheet import Key, Layout, compose
 from fitline.show.figures.terrain import draw_depth_scale, set_map
-from fitline.show.figures.trails import (
-    Track,
-    Trail,
-    draw_costs,
-    mark_starts,
-    steps_in_view,
-    trail_key,
-    trails_of,
-)
+from fitline.show.figures.track import Track, mark_starts
+from fitline.show.figures.trails import Trail, trail_key, trails_of
 
 _GRID = 90
 _LEVELS = 11
@@ -49,8 +43,7 @@ def search_figure(
         )
 
     def path_panel(ax: Axes) -> Key:
-        least = min(float(trail.run.costs.min()) for trail in trails)
-        thetas = np.concatenate([trail.run.path[steps_in_view(trail, min(least, 0))] for trail in trails])
+        thetas = np.concatenate([trail.run.path[trail.steps_in_view(_floor(trails))] for trail in trails])
         draw, (x_name, y_name) = (_on_curve, ("θ", "f(θ)")) if parameters == 1 else (_on_map, ("θ₀", "θ₁"))
         key = draw(ax, f, trails, _limits(thetas))
         name_axes(ax, look.x_label or x_name, look.y_label or y_name)
@@ -61,6 +54,11 @@ def search_figure(
         return trail_key(trails)
 
     return compose({"path": path_panel, "cost": cost_panel}, _LAYOUT, look, panel, ax)
+
+
+def _floor(trails: list[Trail]) -> float:
+    """What a diverging run's cost is measured from."""
+    return min(0.0, *(2 * float(trail.run.costs.min()) for trail in trails))
 
 
 def _limits(thetas: Array) -> list[Span]:
@@ -84,7 +82,7 @@ def _height(f: Callable[[Array], float], *theta: float) -> float:
 def _on_curve(ax: Axes, f: Callable[[Array], float], trails: list[Trail], limits: list[Span]) -> Key:
     along = np.linspace(*limits[0], 401)
     heights = drawable([_height(f, theta) for theta in along])
-    low, high = span(*(trail.run.costs[steps_in_view(trail, 0)] for trail in trails), margin=0.6)
+    low, high = span(*(trail.run.costs[trail.steps_in_view(_floor(trails))] for trail in trails), margin=0.6)
     # The walls beyond the paths may be far higher than anything of interest.
     ax.set(xlim=limits[0], ylim=span(np.clip(heights, low, high), margin=0.06))
     ax.plot(along, heights, color=CONTOUR, linewidth=2.2, gid="function")
@@ -94,18 +92,15 @@ def _on_curve(ax: Axes, f: Callable[[Array], float], trails: list[Trail], limits
     head(ax, "The path down f")
     for trail in trails:
         Track(ax, trail, trail.run.path[:, 0], trail.run.costs, "path")
-    return mark_starts(ax, [t.run.path[0, 0] for t in trails], [t.run.costs[0] for t in trails])
+    return mark_starts(ax, [(trail.run.path[0, 0], trail.run.costs[0]) for trail in trails])
 
 
 def _on_map(ax: Axes, f: Callable[[Array], float], trails: list[Trail], limits: list[Span]) -> Key:
     across, up = (np.linspace(*ends, _GRID) for ends in limits)
     heights = np.ma.masked_invalid(drawable([[_height(f, x, y) for x in across] for y in up]))
     # Levels by share of the area suit any function, and the power crowds them into its valleys.
-    levels = (
-        np.unique(np.quantile(heights.compressed(), np.linspace(0, 1, _LEVELS + 1) ** 2))
-        if heights.count()
-        else []
-    )
+    known = heights.compressed() if heights.count() else np.zeros(1)
+    levels = np.unique(np.quantile(known, np.linspace(0, 1, _LEVELS + 1) ** 2))
     if len(levels) > 2:
         ax.contourf(
             across, up, heights, levels, colors=DEPTHS(np.linspace(0, 1, len(levels) - 1)), zorder=0.2
@@ -113,9 +108,9 @@ def _on_map(ax: Axes, f: Callable[[Array], float], trails: list[Trail], limits: 
         ax.contour(
             across, up, heights, levels[1:-1], colors=CONTOUR, linewidths=0.5, linestyles="-", gid="contours"
         )
-        draw_depth_scale(ax, np.asarray(levels[1:]), "f")
+        draw_depth_scale(ax, levels[1:], "f")
     set_map(ax, (limits[0], limits[1]))
     head(ax, "The path over the contours of f")
     for trail in trails:
         Track(ax, trail, trail.run.path[:, 0], trail.run.path[:, 1], "path")
-    return mark_starts(ax, *zip(*(trail.run.path[0] for trail in trails), strict=True))
+    return mark_starts(ax, [trail.run.path[0] for trail in trails])

@@ -20,7 +20,7 @@ from matplotlib.lines import Line2D
 from fitline.core.errors import OptionError
 from fitline.core.text import quoted
 from fitline.show.figures.lettering import head, inches_of, write
-from fitline.show.figures.look import STYLE, Look
+from fitline.show.figures.look import Look, style
 
 Key = list[tuple[Artist, str]]  # what each mark on a panel stands for
 Panel = Callable[[Axes], Key]
@@ -65,11 +65,8 @@ def compose(
     if panel is not None:
         layout = Layout([[panel]], panel, _PANEL_SIZE)
     width, height = look.size or layout.size
-    shrink = math.sqrt(min(width / layout.size[0], height / layout.size[1]))
-    with (
-        matplotlib.style.context(["default", STYLE, {"font.size": min(max(10 * shrink, 6), 16)}]),
-        _quietly(),
-    ):
+    zoom = min(max(math.sqrt(min(width / layout.size[0], height / layout.size[1])), 0.6), 1.6)
+    with matplotlib.style.context(["default", style(zoom)]), _quietly():
         figure = Sheet((width, height), dpi=100, layout="constrained")
         FigureCanvasAgg(figure)
         axes = figure.subplot_mosaic(
@@ -83,6 +80,7 @@ def compose(
         if layout.share_x:
             for each in axes.values():
                 each.label_outer()
+            figure.align_ylabels()
         if look.title:
             write(figure.suptitle("", fontsize="x-large", fontweight="bold"), look.title, 0.85 * width)
         _add_key(figure, key)
@@ -138,17 +136,18 @@ def _add_key(figure: Figure, key: Key) -> None:
         legend.remove()
 
 
-def _legend(owner: Figure | Axes, key: Key, inches: float, **style: Any) -> Legend:
-    marks = {words: mark for mark, words in key}
-    legend = owner.legend(list(marks.values()), ["…"] * len(marks), columnspacing=1.6, **style)
-    for text, words in zip(legend.get_texts(), marks, strict=True):
+def _legend(owner: Figure | Axes, key: Key, inches: float, **options: Any) -> Legend:
+    marks = {words: mark for mark, words in reversed(key)}  # the first mark for each meaning
+    meanings = list(dict.fromkeys(words for _, words in key))
+    legend = owner.legend([marks[words] for words in meanings], ["…"] * len(marks), **options)
+    for text, words in zip(legend.get_texts(), meanings, strict=True):
         write(text, words, inches)
     return legend
 
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Overflow, a letter that no font has, or a cramped size: the picture shows each, so none needs a warning."""
+    """Overflow, a letter that no font has, a cramped size: the picture shows each, so none is a warning."""
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         warnings.filterwarnings("ignore", "constrained_layout not applied")

@@ -38,19 +38,21 @@ def draw_bowl(ax: Any, bowl: Bowl, thetas: Array, marks: Sequence[dict[str, Any]
         ax.plot([x], [y], [z], **style)
     if bowl.sd_x:
         ax.plot(*([each] for each in in_cube(*bottom(bowl), bowl.least_cost)), **STAR)
-    for axis, ends, name in zip((ax.xaxis, ax.yaxis, ax.zaxis), limits, ("θ₀", "θ₁", "J"), strict=True):
+    for axis, ends, name in zip((ax.xaxis, ax.yaxis, ax.zaxis), limits, ("θ₀", "θ₁", ""), strict=True):
         ticks = round_values(ends, 5)
+        ticks = ticks[len(ticks) // 2 :][:1] if max(map(len, labels(ticks)), default=0) > 10 else ticks
         texts = labels(ticks)
+        letters = max(map(len, texts), default=0)
         axis.set_ticks(_share(ticks, ends), texts)
-        axis.set_tick_params(pad=max(map(len, texts), default=0) * (1.2 if name == "J" else 0.3) - 2)
+        axis.set_tick_params(pad=letters * (0.4 if name else 1.3) - 2)
         axis.set_rotate_label(False)
         axis.set_label_text(name)
-        axis.labelpad = max(map(len, texts), default=0) * (2.2 if name == "J" else 1) - 2
+        axis.labelpad = letters - 2
         axis.set_pane_color((1, 1, 1, 0))
         axis.line.set_color(GREY)
     ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1))
     # A bowl looks best from its long side, and an open valley from its end.
-    ax.view_init(elev=27, azim=-62 if (bowl.mean_x >= 0) == _is_open(bowl) else -118)
+    ax.view_init(elev=30, azim=-62 if (bowl.mean_x >= 0) == _is_open(bowl) else -118)
     ax.set_box_aspect((1, 1, 0.8), zoom=0.97)
 
 

@@ -16,8 +16,8 @@ from fitline.show.figures.scales import LARGEST, Span, drawable, short, span, ti
 from fitline.show.figures.sheet import Key
 
 View = tuple[Span, Span]
-INTERCEPT, SLOPE, COST = "θ₀, the intercept", "θ₁, the slope", "cost J"
-OUT_OF_RANGE = "J is too large to draw.\nUse larger units for y."
+INTERCEPT, SLOPE = "θ₀, the intercept", "θ₁, the slope"
+OUT_OF_RANGE = "The cost is too large to draw.\nUse larger units for y."
 STAR: dict[str, Any] = {
     "marker": "*",
     "ms": 14,
@@ -59,17 +59,17 @@ def view_of(bowl: Bowl, thetas: Array, around: float) -> View:
 
 
 def draw_contours(ax: Axes, bowl: Bowl, view: View) -> Array:
-    """Exact ellipses, since a grid would break a thin valley into beads. Returns their costs, lowest first."""
+    """Exact ellipses: a grid would break a thin valley into beads. Returns their costs, lowest first."""
     corners = np.meshgrid(*view)
-    distances = bowl.distance(*corners).max() * _LEVEL_RATIO ** np.arange(_LEVELS)
-    rings = [_ring(bowl, distance, view[1]) for distance in distances * 1.001]
+    distances = 1.001 * bowl.distance(*corners).max() * _LEVEL_RATIO ** np.arange(_LEVELS)
+    rings = [_ring(bowl, distance, view[1]) for distance in distances]
     fills = DEPTHS(np.linspace(1, 0, _LEVELS))
     shapes = PolyCollection(
         rings, facecolors=fills, edgecolors=CONTOUR, linewidths=0.5, zorder=0.2, gid="contours"
     )
     ax.add_collection(shapes, autolim=False)
     set_map(ax, view)
-    return np.asarray(bowl.least_cost + (distances[::-1] * 1.001) ** 2 / 2)
+    return np.asarray(bowl.least_cost + distances[::-1] ** 2 / 2)
 
 
 def set_map(ax: Axes, view: View) -> None:
@@ -112,7 +112,7 @@ def draw_parabola(ax: Axes, bowl: Bowl, slopes: Array) -> Key:
     limits = view_of(bowl, thetas, 1)[1]
     along = np.linspace(*limits, 201)
     costs = bowl.cost(0 * along, along)
-    name_axes(ax, SLOPE, COST)
+    name_axes(ax, SLOPE, "cost J")
     ax.set(xlim=limits, ylim=span(costs, 0))
     if not costs.max() < LARGEST:
         say_instead(ax, OUT_OF_RANGE)
@@ -132,7 +132,7 @@ def cost_text(cost: float) -> str:
 
 
 def _ring(bowl: Bowl, distance: float, slopes: Sequence[float]) -> Array:
-    """The θ at that distance from the best line. Only the part near the view, so that it has enough corners."""
+    """The θ at that distance from the best line: only those near the view, to keep the curve smooth."""
     centre, half = bottom(bowl)[1], distance / bowl.sd_x if bowl.sd_x else math.inf
     spare = slopes[1] - slopes[0]
     low, high = max(centre - half, slopes[0] - spare), min(centre + half, slopes[1] + spare)
