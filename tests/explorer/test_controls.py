@@ -16,9 +16,7 @@ def theta(tab):
 
 
 def pictures(tab):
-    return tab.eval_on_selector_all(
-        "canvas", "all => Object.fromEntries(all.map(c => [c.id, c.toDataURL()]))"
-    )
+    return dict(tab.eval_on_selector_all("canvas", "all => all.map(c => [c.id, c.toDataURL()])"))
 
 
 def redrawn(tab, before):

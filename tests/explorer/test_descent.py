@@ -1,7 +1,9 @@
 """The page's steps and verdicts are the library's."""
 
+import json
 import re
 
+import numpy as np
 import pytest
 from explorer.datasets import centred
 
@@ -19,10 +21,6 @@ def run_on(tab):
             needed: explorer.run.stepsNeeded,
         })"""
     )
-
-
-def path_of(run):
-    return [[float(number) for number in pair.split(",")] for pair in run["path"][2:-2].split("],[")]
 
 
 @pytest.mark.parametrize(
@@ -45,7 +43,7 @@ def test_path_and_verdict_are_the_librarys(explore, dataset, scaled, share_of_li
     rate = share_of_limit * Bowl.of(c, scaled=scaled).max_learning_rate
     tab = explore(dataset, start=start, learning_rate=rate, scaled=scaled)
     shown = run_on(tab)
-    path = path_of(shown)
+    path = json.loads(shown["path"], parse_int=float)
 
     def library(steps):
         return learn(c, start, rate, steps, scaled=scaled, dated=False)
@@ -71,7 +69,13 @@ def test_a_step_shows_its_arithmetic(explore):
     tab = explore("plain", learning_rate=0.01, scaled=False)
     tab.click("#forward", click_count=2)
     gradient = run.bowl.gradient(run.path[2])
-    rows = {"old": run.path[2], "gradient": gradient, "change": 0.01 * gradient, "new": run.path[3]}
+    rows = {
+        "old": run.path[2],
+        "gradient": gradient,
+        "rate": [0.01, 0.01],
+        "change": 0.01 * gradient,
+        "new": run.path[3],
+    }
     for row, expected in rows.items():
         assert [number(tab.inner_text(f"#{row}-{j}")) for j in (0, 1)] == pytest.approx(expected, rel=1e-4)
     costs = re.fullmatch(r"J falls from (.+) to (.+)\.", tab.inner_text("#cost-change")).groups()
@@ -95,6 +99,16 @@ def test_marked_rates_are_rounded_down_and_the_fastest_is_stable(explore, datase
     tab.click("#fastest")
     assert float(tab.input_value("#rate")) == number(tab.inner_text("#fastest-rate"))
     assert run_on(tab)["outcome"] != "diverged"
+
+
+@pytest.mark.parametrize(("dataset", "scaled"), [("plain", True), ("negative", False), ("dates", False)])
+def test_a_contour_joins_lines_of_equal_cost(explore, dataset, scaled):
+    bowl = Bowl.of(centred(dataset), scaled=scaled)
+    tab = explore(dataset, scaled=scaled)
+    outline = tab.evaluate("explorer.frame.contour(3).map((point) => explorer.frame.fromUnit(point))")
+    costs = bowl.cost(*np.transpose(outline))
+    assert len(costs) > 50
+    assert costs == pytest.approx(bowl.least_cost + 3**2 / 2)
 
 
 def test_an_unfinished_run_says_what_it_needs(explore):

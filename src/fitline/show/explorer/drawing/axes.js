@@ -61,7 +61,9 @@ class Axes {
     if (grid) sheet.stroke([[[left, top], [left, bottom], [right, bottom]]], "rule");
     const look = { colour: "ink", font: "title-font" };
     sheet.text(this.#title(this.x, this.xTicks, right - left), [(left + right) / 2, bottom + 33], look);
-    sheet.text(this.#title(this.y, this.yTicks, bottom - top), [9, (top + bottom) / 2], { ...look, turned: true });
+    const yTitle = this.#title(this.y, this.yTicks, bottom - top);
+    const middle = Math.max(top + bottom, sheet.textWidth(yTitle, look.font)) / 2;
+    sheet.text(yTitle, [9, middle], { ...look, turned: true });
   }
 
   #labelCentre(value, label) {

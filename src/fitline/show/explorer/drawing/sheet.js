@@ -33,7 +33,7 @@ class Sheet {
 
   // From the bottom of the bowl, at 0, to its rim, at 1.
   depthColour(share) {
-    const channels = (name) => this.colour(name).match(/\w\w/g).map((hex) => parseInt(hex, 16));
+    const channels = (name) => [1, 3, 5].map((i) => parseInt(this.colour(name).slice(i, i + 2), 16));
     const [from, to, part] = share < 0.5 ? ["deep", "middle", 2 * share] : ["middle", "high", 2 * share - 1];
     return `rgb(${pointBetween(channels(from), channels(to), clamp(part, 0, 1)).map(Math.round)})`;
   }
@@ -85,7 +85,11 @@ class Sheet {
   route({ lines, stops }, { taken }) {
     this.stroke(lines, "card", { width: taken ? 4.5 : 3.5, opacity: 0.7 });
     this.stroke(lines, "run", { width: taken ? 2.2 : 1.4, opacity: taken ? 1 : 0.55 });
-    this.dots(stops.slice(0, 60), "run", taken ? 3 : 2.3, taken ? 1 : 0.6);
+    const apart = [];
+    for (const [x, y] of stops.slice(0, 100)) {
+      if (apart.every((other) => Math.hypot(x - other[0], y - other[1]) > 7)) apart.push([x, y]);
+    }
+    this.dots(apart, "run", taken ? 3 : 2.3, taken ? 1 : 0.6);
   }
 
   textWidth(text, font = "tick-font") {
@@ -105,8 +109,9 @@ class Sheet {
   }
 
   // A remark on a patch of its own, readable over whatever is drawn there.
-  remark(text, [x, y]) {
+  remark(text, [near, y]) {
     const width = this.textWidth(text, "title-font") + 20;
+    const x = Math.min(near, this.width - width / 2 - 1);
     const { pen } = this;
     pen.beginPath();
     pen.roundRect(x - width / 2, y - 12, width, 24, 12);

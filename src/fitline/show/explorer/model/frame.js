@@ -8,8 +8,8 @@ const FRAMED_DIVERGENCE = 3; // a run is left to go off the chart at this many t
 class Frame {
   constructor(bowl, centre, size) {
     const resolution = 1e-12 * Math.max(Math.abs(centre[0]), Math.abs(centre[1]) * stretchOf(bowl));
-    const half = clamp(size, resolution, 1e307);
-    Object.assign(this, { bowl, centre, half: [half, Math.min(half / stretchOf(bowl), 1e307)] });
+    const half = [1, stretchOf(bowl)].map((by) => clamp(Math.max(size, resolution) / by, 1e-305, 1e306));
+    Object.assign(this, { bowl, centre, half });
   }
 
   // Centred on the minimum. It keeps the size that suits the page's opening line until a run needs more.
@@ -24,7 +24,7 @@ class Frame {
     const thetas = framedPart(run);
     const along = (j) => thetas.map((theta) => theta[j]);
     const centre = [0, 1].map((j) => between(smallest(along(j)), largest(along(j)), 0.5));
-    const reach = reachOf(run.bowl, centre, thetas);
+    const reach = Math.max(reachOf(run.bowl, centre, thetas), 1e-6 * run.bowl.distance(run.start));
     return reach ? new Frame(run.bowl, centre, FRAME_MARGIN * reach) : Frame.whole(run);
   }
 

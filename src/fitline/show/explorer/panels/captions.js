@@ -49,12 +49,12 @@ function shapeOf({ elongation }) {
 }
 
 function scalingNote({ xName, dated, meanX, sdX, bowls }, scaled) {
-  if (!scaled) return `h = θ₀ + θ₁·x, where\nx is ${xName}${dated ? " in days since 1970" : ", as given"}`;
+  if (!scaled) return `h = θ₀ + θ₁ · ${xName},\n${dated ? "in days since 1970" : "in its own units"}`;
   const digits = clamp(4 + Math.floor(Math.log10(Math.abs(meanX) / sdX)), 4, 16);
   const centred =
     dated && inCalendar(meanX)
       ? `${xName} − ${isoParts(meanX).join(" ").slice(0, sdX > 50 ? 10 : 19)}`
       : `${xName} ${meanX < 0 ? "+" : "−"} ${written(Math.abs(meanX), digits)}`;
-  const note = `h = θ₀′ + θ₁′·z, where\nz = (${centred}) / ${written(sdX)}${dated ? " days" : ""}`;
+  const note = `h = θ₀′ + θ₁′ · z, where\nz = (${centred}) / ${written(sdX)}${dated ? " days" : ""}`;
   return bowls.raw ? note : `${note}\nUnscaled, the numbers would overflow.`;
 }

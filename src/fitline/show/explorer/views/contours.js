@@ -20,9 +20,9 @@ class ContourView {
     const { axes } = this;
     const trail = run.trail(position, (theta) => theta);
     sheet.route(axes.visible(trail), { taken: true });
+    if (isWithin(bowl.best, axes.box)) sheet.cross(axes.place(bowl.best));
     if (isWithin(trail.at(-1), axes.box)) sheet.ball(axes.place(trail.at(-1)));
     else axes.remark("The run has left the chart", { atTop: true });
-    if (isWithin(bowl.best, axes.box)) sheet.cross(axes.place(bowl.best));
   }
 
   #drawMap() {

@@ -23,7 +23,7 @@ class CostView {
 
   #route(trail) {
     const stops = trail.map(this.axes.place);
-    return { lines: [stops], stops: stops.slice(0, this.long ? 11 : this.explorer.run.steps > 60 ? 0 : 61) };
+    return { lines: [stops], stops: stops.slice(0, this.long ? 11 : this.explorer.run.steps > 60 ? 1 : 61) };
   }
 
   #height = (error) => (this.steep ? Math.max(logCost(error), this.lowestPower) : error ** 2 / 2);
@@ -37,11 +37,14 @@ class CostView {
     const [least, most] = [smallest(errors), largest(errors)];
     const beyondFloats = most > 0 && Math.abs(logCost(most)) > 290;
     this.long = run.steps > MOST_EVEN_STEPS;
-    this.steep = beyondFloats || (least > 0 && (most / least) ** 2 > MOST_EVEN_COSTS);
     // A perfect fit costs 0, which has no place on a log scale.
-    const floorShows = !this.steep || bowl.leastError > 1e-4 * least;
+    const perfect = bowl.leastError <= 1e-6 * bowl.error(run.start);
+    const wide = (most / least) ** 2 > MOST_EVEN_COSTS;
+    this.steep = beyondFloats || (wide && (!perfect || run.outcome === "diverged"));
+    const floorShows = !this.steep || !perfect;
     this.lowestPower = logCost((floorShows ? bowl.leastError : least) || most / 1e6);
     const top = this.#height(most);
+    const powers = [this.lowestPower, Math.max(top, this.lowestPower + 2)];
     const [, yHigh] = padded([0, top || 1], 0.07);
     const axes = (this.axes = new Axes(
       sheet,
@@ -49,7 +52,7 @@ class CostView {
         ? { range: padded([0, Math.log1p(run.steps)], 0.04), title: "step", ticks: stepTicks }
         : { range: padded([0, Math.max(run.steps, 1)], 0.04), title: "step", ticks: wholeTicks },
       this.steep
-        ? { range: padded([this.lowestPower, Math.max(top, this.lowestPower + 2)], 0.07), title: "cost J", ticks: powerTicks }
+        ? { range: padded(powers, 0.07), title: "cost J", ticks: powerTicks }
         : { range: [-0.04 * yHigh, yHigh], title: "cost J", ticks: numberTicks },
     ));
     axes.draw({ grid: true });

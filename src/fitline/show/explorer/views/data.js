@@ -19,8 +19,9 @@ class TrainingView {
     const [low, high] = extent(facts.y, meanY, sdY);
     // The opening line is brought into view, unless that would squash the data.
     const withLine = [Math.min(low, start[0]), Math.max(high, start[0])];
-    const fits = low === high || withLine[1] - withLine[0] < 2.5 * (high - low);
-    this.yRange = padded(fits ? withLine : [low, high], 0.08);
+    const fits = withLine[1] - withLine[0] < 2.5 * (high - low);
+    const aroundFlat = [-1, 1].map((side) => low + side * Math.abs(start[0] - low));
+    this.yRange = padded(low === high ? aroundFlat : fits ? withLine : [low, high], 0.08);
   }
 
   draw(position) {

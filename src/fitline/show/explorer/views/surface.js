@@ -1,6 +1,6 @@
 // J in three dimensions: a glass bowl in a box that runs from −1 to 1 in θ0 and θ1, and from 0 to 1 in height.
 
-const MESH = 44;
+const MESH = 36;
 const RINGS = 8;
 const BOWL_HEIGHT = 1.4;
 const SURFACE_BOX = [[-1, 1], [-1, 1], [-1, 1.15]];
@@ -21,9 +21,12 @@ class SurfaceView {
   draw(position) {
     const { sheet } = this;
     const { run } = this.explorer;
-    sheet.begin([run, this.turn, this.tilt], () => this.#drawBowl());
+    [this.frame, this.rim] = [Frame.whole(run), rimOf(run)];
+    sheet.begin([run.bowl, this.frame.half[0], this.rim, this.turn, this.tilt], () => this.#drawBowl());
+    sheet.route(visible(run.trail(run.steps, this.#lift), SURFACE_BOX, this.#project), { taken: false });
     const trail = run.trail(position, this.#lift);
     sheet.route(visible(trail, SURFACE_BOX, this.#project), { taken: true });
+    sheet.cross(this.#project([0, 0, 0]));
     const here = trail.at(-1);
     if (isWithin(here, SURFACE_BOX)) {
       const shadow = this.#project([here[0], here[1], 0]);
@@ -33,7 +36,6 @@ class SurfaceView {
     } else {
       sheet.remark("The run has left the bowl", [sheet.width / 2, 14]);
     }
-    sheet.cross(this.#project([0, 0, 0]));
   }
 
   #rotate(turn, tilt) {
@@ -52,9 +54,6 @@ class SurfaceView {
 
   #drawBowl() {
     const { sheet } = this;
-    const { run } = this.explorer;
-    this.frame = Frame.whole(run);
-    this.rim = rimOf(run);
     const [depth, wall] = [Math.SQRT2 * Math.sin(this.tilt), BOWL_HEIGHT * Math.cos(this.tilt)];
     const [wide, tall] = [(sheet.width - 44) / (2 * Math.SQRT2), (sheet.height - 12) / (2 * depth + wall)];
     this.scale = [Math.min(wide, 1.5 * tall), Math.min(tall, 1.1 * wide)];
@@ -73,7 +72,6 @@ class SurfaceView {
     sheet.stroke(ringLines(() => 0), "rule", { opacity: 0.55 });
     this.#drawGlass();
     sheet.stroke(ringLines((ring) => ring.height), "glass", { opacity: 0.45 });
-    sheet.route(visible(run.trail(run.steps, this.#lift), SURFACE_BOX, this.#project), { taken: false });
     this.#drawLabels();
   }
 
