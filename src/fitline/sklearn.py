@@ -49,15 +49,18 @@ class LineRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> Array:
         check_is_fitted(self, "run_")
-        return np.asarray(self.run_.line(validate_data(self, X, reset=False)[:, 0]))
+        return np.asarray(self.run_.line(self._feature(validate_data(self, X, reset=False))))
+
+    def _feature(self, X: Array) -> Array:
+        if X.shape[1] != 1:
+            raise DataError(f"LineRegressor takes one feature, but X has {X.shape[1]}. Select one column.")
+        return X[:, 0]
 
     def _add(self, X: Any, y: Any, sample_weight: Any) -> None:
         first = not hasattr(self, "moments_")
         X, y = validate_data(self, X, y, y_numeric=True, reset=first)
-        if X.shape[1] != 1:
-            raise DataError(f"LineRegressor takes one feature, but X has {X.shape[1]}. Select one column.")
-        weights = np.ones(len(y)) if sample_weight is None else sample_weight
-        more = Moments.of(X[:, 0], y, weights=np.full(len(y), weights) if np.isscalar(weights) else weights)
+        weights = np.asarray(1.0 if sample_weight is None else sample_weight)
+        more = Moments.of(self._feature(X), y, weights=weights if weights.ndim else np.full(len(y), weights))
         self.moments_: Moments = more if first else self.moments_ + more
 
     def _descend(self) -> Self:

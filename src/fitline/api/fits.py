@@ -177,10 +177,9 @@ class Fit(Learned):
             "discounted_rows discounted": self.cost_function == "huber",
         }.items():
             figures |= self._attributes(names) if applies else {}
-        found = None if self.problem or self._checking.why_not(checks) else self.checks
-        return figures | {
-            "checks": found and [asdict(check) | {"lines": list(check.lines)} for check in found]
-        }
+        if self.problem or self._checking.why_not(checks):
+            return figures | {"checks": None}
+        return figures | {"checks": [asdict(check) | {"lines": list(check.lines)} for check in self.checks]}
 
     def _row(self, checks: bool | None) -> dict[str, Any]:
         row = self._figures(checks)

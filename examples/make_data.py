@@ -1,0 +1,43 @@
+"""Generate the tables in this folder. None of them is real."""
+
+from pathlib import Path
+
+import numpy as np
+
+
+def write(name, about, **columns):
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    lines = [
+        f"# Generated, not real: {about}. See examples/README.md.",
+        *(",".join(map(str, row)) for row in rows),
+    ]
+    Path(__file__).with_name(name).write_text("\n".join(lines) + "\n")
+
+
+random = np.random.default_rng(7)
+
+size = np.round(random.uniform(700, 3400, 50), -1).astype(int)
+price = np.round(60 + 0.14 * size + random.normal(0, 32, 50), 1)
+write("houses.csv", "size in square feet, price in thousands", size=size, price=price)
+
+months = np.arange("2010-01", "2025-01", dtype="M8[M]")
+weather = [0.0]
+for shock in random.normal(0, 0.25, len(months) - 1):
+    weather.append(0.6 * weather[-1] + shock)
+anomaly = np.round(0.04 * np.arange(len(months)) / 12 + weather, 2)
+write("lake.csv", "degrees Celsius", month=months.astype("M8[D]"), anomaly=anomaly)
+
+
+def signal(concentration):
+    return np.round(0.02 + 0.05 * concentration * random.normal(1, 0.03, len(concentration)), 4)
+
+
+known = np.repeat([1, 2, 5, 10, 20, 50, 100], 3)
+write("standards.csv", "ng/mL", concentration=known, signal=signal(known))
+write(
+    "samples.csv", "unknowns", sample=np.repeat(["A", "B", "C"], 3), signal=signal(np.repeat([3, 18, 70], 3))
+)
+
+light, day = np.repeat(["lamp", "shade", "sun"], 10), np.tile(np.arange(2, 22, 2), 3)
+height = np.round(1 + np.repeat([0.55, 0.3, 0.6], 10) * day + random.normal(0, 0.5, 30), 1)
+write("seedlings.csv", "height in cm", light=light, day=day, height=height)
