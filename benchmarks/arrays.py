@@ -1,0 +1,125 @@
+"""Rows that are already in memory."""
+
+import time
+import tracemalloc
+from unittest import mock
+
+import duckdb
+import numpy as np
+import polars as pl
+from scipy.stats import linregress
+from sklearn.linear_model import LinearRegression
+
+import fitline
+from benchmarks.timing import HEADING, agree, race, row
+from fitline.core import sums, twin
+
+POLARS_SLOPE = pl.cov("x", "y") / pl.var("x")
+
+
+def run():
+    random = np.random.default_rng(0)
+    x = random.normal(5, 2, 20_000_000)
+    y = 3 + 2 * x + random.normal(size=len(x))
+    print(HEADING)
+    clean(x, y)
+    copied = awkward(x, y, random)
+    descent(x[:10_000_000], y[:10_000_000])
+    small(x[:100], y[:100])
+    for count in (1000, 100_000):
+        groups(x[:10_000_000], y[:10_000_000], random.integers(0, count, 10_000_000), count)
+    print(
+        f"\nThe most that any of those 20M-row fits allocated: {copied / 1e6:.1f} MB, beside 320 MB of data."
+    )
+
+
+def database(**columns):
+    """DuckDB at its best: with the rows in a table of its own."""
+    connection = duckdb.connect()
+    connection.register("given", columns)
+    connection.execute("create table rows as from given")
+    return connection
+
+
+def clean(x, y):
+    frame, db = pl.DataFrame({"x": x, "y": y}), database(x=x, y=y)
+    peers = {
+        "polars cov/var": lambda: frame.select(POLARS_SLOPE).item(),
+        "DuckDB `regr_slope`": lambda: db.sql("select regr_slope(y, x) from rows").fetchone()[0],
+        "`linregress`": lambda: linregress(x, y).slope,
+        "scikit-learn": lambda: LinearRegression().fit(x[:, None], y).coef_[0],
+    }
+    rivals = {"fitline": lambda: fitline.fit(x, y).slope, **peers}
+    agree({name: work() for name, work in rivals.items()})
+    times = race({"fitline": rivals["fitline"], "dot": lambda: x @ y}, rounds=15, calls=3)
+    row("`fit`, 20M rows", times["fitline"], "`x @ y`", times["dot"], at_most=1.5)
+    times = race(rivals, calls=3)
+    for peer in peers:
+        row("The same", times["fitline"], peer, times[peer], faster=10 if "linregress" in peer else 3)
+    with mock.patch.object(sums, "kernel", twin):
+        slow = race({"twin": rivals["fitline"]}, rounds=1)["twin"]
+    row("The same, on the NumPy twin", slow, "the compiled kernel", times["fitline"])
+
+
+def awkward(x, y, random):
+    holes = np.where(random.random(len(y)) < 0.01, np.nan, y)
+    x32, y32, weights = x.astype("f4"), y.astype("f4"), random.uniform(0.5, 2, len(x))
+    rivals = {
+        "clean": lambda: fitline.fit(x, y),
+        "1% missing": lambda: fitline.fit(x, holes),
+        "as float32": lambda: fitline.fit(x32, y32),
+        "weighted": lambda: fitline.fit(x, y, weights=weights),
+    }
+    times = race(rivals, rounds=9, calls=3)
+    for kind in list(rivals)[1:]:
+        row(f"The same, {kind}", times[kind], "the clean fit", times["clean"], at_most=2.5)
+    tracemalloc.start()
+    for work in rivals.values():
+        work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak
+
+
+def descent(x, y):
+    start = time.perf_counter()
+    theta0 = theta1 = 0.0
+    for _ in range(1500):
+        errors = theta0 + theta1 * x - y
+        theta0, theta1 = theta0 - 0.01 * errors.mean(), theta1 - 0.01 * (errors @ x) / len(x)
+    textbook = time.perf_counter() - start
+
+    def ours():
+        return fitline.descend(x, y, learning_rate=0.01, steps=1500).slope
+
+    agree({"fitline": ours(), "textbook": theta1}, 1e-11)
+    row(
+        "`descend`, 1,500 steps, 10M rows",
+        race({"": ours})[""],
+        "the textbook NumPy loop",
+        textbook,
+        faster=2000,
+    )
+
+
+def small(x, y):
+    def ours():
+        found = fitline.fit(x, y)
+        return found.slope_se, found.intercept_se, found.slope_p
+
+    times = race({"fitline": ours, "peer": lambda: linregress(x, y)}, calls=1000)
+    row("`fit`, 100 rows, with errors and p", times["fitline"], "`linregress`", times["peer"], at_most=1)
+
+
+def groups(x, y, keys, count):
+    frame, db = pl.DataFrame({"x": x, "y": y, "k": keys}), database(x=x, y=y, k=keys)
+    rivals = {
+        "fitline": lambda: [each.slope for each in fitline.fit(x, y, by=keys)][0],  # noqa: RUF015 (all are wanted)
+        "polars `group_by`": lambda: frame.group_by("k").agg(s=POLARS_SLOPE).sort("k")["s"][0],
+        "DuckDB": lambda: db.sql("select regr_slope(y, x) from rows group by k order by k").fetchall()[0][0],
+    }
+    agree({name: work() for name, work in rivals.items()})
+    times = race(rivals, rounds=5 if count == 1000 else 3)
+    for peer in list(rivals)[1:]:
+        faster = 2 if count == 1000 and "polars" in peer else None
+        row(f"10M rows in {count:,} groups", times["fitline"], peer, times[peer], faster=faster)

@@ -1,0 +1,86 @@
+"""Whole processes, from a file to a line. This writes about 1.2 GB of temporary files."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from benchmarks.timing import HEADING, agree, race, row
+
+POLARS = """
+import sys, polars as pl
+slope = pl.cov("x", "y") / pl.var("x")
+rows = (pl.scan_csv if sys.argv[1].endswith("csv") else pl.scan_parquet)(sys.argv[1])
+print(*rows.select(a=slope, b=pl.mean("y") - slope * pl.mean("x")).collect().row(0))
+"""
+DUCKDB = """
+import sys, duckdb
+duckdb.sql("set enable_progress_bar = false")
+print(*duckdb.sql(f"select regr_slope(y, x), regr_intercept(y, x) from '{sys.argv[1]}'").fetchone())
+"""
+PANDAS = """
+import sys, pandas as pd
+from scipy.stats import linregress
+rows = pd.read_csv(sys.argv[1])
+print(*linregress(rows.x, rows.y))
+"""
+# A child inherits its parent's peak memory, so a small parent of its own starts the one that is measured.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+"""
+
+
+def output(*arguments):
+    return subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout
+
+
+def ours(path):
+    return lambda: json.loads(output("-m", "fitline", "fit", path, "--json"))["slope"]
+
+
+def script(code, path):
+    return lambda: float(output("-c", code, path).split()[0])
+
+
+def peak_mb(path):
+    return int(output("-c", PEAK, sys.executable, "-m", "fitline", "fit", path)) / 1e6
+
+
+def run():
+    random = np.random.default_rng(0)
+    x = random.uniform(0, 1000, 30_000_000)
+    frame = pl.DataFrame({"x": x.round(4), "y": (3 + 2 * x + random.normal(size=len(x))).round(4)})
+    print(HEADING)
+    peaks = []
+    with tempfile.TemporaryDirectory() as folder:
+        for kind, write in (("CSV", pl.DataFrame.write_csv), ("Parquet", pl.DataFrame.write_parquet)):
+            whole, tenth = (Path(folder, f"{name}.{kind.lower()}") for name in ("whole", "tenth"))
+            write(frame, whole)
+            write(frame.head(3_000_000), tenth)
+            rivals = {
+                "fitline": ours(whole),
+                "polars": script(POLARS, whole),
+                "DuckDB": script(DUCKDB, whole),
+            }
+            agree({name: work() for name, work in rivals.items()})
+            times = race(rivals | {"tenth": ours(tenth)})
+            work = f"`fitline fit`, {kind}, 30M rows, {whole.stat().st_size / 1e6:.0f} MB"
+            for peer in ("polars", "DuckDB"):
+                row(work, times["fitline"], f"a {peer} script", times[peer], at_most=1.4)
+            row("The same", times["fitline"], "a tenth of the file", times["tenth"], at_most=10)
+            peak = peak_mb(whole)
+            verdict = "met" if peak < 600 else "**missed**"
+            peaks.append(f"{kind} {peak:.0f} MB ({peak_mb(tenth):.0f} MB for a tenth; under 600: {verdict})")
+        small = Path(folder, "small.csv")
+        frame.head(100).write_csv(small)
+        times = race({"fitline": ours(small), "peer": script(PANDAS, small)}, rounds=9)
+        row(
+            "`fitline fit`, 100 rows", times["fitline"], "pandas and `linregress`", times["peer"], at_most=0.5
+        )
+    print(f"\nPeak memory: {'; '.join(peaks)}.")
