@@ -51,17 +51,15 @@ class _Axis(NamedTuple):
 
 
 def data_plot(lines: Mapping[Label | None, Line], variables: Variables, points: Points, width: int) -> str:
-    """The rows and their line, or the lines of the first few groups."""
+    """The rows and their line if they have one, or the first few groups with theirs."""
     with np.errstate(all="ignore"):
         x = np.log(points.x) if variables.log_x else points.x
         y = np.log(points.y) if variables.log_y else points.y
-        dots, strokes, key = [], [], []
+        dots, strokes, key = [] if lines else [_Layer(x, y, _SYMBOLS[0])], [], []
         for (label, line), symbol in zip(islice(lines.items(), len(_SYMBOLS)), _SYMBOLS, strict=False):
-            mine = (
-                np.array([group == label for group in points.group])
-                if points.group
-                else np.ones(len(x), np.bool_)
-            )
+            mine = np.full(len(x), True)
+            if label is not None and points.group:
+                mine = np.array([group == label for group in points.group])
             dots.append(_Layer(x[mine], y[mine], symbol))
             if mine.any():
                 ends = np.array([x[mine].min(), x[mine].max()])

@@ -10,6 +10,7 @@ from PIL import Image
 from fitline.core.learning import Descent
 from fitline.core.moments import Centred
 from fitline.core.sample import Points
+from fitline.core.source import Array
 from fitline.core.variables import Variables
 from fitline.show.figures.descent import Scene
 from fitline.show.figures.look import Look
@@ -39,24 +40,33 @@ def write_animation(
         artist.set_animated(True)
     canvas.draw()  # type: ignore[no-untyped-call]
     backdrop = canvas.copy_from_bbox(figure.bbox)  # type: ignore[no-untyped-call]
+    still = _pixels(canvas)
 
-    def frame(step: int) -> Image.Image:
+    def frame(step: int) -> Array:
         canvas.restore_region(backdrop)  # type: ignore[no-untyped-call]
         counter.set_text(f"step {step:,}")
         with np.errstate(all="ignore"):
             for artist in [*(artist for move in scene.movers for artist in move(step)), counter]:
                 figure.draw_artist(artist)
-        return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")  # type: ignore[no-untyped-call]
+        return _pixels(canvas)
+
+    # With one palette nothing flickers. Pillow matches colours to it roughly, so match only what moves.
+    palette = Image.fromarray(np.vstack([still, frame(last)])).quantize(255)
+
+    def indexed(pixels: Array) -> Image.Image:
+        image = palette.crop((0, 0, still.shape[1], still.shape[0]))
+        matched = Image.fromarray(pixels).quantize(palette=palette, dither=Image.Dither.NONE)
+        image.paste(matched, mask=Image.fromarray((pixels != still).any(axis=2)))
+        return image
 
     steps = _frame_steps(last)
-    palette = frame(last).quantize(255, Image.Quantize.MAXCOVERAGE)  # one for all, so that nothing flickers
-    first, *rest = (frame(step).quantize(palette=palette, dither=Image.Dither.NONE) for step in steps)
-    durations = [
-        _PAUSE_MS if step == last else _SLOW_MS if step < _FIRST_STEPS else _QUICK_MS for step in steps
-    ]
-    first.save(
-        file, "GIF", save_all=True, append_images=rest, duration=durations if rest else _PAUSE_MS, loop=0
-    )
+    first, *rest = (indexed(frame(step)) for step in steps)
+    times = [_PAUSE_MS if step == last else _SLOW_MS if step < _FIRST_STEPS else _QUICK_MS for step in steps]
+    first.save(file, "GIF", save_all=True, append_images=rest, duration=times if rest else _PAUSE_MS, loop=0)
+
+
+def _pixels(canvas: FigureCanvasAgg) -> Array:
+    return np.asarray(canvas.buffer_rgba())[:, :, :3].copy()  # type: ignore[no-untyped-call]
 
 
 def _frame_steps(last: int) -> list[int]:

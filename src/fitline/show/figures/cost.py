@@ -64,7 +64,7 @@ class _Cost:
         key += [(plane.line(line, data.ends, **BEST_LINE), "best line") for line in best]
         if data.look.residuals and len(data.x) and lines + best:
             heights, colour = (lines + best)[0].heights(data.x), [*colours, INK][0]
-            faint = min(0.55, 40 / len(data.x) ** 0.8)
+            faint = min(0.55, 20 / len(data.x) ** 0.8)
             plane.uprights(data.x, data.y, heights, color=colour, alpha=faint, gid="residuals")
             key.append((Line2D([], [], color=colour, marker="|", ms=11, linestyle="none"), "residuals"))
         return key + self._key()
@@ -79,9 +79,8 @@ class _Cost:
         return self._key() + terrain.mark_bottom(ax, self.bowl, view)
 
     def bowl_panel(self, ax: Axes) -> Key:
-        draw_bowl(ax, self.bowl, self.thetas, self.marks)
         head(ax, "The cost J(θ₀, θ₁), as a bowl")
-        return self._key()
+        return self._key() + draw_bowl(ax, self.bowl, self.thetas, self.marks)
 
     def parabola_panel(self, ax: Axes) -> Key:
         key = terrain.draw_parabola(ax, self.bowl, self.thetas[:, 1])
@@ -94,7 +93,5 @@ class _Cost:
         key: Key = []
         for (theta0, theta1), cost, mark in zip(self.thetas, self.costs, self.marks, strict=True):
             intercept = "" if self.c.pinned else f"θ₀ = {short(theta0)}, "
-            key.append(
-                (Line2D([], [], **mark), f"{intercept}θ₁ = {short(theta1)}:  J = {terrain.cost_text(cost)}")
-            )
+            key.append((Line2D([], [], **mark), f"{intercept}θ₁ = {short(theta1)}:  J = {short(cost)}"))
         return first_few(key)

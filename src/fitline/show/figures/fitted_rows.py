@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.lines import Line2D
 
 from fitline.core.huber import HUBER_C
 from fitline.core.model import Model
@@ -13,7 +12,7 @@ from fitline.core.sample import Points
 from fitline.core.source import Array, Label
 from fitline.core.variables import RULE_POWERS, Variables
 from fitline.show.figures.look import GREY, SLATE, VERMILION
-from fitline.show.figures.plane import Plane, rows_named, straightened
+from fitline.show.figures.plane import Plane, dot_mark, rows_named, straightened
 from fitline.show.figures.sheet import Key, note
 
 
@@ -70,11 +69,11 @@ class FittedRows:
         fitted = sum(len(rows) for label, rows in self.rows_of.items() if label in self.models)
         words = rows_named(fitted, sum(model.rows for model in self.models.values()))
         words += ", larger with more weight" if weighted else ""
-        key = [note(words) if grouped else (_dot(SLATE, SLATE), words)]
+        key = [note(words) if grouped else (dot_mark(SLATE, SLATE), words)]
         if self.discounted.any():
-            key.append((_dot("white", SLATE if grouped else VERMILION), "discounted"))
+            key.append((dot_mark("white", SLATE if grouped else VERMILION), "discounted"))
         if fitted < len(self.x) and len(self.named) == len(self.models):
-            key.append((_dot(GREY, GREY), "in a group with no line"))
+            key.append((dot_mark(GREY, GREY), "in a group with no line"))
         return key
 
 
@@ -84,7 +83,3 @@ def _root_weights(variables: Variables, points: Points) -> Array:
     if points.weight is None:
         return np.ones(len(points.x))
     return np.asarray(1 / points.weight if variables.weighting == "sigma" else np.sqrt(points.weight))
-
-
-def _dot(fill: str, rim: str) -> Line2D:
-    return Line2D([], [], marker="o", ms=5, linestyle="none", mfc=fill, mec=rim)

@@ -101,6 +101,11 @@ def straightened(variables: Variables, x: ArrayLike, y: ArrayLike) -> tuple[Arra
     return np.log(x) if variables.log_x else np.asarray(x), np.log(y) if variables.log_y else np.asarray(y)
 
 
+def dot_mark(fill: str, rim: str) -> Line2D:
+    """A dot for the key, where it must be legible however small the real ones are."""
+    return Line2D([], [], marker="o", ms=5, linestyle="none", mfc=fill, mec=rim)
+
+
 def rows_named(shown: int, rows: int) -> str:
     return f"a sample: {shown:,} of {rows:,} rows" if shown < rows else counted(rows, "row")
 
@@ -136,5 +141,6 @@ class TrainingSet:
         plane = Plane(ax, self.variables, self.look, self.ends, y_limits)
         key: Key = []
         if len(self.x):
-            key.append((plane.dots(self.x, self.y, len(self.x)), rows_named(len(self.x), self.c.rows)))
+            plane.dots(self.x, self.y, len(self.x))
+            key.append((dot_mark(SLATE, SLATE), rows_named(len(self.x), self.c.rows)))
         return plane, key + (plane.pin(*self.centre) if self.c.pinned else [])

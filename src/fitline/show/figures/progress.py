@@ -27,7 +27,7 @@ def draw_costs(ax: Axes, trails: Sequence[Trail], name: str, least: float | None
     log_cost = _scale_costs(ax, np.concatenate([*costs, [least or math.nan]]), len(shown) < len(trails))
 
     last = max(int(trail.steps[-1]) for trail in shown) or 1
-    log_step = last > 100 and min(map(_busy_until, trails)) < last / 25
+    log_step = last > 100 and min(map(_busy_until, trails)) < last / 6
     if log_step:
         ax.set_xscale("symlog", linthresh=1, linscale=0.3)
     ax.set_xlim((-0.25, last * 1.25) if log_step else span(0, last, margin=0.025))

@@ -72,6 +72,8 @@ def labels(values: Sequence[float] | Array) -> list[str]:
 
 
 def short(value: float, digits: int = 6) -> str:
+    if not math.isfinite(value):
+        return "out of range"
     if not value or 1e-4 <= abs(value) < 1e7:
         return _minus(f"{float(f'{value:.{digits}g}'):z,.15g}")
     return _scientific(value, digits)
@@ -88,7 +90,7 @@ def _minus(text: str) -> str:
 
 class _PlainLabels(Formatter):
     def __call__(self, x: float, pos: int | None = None) -> str:
-        return short(x) if math.isfinite(x) else ""
+        return short(x)
 
     def format_ticks(self, values: list[float]) -> list[str]:
         return labels(values)

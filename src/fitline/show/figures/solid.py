@@ -10,20 +10,21 @@ from fitline.core.cost import Bowl
 from fitline.core.source import Array
 from fitline.show.figures.look import CONTOUR, GREY, SLATE
 from fitline.show.figures.scales import LARGEST, Span, labels, round_values, span
-from fitline.show.figures.terrain import OUT_OF_RANGE, STAR, bottom, usual_distance, view_of
+from fitline.show.figures.sheet import Key
+from fitline.show.figures.terrain import OUT_OF_RANGE, STAR, bottom, bottom_name, usual_distance, view_of
 
 _GLAZE = LinearSegmentedColormap.from_list("glaze", ["#6f94c2", "#b9cde5", "#dfe8f2", "#f3f5f6"])
 _THINNEST = 8  # mean x over its SD: beyond this a whole bowl is too thin to see into
 
 
-def draw_bowl(ax: Any, bowl: Bowl, thetas: Array, marks: Sequence[dict[str, Any]]) -> None:
+def draw_bowl(ax: Any, bowl: Bowl, thetas: Array, marks: Sequence[dict[str, Any]]) -> Key:
     """Everything is drawn in a unit cube, because 3-D projection multiplies the axes' scales together."""
     theta0, theta1 = _mesh(bowl, thetas)
     costs = bowl.cost(theta0, theta1)
     if not costs.max() < LARGEST:
         ax.text2D(0.5, 0.5, OUT_OF_RANGE, transform=ax.transAxes, ha="center", va="center", color=SLATE)
         ax.set_axis_off()
-        return
+        return []
     limits = [span(theta0), span(theta1), (0.0, span(costs, 0)[1])]
 
     def in_cube(*values: Array | float) -> list[Array]:
@@ -36,11 +37,20 @@ def draw_bowl(ax: Any, bowl: Bowl, thetas: Array, marks: Sequence[dict[str, Any]
         x, y, z = in_cube(*theta, bowl.cost(*theta))
         ax.plot([x, x], [y, y], [0, z], ":", color=style["color"], linewidth=1.2, zorder=4)
         ax.plot([x], [y], [z], **style)
-    if bowl.sd_x:
-        ax.plot(*([each] for each in in_cube(*bottom(bowl), bowl.least_cost)), **STAR)
+    _frame(ax, limits)
+    # A bowl looks best from its long side, and an open valley from its end.
+    ax.view_init(elev=30, azim=-62 if (bowl.mean_x >= 0) == _is_open(bowl) else -118)
+    if not bowl.sd_x:
+        return []
+    (star,) = ax.plot(*([each] for each in in_cube(*bottom(bowl), bowl.least_cost)), gid="minimum", **STAR)
+    return [(star, bottom_name(bowl))]
+
+
+def _frame(ax: Any, limits: list[Span]) -> None:
     for axis, ends, name in zip((ax.xaxis, ax.yaxis, ax.zaxis), limits, ("θ₀", "θ₁", ""), strict=True):
-        ticks = round_values(ends, 5)
-        ticks = ticks[len(ticks) // 2 :][:1] if max(map(len, labels(ticks)), default=0) > 10 else ticks
+        ticks = round_values(ends, 6)
+        if max(map(len, labels(ticks)), default=0) > 10:  # two such labels would collide
+            ticks = ticks[len(ticks) // 2 :][:1]
         texts = labels(ticks)
         letters = max(map(len, texts), default=0)
         axis.set_ticks(_share(ticks, ends), texts)
@@ -51,8 +61,6 @@ def draw_bowl(ax: Any, bowl: Bowl, thetas: Array, marks: Sequence[dict[str, Any]
         axis.set_pane_color((1, 1, 1, 0))
         axis.line.set_color(GREY)
     ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1))
-    # A bowl looks best from its long side, and an open valley from its end.
-    ax.view_init(elev=30, azim=-62 if (bowl.mean_x >= 0) == _is_open(bowl) else -118)
     ax.set_box_aspect((1, 1, 0.8), zoom=0.97)
 
 

@@ -98,7 +98,7 @@ def draw_depth_scale(ax: Axes, tops: Array, name: str) -> None:
 
 
 def mark_bottom(ax: Axes, bowl: Bowl, view: View) -> Key:
-    words = f"least cost, J = {cost_text(bowl.least_cost)}"
+    words = bottom_name(bowl)
     if bowl.sd_x:
         return [(ax.plot(*bottom(bowl)[:, None], gid="minimum", **STAR)[0], words)]
     slopes = np.array(view[1])
@@ -124,11 +124,11 @@ def draw_parabola(ax: Axes, bowl: Bowl, slopes: Array) -> Key:
     if not bowl.sd_x:
         return []
     (star,) = ax.plot(bottom(bowl)[1], bowl.least_cost, gid="minimum", **STAR)
-    return [(star, f"least cost, J = {cost_text(bowl.least_cost)}")]
+    return [(star, bottom_name(bowl))]
 
 
-def cost_text(cost: float) -> str:
-    return short(cost) if math.isfinite(cost) else "out of range"
+def bottom_name(bowl: Bowl) -> str:
+    return f"least cost, J = {short(bowl.least_cost)}" if math.isfinite(bowl.least_cost) else "least cost"
 
 
 def _ring(bowl: Bowl, distance: float, slopes: Sequence[float]) -> Array:

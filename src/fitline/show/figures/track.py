@@ -65,8 +65,10 @@ class Track:
     def _add_numbers(self, ax: Axes, places: Array, colour: str) -> None:
         """A diverging path doubles back on itself, so only numbers can show its order."""
         for step in range(1, _count_apart(places, _NUMBER_ROOM)):
-            number = ax.annotate(str(step), (self.x[step], self.y[step]), (7, 2), textcoords="offset points")
-            number.set(color=colour, fontsize="small", fontweight="bold", zorder=6, in_layout=False)
+            across, up = np.abs(places[step] - places[step - 1])
+            beside = (10, 0) if up > across else (0, 10)
+            number = ax.annotate(str(step), (self.x[step], self.y[step]), beside, textcoords="offset points")
+            number.set(color=colour, size="small", weight="bold", ha="center", va="center", in_layout=False)
             self.timed.append((step, number))
 
 
