@@ -32,31 +32,38 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def context(browser):
-    shared = browser.new_context(viewport={"width": 1366, "height": 850})
+def tab(browser):
+    shared = browser.new_page()
     shared.add_init_script(path=Path(__file__).with_name("watch_canvas.js"))
     shared.set_default_timeout(20_000)
     return shared
 
 
 @pytest.fixture
-def explore(context, tmp_path):
+def explore(tab, tmp_path):
     """Opens a data set's page from a file. Every test also fails on any complaint or any other request."""
-    tab, file = context.new_page(), tmp_path / "page.html"
+    file = tmp_path / "page.html"
     complaints, requests = [], []
-    tab.on("console", lambda message: complaints.append(message.text))
-    tab.on("pageerror", lambda error: complaints.append(error.stack))
-    tab.on("request", lambda request: requests.append(request.url))
+    listeners = {
+        "console": lambda message: complaints.append(message.text),
+        "pageerror": lambda error: complaints.append(error.stack),
+        "request": lambda request: requests.append(request.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
 
-    def opened(dataset, *, names=("size", "price"), with_points=True, **opening):
+    def opened(dataset, *, names=("size", "price"), with_points=True, width=1200, **opening):
         summary = summary_of(dataset)
         variables = replace(summary.variables, x_name=names[0], y_name=names[1])
         points = summary.sample.points if with_points else None
         file.write_text(page(summary.whole.moments.centred(), variables, points, **opening), encoding="utf-8")
+        tab.set_viewport_size({"width": width, "height": 700})
         tab.goto(file.as_uri())
         return tab
 
     yield opened
-    tab.close()
+    tab.evaluate("explorer.playing = false")  # a run that is still playing must not reach into the next test
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert complaints == []
     assert set(requests) == {file.as_uri()}

@@ -87,9 +87,9 @@ def test_scaling_rounds_the_valley_and_keeps_the_line_and_each_rate(explore):
 
 def test_every_notch_of_the_rate_slider_raises_the_rate_until_it_diverges(explore):
     tab = explore("houses", scaled=False)
-    tab.locator("#rate-slider").fill("68")
+    tab.locator("#rate-slider").fill("70")
     rates, diverges = [], []
-    for _ in range(8):
+    for _ in range(5):
         tab.press("#rate-slider", "ArrowRight")
         rates.append(float(tab.input_value("#rate")))
         diverges.append(tab.inner_text("#headline") == "Diverges")

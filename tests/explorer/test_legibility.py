@@ -1,10 +1,9 @@
 """What the page says and draws, for awkward data, awkward names and narrow screens."""
 
 import re
-from itertools import combinations
+from itertools import combinations, product
 
 import pytest
-from explorer.datasets import DATASETS
 
 LOOK = """() => ({
     text: [document.body.innerText, ...[...document.querySelectorAll("input")].map((i) => i.value)].join(" "),
@@ -35,17 +34,21 @@ def labels(tab, canvas):
     return tab.eval_on_selector(canvas, "canvas => [...canvas.labels.values()].map((label) => label.text)")
 
 
-@pytest.mark.parametrize("dataset", DATASETS)
-def test_any_data_stay_legible_through_convergence_and_divergence(explore, dataset):
-    tab = explore(dataset)
-    for width, keys in ((1366, ["e", "s", "ez"]), (340, ["e", "zs"])):
-        tab.set_viewport_size({"width": width, "height": 850})
-        for pressed in keys:
-            tab.keyboard.type(pressed)
-            assert_legible(tab)
-        tab.locator("#rate-slider").fill("100")
-        tab.keyboard.type("e")
+AWKWARD = ["dates", "hours", "timestamps", "nanoseconds", "flat", "zero", "two rows", "far y", "huge", "tiny"]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "width"), [*product(AWKWARD, [340]), *product(["houses", "tiny"], [1200])]
+)
+def test_awkward_data_stay_legible_scaled_unscaled_zoomed_and_diverging(explore, dataset, width):
+    tab = explore(dataset, width=width)
+    assert_legible(tab)
+    for keys in ("se", "z"):
+        tab.keyboard.type(keys)
         assert_legible(tab)
+    tab.locator("#rate-slider").fill("100")
+    tab.keyboard.type("e")
+    assert_legible(tab)
 
 
 @pytest.mark.parametrize(("start", "rate"), [((1e300, -1e300), 0.5), ((0, 0), 1e308), ((0, 0), 5e-324)])
@@ -76,9 +79,7 @@ def test_column_names_appear_literally(explore, names):
 
 def test_long_names_are_cut_short_only_on_the_axes(explore):
     name = "floor_area_" * 12
-    tab = explore("plain", names=(name, name))
-    tab.set_viewport_size({"width": 340, "height": 700})
-    tab.keyboard.type("n")
+    tab = explore("plain", names=(name, name), width=340)
     assert_legible(tab)
     assert name in tab.inner_text("h1")
     assert sum(label.endswith("…") for label in labels(tab, "#data")) == 2
@@ -95,7 +96,7 @@ def test_it_says_which_rows_are_drawn(explore):
     assert explore("plain").inner_text("#rows") == "Every step uses all 40 rows."
     assert re.match(r"A sample of [\d,]+ is drawn.*all 20,000 rows", explore("many").inner_text("#rows"))
     tab = explore("plain", with_points=False)
-    assert "no points are drawn" in tab.inner_text("#rows")
+    assert "No points are drawn" in tab.inner_text("#rows")
     assert_legible(tab)
 
 

@@ -84,7 +84,7 @@ class Axes {
   // A long name is cut short here; the page's heading has it in full.
   #title({ title }, { note }, room) {
     const letters = [...title];
-    const cut = (length) => `${letters.slice(0, length).join("")}${length < letters.length ? "…" : ""} ${note}`;
+    const cut = (kept) => `${letters.slice(0, kept).join("")}${kept < letters.length ? "…" : ""} ${note}`;
     let length = Math.min(letters.length, 200);
     while (length > 1 && this.sheet.textWidth(cut(length), "title-font") > room) length--;
     return cut(length).trimEnd();

@@ -39,8 +39,9 @@ class Sheet {
   }
 
   trace(lines) {
-    this.pen.beginPath();
-    for (const line of lines) line.forEach(([x, y], i) => (i ? this.pen.lineTo(x, y) : this.pen.moveTo(x, y)));
+    const { pen } = this;
+    pen.beginPath();
+    for (const line of lines) line.forEach(([x, y], i) => (i ? pen.lineTo(x, y) : pen.moveTo(x, y)));
   }
 
   stroke(lines, colour, { width = 1, opacity = 1, dash = [] } = {}) {
@@ -121,7 +122,7 @@ class Sheet {
     this.text(text, [x, y + 0.5], { colour: "ink", font: "title-font" });
   }
 
-  // Call back as the pointer presses or drags. A finger must tap or move sideways, so that it can still scroll.
+  // Call back as the pointer presses or drags. A finger must tap or move sideways, so it can still scroll.
   onPointer(callback) {
     const { canvas } = this;
     const report = (event) => callback([event.offsetX, event.offsetY], event);

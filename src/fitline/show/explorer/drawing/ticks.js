@@ -40,7 +40,7 @@ function wholeTicks(low, high, most) {
 // For an axis whose values are logarithms.
 function powerTicks(low, high, most) {
   const powers = multiples(Math.max(1, roundStep((high - low) / most)), low, high);
-  const label = (power) => (low > -3 && high < 6 ? plain(10 ** power, 1) : `10${superscript(power)}`);
+  const label = (power) => (!power || (low > -3 && high < 6) ? plain(10 ** power, 1) : `10${superscript(power)}`);
   return { marks: powers.map((power) => [power, label(power)]), note: "(log scale)" };
 }
 

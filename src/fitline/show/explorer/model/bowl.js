@@ -44,7 +44,8 @@ class Bowl {
     const shrinks = [this.flattest, this.steepest].map((curve) => Math.min(rate * curve, 2 - rate * curve));
     if (!(Math.min(...shrinks) > 0) || Number.isNaN(angle)) return Infinity;
     const decays = shrinks.map((shrink) => (shrink < 1 ? Math.log1p(-shrink) : -Infinity));
-    const tooFew = (steps) => Math.hypot(...gaps.map((gap, i) => gap * Math.exp(decays[i] * steps))) > distance;
+    const gapsAfter = (steps) => gaps.map((gap, i) => gap * Math.exp(decays[i] * steps));
+    const tooFew = (steps) => Math.hypot(...gapsAfter(steps)) > distance;
 
     let [few, enough] = [0, 1];
     while (tooFew(enough)) {

@@ -5,7 +5,7 @@ function showArithmetic({ run, bowl, rate, step, symbols }) {
   const from = ended ? step - 1 : step;
   const old = run.path[from];
   const [gradient, next] = [bowl.gradient(old), bowl.step(old, rate)];
-  say("arithmetic-title", `${ended ? "The last" : "The next"} step: ${plain(from, 9)} → ${plain(from + 1, 9)}`);
+  say("arithmetic-title", `The ${ended ? "last" : "next"} step: ${plain(from, 9)} → ${plain(from + 1, 9)}`);
   for (const j of [0, 1]) {
     say(`column-${j}`, symbols[j]);
     say(`old-${j}`, toFit(old[j]));

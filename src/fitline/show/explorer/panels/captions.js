@@ -5,27 +5,25 @@ function introduce(facts) {
   const rows = counted(facts.rows, "row");
   say("x-name", facts.xName);
   say("y-name", facts.yName);
-  if (!drawn) say("rows", `${rows}, known by their sums alone, so no points are drawn.`);
-  else if (drawn < facts.rows) say("rows", `A sample of ${plain(drawn, 9)} is drawn; every step uses all ${rows}.`);
-  else say("rows", `Every step uses all ${rows}.`);
+  const shown = drawn ? `A sample of ${plain(drawn, 9)} is drawn` : "No points are drawn";
+  say("rows", drawn < facts.rows ? `${shown}; every step uses all ${rows}.` : `Every step uses all ${rows}.`);
   element("errors-key").hidden = !drawn;
   say("errors-key", drawn > MOST_ERRORS_DRAWN ? "some errors" : "errors");
 }
 
 function showCaptions(explorer) {
   const { run, bowl, theta, facts, scaled, step } = explorer;
-  say("equation", equation(explorer));
+  const [line, cost] = [equation(explorer), `J = ${writtenCost(bowl.error(theta), 5)}`];
+  say("equation", line);
   say("shape", shapeOf(bowl));
-  say("cost-now", `J = ${writtenCost(bowl.error(theta), 5)}`);
+  say("cost-now", cost);
   say("least-cost", `minimum J = ${writtenCost(bowl.leastError, 5)}`);
   say("rim-cost", `Rim at J = ${writtenCost(Math.hypot(bowl.leastError, rimOf(run)), 3)}`);
   say("scaling-note", scalingNote(facts, scaled));
-  if (!explorer.playing) {
-    say("announcement", `Step ${step}. ${element("equation").textContent}. ${element("cost-now").textContent}.`);
-  }
+  if (!explorer.playing) say("announcement", `Step ${step}. ${line}. ${cost}.`);
 }
 
-// In the data's own units. Far from x = 0 it is measured from a nearby x, or its rounded terms would be useless.
+// In the data's own units. Far from x = 0 it counts from a nearby x, or rounding would make it useless.
 function equation(explorer) {
   const { xName, yName, dated, meanX, sdX, x } = explorer.facts;
   const [height, rise] = explorer.standardised(explorer.theta);

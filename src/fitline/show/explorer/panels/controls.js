@@ -78,13 +78,14 @@ function showControls({ run, bowl, rate, step, theta, frame, symbols, playing, s
   element("forward").setAttribute("aria-disabled", step === run.steps);
   for (const id of ["back", "reset"]) element(id).setAttribute("aria-disabled", step === 0);
 
-  showField("rate", roundedDown(rate, 6));
-  showSlider("rate-slider", Math.round(notchOf(rate, bowl)), `${typed(roundedDown(rate, 6))}, ${run.outcome}`);
+  const shownRate = roundedDown(rate, 6);
+  showField("rate", shownRate);
+  showSlider("rate-slider", Math.round(notchOf(rate, bowl)), `${typed(shownRate)}, ${run.outcome}`);
   for (const mark of ["fastest", "limit"]) {
     say(`${mark}-rate`, writtenRate(bowl[mark]));
     element("rate-scale").style.setProperty(`--${mark}`, (notchOf(bowl[mark], bowl) - 1) / (LAST_NOTCH - 1));
   }
-  say("fastest-name", roundedDown(bowl.fastest) < roundedDown(bowl.limit) ? "fastest" : "fastest: just below");
+  say("fastest-name", roundedDown(bowl.fastest) < roundedDown(bowl.limit) ? "fastest" : "fastest ≈ limit");
 
   element("scaling").checked = scaled;
   element("close-up").setAttribute("aria-pressed", closeUp);

@@ -8,7 +8,7 @@ function showVerdict({ run, scaled }) {
 }
 
 function converged(run) {
-  if (!run.steps) return ["Converged already", "This is the best line. Move it to give the descent work to do."];
+  if (!run.steps) return ["Converged already", "This is the best line. Move it to see a descent."];
   const headline = `Converges in ${counted(run.steps, "step")}`;
   if (run.steps === 1) return [headline, "This α lands on the minimum at once."];
   const manner =
@@ -16,7 +16,8 @@ function converged(run) {
       ? "It overshoots, but by less each time."
       : "The steps shrink as the slope flattens, though α stays the same.";
   const fewest = stepsAtFastest(run);
-  return [headline, fewest < 0.8 * run.steps ? `${manner} The fastest rate takes ${plain(fewest, 9)}.` : manner];
+  const better = fewest < 0.8 * run.steps ? ` The fastest rate takes ${counted(fewest, "step")}.` : "";
+  return [headline, manner + better];
 }
 
 function unfinished(run, scaled) {
@@ -30,7 +31,7 @@ function unfinished(run, scaled) {
     ? `It needs ${needed < 1e6 ? "" : "about "}${writtenCount(needed)} more.`
     : "It needs more than can be counted.";
   const fewest = stepsAtFastest(run);
-  const cause = run.rate > run.bowl.fastest ? "α is so near the limit that it barely settles" : "α is too small";
+  const cause = run.rate > run.bowl.fastest ? "α is too near the limit" : "α is too small";
   const advice =
     scaled || fewest <= MOST_STEPS
       ? `${cause}: the fastest rate takes ${counted(fewest, "step")}.`
@@ -42,7 +43,7 @@ function diverged({ rate, bowl }) {
   const reason =
     rate === bowl.limit
       ? "α is exactly the limit, so each step overshoots by as much as it corrects, for ever."
-      : "α is past the limit, so each step overshoots by more than it corrects, and the cost grows without end.";
+      : "α is past the limit, so each step overshoots by more than it corrects, and the cost keeps growing.";
   return ["Diverges", reason];
 }
 

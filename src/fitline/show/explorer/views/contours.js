@@ -19,10 +19,16 @@ class ContourView {
     sheet.begin([frame, run], () => this.#drawMap());
     const { axes } = this;
     const trail = run.trail(position, (theta) => theta);
-    sheet.route(axes.visible(trail), { taken: true });
+    sheet.route(this.#route(trail), { taken: true });
     if (isWithin(bowl.best, axes.box)) sheet.cross(axes.place(bowl.best));
     if (isWithin(trail.at(-1), axes.box)) sheet.ball(axes.place(trail.at(-1)));
     else axes.remark("The run has left the chart", { atTop: true });
+  }
+
+  // Once a run has left for good, its leaps across the chart would only paint over it.
+  #route(trail) {
+    const last = trail.findLastIndex((theta) => isWithin(theta, this.axes.box));
+    return this.axes.visible(trail.slice(0, last + 3));
   }
 
   #drawMap() {
@@ -37,7 +43,7 @@ class ContourView {
     const axes = (this.axes = new Axes(sheet, (aspect) => axis(0, aspect), axis(1, 1)));
     axes.clipped(() => this.#drawContours());
     axes.draw({ grid: false });
-    sheet.route(axes.visible(run.trail(run.steps, (theta) => theta)), { taken: false });
+    sheet.route(this.#route(run.trail(run.steps, (theta) => theta)), { taken: false });
   }
 
   #drawContours() {

@@ -28,7 +28,10 @@ class CostView {
 
   #height = (error) => (this.steep ? Math.max(logCost(error), this.lowestPower) : error ** 2 / 2);
 
-  #point = (theta, step) => [this.long ? Math.log1p(step) : step, this.#height(this.explorer.bowl.error(theta))];
+  #point = (theta, step) => [
+    this.long ? Math.log1p(step) : step,
+    this.#height(this.explorer.bowl.error(theta)),
+  ];
 
   #drawCurve() {
     const { sheet } = this;

@@ -37,8 +37,8 @@ class TrainingView {
     sheet.stroke(lines, "card", { width: 5.5, opacity: 0.7 });
     sheet.stroke(lines, "run", { width: 3 });
     if (!lines.length) {
-      const above = line[0] > this.yRange[1];
-      axes.remark(above ? "↑ The line is above the chart" : "↓ The line is below the chart", { atTop: above });
+      const atTop = line[0] > this.yRange[1];
+      axes.remark(atTop ? "↑ The line is above the chart" : "↓ The line is below the chart", { atTop });
     }
   }
 
@@ -53,7 +53,9 @@ class TrainingView {
     this.axes.draw({ grid: true });
     const crowding = clamp(Math.log10(points.length / 40) / 2, 0, 1);
     sheet.dots(points.map(this.axes.place), "data", between(4, 1.6, crowding), between(0.9, 0.35, crowding));
-    sheet.stroke(this.#visible(bowls.scaled.best).lines, "ink", { width: 1.4, dash: [5, 6] });
+    const best = this.#visible(bowls.scaled.best).lines;
+    sheet.stroke(best, "card", { width: 4, opacity: 0.7 * crowding });
+    sheet.stroke(best, "ink", { width: 1.4, dash: [5, 6] });
   }
 
   #height([atMean, rise], x) {

@@ -1,4 +1,4 @@
-// J in three dimensions: a glass bowl in a box that runs from −1 to 1 in θ0 and θ1, and from 0 to 1 in height.
+// J in three dimensions: a glass bowl, from −1 to 1 in θ0 and θ1, and from 0 to 1 in height.
 
 const MESH = 36;
 const RINGS = 8;
@@ -76,12 +76,13 @@ class SurfaceView {
   }
 
   #drawFloor() {
-    const floor = [[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]].map((corner) => this.#project([...corner, 0]));
+    const corners = [[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]];
+    const floor = corners.map((corner) => this.#project([...corner, 0]));
     this.sheet.fill([floor], this.sheet.colour("grid"), 0.5);
     this.sheet.stroke([floor], "rule");
   }
 
-  // A line of sight meets a convex bowl at most twice: the outside, then the inside. So nothing needs sorting.
+  // A line of sight meets a convex bowl at most twice: outside, then inside. So nothing needs sorting.
   #drawGlass() {
     const { sheet, frame } = this;
     const rows = frame.slices(this.rim, MESH).map(([left, right, level]) =>
