@@ -49,6 +49,12 @@ def cell_error(table: Table, batch: Batch, column: int, row: int, problem: str) 
     return DataError(f"{table.place(batch.lines[row])}: {text} in {table.mention(column)} {problem}")
 
 
+def wrong_kind(table: Table, column: int, found: object, wanted: str) -> DataError:
+    return DataError(
+        f"{table.subject}: {table.mention(column)} holds {printable(found)}. Choose a column of {wanted}."
+    )
+
+
 def correction(cell: object) -> str:
     text = str(cell).strip(PADDING)
     if "\ufffd" in text:

@@ -54,9 +54,9 @@ class Codes:
             return spread >= 0 and abs(code) > 1e10 * max(-self._low, self._high)
         if spread <= 0:
             return spread == 0 and abs(code) >= 999 and gap > abs(code) / 2
-        if code > 0:
-            # Real values often trail far upwards, and prices end in 99.
-            return gap > (20 if _written(self._high).endswith("99") else 3) * spread
+        if code > -99:
+            # Real values often trail far upwards or a little below zero, and prices end in 99.
+            return gap > (20 if code > 0 and _written(self._high).endswith("99") else 3) * spread
         return gap > spread or (self._low >= 0 and (code < -99 or (code == -99 and count > 1)))
 
 

@@ -10,10 +10,10 @@ import polars as pl
 
 from fitline.core.errors import DataError, OptionError
 from fitline.core.source import Array, StartOver
-from fitline.core.text import quoted
+from fitline.core.text import printable, quoted
 from fitline.data.request import Reading
 from fitline.data.tables import days
-from fitline.data.tables.cells import Values, cell_error, correction, present
+from fitline.data.tables.cells import Values, cell_error, correction, present, wrong_kind
 from fitline.data.tables.table import Batch, Notes, Table
 
 Unit = Literal["us", "ns"]
@@ -131,6 +131,8 @@ class Dates:
             return Values(cells.to_numpy())
         if cells.dtype == pl.Datetime:
             return Values(cells.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy())
+        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+            raise wrong_kind(self.table, self.column, cells.dtype, "dates")
         texts = present(cells, self.reading)
         instants = self._calendar.read(texts)
         return Values(instants.to_numpy(), bad=(instants.is_null() & texts.is_not_null()).to_numpy())
@@ -176,7 +178,7 @@ def formatted(texts: pl.Series, date_format: str, unit: Unit = "us") -> pl.Serie
 
 def parse_dates(texts: Sequence[str], date_format: str | None = None) -> Array:
     """Dates typed by a user, as datetime64 in UTC. ISO dates are read whatever the format."""
-    cells = pl.Series([text.strip() for text in texts], dtype=pl.String)
+    cells = pl.Series([printable(text.strip()) for text in texts], dtype=pl.String)
     fitting = date_format and not formatted(cells, date_format).has_nulls()
     iso = cells.str.contains("^[0-9]{4}-").all()
     calendar = _Calendar(None if iso and not fitting else date_format)

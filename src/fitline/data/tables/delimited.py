@@ -4,7 +4,6 @@ import re
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import compress, islice, pairwise
 
 import polars as pl
 
@@ -17,12 +16,12 @@ from fitline.data.tables.files import File
 from fitline.data.tables.grid import Grid
 from fitline.data.tables.layout import Row
 from fitline.data.tables.pieces import Piece, Text
-from fitline.data.tables.separator import separator_of
+from fitline.data.tables.separator import likely_table, separator_of
 from fitline.data.tables.spelling import is_number
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Wanted
 
+MOST_COLUMNS = 20_000
 _PIECES_AHEAD = 2
-_NUMBER = re.compile(r"(?<!\w)[0-9]")  # unlike the digits in x1 or CO2
 
 
 class TextTable(Grid):
@@ -33,8 +32,9 @@ class TextTable(Grid):
         self._text = Text(file, reading)
         self._first_line = (reading.skip or 0) + 1
         lines = splitting.lines_of(self._text.head())
-        heading, typical = _likely_table(lines)
+        heading, typical = likely_table(lines)
         self.separator = separator_of(heading, typical)
+        self._check_width(lines)
         self._cell = (
             splitting.cell_pattern(heading, typical[-100:]) if self.separator == " " else splitting.WORD
         )
@@ -48,9 +48,11 @@ class TextTable(Grid):
         # A header that comes again must not pass for numbers.
         plain = [column for column in plain if not is_number(self.header[column])]
         line = self._first_line
-        for piece, cells in self._parsed(Bulk(self.layout, self.separator, columns, plain)):
+        for piece, cells in self._parsed(columns, plain):
             if cells is not None:
-                yield Batch(cells, range(line, line + cells.height), piece.share)
+                yield Batch(
+                    cells, range(line, line + cells.height), piece.share, cells if piece.early else None
+                )
                 line += cells.height
                 continue
             lines = splitting.lines_of(piece.data)
@@ -74,6 +76,14 @@ class TextTable(Grid):
             )
         return super().fitted(Row(row.line, cells), notes)
 
+    def _check_width(self, lines: Sequence[str]) -> None:
+        for number, line in enumerate(lines, self._first_line):
+            bare = re.sub('"[^"]*"', "0", line) if len(line) >= MOST_COLUMNS else ""
+            if (width := len(bare.split(None if self.separator == " " else self.separator))) > MOST_COLUMNS:
+                raise DataError(
+                    f"{self.place(number)}: {width:,} columns are more than the limit of {MOST_COLUMNS:,}."
+                )
+
     def _split(self, lines: Sequence[str], first: int) -> list[Row]:
         if self.separator == " ":
             return splitting.spaced(lines, first, self._cell)
@@ -91,12 +101,17 @@ class TextTable(Grid):
                 rows[index] = next((way for way in ways if len(way.cells) == usual), row)
         return rows
 
-    def _parsed(self, bulk: Bulk) -> Iterator[tuple[Piece, pl.DataFrame | None]]:
+    def _parsed(
+        self, columns: Collection[int], plain: Collection[int]
+    ) -> Iterator[tuple[Piece, pl.DataFrame | None]]:
         """Each piece, with its cells if the fast way could read them; threads work a little ahead."""
         fast = self._cell is splitting.WORD
+        labels = {0, *(c for c in range(len(self.header)) if c not in self.layout.shape.numeric)}
         waiting: deque[tuple[Piece, Future[pl.DataFrame | None] | None]] = deque()
         with ThreadPoolExecutor(_PIECES_AHEAD) as pool:
             for piece in self._text.pieces():
+                read = {*columns, *labels} if piece.early else columns
+                bulk = Bulk(self.layout, self.separator, read, plain)
                 waiting.append(
                     (piece, pool.submit(bulk.cells, piece.data) if fast and not piece.edge else None)
                 )
@@ -111,13 +126,3 @@ class TextTable(Grid):
             f"Left out line {rows[-1].line}, {rows[-1].quote()}: the file seems to be cut short there."
         )
         return rows[:-1]
-
-
-def _likely_table(lines: Sequence[str]) -> tuple[str, list[str]]:
-    """Before the cells are known: a line that may be the header, and the lines that may be rows."""
-    written = list(islice((ln for ln in lines if ln.strip() and not re.match("#|%(?: |$)", ln)), SAMPLE_ROWS))
-    numbered = [bool(_NUMBER.search(line)) for line in written]
-    headings = [
-        line for line, pair in zip(written, pairwise(numbered), strict=False) if pair == (False, True)
-    ]
-    return headings[0] if headings else "", list(compress(written, numbered)) or written

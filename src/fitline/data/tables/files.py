@@ -64,6 +64,8 @@ class File:
         return open(os.open(self.path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb")
 
     def seekable_source(self) -> str | IO[bytes]:
+        if self._copy:
+            self._copy.seek(0)
         return self._copy or self.path
 
     @contextmanager

@@ -11,6 +11,8 @@ import polars as pl
 from fitline.data.tables.files import File, failures
 from fitline.data.tables.table import BATCH_ROWS, SAMPLE_ROWS, Batch, Notes, Table
 
+_ROWS_SEARCHED = 20_000  # for a totals row, besides the last
+
 
 class PolarsTable(Table):
     def __init__(self, frame: pl.DataFrame | pl.LazyFrame) -> None:
@@ -23,7 +25,7 @@ class PolarsTable(Table):
         self.header = self._head.columns
 
     def sample(self, column: int) -> pl.Series:
-        return self._head.to_series(column)
+        return self._head.to_series(column).alias("")  # polars takes some names for patterns
 
     def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
         if isinstance(self._frame, pl.DataFrame):
@@ -44,14 +46,13 @@ class ParquetTable(PolarsTable):
             frame = pl.scan_parquet(file.seekable_source(), glob=False, hive_partitioning=False)
             super().__init__(frame)
             self._height = frame.select(pl.len()).collect().item()
-            texts = pl.selectors.string()
-            self._ends = self._head.select(texts)
-            if self._ends.width:
-                self._ends = self._ends.vstack(frame.select(texts).tail(SAMPLE_ROWS).collect())
+            texts = [pl.nth(i).alias(str(i)) for i, kind in enumerate(self._head.dtypes) if kind == pl.String]
+            ends = [frame.select(texts).head(_ROWS_SEARCHED), frame.select(texts).tail(SAMPLE_ROWS)]
+            self._texts = pl.concat(ends).collect() if texts else None
 
     def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
         for batch in super().batches(columns, plain, notes):
-            yield replace(batch, ends=self._ends) if 1 in batch.lines else batch
+            yield replace(batch, texts=self._texts) if 1 in batch.lines else batch
 
     def _failures(self) -> AbstractContextManager[None]:
         return failures(self.title, "is not a whole Parquet file")

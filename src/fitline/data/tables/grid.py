@@ -56,7 +56,7 @@ class Grid(Table):
                 table.append(cells if len(cells) == width == usual else self.fitted(row, notes))
         columns = zip(*table, strict=True) if table else [()] * width
         frame = pl.DataFrame({str(i): pl.Series(column, dtype=pl.String) for i, column in enumerate(columns)})
-        return Batch(frame, np.array(lines, dtype=np.int64), share, ends=frame)
+        return Batch(frame, np.array(lines, dtype=np.int64), share, texts=frame)
 
     def fitted(self, row: Row, notes: Notes) -> list[str]:
         """One cell for each column."""

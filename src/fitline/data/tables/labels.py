@@ -3,10 +3,9 @@
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError
 from fitline.core.source import Label
 from fitline.data.request import Reading
-from fitline.data.tables.cells import Values, check_decoded, named_missing, tidy
+from fitline.data.tables.cells import Values, check_decoded, named_missing, tidy, wrong_kind
 from fitline.data.tables.table import Batch, Table
 
 
@@ -43,10 +42,7 @@ class Labels:
         if cells.dtype.is_float():
             return cells.fill_nan(None)
         if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
-            raise DataError(
-                f"{self.table.subject}: {self.table.mention(self.column)} holds {cells.dtype}. "
-                "Choose a column of text or numbers."
-            )
+            raise wrong_kind(self.table, self.column, cells.dtype, "text or numbers")
         return cells if cells.dtype.is_integer() or cells.dtype == pl.Boolean else cells.cast(pl.String)
 
     def _position(self, cell: Label) -> int:

@@ -17,7 +17,6 @@ from fitline.data.tables.days import is_date
 from fitline.data.tables.spelling import is_number
 from fitline.data.tables.table import Wanted
 
-MOST_COLUMNS = 20_000
 _ROWS_JUDGED = 40
 _YEAR = "19[0-9]{2}|20[0-9]{2}"
 _SHEET_ERROR = re.compile(r"#(?:[A-Z/0_]+[!?]|N/A|NV|#{2,})")
@@ -121,10 +120,7 @@ def find_layout(
     rows: Sequence[Row], wanted: Wanted, reading: Reading, place: Callable[[int], str], separator: str
 ) -> Layout:
     """The layout of these rows, none of which is empty."""
-    if (widest := max(len(row.cells) for row in rows)) > MOST_COLUMNS:
-        raise DataError(
-            f"{place(rows[0].line)}: {widest:,} columns are more than the limit of {MOST_COLUMNS:,}."
-        )
+    widest = max(len(row.cells) for row in rows)
     names = [*wanted.named] or ([wanted.likely] if wanted.likely else [])
     named = _row_with_names(rows, {folded(n) for n in names} - {str(i + 1) for i in range(widest)})
     below = [row for row in rows[0 if named is None else named + 1 :] if not row.is_comment]

@@ -10,7 +10,7 @@ from fitline.core.source import Array, StartOver
 from fitline.core.text import quoted
 from fitline.data.request import Reading
 from fitline.data.tables import spelling
-from fitline.data.tables.cells import Values, cell_error, correction, named_missing, present
+from fitline.data.tables.cells import Values, cell_error, correction, named_missing, present, wrong_kind
 from fitline.data.tables.table import Batch, Notes, Table
 
 EXACT_BELOW = 2**53  # a float holds every integer under this
@@ -60,10 +60,7 @@ class Numbers:
             values = self._spelled(cells.cast(pl.String), batch)
         else:
             kind = "dates, which can only be x" if cells.dtype in (pl.Date, pl.Datetime) else cells.dtype
-            raise DataError(
-                f"{self.table.subject}: {self.table.mention(self.column)} holds {kind}. "
-                "Choose a column of numbers."
-            )
+            raise wrong_kind(self.table, self.column, kind, "numbers")
         for code in self._codes:
             values = _without(values, values.array == code)
         return values

@@ -15,6 +15,7 @@ from fitline.data.tables.files import File
 
 PIECE_BYTES = 1 << 22
 EDGE_BYTES = 1 << 16  # the first and last pieces, which hold titles, totals and footnotes
+EARLY_BYTES = 1 << 23  # so much of a file is searched for totals rows, besides its end
 LONGEST_LINE = 1 << 24
 _EDGE_LINES = 50
 _LINES_IN_A_CELL = 1000
@@ -38,6 +39,7 @@ class Piece(NamedTuple):
     share: float
     edge: bool = False
     last: bool = False
+    early: bool = False
 
 
 class Text:
@@ -66,6 +68,7 @@ class Text:
         with self._file.unpacked() as (content, raw):
             stream = self._stream(content)
             held = Piece(self._head(stream), 0, edge=True)
+            done = 0
             while data := self._lines(stream, PIECE_BYTES):
                 share = min(raw.tell() / self._file.size, 1)
                 # The table's end must be in the last piece, however little or blank is what follows it.
@@ -74,11 +77,13 @@ class Text:
                     held = held._replace(data=held.data + data)
                 else:
                     yield held
-                    held = Piece(data, share)
-        cut = 0 if held.edge else _start_of_end(held.data)
+                    held = Piece(data, share, early=done < EARLY_BYTES)
+                done += len(data)
+        data = _without_empty_end(held.data)
+        cut = 0 if held.edge else _start_of_end(data)
         if cut:
-            yield Piece(held.data[:cut], held.share)
-        yield Piece(held.data[cut:], 1, edge=True, last=True)
+            yield held._replace(data=data[:cut])
+        yield Piece(data[cut:], 1, edge=True, last=True)
 
     def _stream(self, content: IO[bytes]) -> IO[Any]:
         stream = content if self._as_it_is else _Decoded(content, self._encoding, errors="replace")
@@ -133,6 +138,12 @@ def count_of(data: bytes, char: str) -> int:
 
 def _bytes(data: bytes | str) -> bytes:
     return data.encode(errors="replace") if isinstance(data, str) else data
+
+
+def _without_empty_end(data: bytes) -> bytes:
+    """A spreadsheet may save a million empty rows."""
+    end = data.find(b"\n", len(data.rstrip(_BLANK))) + 1
+    return data[:end] if end and data.find(b'"', end) < 0 else data
 
 
 def _start_of_end(data: bytes) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from fitline.core.errors import DataError
 from fitline.data.tables.layout import Row
+from fitline.data.tables.pieces import LONGEST_LINE
 
 _QUOTED = r'"(?:[^"]|"")*"(?![^ \t])'
 # A cell of space-aligned text ends at any space, or only at two, or at any but that before a time or a unit.
@@ -27,6 +28,7 @@ def lines_of(data: bytes) -> list[str]:
 
 def separated(lines: Sequence[str], first: int, separator: str, place: Callable[[int], str]) -> list[Row]:
     """The rows in these lines, of which the first has the number `first`."""
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))  # a map's shape is one long cell
     # A quote in a comment opens nothing.
     fed = [(line.replace('"', "'") if line.startswith("# ") else line) + "\n" for line in lines]
     reader = csv.reader([*fed, _END], delimiter=separator, skipinitialspace=True)
@@ -39,14 +41,9 @@ def separated(lines: Sequence[str], first: int, separator: str, place: Callable[
             if start < len(lines):
                 rows.append(Row(first + start, cells, lines[start]))
             start = reader.line_num
-    except csv.Error as error:
-        problem = (
-            f"a cell is longer than the limit of {csv.field_size_limit():,} characters, or "
-            if "limit" in str(error)
-            else ""
-        )
+    except csv.Error:
         raise DataError(
-            f"{place(first + start)}: {problem}a quote opens here and does not close as it should. "
+            f"{place(first + start)}: a quote opens here and does not close as it should. "
             'Remove it, or write the cell in quotes with its own quote doubled ("").'
         ) from None
     return rows
@@ -64,7 +61,7 @@ def spaced(lines: Sequence[str], first: int, cell: re.Pattern[str]) -> list[Row]
 
 
 def cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
-    """The way that gives the most rows of one length; of equals, the first that fits the heading."""
+    """The way that cuts most lines to fit the heading, or else gives the most rows of one length."""
     ways = [WORD]
     if any(len(_STAMPED.findall(line)) < len(WORD.findall(line)) for line in lines):
         ways.insert(0, _STAMPED)
@@ -75,10 +72,10 @@ def cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
         ways.insert(0, _PHRASE)
     named = {len(name.findall(heading)) for name in NAMES}
 
-    def merit(cell: re.Pattern[str]) -> tuple[int, bool]:
+    def merit(cell: re.Pattern[str]) -> tuple[bool, int]:
         lengths = Counter(len(cell.findall(line)) for line in lines)
-        regular = ((count, length in named) for length, count in lengths.items() if length > 1)
-        return max(regular, default=(0, cell is WORD))
+        fits = ((n in named and 2 * rows > len(lines), rows) for n, rows in lengths.items() if n > 1)
+        return max(fits, default=(False, cell is WORD))
 
     return max(ways, key=merit)
 

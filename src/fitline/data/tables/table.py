@@ -33,7 +33,7 @@ class Batch:
     cells: pl.DataFrame
     lines: range | Array
     share: float | None = None  # of the table, read so far
-    ends: pl.DataFrame | None = None  # all the text of some rows that could be labelled as totals
+    texts: pl.DataFrame | None = None  # cells in which to look for the label of a totals row
 
     def __getitem__(self, column: int) -> pl.Series:
         return self.cells[str(column)]
@@ -42,7 +42,7 @@ class Batch:
         if keep.all():
             return self
         lines = np.arange(self.lines.start, self.lines.stop) if isinstance(self.lines, range) else self.lines
-        return Batch(self.cells.filter(keep), lines[keep], self.share, self.ends)
+        return Batch(self.cells.filter(keep), lines[keep], self.share, self.texts)
 
 
 class Table(ABC):

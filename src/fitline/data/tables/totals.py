@@ -66,7 +66,7 @@ class Totals:
         self._lines: list[int] = []
 
     def removed_from(self, batch: Batch) -> Batch:
-        if not self._weighed and batch.ends is not None and _first_matches(batch.ends, LABEL).count():
+        if not self._weighed and batch.texts is not None and _first_matches(batch.texts, LABEL).count():
             with np.errstate(all="ignore"):
                 self._weigh()
             self._weighed = True

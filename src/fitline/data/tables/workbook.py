@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from datetime import date
+from typing import Any
 
 import python_calamine as calamine
 
@@ -102,7 +103,7 @@ def _rows(sheet: calamine.CalamineSheet, title: str, reading: Reading) -> list[R
     if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MOST_CELLS:
         raise DataError(f"{title} spans more than the limit of {MOST_CELLS:,} cells. Save the table as CSV.")
     skip = reading.skip or 0
-    cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)[skip:]
+    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)[skip:]
     rows = {line: row for line, row in enumerate(cells, skip + 1) if row.count("") < len(row)}
     texts = (cell for row in rows.values() for cell in row if isinstance(cell, str))
     commas = any(re.search("[0-9],[0-9]", text) for text in texts)
