@@ -108,7 +108,8 @@ def cost_plot(runs: Sequence[Descent], width: int) -> str:
 
 
 def _spell_power(logarithm: float, digits: int) -> str:
-    return number(float(np.exp(logarithm)), digits)
+    value = float(np.exp(logarithm))
+    return number(value, digits) if value < 1e7 else f"{value:.{digits}g}"
 
 
 def _spell_date(days: float, digits: int) -> str:
@@ -117,7 +118,7 @@ def _spell_date(days: float, digits: int) -> str:
 
 
 def _spell_step(step: float, _: int) -> str:
-    return f"{step:g}"
+    return f"{step:g}" if step.is_integer() else ""
 
 
 def _spell_log_step(place: float, _: int) -> str:

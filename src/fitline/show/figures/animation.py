@@ -46,7 +46,8 @@ def write_animation(
         canvas.restore_region(backdrop)  # type: ignore[no-untyped-call]
         counter.set_text(f"step {step:,}")
         with np.errstate(all="ignore"):
-            for artist in [*(artist for move in scene.movers for artist in move(step)), counter]:
+            moved = [artist for move in scene.movers for artist in move(step)]
+            for artist in [*sorted(moved, key=lambda artist: artist.zorder), counter]:
                 figure.draw_artist(artist)
         return _pixels(canvas)
 

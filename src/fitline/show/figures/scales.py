@@ -114,8 +114,10 @@ class _RoundTicks(Locator):
             else:
                 ticks = round_values((low, high), most, whole=self.whole).tolist()
             letters = max(map(len, labels(ticks)), default=0)
+            even = scale == "linear" and len(ticks) > 1
+            share = (ticks[1] - ticks[0]) / (high - low) if even else 1 / max(len(ticks), 1)
             # Along x, the room is counted in threes of the font's size.
-            if self.axis is not self.axis.axes.xaxis or len(ticks) * (0.65 * letters + 1.2) <= 3 * room:
+            if self.axis is not self.axis.axes.xaxis or 0.65 * letters + 1.2 <= 3 * room * share:
                 break
         return ticks
 

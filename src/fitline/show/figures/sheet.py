@@ -80,7 +80,7 @@ def compose(
         if layout.share_x:
             for each in axes.values():
                 each.label_outer()
-            figure.align_ylabels()
+        figure.align_ylabels([each for name, each in axes.items() if name != SOLID])
         if look.title:
             write(figure.suptitle("", fontsize="x-large", fontweight="bold"), look.title, 0.85 * width)
         _add_key(figure, key)

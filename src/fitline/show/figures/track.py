@@ -15,8 +15,8 @@ from fitline.show.figures.sheet import Key
 from fitline.show.figures.trails import Trail, count_leading
 
 _MOST_DOTS = 60
-_MOST_NUMBERS = 6
-_DOT_ROOM, _NUMBER_ROOM = 0.018, 0.035  # shares of the view
+_MOST_NUMBERS = 4
+_DOT_ROOM, _NUMBER_ROOM = 0.022, 0.06  # shares of the view
 
 
 class Track:
@@ -64,7 +64,9 @@ class Track:
 
     def _add_numbers(self, ax: Axes, places: Array, colour: str) -> None:
         """A diverging path doubles back on itself, so only numbers can show its order."""
-        for step in range(1, _count_apart(places, _NUMBER_ROOM)):
+        if _count_apart(places, _NUMBER_ROOM) < len(places):
+            return
+        for step in range(1, len(places)):
             across, up = np.abs(places[step] - places[step - 1])
             beside = (10, 0) if up > across else (0, 10)
             number = ax.annotate(str(step), (self.x[step], self.y[step]), beside, textcoords="offset points")
