@@ -14,9 +14,7 @@ PACKAGES = ["numpy", "scipy", "polars", "duckdb", "pandas", "scikit-learn", "sta
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):
         sys.exit(__doc__)
-    print(
-        f"fitline ({kernel_name()}), Python {platform.python_version()}, {os.cpu_count()} {platform.machine()} cores"
-    )
+    print(f"fitline ({kernel_name()}), Python {platform.python_version()}, {os.cpu_count()} cores")
     print(", ".join(f"{name} {version(name)}" for name in PACKAGES))
     for part in sys.argv[1:] or PARTS:
         print(f"\n## {part}\n", flush=True)

@@ -45,7 +45,7 @@ def clean(x, y):
     frame, db = pl.DataFrame({"x": x, "y": y}), database(x=x, y=y)
     peers = {
         "polars cov/var": lambda: frame.select(POLARS_SLOPE).item(),
-        "DuckDB `regr_slope`": lambda: db.sql("select regr_slope(y, x) from rows").fetchone()[0],
+        "DuckDB `regr_slope`": lambda: db.sql("select regr_slope(y, x) from rows").fetchall()[0][0],
         "`linregress`": lambda: linregress(x, y).slope,
         "scikit-learn": lambda: LinearRegression().fit(x[:, None], y).coef_[0],
     }

@@ -36,8 +36,8 @@ def run():
         f"{found.rows:,} rows in {seconds:.0f} s, making them included; no worker passed {peak / 1e6:.0f} MB."
     )
     print(
-        f"Slope {found.slope:.7f} and intercept {found.intercept:.7f}, where the truth is {SLOPE} and {INTERCEPT}:"
+        f"Slope {found.slope:.7f} and intercept {found.intercept:.7f}; the truth is {SLOPE} and {INTERCEPT}."
     )
-    print(f"{abs(misses[0]):.1f} and {abs(misses[1]):.1f} standard errors away.")
+    print(f"That is {abs(misses[0]):.1f} and {abs(misses[1]):.1f} standard errors away.")
     if max(map(abs, misses)) > 4:
         raise SystemExit("The true line did not come back.")

@@ -53,7 +53,7 @@ TOOLS = {
     "scikit-learn": by_sklearn,
     "polars": by_polars,
     "DuckDB": lambda x, y: (
-        database(x=x, y=y).sql("select regr_slope(y, x), regr_intercept(y, x) from rows").fetchone()
+        database(x=x, y=y).sql("select regr_slope(y, x), regr_intercept(y, x) from rows").fetchall()[0]
     ),
 }
 

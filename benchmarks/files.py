@@ -20,7 +20,7 @@ print(*rows.select(a=slope, b=pl.mean("y") - slope * pl.mean("x")).collect().row
 DUCKDB = """
 import sys, duckdb
 duckdb.sql("set enable_progress_bar = false")
-print(*duckdb.sql(f"select regr_slope(y, x), regr_intercept(y, x) from '{sys.argv[1]}'").fetchone())
+print(*duckdb.sql(f"select regr_slope(y, x), regr_intercept(y, x) from '{sys.argv[1]}'").fetchall()[0])
 """
 PANDAS = """
 import sys, pandas as pd

@@ -46,9 +46,9 @@ def _fitline(
 
     \b
     Examples:
-      fitline descend houses.csv              learn the line by gradient descent
-      fitline fit houses.csv --at 1500        the best line, its uncertainty and a prediction
-      fitline explore houses.csv -o page.html watch the descent in a browser
+      fitline descend houses.csv
+      fitline fit houses.csv --at 1500 --plot line.png
+      fitline explore houses.csv -o page.html
 
     Exit status: 0 done; 1 the descent diverged or ran out of steps; 2 bad input or usage.
     """

@@ -20,7 +20,7 @@ def text(*names: str, value: str, help: str) -> Any:
 Files = Annotated[
     list[str],
     Argument(
-        metavar="FILE...",
+        metavar="FILE",
         help="CSV or other text, Parquet or a workbook; a pattern; or - for standard input.",
     ),
 ]

@@ -16,7 +16,7 @@ def predict(
     model: Annotated[str, Argument(metavar="MODEL", help="A file written by --save.")],
     values: Annotated[
         list[str] | None,
-        Argument(metavar="[X]...", help="Values of x; with --inverse, of y.", show_default=False),
+        Argument(metavar="X", help="Values of x; with --inverse, of y.", show_default=False),
     ] = None,
     *,
     file: Annotated[

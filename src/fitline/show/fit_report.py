@@ -175,7 +175,7 @@ def _method_notes(model: Model, place: Callable[[int], str]) -> list[str]:
             f"so the rows are worth {worth:.1f} independent ones{few}."
         )
     if model.discounted_rows:
-        least = model.discounted[:_MOST_NAMED]
+        least = sorted(model.discounted[:_MOST_NAMED])
         which = "" if len(least) == model.discounted_rows else f", most of all these {len(least)}"
         lines.append(
             f"Huber's cost discounted {counted(model.discounted_rows, 'row')}{which}: "
