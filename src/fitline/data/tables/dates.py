@@ -18,7 +18,7 @@ from fitline.data.tables.table import Batch, Notes, Table
 
 Unit = Literal["us", "ns"]
 _ISO_FORMATS = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f%#z")
-_NANOSECOND_YEARS = (1678, 2261)
+_NANOSECOND_YEARS = (1678, 2261)  # beyond these, polars wraps around
 # What stands in for a field that a format leaves out, unless the format has one of these.
 _DEFAULTS = {"%Y": ("1970", "YyGgFDxvcs+"), "%m": ("1", "mbBhjUWVFDxvcs+"), "%d": ("1", "dejUWVFDxvcs+")}
 
@@ -41,7 +41,12 @@ class _Calendar:
             self.unit = "ns"
             raise StartOver
         if self.date_format:
-            return formatted(texts, self.date_format, self.unit)
+            instants = formatted(texts, self.date_format, self.unit)
+            # A workbook's own dates come as ISO text, whatever the format of those that were typed in.
+            for iso in _ISO_FORMATS if not self.date_format.startswith("%Y") else ():
+                if instants.null_count() > texts.null_count():
+                    instants = instants.fill_null(formatted(texts, iso, self.unit))
+            return instants
         for iso in _ISO_FORMATS if texts.str.contains("^[0-9]{4}-").all() else ():
             if not formatted(texts.drop_nulls()[:1], iso, self.unit).has_nulls():
                 instants = formatted(texts, iso, self.unit)
@@ -173,6 +178,9 @@ def formatted(texts: pl.Series, date_format: str, unit: Unit = "us") -> pl.Serie
         raise OptionError(
             f"--date-format {quoted(date_format)} is not a format like '%d/%m/%Y %H:%M'."
         ) from None
+    if unit == "ns":
+        years = formatted(texts, pattern).dt.year()
+        return instants.set(~years.is_between(*_NANOSECOND_YEARS).fill_null(False), None)
     return instants.set(instants.dt.year() < 100, None)  # %Y would take 24 for the year 24
 
 

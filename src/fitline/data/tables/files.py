@@ -99,7 +99,8 @@ class File:
     def _keep(self, stream: IO[bytes], progress: Progress | None) -> None:
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, copy.close)
-        while data := stream.read(_COPY_BYTES):
+        # read1 returns to Python with each part that arrives, so that Ctrl-C is heard.
+        while data := cast(io.BufferedIOBase, stream).read1(_COPY_BYTES):
             copy.write(data)
             if progress:
                 progress(f"Receiving {self.title}", None)

@@ -1,0 +1,69 @@
+"""A line in the middle of a long file fares as it would in a short one."""
+
+import pytest
+
+from fitline.data.request import Columns, Reading
+from fitline.data.tables import open_table
+
+pytestmark = pytest.mark.usefixtures("small_pieces")
+PAIRS = [(i, i % 97 + 0.5) for i in range(2000)]
+
+
+def long_table(middle, header="x,y", row="{},{}"):
+    """`middle` is line 1202."""
+    rows = [row.format(*pair) for pair in PAIRS]
+    return "\n".join([header, *rows[:1200], middle, *rows[1200:], ""])
+
+
+@pytest.mark.parametrize(
+    ("middle", "pairs", "skipped"),
+    [
+        *((line, [], 0) for line in ("", ",", "x,y", "# a remark", "#5,6")),
+        *((line, [(5, 6)], 0) for line in ("5,6,", " 5 , 6 ", '"5","6"', "5,$6", "+5,6.")),
+        *((line, [], 1) for line in ("5,", "5", "5,NA", "nan,6", "5,-")),
+        ("5,6\r7,8", [(5, 6), (7, 8)], 0),
+        ('5,"1,234.5"', [(5, 1234.5)], 0),
+        ("9007199254740993,6", [(9007199254740993, 6)], 0),
+    ],
+)
+@pytest.mark.parametrize("end", ["\n", "\r\n"], ids=["LF", "CRLF"])
+def test_an_odd_line_is_read(read, middle, pairs, skipped, end):
+    table = read(long_table(middle).replace("\n", end))
+    assert (table.pairs, table.skipped) == (PAIRS[:1200] + pairs + PAIRS[1200:], skipped)
+
+
+@pytest.mark.parametrize(
+    "middle", ["5,6,7", "5,abc", "5,inf", "5,1e999", '5,"6', "5,0x10", "5,1_0", "5,-9999"]
+)
+def test_a_bad_line_is_refused(refusal, middle):
+    assert "line 1202:" in refusal(long_table(middle))
+
+
+@pytest.mark.parametrize("middle", ["5,6,a,b", "5,5,6,a\n5,6", '5,5,6,a\n5,6,"a,b"', '5,6,"a\n7,8,b"'])
+def test_columns_that_are_not_chosen_hide_no_fault(refusal, middle):
+    assert "line 1202:" in refusal(long_table(middle, "x,y,note", "{},{},a"), "x", "y")
+
+
+@pytest.mark.parametrize("middle", ['6" pipe,5,6\n8" pipe,7,8', '"a\nb",5,6\n"c,d",7,8'])
+def test_quotes_lose_no_row_and_shift_no_line(read, middle):
+    text = long_table(middle, "note,x,y", "a,{},{}")
+    table = read(text, "x", "y")
+    assert table.pairs == [*PAIRS[:1200], (5, 6), (7, 8), *PAIRS[1200:]]
+    assert table.lines[-1] == text.count("\n")
+
+
+def test_spaced_text(read, refusal):
+    assert read(long_table("  5 \t 6 ", "x y", "{:5} {:6}")).pairs == [*PAIRS[:1200], (5, 6), *PAIRS[1200:]]
+    assert "line 1202:" in refusal(long_table("5", "x y", "{} {}"))
+
+
+def test_a_totals_row_in_the_middle_is_left_out(read):
+    total = f"Total,{sum(x for x, _ in PAIRS)},{sum(y for _, y in PAIRS)}"
+    assert read(long_table(total, "name,x,y", "a,{},{}"), "x", "y").pairs == PAIRS
+
+
+def test_a_long_file_comes_in_blocks_with_rising_progress(save):
+    shares = []
+    source = open_table(save(long_table("")), Columns(), Reading(), lambda _, share: shares.append(share))
+    assert max(len(block.x) for block in source.blocks()) < len(PAIRS) / 3
+    assert shares == sorted(shares) and shares[-1] == 1

@@ -1,0 +1,160 @@
+"""Containers, encodings and line ends."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import signal
+import subprocess
+import sys
+import zipfile
+
+import polars as pl
+import pytest
+
+from fitline.data.request import Columns, Reading
+from fitline.data.tables import open_table
+
+TABLE = b"size,price\n1,2.5\n2,4\n3,7\n"
+PAIRS = [(1, 2.5), (2, 4), (3, 7)]
+FITLINE = [sys.executable, "-c", "from fitline.cli import main; main()"]
+
+
+def zipped(*contents):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for number, content in enumerate(contents):
+            archive.writestr(f"{number}.csv", content)
+    return stream.getvalue()
+
+
+def parquet():
+    stream = io.BytesIO()
+    pl.read_csv(TABLE).write_parquet(stream)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize("content", [TABLE, parquet()], ids=["text", "parquet"])
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, bz2.compress, lzma.compress, zipped])
+def test_the_content_says_what_a_file_is(read, pack, content):
+    assert read(pack(content)).pairs == PAIRS
+
+
+@pytest.mark.parametrize(
+    "name", ["t[1].csv", "größe 价格.txt", "table", "plain.gz", "text.xlsx", "-t.parquet"]
+)
+@pytest.mark.parametrize("content", [TABLE, parquet()], ids=["text", "parquet"])
+def test_any_name_will_do(read, save, name, content):
+    save("size,price\n9,9\n8,8\n", "t1.csv")
+    assert read(save(content, name)).pairs == PAIRS
+
+
+@pytest.mark.parametrize("content", [TABLE, gzip.compress(TABLE), parquet()], ids=["text", "gzip", "parquet"])
+def test_standard_input_can_be_read_twice(monkeypatch, content):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
+    source = open_table("-", Columns(), Reading())
+    for _ in range(2):
+        assert [block.y.tolist() for block in source.blocks()] == [[2.5, 4, 7]]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        *((name, ("Größe", "价格")) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32")),
+        ("cp1252", ("Größe", "Preis €")),
+        ("gbk", ("面积", "价格")),
+    ],
+)
+def test_encodings_are_detected(read, encoding, names):
+    table = read(f"{','.join(names)}\r\n1,2.5\r\n2,4\r\n3,7\r\n".encode(encoding))
+    assert (table.names, table.pairs) == (names, PAIRS)
+
+
+def test_another_encoding_can_be_named(read):
+    assert read("площадь,цена\n1,2\n2,5\n".encode("cp1251"), encoding="cp1251").names == ("площадь", "цена")
+
+
+def test_labels_that_are_garbled_late_are_refused(refusal):
+    text = "x,y,town\n" + "1,2,Bern\n" * 9000 + "1,2,Zürich\n"
+    message = refusal(text.encode("cp1252"), "x", "y", group="town")
+    assert "line 9002" in message and "--encoding" in message
+
+
+@pytest.mark.parametrize("end", [b"\r\n", b"\r", b"\r\r\n", b"\n\n"])
+def test_any_line_ends(read, end):
+    assert read(TABLE.replace(b"\n", end)).pairs == PAIRS
+
+
+@pytest.mark.parametrize("content", [TABLE.strip(), TABLE + b"\x1a", TABLE + b",\n" * 100_000], ids=len)
+def test_any_file_end(read, content):
+    table = read(content)
+    assert (table.pairs, table.skipped, table.notes) == (PAIRS, 0, "")
+
+
+def test_escape_codes_are_read_as_text_and_spelled_out(refusal):
+    message = refusal("\x1b[31mx\x1b[0m,y\n1,2\n2,5\n", "z", "y")
+    assert "\\x1b[31mx" in message and "\x1b" not in message
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        (b"", "is empty"),
+        (b" \n\n", "is empty"),
+        (b"x,y\n", "no rows of data"),
+        (bytes(range(256)) * 4, "is not text"),
+        (gzip.compress(TABLE)[:-9], "damaged or cut short"),
+        (zipped(TABLE)[:-30], "damaged or cut short"),
+        (zipped(TABLE, TABLE), "archive of 2 files"),
+        (parquet()[:-20], "not a whole Parquet file"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "cannot be read as a workbook"),
+        (gzip.compress(b"1," * 9_000_000, 1), "longer than the limit of 16 MB"),
+        (b"1," * 30_000 + b"1\n", "30,001 columns are more than the limit"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unusable_file_is_refused_with_the_reason(refusal, content, reason):
+    assert reason in refusal(content)
+
+
+def test_a_path_that_is_no_file_is_refused(refusal, tmp_path):
+    assert "does not exist" in refusal(tmp_path / "absent.csv")
+    assert "is a folder" in refusal(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"skip": -1},
+        {"decimal": ";"},
+        {"encoding": "klingon"},
+        {"date_format": "dd/mm"},
+        {"date_format": "%Y\udcff"},
+        {"missing": ("\udcff",)},
+        {"where": (5,)},
+        {"sheet": "first"},
+    ],
+    ids=ascii,
+)
+def test_a_bad_option_is_named(refusal, option):
+    assert f"--{next(iter(option)).replace('_', '-')} " in refusal(TABLE, **option)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+def test_ctrl_c_leaves_no_copy_of_standard_input(tmp_path):
+    environment = {**os.environ, "TMPDIR": str(tmp_path)}
+    pipes = dict.fromkeys(("stdin", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*FITLINE, "fit", "-"], env=environment, **pipes) as process:
+        process.stdin.write(b"1,2\n" * 1_000_000)  # returns once most of it has been copied
+        process.send_signal(signal.SIGINT)
+        assert process.wait(20) != 0
+        assert b"Traceback" not in process.stderr.read()
+    assert not list(tmp_path.iterdir())
+
+
+def test_parquet_needs_none_of_the_libraries_for_text_or_workbooks(save):
+    script = "import sys, fitline; fitline.fit(1, 2, data=sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script, save(parquet())], text=True).split()
+    assert "polars" in loaded
+    assert not {"chardet", "clevercsv", "python_calamine", "pandas"} & set(loaded)
