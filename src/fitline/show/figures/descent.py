@@ -109,7 +109,7 @@ class Scene:
         if self.runs[0].scaled:
             view, x_name = _square(view), self.data.variables.x_name
             ax.set(box_aspect=1, anchor="N")
-            head(ax, "The path over the contours of J, with x scaled")
+            head(ax, "The path over J, with x scaled")
             name_axes(ax, f"θ₀, the height at the mean of {x_name}", f"θ₁, the rise over one SD of {x_name}")
         else:
             head(ax, _heading(self.bowl))

@@ -117,9 +117,9 @@ class _RoundTicks(Locator):
             even = scale == "linear" and len(ticks) > 1
             share = (ticks[1] - ticks[0]) / (high - low) if even else 1 / max(len(ticks), 1)
             # Along x, the room is counted in threes of the font's size.
-            if self.axis is not self.axis.axes.xaxis or 0.65 * letters + 1.2 <= 3 * room * share:
-                break
-        return ticks
+            if self.axis is not self.axis.axes.xaxis or 0.65 * letters + 2 <= 3 * room * share:
+                return ticks
+        return ticks[:1]
 
 
 def _powers(low: float, high: float, most: int, *patterns: tuple[int, ...]) -> list[float]:
