@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 import fitline
 from fitline.show.figures import write_figure
+from fitline.show.figures.scales import labels
 
 
 def written(figure, format):
@@ -97,3 +98,7 @@ def test_odd_data_give_tidy_figures(name):
 def test_ticks_are_complete_numbers():
     shown = {words for words, _ in lettering(fitline.fit(1.7e9 + 100 * X, Y * 1e160).plot("line"))}
     assert {"1,700,000,400", "1e161"} <= shown
+
+
+def test_a_lone_tick_keeps_its_digits():
+    assert labels([1_700_000_500.0]) == ["1.7000005e9"]

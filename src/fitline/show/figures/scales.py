@@ -58,7 +58,9 @@ def round_values(limits: Span, most: int, *, whole: bool = False) -> Array:
 def labels(values: Sequence[float] | Array) -> list[str]:
     """Round values as text. Evenly spaced ones all get the same decimals."""
     gaps = np.diff(values)
-    if not len(gaps) or not 0 < gaps.max() < 1.5 * gaps.min():
+    if not len(gaps):
+        return [short(value, 15) for value in values]
+    if not 0 < gaps.max() < 1.5 * gaps.min():
         texts = [short(value) for value in values]
         mixed = any("e" in text for text in texts)
         return [_scientific(value, 6) if value else "0" for value in values] if mixed else texts
@@ -113,11 +115,11 @@ class _RoundTicks(Locator):
                 ticks = _powers(low, high, most, (1, 2, 5), (1, 3), (1,))
             else:
                 ticks = round_values((low, high), most, whole=self.whole).tolist()
-            letters = max(map(len, labels(ticks)), default=0)
+            widest = max((0.64 * (len(text) - text.count(",") / 2) for text in labels(ticks)), default=0)
             even = scale == "linear" and len(ticks) > 1
             share = (ticks[1] - ticks[0]) / (high - low) if even else 1 / max(len(ticks), 1)
             # Along x, the room is counted in threes of the font's size.
-            if self.axis is not self.axis.axes.xaxis or 0.65 * letters + 2 <= 3 * room * share:
+            if self.axis is not self.axis.axes.xaxis or widest + 2 <= 3 * room * share:
                 return ticks
         return ticks[:1]
 
