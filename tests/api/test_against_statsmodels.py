@@ -65,6 +65,16 @@ def test_known_errors(xy):
     assert at.prediction_interval[1] - at.y == close(stats.norm.ppf(0.975) * np.hypot(3, peer.bse[0]), 9)
 
 
+def test_sigma_stays_in_the_units_of_y_under_a_logarithm(xy):
+    x, y = xy
+    peer = sm.WLS(np.log(y), sm.add_constant(x - x[0]), (y / 0.1) ** 2).fit(cov_type="fixed scale")
+    found = fitline.fit(x - x[0], y, sigma=np.full(len(x), 0.1), log="y")
+    assert_coefficients(found, peer)
+    at = found.predict(0, sigma=0.2)
+    reach = stats.norm.ppf(0.975) * np.hypot(0.2 / at.y, peer.bse[0])
+    assert at.prediction_interval == close(at.y * np.exp([-reach, reach]), 9)
+
+
 @pytest.mark.parametrize("errors", ["classical", "hc3"])
 def test_through_a_point(xy, errors):
     x, y = xy

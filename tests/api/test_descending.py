@@ -84,6 +84,10 @@ def test_too_large_a_rate_diverges_and_says_the_limit(rate, steps):
             use()
 
 
+def test_a_wild_first_step_is_still_shown():
+    assert fitline.descend(X, Y, learning_rate=1e6).path == close(textbook_path(X, Y, 1e6, 1), 14)
+
+
 def test_too_small_a_rate_says_what_is_left():
     run = fitline.descend(X, Y, learning_rate=0.001, steps=1000)
     assert run.outcome == "unfinished"

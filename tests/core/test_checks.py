@@ -108,6 +108,18 @@ def test_huber_finds_the_line_that_most_rows_lie_on():
     assert found.discounted[0]["line"] == 5
 
 
+def test_huber_settles_on_a_line_of_zeros():
+    found = fitline.fit([-0.81, -0.82, -0.57, 1, -1.34], [0, 0, 0, 0, 1.6], cost="huber")
+    assert [found.intercept, found.slope] == pytest.approx([0, 0], abs=1e-12)
+
+
+def test_a_slope_beyond_any_float_is_null_or_refused():
+    x, y = np.array([1, 2, 3, 4]) * 1e-200, np.array([1, 3, 2, 5]) * 1e200
+    assert fitline.fit(x, y).to_dict()["slope"] is None
+    with pytest.raises(fitline.NoLineError, match="too large for a float"):
+        fitline.fit(x, y, errors="hc3")
+
+
 @pytest.mark.parametrize("count", [1000, 1001])
 @pytest.mark.parametrize("tied", [False, True])
 def test_the_median_in_bounded_memory_is_exact(g, count, tied):

@@ -48,8 +48,11 @@ class Dataset:
         """The data and these lines, drawn for a terminal."""
         from fitline.show.terminal_plots import data_plot
 
-        points = self.summary.sample.points
-        return "" if points is None else data_plot(lines, self.summary.variables, points, width)
+        points, rows = self.summary.sample.points, self.summary.whole.moments.rows
+        drawn = points and data_plot(lines, self.summary.variables, points, width)
+        if not (points and drawn):
+            return ""
+        return drawn.rstrip("\n") + (f"\nA sample of {len(points.x):,} rows." if len(points.x) < rows else "")
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle leaves the rows behind: they may be huge, or in a temporary file."""

@@ -112,13 +112,15 @@ def _averaged(rows: Rows, asked: _Questions, *, log: bool, power: int) -> tuple[
     position = {key: number for number, key in enumerate(members)}
     sample = np.array([position[key] for key in keys])
     y = np.log(offsets(asked.values)) if log else offsets(asked.values)
-    w = np.ones(len(y)) if asked.spread is None else asked.spread**power
+    relative = log and power < 0  # sigma is in the units of y, and an error in ln y is sigma/y
+    w = np.ones(len(y)) if asked.spread is None else (asked.spread / (np.exp(y) if relative else 1)) ** power
     used = ~np.isnan(y + w)
     counts, total, weighted = (
         np.bincount(sample[used], part[used], len(members)) for part in (used, w, w * y)
     )
     with np.errstate(invalid="ignore", divide="ignore"):
         mean, spread = weighted / total, (total / counts) ** (1 / power)
+        spread *= np.exp(mean) if relative else 1
     firsts = np.array([found[0] for found in members.values()])
     # A column that differs among a sample's replicates says nothing about the sample.
     shared = [

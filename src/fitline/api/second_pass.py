@@ -52,7 +52,8 @@ class SecondPass:
 
     def refined(self, models: Models) -> Models:
         """Least-squares models, refitted under Huber's cost or given robust errors, as their method says."""
-        refined = dict(models)
+        beyond = "The slope is too large for a float. Change the units of x or y."
+        refined = {label: model.without_line(model.problem or beyond) for label, model in models.items()}
         with self._rows() as rows:
             for label, model in _with_lines(models):
                 design = self._design(label, model, rows[label])
@@ -134,7 +135,7 @@ class SecondPass:
         (a, b), q = over_one_denominator(self._origin)
         c = self._moments(label).moved(-a, -b, q).centred(self._through(model))
         sd = model.estimate.residual_sd
-        return Design(rows, c, best_line(c), sd if 0 < sd < math.inf else 1.0)
+        return Design(rows, c, best_line(c), sd if 0 < sd < math.inf else c.sd_y or 1.0)
 
     def _fitted_design(self, label: Label | None, model: Model, rows: Rows) -> Design:
         design = self._design(label, model, rows)
@@ -165,7 +166,12 @@ class SecondPass:
 
 
 def _with_lines(models: Models) -> Iterator[tuple[Label | None, Model]]:
-    return ((label, model) for label, model in models.items() if model.problem is None)
+    """Those with a line that floats can hold: no residual can be measured from any other."""
+    return (
+        (label, m)
+        for label, m in models.items()
+        if math.isfinite(sum(m.estimate.line.origin, m.estimate.line.slope))
+    )
 
 
 def _row_figures(model: Model, design: Design, chunk: Chunk, x: Array, y: Array) -> list[Array]:

@@ -11,16 +11,18 @@
 #include <string.h>
 
 #if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__)
-#define PER_CPU __attribute__((target_clones("fma", "default")))
+#define PER_CPU(...) __attribute__((target_clones(__VA_ARGS__, "default")))
 #else
-#define PER_CPU
+#define PER_CPU(...)
 #endif
 #ifdef __GNUC__
 #define INLINE static inline __attribute__((always_inline))
+#define ALIGNED __attribute__((aligned(64)))
 #define PREFETCH(address) __builtin_prefetch((const void *)(address))
 #define EACH_LANE _Pragma("omp simd") for (int k = 0; k < LANES; k++)
 #else
 #define INLINE static inline
+#define ALIGNED
 #define PREFETCH(address)
 #define EACH_LANE for (int k = 0; k < LANES; k++)
 #endif
@@ -28,7 +30,7 @@
 #define MOST(a, b) ((a) > (b) ? (a) : (b))
 
 enum { W, X, Y, XX, XY, YY, SUMS };
-enum { LANES = 4, TILE = 256, TILES_AHEAD = 2 };
+enum { LANES = 8, TILE = 512, TILES_AHEAD = 2 };
 
 /* One row of the table in twin.py, which names the same fields. */
 typedef struct {
@@ -58,7 +60,7 @@ INLINE void add_pair(double *high, double *low, double term, double term_low) {
 /* ---- The quick loop ---- */
 
 typedef struct {
-    double dx[TILE], dy[TILE], w[TILE];
+    ALIGNED double dx[TILE], dy[TILE], w[TILE];
     double bound[SUMS][LANES];
     double high[SUMS][LANES], low[SUMS][LANES];
     double rows[LANES], x_min[LANES], x_max[LANES], y_min[LANES], y_max[LANES], w_min[LANES];
@@ -77,33 +79,47 @@ INLINE const double *load_tile(Column column, Py_ssize_t start, Py_ssize_t count
     return buffer;
 }
 
-/* Shift a tile, blank the rows that are left out, and find a bound on each of its sums. */
-INLINE void stage_tile(Lanes *restrict lanes, const double *restrict x, const double *restrict y,
-                       const double *restrict w, double x_shift, double y_shift, const int weighted) {
+/* Find a tile's extremes and a bound on each of its sums, and return how many rows it leaves out.
+ * Blanking those rows in a shifted copy takes time: without it, this gives up with -1 if there are any. */
+INLINE int survey_tile(Lanes *restrict lanes, const double *const *tile, const Totals *totals,
+                       const uintptr_t *ahead, const int weighted, const int blanking) {
+    const double *restrict x = tile[0], *restrict y = tile[1], *restrict w = tile[2];
+    const double x_shift = totals->x_shift, y_shift = totals->y_shift;
     double rows[LANES] = {0}, sw[LANES] = {0}, sxx[LANES] = {0}, syy[LANES] = {0};
     double x_min[LANES], x_max[LANES], y_min[LANES], y_max[LANES], w_min[LANES];
     EACH_LANE {
         x_min[k] = y_min[k] = w_min[k] = INFINITY;
         x_max[k] = y_max[k] = -INFINITY;
     }
-    for (int i = 0; i < TILE; i += LANES) EACH_LANE {
-        double xi = x[i + k], yi = y[i + k], wi = weighted ? w[i + k] : 1.0;
-        int used = weighted ? !isunordered(xi, yi) & (wi > 0) : !isunordered(xi, yi);
-        double dx = used ? xi - x_shift : 0.0, dy = used ? yi - y_shift : 0.0, x_used = used ? xi : NAN;
-        lanes->dx[i + k] = dx;
-        lanes->dy[i + k] = dy;
-        x_min[k] = LEAST(x_used, x_min[k]);
-        x_max[k] = MOST(x_used, x_max[k]);
-        y_min[k] = LEAST(yi, y_min[k]);
-        y_max[k] = MOST(yi, y_max[k]);
-        rows[k] += used ? 1.0 : 0.0;
-        if (weighted) {
-            w_min[k] = LEAST(wi, w_min[k]);
-            lanes->w[i + k] = wi = used ? wi : 0.0;
-            sw[k] += wi;
+    for (int i = 0; i < TILE; i += LANES) {
+        PREFETCH(ahead[0] + i * sizeof(double));
+        EACH_LANE {
+            double xi = x[i + k], yi = y[i + k], wi = weighted ? w[i + k] : 1.0;
+            int used = (!blanking) | (!isunordered(xi, yi) & (wi > 0)); /* no branch, so that it vectorises */
+            double dx = used ? xi - x_shift : 0.0, dy = used ? yi - y_shift : 0.0, x_used = used ? xi : NAN;
+            if (blanking) {
+                lanes->dx[i + k] = dx;
+                lanes->dy[i + k] = dy;
+            }
+            x_min[k] = LEAST(x_used, x_min[k]);
+            x_max[k] = MOST(x_used, x_max[k]);
+            y_min[k] = LEAST(yi, y_min[k]);
+            y_max[k] = MOST(yi, y_max[k]);
+            if (blanking) rows[k] += used ? 1.0 : 0.0;
+            if (weighted) {
+                w_min[k] = LEAST(wi, w_min[k]);
+                wi = used ? wi : 0.0;
+                if (blanking) lanes->w[i + k] = wi;
+                sw[k] += wi;
+            }
+            sxx[k] = fma(wi * dx, dx, sxx[k]);
+            syy[k] = fma(wi * dy, dy, syy[k]);
         }
-        sxx[k] += wi * dx * dx;
-        syy[k] += wi * dy * dy;
+    }
+    double used = 0;
+    for (int k = 0; k < LANES; k++) {
+        if (!blanking && (isunordered(sxx[k], syy[k]) || w_min[k] <= 0)) return -1;
+        used += rows[k] = blanking ? rows[k] : TILE / LANES;
     }
     EACH_LANE { /* By Cauchy-Schwarz no partial sum passes a quarter of its bound. */
         double weight = weighted ? sw[k] : rows[k];
@@ -120,6 +136,7 @@ INLINE void stage_tile(Lanes *restrict lanes, const double *restrict x, const do
         lanes->y_max[k] = MOST(y_max[k], lanes->y_max[k]);
         lanes->w_min[k] = LEAST(w_min[k], lanes->w_min[k]);
     }
+    return TILE - (int)used;
 }
 
 /* (high, low) += a * b, where high is far the larger: the step in high is then exact, and one more
@@ -130,15 +147,16 @@ INLINE void add_small_product(double *high, double *low, double a, double b) {
     *high = sum;
 }
 
-/* Sum a staged tile. Each sum starts at its bound, to stay far larger than its terms. */
-INLINE void sum_tile(Lanes *restrict lanes, const uintptr_t *ahead, const int weighted) {
+/* Sum a surveyed tile. Each sum starts at its bound, to stay far larger than its terms. */
+INLINE void sum_tile(Lanes *lanes, const double *const *tile, double x_shift, double y_shift,
+                     const uintptr_t *ahead, const int weighted) {
     double high[SUMS][LANES], low[SUMS][LANES] = {{0}};
     memcpy(high, lanes->bound, sizeof high);
     for (int i = 0; i < TILE; i += LANES) {
-        for (int column = 0; column < 2 + weighted; column++) PREFETCH(ahead[column] + i * sizeof(double));
+        for (int column = 1; column < 2 + weighted; column++) PREFETCH(ahead[column] + i * sizeof(double));
         EACH_LANE {
-            double dx = lanes->dx[i + k], dy = lanes->dy[i + k], w = weighted ? lanes->w[i + k] : 1.0;
-            double wx = w * dx, wy = w * dy;
+            double dx = tile[0][i + k] - x_shift, dy = tile[1][i + k] - y_shift;
+            double w = weighted ? tile[2][i + k] : 1.0, wx = w * dx, wy = w * dy;
             add_small_product(&high[X][k], &low[X][k], w, dx);
             add_small_product(&high[Y][k], &low[Y][k], w, dy);
             add_small_product(&high[XX][k], &low[XX][k], wx, dx);
@@ -157,11 +175,24 @@ INLINE void sum_tile(Lanes *restrict lanes, const uintptr_t *ahead, const int we
         EACH_LANE add_pair(&lanes->high[sum][k], &lanes->low[sum][k], high[sum][k] - lanes->bound[sum][k], low[sum][k]);
 }
 
+/* Returns how many rows were left out. Where the last tile had holes, this one is likely to. */
+INLINE int add_tile(Lanes *lanes, const double *const *tile, const Totals *totals, const uintptr_t *ahead,
+                    int holes, const int weighted) {
+    if (!holes && survey_tile(lanes, tile, totals, ahead, weighted, 0) == 0) {
+        sum_tile(lanes, tile, totals->x_shift, totals->y_shift, ahead, weighted);
+        return 0;
+    }
+    holes = survey_tile(lanes, tile, totals, ahead, weighted, 1);
+    sum_tile(lanes, (const double *[]){lanes->dx, lanes->dy, lanes->w}, 0.0, 0.0, ahead, weighted);
+    return holes;
+}
+
 /* Exact only if subtracting the shifts is: the caller checks that against the extremes. */
-PER_CPU static Extremes sum_rows(Totals *totals, const Column *columns, Py_ssize_t count) {
+PER_CPU("avx512f", "fma") static Extremes sum_rows(Totals *totals, const Column *columns, Py_ssize_t count) {
     const int weighted = columns[2].data != NULL;
     double buffers[3][TILE];
     Lanes lanes = {0};
+    int holes = 0;
     EACH_LANE {
         lanes.x_min[k] = lanes.y_min[k] = lanes.w_min[k] = INFINITY;
         lanes.x_max[k] = lanes.y_max[k] = -INFINITY;
@@ -173,13 +204,9 @@ PER_CPU static Extremes sum_rows(Totals *totals, const Column *columns, Py_ssize
             tile[c] = load_tile(columns[c], start, count - start, buffers[c]);
             ahead[c] = (uintptr_t)columns[c].data + (start + TILES_AHEAD * TILE) * columns[c].width;
         }
-        if (weighted) { /* Constant arguments give each case a loop of its own. */
-            stage_tile(&lanes, tile[0], tile[1], tile[2], totals->x_shift, totals->y_shift, 1);
-            sum_tile(&lanes, ahead, 1);
-        } else {
-            stage_tile(&lanes, tile[0], tile[1], NULL, totals->x_shift, totals->y_shift, 0);
-            sum_tile(&lanes, ahead, 0);
-        }
+        /* Constant arguments give each case a loop of its own. */
+        if (weighted) holes = add_tile(&lanes, tile, totals, ahead, holes, 1);
+        else holes = add_tile(&lanes, tile, totals, ahead, holes, 0);
     }
     Extremes seen = {INFINITY, -INFINITY, INFINITY};
     totals->x_min = INFINITY;
@@ -228,7 +255,7 @@ INLINE void subtract(Pairs *restrict shifted, const double *value, const double 
 
 /* Add each row to its group's totals, shifted exactly by the group's first row unless a shift is set.
  * Rows with a value that is not ordinary are left to the caller, who is told how many there are. */
-PER_CPU static Py_ssize_t sum_groups(Totals *table, Py_ssize_t groups, Rows rows, Py_ssize_t count) {
+PER_CPU("fma") static Py_ssize_t sum_groups(Totals *table, Py_ssize_t groups, Rows rows, Py_ssize_t count) {
     Py_ssize_t awkward = 0;
     Totals nowhere = {0}, *home[TILE];
     Pairs w, dx, dy, wx, wy, xx, xy, yy;

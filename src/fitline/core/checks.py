@@ -43,7 +43,7 @@ def check(design: Design, *, noise: float, dated: bool) -> list[Finding]:
     c = design.centred
     if c.rows < c.parameters + 2:
         return []
-    floor = c.rows * (noise / design.unit) ** 2
+    floor = c.rows * min(noise / design.unit, 1e100) ** 2
     suspects = _influence(design, floor)
     findings = [suspects.finding] if suspects.finding else []
     left_out = suspects.finding.lines if suspects.finding else ()

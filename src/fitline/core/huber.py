@@ -40,9 +40,11 @@ def huber(design: Design, through: Point | None) -> HuberFit:
     c, line = design.centred, design.line
     ends = ratio(c.x, c.scale) + c.sd_x * np.array([-1.0, 1.0])
     root_weight = math.sqrt(ratio(c.weight, c.unit * c.rows))
+    # A line that closes in on y = 0 has no size of its own to measure rounding by.
+    least_y = min(np.abs(chunk.y).min(where=chunk.y != 0, initial=c.sd_y) for chunk in design.rows())
     for _ in range(_MOST_ROUNDS):
         before = line.heights(ends)
-        noise = ROUNDING * (np.abs(before).max() + abs(line.slope) * np.abs(ends).max())
+        noise = ROUNDING * (np.abs(before).max() + abs(line.slope) * np.abs(ends).max() + least_y)
         # Where most rows lie on one line the scale falls to nothing: rounding is its floor.
         scale = max(_median_size(design, line) / _MEDIAN_OF_NORMAL, noise * root_weight, 1e-300)
         moments = Moments()

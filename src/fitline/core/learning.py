@@ -99,7 +99,11 @@ def learn(
         diverges = unstable and not first_distance <= tolerance
         if diverges:
             most = _STEPS_TO_SHOW_DIVERGENCE if steps is None else steps
-            working = _walk(bowl, theta, learning_rate, most, bound=_PLAINLY_DIVERGED * first_distance)
+            leap = theta - learning_rate * bowl.gradient(theta)  # shown however far, if floats hold its cost
+            shown = float(bowl.distance(*leap)) if np.isfinite(bowl.cost(*leap)) else 0.0
+            working = _walk(
+                bowl, theta, learning_rate, most, bound=max(_PLAINLY_DIVERGED * first_distance, shown)
+            )
         else:
             most, bound = MOST_STEPS if steps is None else steps, tolerance if unstable else math.inf
             working = _walk(bowl, theta, learning_rate, most, bound=bound, while_closer=steps is None)

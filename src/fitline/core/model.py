@@ -89,7 +89,7 @@ class Model(NamedTuple):
             along = np.log(offsets(x)) if variables.log_x else x
             y = estimate.line.heights(along)
             mean_se = estimate.height_se(offsets(along, estimate.line.origin[0]))
-            point_se = np.hypot(mean_se, self._scatter(offsets(x), weight))
+            point_se = np.hypot(mean_se, self._scatter(offsets(x), y, weight))
             reach = self._critical_value() * np.array([-1, 1])
             straight = y, y[:, None] + mean_se[:, None] * reach, y[:, None] + point_se[:, None] * reach
             y, mean_ci, interval = map(np.exp, straight) if variables.log_y else straight
@@ -100,12 +100,13 @@ class Model(NamedTuple):
         estimate, variables = self.estimate, self.variables
         (x0, y0), slope = estimate.line.origin, estimate.line.slope or math.nan
         with np.errstate(all="ignore"):
-            from_origin = offsets(np.log(offsets(y)) if variables.log_y else y, y0) / slope
+            height = np.log(offsets(y)) if variables.log_y else y
+            from_origin = offsets(height, y0) / slope
             along = x0 + from_origin
             x = np.exp(along) if variables.log_x else along
             # With errors in units of x, the ends d (from x) solve d² = sd² + 2·d·lean + d²·g.
             t = self._critical_value() / abs(slope)
-            scatter = self._scatter(x, weight) / np.sqrt(replicates)
+            scatter = self._scatter(x, height, weight) / np.sqrt(replicates)
             sd = t * np.hypot(estimate.height_se(from_origin), scatter)
             wobble = t * estimate.slope_se
             g = wobble * wobble
@@ -124,14 +125,16 @@ class Model(NamedTuple):
     def _critical_value(self) -> float:
         return critical_value(self.method.level, self.estimate.df) if self.estimate.df > 0 else math.nan
 
-    def _scatter(self, x: Array, weight: Array | float | None) -> Array:
+    def _scatter(self, x: Array, height: Array, weight: Array | float | None) -> Array:
         """The SD of a new point about the true line."""
         weighting = self.variables.weighting
         if weight is None:
             weight = (
                 self.variables.rule_weights(x) if weighting in RULE_POWERS else math.nan if weighting else 1.0
             )
-        return np.asarray((1.0 if weighting == "sigma" else self.estimate.residual_sd) / np.sqrt(weight))
+        if weighting == "sigma":  # which is in the units of y, even where the line is in ln y
+            return np.asarray((np.exp(-height) if self.variables.log_y else 1.0) / np.sqrt(weight))
+        return np.asarray(self.estimate.residual_sd / np.sqrt(weight))
 
     def _outside(self, along: Array) -> Array:
         least, most = self.x_range

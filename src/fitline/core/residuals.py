@@ -44,7 +44,7 @@ class Design(NamedTuple):
     rows: Rows
     centred: Centred  # measured from the rows' origin, as is the line
     line: Line
-    unit: float  # of √w·residual: its SD, or 1 where that is 0
+    unit: float  # of √w·residual: its SD, or that of y where it has none
     clip: float = math.inf  # Huber's cost treats larger residuals as this large
 
     @property

@@ -52,11 +52,10 @@ class Variables:
         with np.errstate(over="ignore", divide="ignore"):
             if self.weighting == "sigma":
                 assert weight is not None
-                weight = positive(
-                    1 / positive(offsets(weight), "sigma", "a known error needs") ** 2,
-                    "1/sigma²",
-                    "a weight needs",
-                )
+                sigma = positive(offsets(weight), "sigma", "a known error needs")
+                if self.log_y:  # to first order, an error of σ in y is one of σ/y in ln y
+                    sigma = sigma / positive(y, "y", "a logarithm needs")
+                weight = positive(1 / sigma**2, "1/sigma²", "a weight needs")
             elif self.weighting in RULE_POWERS:
                 weight = self.rule_weights(positive(x, "x", f"the rule {self.weighting} needs"))
         why = "a logarithm needs"

@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -11,9 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from fitline.core.cost import Bowl
-from fitline.core.descent import descent
 from fitline.core.learning import Descent
-from fitline.core.line import Line
 from fitline.core.moments import Centred
 from fitline.core.sample import Points
 from fitline.core.source import Array
@@ -54,7 +50,7 @@ class Scene:
     def __init__(self, runs: Sequence[Descent], data: TrainingSet, *, moving: bool = False) -> None:
         self.data, self.moving, self.bowl = data, moving, runs[0].bowl
         with np.errstate(all="ignore"):
-            self.runs = [_with_first_leap(run) for run in runs]
+            self.runs = runs
             self.trails = trails_of(self.runs)
             self.seen = [trail.steps_in_view(self.bowl.least_cost) for trail in self.trails]
         self.movers: list[Callable[[int], list[Artist]]] = []
@@ -141,15 +137,6 @@ class Scene:
     def _cost_panel(self, ax: Axes) -> Key:
         self.movers += [track.show for track in draw_costs(ax, self.trails, "cost J", self.bowl.least_cost)]
         return trail_key(self.trails)
-
-
-def _with_first_leap(run: Descent) -> Descent:
-    """A run may diverge so hard that it keeps no step. The picture needs the one that it refused."""
-    if run.steps or run.outcome != "diverged":
-        return run
-    working = np.array(list(islice(descent(run.working_path[0], run.bowl.gradient, run.learning_rate), 2)))
-    path, costs = run.scaling.in_data_units(working), run.bowl.cost(*working.T)
-    return replace(run, working_path=working, path=path, costs=costs, last=Line(*path[1].tolist()))
 
 
 def _square(view: terrain.View) -> terrain.View:

@@ -82,4 +82,6 @@ def _root_weights(variables: Variables, points: Points) -> Array:
         return np.asarray(np.sqrt(variables.rule_weights(points.x)))
     if points.weight is None:
         return np.ones(len(points.x))
-    return np.asarray(1 / points.weight if variables.weighting == "sigma" else np.sqrt(points.weight))
+    if variables.weighting == "sigma":
+        return np.asarray((points.y if variables.log_y else 1) / points.weight)
+    return np.asarray(np.sqrt(points.weight))

@@ -14,7 +14,8 @@ class Run {
     while (path.length <= MOST_STEPS && (diverges || distance > tolerance)) {
       const theta = bowl.step(path.at(-1), rate);
       const next = bowl.distance(theta);
-      if (!Number.isFinite(next) || next > bound) break;
+      const firstLeap = path.length === 1 && Number.isFinite(next * next); // shown however far it goes
+      if (!Number.isFinite(next) || (next > bound && !firstLeap)) break;
       path.push(theta);
       distance = next;
     }
