@@ -96,6 +96,10 @@ def test_dates_that_look_like_numbers_get_a_hint(read, cells, date_format, secon
     assert instants(read(column(*cells), date_format=date_format))[1] == second
 
 
+def test_a_spreadsheets_count_of_days_gets_a_hint(read):
+    assert "format the column as dates" in read("Date,y\n43831,1\n43832,3\n").notes
+
+
 @pytest.mark.parametrize("header", ["", "time y\n"])
 def test_a_time_stays_with_its_date_in_spaced_text(read, header):
     table = read(f"{header}2020-01-02 10:30:00 1\n2020-01-02 11:30:00 3\n")

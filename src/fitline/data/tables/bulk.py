@@ -70,10 +70,11 @@ class Bulk:
         return True
 
     def _has_empty_row(self, chosen: list[pl.Series], data: bytes) -> bool:
-        empty = pl.repeat(True, len(chosen[0]), eager=True)
         for cells in chosen:
-            empty &= cells.is_null() | (cells.dtype == pl.String and cells.str.strip_chars(PADDING) == "")
-        return empty.any() and b"\n\n" in b"\n" + data.translate(None, f'{self._separator} \t\r"'.encode())
+            blank = cells.dtype == pl.String and (cells < "!").any()  # only white space sorts before "!"
+            if not (blank or cells.has_nulls()):
+                return False
+        return b"\n\n" in b"\n" + data.translate(None, f'{self._separator} \t\r"'.encode())
 
     def _has_header(self, cells: pl.Series) -> bool:
         column = int(cells.name) - self._layout.has_row_names

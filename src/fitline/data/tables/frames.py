@@ -33,7 +33,7 @@ class PolarsTable(Table):
             return
         with self._failures():
             chosen = self._frame.select(pl.nth(column).alias(str(column)) for column in columns)
-            yield from _numbered(chosen.collect_batches(), self._height)
+            yield from _numbered(chosen.collect_batches(chunk_size=BATCH_ROWS), self._height)
 
     def _failures(self) -> AbstractContextManager[None]:
         return failures("The frame", "cannot be computed")

@@ -1,5 +1,7 @@
 """Remarks on a column of x that is read as written, but may be meant otherwise."""
 
+import re
+
 import polars as pl
 
 from fitline.data.tables.dates import formatted
@@ -18,6 +20,13 @@ def dates_as_numbers(table: Table, column: int) -> list[str]:
     if cells.dtype != pl.String and not cells.dtype.is_integer():
         return []
     texts = cells.drop_nulls().cast(pl.String)
+    if re.search(r"(?i)\bdat(e|um)\b", table.header[column]) and _all_match(
+        texts, r"[2-5][0-9]{4}(\.[0-9]+)?"
+    ):
+        return [
+            f"{texts[0]} in {table.mention(column)} is read as a number. If it is a spreadsheet's count of "
+            "days, format the column as dates."
+        ]
     return [
         f"{texts[0]} in {table.mention(column)} is read as a number; --date-format {form} reads it as a date."
         for form, pattern in _NUMBER_LIKE_DATES.items()

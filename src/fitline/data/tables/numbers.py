@@ -103,7 +103,9 @@ class Numbers:
         )
 
     def _spelled(self, cells: pl.Series, batch: Batch) -> Values:
-        plain = cells if self.mark == "." else cells.str.replace_many({",": ".", ".": "?"})
+        plain = cells
+        if self.mark == ",":
+            plain = cells.str.replace_all(".", "?", literal=True).str.replace(",", ".", literal=True)
         floats = plain.cast(pl.Float64, strict=False)
         odd = floats.is_null() if self._trusted else floats.is_null() | cells.str.contains("[.,]")
         odd &= cells.is_not_null()

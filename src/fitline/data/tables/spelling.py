@@ -20,12 +20,15 @@ def _grammar(mark: str, other: str) -> str:
 GRAMMAR = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 OTHER_MARK = {".": ",", ",": "."}
 _EITHER = re.compile("|".join(GRAMMAR.values()))
+_WIDE = dict(zip("０１２３４５６７８９．，－＋％", "0123456789.,-+%", strict=True))
+_NARROWING = str.maketrans(_WIDE)
 _UNDRESSING = [("[−–]", "-"), (_BEFORE, "${1}"), (_AFTER, "${1}"), (r"^\( *(.*?) *\)$", "-${1}")]
 
 
 def is_number(text: str) -> bool:
     if _EITHER.match(text):
         return True
+    text = text.translate(_NARROWING)
     for pattern, replacement in _UNDRESSING:
         text = re.sub(pattern, replacement.replace("${1}", r"\1"), text)
     return bool(_EITHER.match(text))
@@ -33,8 +36,10 @@ def is_number(text: str) -> bool:
 
 def undressed(texts: pl.Series) -> pl.Series:
     """Without currency and percent signs, and with a plain minus in place of the others and of brackets."""
+    texts = texts.str.replace_many(_WIDE)
     for pattern, replacement in _UNDRESSING:
-        texts = texts.str.replace_all(pattern, replacement)
+        if texts.str.contains(pattern).any():  # much quicker than replacing
+            texts = texts.str.replace_all(pattern, replacement)
     return texts
 
 
