@@ -86,3 +86,8 @@ def test_only_the_rows_kept_must_be_sound(read, refusal):
     text = "x,y\n1,2\n2,oops\n3,7\n4,9\n"
     assert read(text, where=["x>2"]).pairs == [(3, 7), (4, 9)]
     assert '"oops"' in refusal(text, where=["y>2"])
+
+
+def test_where_compares_numbers_in_a_column_that_starts_empty(read):
+    text = "run,x,y\n" + ",0,0\n" * 1500 + "2.0,1,2\n2,3,5\n"
+    assert read(text, "x", "y", where=["run=2"]).pairs == [(1, 2), (3, 5)]

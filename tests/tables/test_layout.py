@@ -33,6 +33,9 @@ SEPARATED = {
     "title with a comma": f"Results, run 3\nx,y\n{ROWS}",
     "settings above": f"Rate,100\nGain,2\n\nx,y\n{ROWS}",
     "many settings above": "".join(f"Setting {n} is on\n" for n in range(300)) + f"x,y\n{ROWS * 300}",
+    "a time stamp above": f"Exported 2021-05-03 10:30:00\nx,y\n{ROWS}",
+    "many comments above": "# a remark\n" * 1500 + f"x,y\n{ROWS}",
+    "formats under the header": f"x,y\n14n,14n\n{ROWS}",
     "units": f"x,y\n1/s,1000 t\n{ROWS}",
     "comments among the rows": "x,y\n1,2.5\n# paused, 5 min\n2,4\n#9,9\n3,7\n",
     "the header again": "x,y\n1,2.5\nx,y\n2,4\n3,7\n",
@@ -113,6 +116,7 @@ def test_a_row_cut_short_at_the_end_is_reported(read):
     [
         (f"1o,2\n{ROWS}", ["line 1", "--skip 1"]),
         ("0,1\n1.5,2.5\n2.5,4.0\n", ["line 1", "--skip 1", "--skip 0"]),
+        ("3,0.5\n1,2,1\n2,5,1\n3,7,1\n", ["line 1", "--skip 1"]),
         (f"x,y\n<1,<2\n{ROWS}", ["line 2", '"<1"']),
         (f"x,y\n{ROWS}4 m,5 kg\n", ["line 5", '"4 m"']),
         (f"x,y\n{ROWS}\na,b\n{ROWS}", ["line 6", "another table", "--skip 5"]),

@@ -19,7 +19,10 @@ _FOOTNOTE = re.compile(r"[^\W\d][\w ]*: |[*†©]+ ?\w|[(\[]?\w[)\]] |(?:\S+ ){4
 
 class Grid(Table):
     def lay_out(self, rows: Sequence[Row], wanted: Wanted, reading: Reading) -> None:
-        filled = list(islice((row for row in rows if row.filled), SAMPLE_ROWS))
+        # Of the comments at the top, only the last can be a header.
+        top = next((i for i, row in enumerate(rows) if row.filled and not row.is_comment), 0)
+        comments = [row for row in rows[:top] if row.filled]
+        filled = comments[-1:] + list(islice((row for row in rows[top:] if row.filled), SAMPLE_ROWS))
         if not filled:
             raise DataError(
                 f"{self.title} is empty{f' after --skip {reading.skip}' if reading.skip else ''}."

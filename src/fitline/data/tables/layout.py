@@ -20,8 +20,8 @@ from fitline.data.tables.table import Wanted
 _ROWS_JUDGED = 40
 _YEAR = "19[0-9]{2}|20[0-9]{2}"
 _SHEET_ERROR = re.compile(r"#(?:[A-Z/0_]+[!?]|N/A|NV|#{2,})")
-# A number with something stuck to it, unlike the units 1/s, 1000 t and 2015=100.
-_SPOILT = re.compile(r"(?!1/|1[,. ]?0{2,}\b|10[\^⁻¹²³⁶⁹]|.*=100)[<>≤≥~≈]?=? ?[-+−]?[.,]?[0-9]")
+# A number with something stuck to it, unlike the units 1/s, 1000 t and 2015=100, or the format 14n.
+_SPOILT = re.compile(r"(?!1/|1[,. ]?0{2,}\b|10[\^⁻¹²³⁶⁹]|.*=100|[0-9]+[dn]$)[<>≤≥~≈]?=? ?[-+−]?[.,]?[0-9]")
 _TORN = re.compile(r",-?[0-9]+,(?:[0-9]+|[0-9]{3}\.[0-9]+)$")
 _RULE = re.compile(r"[-=_:+]{3,}|")
 
@@ -136,11 +136,11 @@ def find_layout(
         header = first
     else:
         header = _header_among(above, shape, separator == " ")
-    if header is None and reading.skip is None:
-        _refuse_numbered_columns(below, place)
     under = [row for row in rows if not shape.is_comment(row) and (header is None or row.line > header.line)]
     body = under[_count_leading(under, first, shape, header, place) :]
     _refuse_second_table(body, header, shape, place)
+    if header is None and reading.skip is None:
+        _refuse_odd_first_row(body, separator == " ", place)
     texts, has_row_names = _header_texts(header, body, shape, place, separator)
     start = body[0].line if body else rows[-1].line + 1
     notes = _describe(rows, header, under[: len(under) - len(body)], body, has_row_names)
@@ -189,14 +189,18 @@ def _names_by_number(first: Row, rows: Sequence[Row], shape: Shape) -> bool:
     return near and rivals <= len(later) * len(numbers) / 10
 
 
-def _refuse_numbered_columns(rows: Sequence[Row], place: Callable[[int], str]) -> None:
-    """pandas heads nameless columns 0, 1, 2, and writes every float with a decimal mark."""
-    if len(rows) < 3 or len(rows[0].cells) < 2 or rows[0].cells != list(map(str, range(len(rows[0].cells)))):
+def _refuse_odd_first_row(body: Sequence[Row], spaced: bool, place: Callable[[int], str]) -> None:
+    if len(body) < 3:
         return
-    if all(re.search("[.,]|^$", cell) for row in rows[1:] for cell in row.cells):
+    first, *rest = body[:_ROWS_JUDGED]
+    # pandas heads nameless columns 0, 1, 2, and writes every float with a decimal mark.
+    counts = len(first.cells) > 1 and first.cells == list(map(str, range(len(first.cells))))
+    numbers_columns = counts and all(re.search("[.,]|^$", cell) for row in rest for cell in row.cells)
+    shorter = not spaced and all(len(first.cells) < len(row.filled) for row in rest)
+    if numbers_columns or shorter:
         raise DataError(
-            f"{place(rows[0].line)}: {rows[0].quote()} could be data or the numbers of the columns. Give "
-            f"--skip {rows[0].line} to leave it out, or --skip {rows[0].line - 1} to read it as data."
+            f"{place(first.line)}: {first.quote()} is unlike the rows below, so it may not be data. Give "
+            f"--skip {first.line} to leave it out, or --skip {first.line - 1} to read it."
         )
 
 

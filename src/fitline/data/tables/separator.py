@@ -15,28 +15,27 @@ _CHARACTERS_SHOWN = 2000
 
 
 def likely_table(lines: Sequence[str]) -> tuple[str, list[str]]:
-    """Before the cells are known: the run of lines with the most digits, and the line above it."""
+    """Before the cells are known: the weightiest run of lines with numbers, and the line above it."""
     written = (line for line in lines if line.strip() and not re.match("#|%(?: |$)", line))
     runs = [list(run) for _, run in groupby(islice(written, SAMPLE_ROWS), lambda ln: not _NUMBER.search(ln))]
     if not runs:
         return "", []
-    best = max(range(len(runs)), key=lambda run: sum(map(_digits, runs[run])))
+    best = max(range(len(runs)), key=lambda run: sum(map(_weight, runs[run])))
     return runs[best - 1][-1] if best else "", runs[best]
 
 
 def separator_of(heading: str, lines: Sequence[str]) -> str:
     """A space stands for any run of spaces and tabs."""
-    rows = sorted((line[:_CHARACTERS_SHOWN] for line in lines), key=lambda line: _digits(line) / len(line))[
-        -_LINES_SHOWN:
-    ]
+    rows = sorted((line[:_CHARACTERS_SHOWN] for line in lines), key=_weight)[-_LINES_SHOWN:]
     shown = [heading, *rows] if 0 < len(heading) < _CHARACTERS_SHOWN else rows
     sample = "".join(f"{_outline(line)}\n" for line in shown)
     dialect = clevercsv.Sniffer().sniff(sample, delimiters="\t;|, ") if sample.strip() else None
     return dialect.delimiter if dialect and dialect.delimiter else " "
 
 
-def _digits(line: str) -> int:
-    return sum(map(line.count, "0123456789"))
+def _weight(line: str) -> float:
+    """How much a line is like a row: it has a number, and the more of it is digits the better."""
+    return 0.25 * bool(_NUMBER.search(line)) + sum(map(line.count, "0123456789")) / len(line)
 
 
 def _outline(line: str) -> str:

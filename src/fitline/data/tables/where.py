@@ -14,7 +14,7 @@ from fitline.core.source import Array
 from fitline.core.text import quoted
 from fitline.data.request import Reading
 from fitline.data.tables import choice
-from fitline.data.tables.cells import tidy
+from fitline.data.tables.cells import present, tidy
 from fitline.data.tables.dates import Dates, parse_dates
 from fitline.data.tables.labels import Labels
 from fitline.data.tables.numbers import Numbers
@@ -43,12 +43,13 @@ class Comparison:
         self.selects = self._compare is operator.eq
         kind = choice.kind_of(table, self.column, reading)
         dtype = table.sample(self.column).dtype
+        unseen = dtype == pl.String and not present(table.sample(self.column), reading).count()
         self.reader: Numbers | Dates | Labels
         self._value: Any = self.text
         if kind == "dates" and self.text:
             self.reader = Dates(table, self.column, reading)
             self._value = parse_dates([self.text], reading.date_format)[0]
-        elif is_number(self.text) and (kind == "numbers" or self._orders):
+        elif is_number(self.text) and (kind == "numbers" or self._orders or unseen):
             self.reader = Numbers(table, self.column, reading)
             self._value = typed_number(self.text, reading.decimal or ".")
         elif (
