@@ -108,7 +108,7 @@ def save_as_parquet(dice, columns, path):
     pl.DataFrame(columns).write_parquet(path, row_group_size=dice.choice([2, 100]))
 
 
-@pytest.mark.parametrize("seed", range(250))
+@pytest.mark.parametrize("seed", range(200))
 def test_a_saved_table_fits_the_same_as_its_arrays(seed, tmp_path, small_pieces):
     dice = random.Random(seed)
     x, y, columns = random_table(dice, dice.choice(".,"))

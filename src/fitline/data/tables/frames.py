@@ -9,8 +9,10 @@ import numpy as np
 import polars as pl
 
 from fitline.data.tables.files import File, failures
-from fitline.data.tables.table import BATCH_ROWS, SAMPLE_ROWS, Batch, Notes, Table
+from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Table
 
+_STREAMED_ROWS = 250_000
+_SLICED_ROWS = 1_000_000
 _ROWS_SEARCHED = 20_000  # for a totals row, besides the last
 
 
@@ -33,7 +35,7 @@ class PolarsTable(Table):
             return
         with self._failures():
             chosen = self._frame.select(pl.nth(column).alias(str(column)) for column in columns)
-            yield from _numbered(chosen.collect_batches(chunk_size=BATCH_ROWS), self._height)
+            yield from _numbered(chosen.collect_batches(chunk_size=_STREAMED_ROWS), self._height)
 
     def _failures(self) -> AbstractContextManager[None]:
         return failures("The frame", "cannot be computed")
@@ -125,7 +127,7 @@ def _from_pandas(cells: Any) -> pl.Series:
 
 
 def _sliced(frame: pl.DataFrame) -> Iterator[Batch]:
-    return _numbered(frame.iter_slices(2 * BATCH_ROWS), frame.height)
+    return _numbered(frame.iter_slices(_SLICED_ROWS), frame.height)
 
 
 def _numbered(parts: Iterable[pl.DataFrame], height: int | None) -> Iterator[Batch]:

@@ -12,7 +12,6 @@ from fitline.core.text import quoted
 from fitline.data.request import Column
 
 SAMPLE_ROWS = 1000
-BATCH_ROWS = 500_000
 
 Notes = dict[str, str]  # one sentence for each kind of remark
 
@@ -38,11 +37,14 @@ class Batch:
     def __getitem__(self, column: int) -> pl.Series:
         return self.cells[str(column)]
 
+    @property
+    def line_array(self) -> Array:
+        return np.arange(self.lines.start, self.lines.stop) if isinstance(self.lines, range) else self.lines
+
     def only(self, keep: Array) -> "Batch":
         if keep.all():
             return self
-        lines = np.arange(self.lines.start, self.lines.stop) if isinstance(self.lines, range) else self.lines
-        return Batch(self.cells.filter(keep), lines[keep], self.share, self.texts)
+        return Batch(self.cells.filter(keep), self.line_array[keep], self.share, self.texts)
 
 
 class Table(ABC):

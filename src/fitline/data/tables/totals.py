@@ -70,9 +70,9 @@ class Totals:
             with np.errstate(all="ignore"):
                 self._weigh()
             self._weighed = True
-            self._lines = [line for row in self._totals for line in (row.line, *row.statistics)]
+            self._lines = _lines_of(self._totals)
             raise StartOver
-        return batch.only(~np.isin(batch.lines, self._lines)) if self._lines else batch
+        return batch.only(~np.isin(batch.line_array, self._lines)) if self._lines else batch
 
     def finish(self, notes: Notes) -> None:
         def mention(row: _Labelled) -> str:
@@ -106,12 +106,9 @@ class Totals:
             found = _labelled_rows(batch)
             if len(labelled) + len(found) > _MOST_LABELLED:
                 return
-            places = np.searchsorted(batch.lines, [row.line for row in found]) if found else np.arange(0)
+            places = np.searchsorted(batch.line_array, [row.line for row in found])
             rows.append(values[places])
-            if found:
-                values[np.isin(batch.lines, [n for row in found for n in (row.line, *row.statistics)])] = (
-                    np.nan
-                )
+            values[np.isin(batch.line_array, _lines_of(found))] = np.nan
             # The batch's first stretch carries on the section that the batch before it left open.
             opened = sum(len(part.sums) for part in parts)
             starts += range(opened + 1, opened + 1 + len(found))
@@ -130,6 +127,10 @@ def unlabelled_total(columns: Sequence[Array]) -> bool:
         return len(columns[0]) > 4 and all(
             abs(np.nansum(column[:-1]) - column[-1]) < 1e-6 * abs(column[-1]) for column in columns
         )
+
+
+def _lines_of(rows: Sequence[_Labelled]) -> list[int]:
+    return [line for row in rows for line in (row.line, *row.statistics)]
 
 
 def _labelled_rows(batch: Batch) -> list[_Labelled]:
