@@ -8,6 +8,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import zipfile
 
 import polars as pl
@@ -142,11 +143,12 @@ def test_a_bad_option_is_named(refusal, option):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
-def test_ctrl_c_leaves_no_copy_of_standard_input(tmp_path):
+def test_ctrl_c_ends_a_wait_for_standard_input_and_leaves_no_copy(tmp_path):
     environment = {**os.environ, "TMPDIR": str(tmp_path)}
     pipes = dict.fromkeys(("stdin", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*FITLINE, "fit", "-"], env=environment, **pipes) as process:
         process.stdin.write(b"1,2\n" * 1_000_000)  # returns once most of it has been copied
+        time.sleep(0.3)  # by now it waits for more
         process.send_signal(signal.SIGINT)
         assert process.wait(20) != 0
         assert b"Traceback" not in process.stderr.read()

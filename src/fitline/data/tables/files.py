@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import stat
 import sys
 import tempfile
@@ -47,6 +48,8 @@ class File:
         self.path = os.path.abspath(os.path.expanduser(path))
         self._copy: IO[bytes] | None = None
         self._lock = threading.Lock()
+        if sys.platform != "win32":
+            signal.siginterrupt(signal.SIGINT, True)  # importing polars makes a waiting read deaf to Ctrl-C
         with failures(self.title, "cannot be read"):
             if path == "-":
                 if sys.stdin is None or sys.stdin.isatty():
