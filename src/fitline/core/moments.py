@@ -40,6 +40,15 @@ class Moments(NamedTuple):
         xx, xy, yy = xx * qq + a * (x + new_x), xy * qq + a * new_y + b * x, yy * qq + b * (y + new_y)
         return Moments(rows, w * qq, new_x * q, new_y * q, xx, xy, yy, unit * qq)
 
+    def reduced(self) -> "Moments":
+        """The same moments without their common factors of two, since shorter integers are quicker."""
+        rows, w, x, y, xx, xy, yy, unit = self
+        bits = w | x | y | xx | xy | yy | unit
+        twos = (bits & -bits).bit_length() - 1
+        return Moments(
+            rows, w >> twos, x >> twos, y >> twos, xx >> twos, xy >> twos, yy >> twos, unit >> twos
+        )
+
     def scaled(self, x_by: Number = 1, y_by: Number = 1, w_by: Number = 1) -> "Moments":
         """The moments after x, y and w are each multiplied by a number."""
         (a, b, c), q = over_one_denominator([x_by, y_by, w_by])

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import TypeVar
@@ -121,10 +121,11 @@ def _on_threads(work: Callable[[Block, int], T], blocks: Iterator[Block], thread
     from concurrent.futures import Future, ThreadPoolExecutor
 
     running: deque[Future[T]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
+    with ExitStack() as stack:
+        workers = [stack.enter_context(ThreadPoolExecutor(1)) for _ in range(threads)]
         for number, block in enumerate(chain(first, blocks)):
-            if len(running) == threads:
+            if len(running) == 2 * threads:  # each thread has its next block waiting, and so never idles
                 yield running.popleft().result()
-            running.append(pool.submit(work, block, number % threads))
+            running.append(workers[number % threads].submit(work, block, number % threads))
         while running:
             yield running.popleft().result()

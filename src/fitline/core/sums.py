@@ -1,6 +1,7 @@
 """From a block of rows to its moments: choosing the loop, and checking that it kept its digits."""
 
 import math
+import operator
 from collections.abc import Iterator
 from fractions import Fraction
 from types import ModuleType
@@ -10,7 +11,6 @@ import numpy as np
 
 from fitline.core import twin
 from fitline.core.errors import RowError
-from fitline.core.exact import over_one_denominator
 from fitline.core.moments import Moments
 from fitline.core.source import Array, Block
 from fitline.core.twin import LOW, ROWS, SKIPPED, X_MAX, X_MIN, X_SHIFT, X_SHIFT_LOW, XX, Y_SHIFT, YY, W, X, Y
@@ -101,7 +101,7 @@ class Totals:
     def tallies(self) -> Iterator[tuple[int, Tally]]:
         """The groups that have rows, by position. A group can come twice."""
         seen = np.flatnonzero(self._table[:, ROWS] + self._table[:, SKIPPED])
-        tallies = zip(seen.tolist(), map(_tally, self._table[seen].tolist()), strict=True)
+        tallies = zip(seen.tolist(), _tallies(self._table[seen]), strict=True)
         for part in (tallies, self._rescaled.items()):
             for group, tally in part:
                 yield group, _in_days(tally, self._ticks_per_day)
@@ -191,7 +191,7 @@ def _quick_tally(block: Block) -> Tally | None:
         return None
     if not math.isfinite(sum(totals)) or _cancelling(table, _MOST_CANCELLATION):
         return None
-    return _in_days(_tally(totals), ticks_per_day(block.x))
+    return _in_days(next(_tallies(table)), ticks_per_day(block.x))
 
 
 def _shift_for(column: Array) -> float:
@@ -218,15 +218,21 @@ def _empty_table(groups: int) -> Array:
     return table
 
 
-def _tally(totals: list[float]) -> Tally:
-    rows, skipped = int(totals[ROWS]), int(totals[SKIPPED])
-    if not rows:
-        return Tally(skipped=skipped)
-    parts, unit = over_one_denominator(totals[:X_SHIFT])
-    w, x, y, xx, xy, yy = [high + low for high, low in zip(parts[:LOW], parts[LOW:], strict=True)]
-    (x_shift, y_shift, x_low, y_low), q = over_one_denominator(totals[X_SHIFT:ROWS])
-    moments = Moments(rows, w, x, y, xx, xy, yy, unit).moved(x_shift + x_low, y_shift + y_low, q)
-    return Tally(moments, skipped, totals[X_MIN], totals[X_MAX])
+def _tallies(table: Array) -> Iterator[Tally]:
+    """Each row of totals, exactly: a float is a 53-bit integer times a power of two."""
+    fractions, powers = np.frexp(np.where(table[:, ROWS, None], table[:, :ROWS], 0.0))
+    digits = (fractions * 2.0**53).astype(np.int64).tolist()
+    least = powers.min(axis=1, initial=53, keepdims=True)
+    columns = digits, (powers - least).tolist(), least.tolist(), table[:, ROWS:].tolist()
+    for numerators, shifts, (power,), (rows, x_min, x_max, skipped) in zip(*columns, strict=True):
+        if not rows:
+            yield Tally(skipped=int(skipped))
+            continue
+        parts, unit = list(map(operator.lshift, numerators, shifts)), 1 << 53 - power
+        w, x, y, xx, xy, yy = map(operator.add, parts[:LOW], parts[LOW:X_SHIFT])
+        x_shift, y_shift = map(operator.add, parts[X_SHIFT:X_SHIFT_LOW], parts[X_SHIFT_LOW:])
+        moments = Moments(int(rows), w, x, y, xx, xy, yy, unit).moved(x_shift, y_shift, unit)
+        yield Tally(moments.reduced(), int(skipped), x_min, x_max)
 
 
 def _in_days(ticks: Tally, per_day: int) -> Tally:
