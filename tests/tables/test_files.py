@@ -19,7 +19,9 @@ from fitline.data.tables import open_table
 
 TABLE = b"size,price\n1,2.5\n2,4\n3,7\n"
 PAIRS = [(1, 2.5), (2, 4), (3, 7)]
-FITLINE = [sys.executable, "-c", "from fitline.cli import main; main()"]
+# A shell starts background jobs with Ctrl-C ignored, and their children inherit that.
+HEEDING_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+FITLINE = [sys.executable, "-c", f"{HEEDING_CTRL_C}; from fitline.cli import main; main()"]
 
 
 def zipped(*contents):

@@ -21,7 +21,7 @@ from fitline.data.tables.spelling import is_number
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Wanted
 
 MOST_COLUMNS = 20_000
-_PIECES_AHEAD = 2
+_PIECES_AHEAD = 4
 
 
 class TextTable(Grid):

@@ -2,7 +2,7 @@
 
 import io
 import os
-import signal
+import select
 import stat
 import sys
 import tempfile
@@ -10,7 +10,7 @@ import threading
 import weakref
 import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, cast
 
 from fitline.core.errors import DataError, FitlineError
@@ -48,8 +48,6 @@ class File:
         self.path = os.path.abspath(os.path.expanduser(path))
         self._copy: IO[bytes] | None = None
         self._lock = threading.Lock()
-        if sys.platform != "win32":
-            signal.siginterrupt(signal.SIGINT, True)  # importing polars makes a waiting read deaf to Ctrl-C
         with failures(self.title, "cannot be read"):
             if path == "-":
                 if sys.stdin is None or sys.stdin.isatty():
@@ -102,13 +100,20 @@ class File:
     def _keep(self, stream: IO[bytes], progress: Progress | None) -> None:
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, copy.close)
-        # read1 returns to Python with each part that arrives, so that Ctrl-C is heard.
-        while data := cast(io.BufferedIOBase, stream).read1(_COPY_BYTES):
+        while data := _next_part(stream):
             copy.write(data)
             if progress:
                 progress(f"Receiving {self.title}", None)
         copy.flush()
         self._copy = copy
+
+
+def _next_part(stream: IO[bytes]) -> bytes:
+    """Waits in short spells, because polars' signal handler leaves a blocked read deaf to Ctrl-C."""
+    with suppress(OSError, ValueError):  # not every stream can be watched
+        while not select.select([stream], [], [], 0.1)[0]:
+            pass
+    return cast(io.BufferedIOBase, stream).read1(_COPY_BYTES)
 
 
 class _View(io.RawIOBase):
