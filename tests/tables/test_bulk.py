@@ -3,7 +3,7 @@
 import pytest
 
 from fitline.data.request import Columns, Reading
-from fitline.data.tables import open_table
+from fitline.data.tables import open_table, pieces
 
 pytestmark = pytest.mark.usefixtures("small_pieces")
 PAIRS = [(i, i % 97 + 0.5) for i in range(2000)]
@@ -67,3 +67,8 @@ def test_a_long_file_comes_in_blocks_with_rising_progress(save):
     source = open_table(save(long_table("")), Columns(), Reading(), lambda _, share: shares.append(share))
     assert max(len(block.x) for block in source.blocks()) < len(PAIRS) / 3
     assert shares == sorted(shares) and shares[-1] == 1
+
+
+def test_cells_of_several_lines_are_never_cut(read, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 20_000)
+    assert read(long_table("", "note,x,y", '"a\nb\nc",{},{}'), "x", "y").pairs == PAIRS

@@ -15,7 +15,7 @@ from fitline.data.tables.bulk import Bulk
 from fitline.data.tables.files import File
 from fitline.data.tables.grid import Grid
 from fitline.data.tables.layout import Row
-from fitline.data.tables.pieces import Piece, Text
+from fitline.data.tables.pieces import Piece, Text, parts_of
 from fitline.data.tables.separator import likely_table, separator_of
 from fitline.data.tables.spelling import is_number
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Wanted
@@ -55,14 +55,15 @@ class TextTable(Grid):
                 )
                 line += cells.height
                 continue
-            lines = splitting.lines_of(piece.data)
-            rows: Sequence[Row] = self._split(lines, line)
-            line += len(lines)
-            if piece.last:
-                rows = self.without_footnotes(rows, notes)
-                if rows and rows[-1].line == line - 1 and not piece.data.endswith((b"\n", b"\r")):
-                    rows = self._without_cut_row(rows, notes)
-            yield self.batch(rows, notes, piece.share)
+            for data in [piece.data] if piece.last else parts_of(piece.data):
+                lines = splitting.lines_of(data)
+                rows: Sequence[Row] = self._split(lines, line)
+                line += len(lines)
+                if piece.last:
+                    rows = self.without_footnotes(rows, notes)
+                    if rows and rows[-1].line == line - 1 and not data.endswith((b"\n", b"\r")):
+                        rows = self._without_cut_row(rows, notes)
+                yield self.batch(rows, notes, piece.share)
 
     def fitted(self, row: Row, notes: Notes) -> list[str]:
         if self.separator != " " or len(row.cells) == self.layout.shape.fields:

@@ -131,6 +131,16 @@ class _Decoded(io.TextIOWrapper):
         """The stream beneath is closed by whoever opened it."""
 
 
+def parts_of(data: bytes) -> Iterator[bytes]:
+    """Whole rows, few enough at a time to be held as Python's own lists."""
+    start = end = 0
+    while start < len(data):
+        end = data.find(b"\n", end + 4 * EDGE_BYTES) + 1 or len(data)
+        if end == len(data) or not data.count(b'"', start, end) % 2:
+            yield data[start:end]
+            start = end
+
+
 def count_of(data: bytes, char: str) -> int:
     """Several times as fast as bytes.count."""
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(char)))
