@@ -1,5 +1,4 @@
 import json
-import sys
 from typing import NamedTuple
 
 import pytest
@@ -47,12 +46,10 @@ def command(monkeypatch, capsys, tmp_path):
     """Run the fitline command in an empty folder."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("FITLINE_TRACEBACK", "1")
-    monkeypatch.setattr(cli.signal, "signal", lambda *_: None)
 
     def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["fitline", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
-            cli.main()
+            cli.run(list(map(str, arguments)))
         return Ran(stop.value.code or 0, *capsys.readouterr())
 
     return run

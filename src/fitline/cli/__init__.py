@@ -1,47 +1,39 @@
 """The command: options in, text out. The library is imported only once a command runs, so help is quick."""
 
+import gc
 import io
 import os
 import signal
 import sys
-from typing import Annotated
 
-import typer
+import click
 
 import fitline
 from fitline.cli import cost, descend, explore, fit, predict
 from fitline.core.errors import DivergedError, FitlineError
 from fitline.core.text import printable
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-app.command()(descend.descend)
-app.command()(fit.fit)
-app.command()(cost.cost)
-# Unknown options pass through, so that a value may be negative; predict refuses the true ones.
-app.command(context_settings={"ignore_unknown_options": True})(predict.predict)
-app.command()(explore.explore)
 
-
-def _print_version(wanted: bool) -> None:
+def _print_version(context: click.Context, _: object, wanted: bool) -> None:
     if wanted:
         from fitline.core.sums import kernel_name
 
         print(f"fitline {fitline.__version__} ({kernel_name()})")
-        raise typer.Exit
+        context.exit()
 
 
-@app.callback()
-def _fitline(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version and its kernel.")
-    ] = False,
-) -> None:
+@click.group(
+    commands=[descend.descend, fit.fit, cost.cost, predict.predict, explore.explore],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option(
+    "--version",
+    is_flag=True,
+    expose_value=False,
+    callback=_print_version,
+    help="Show the version and its kernel.",
+)
+def app() -> None:
     """Learn a straight line from two columns of data.
 
     \b
@@ -55,12 +47,29 @@ def _fitline(
 
 
 def main() -> None:
+    """Run the command as a process of its own."""
+    # Looking for cycles among the objects that imports make slows a short run, and finds few.
+    gc.set_threshold(1_000_000)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on cores that reading needs
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that drafts and copies are removed
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that drafts and copies are removed
     try:
-        app(prog_name="fitline")
+        run(sys.argv[1:])
+    finally:
+        gc.freeze()
+
+
+def run(arguments: list[str]) -> None:
+    """Run one command line, and exit with its status. A user never sees a traceback."""
+    try:
+        sys.exit(app(arguments, prog_name="fitline", standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except click.Abort:  # Ctrl-C
+        sys.exit(130)
     except FitlineError as error:
         _fail(str(error), 1 if isinstance(error, DivergedError) else 2)
     except MemoryError:

@@ -1,35 +1,42 @@
 """fitline cost"""
 
-from typing import Annotated
+from collections.abc import Sequence
+
+import click
 
 import fitline
 from fitline.cli.options import (
-    Files,
+    FILES,
+    FILES_HELP,
+    PRINTING,
+    SCHEDULER,
+    TABLE,
+    THROUGH,
     Printing,
-    Scheduler,
     Table,
-    Through,
-    as_numbers,
-    as_point,
-    in_groups,
-    text,
+    option,
 )
-from fitline.cli.output import Picture, check_outputs, print_result, progress_bar
+from fitline.cli.output import check_outputs, print_result, progress_bar
+from fitline.cli.picture import PICTURE, Picture
+from fitline.cli.values import as_numbers, as_point
 
 
-@in_groups
+@click.command(epilog=FILES_HELP)
+@FILES
+@option("--theta T0,T1...", "The line to score: 0,0 by default; with --through, T1 alone.")
+@THROUGH
+@PRINTING
+@PICTURE
+@TABLE
+@SCHEDULER
 def cost(
-    files: Files,
-    *,
-    theta: Annotated[
-        list[str] | None,
-        text(value="T0,T1", help="The line to score: 0,0 by default; with --through, T1 alone. Repeatable."),
-    ] = None,
-    through: Through = None,
+    files: Sequence[str],
+    theta: Sequence[str],
+    through: str | None,
     printing: Printing,
     picture: Picture,
     table: Table,
-    scheduler: Scheduler = None,
+    scheduler: str | None,
 ) -> None:
     """Find the cost J of a line, and its gradient.
 

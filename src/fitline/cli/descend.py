@@ -1,57 +1,62 @@
 """fitline descend"""
 
 import sys
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Any
 
-import typer
+import click
 
 import fitline
 from fitline.cli.options import (
-    At,
-    Files,
+    AT,
+    FILES,
+    FILES_HELP,
+    PRINTING,
+    SAVE,
+    SCALE,
+    SCHEDULER,
+    TABLE,
+    THROUGH,
     Printing,
-    Save,
-    Scale,
-    Scheduler,
     Table,
-    Through,
-    as_numbers,
-    as_point,
-    as_values,
-    in_groups,
-    text,
+    option,
 )
-from fitline.cli.output import Picture, check_outputs, print_result, progress_bar, write_csv
+from fitline.cli.output import check_outputs, print_result, progress_bar, write_csv
+from fitline.cli.picture import PICTURE, Picture
+from fitline.cli.values import as_numbers, as_point, as_values
 from fitline.core.errors import OptionError
 
 
-@in_groups
+@click.command(epilog=FILES_HELP)
+@FILES
+@option("-a --learning-rate A...", "α. Without it, x is scaled and α is 0.5.", type=float)
+@option("--steps N", "Take this many steps. Default: while it gets closer, up to a million.", type=int)
+@option("--start T0,T1|random...", "Where to start: 0,0 by default.")
+@option("--seed N", "Make a random start repeatable.", type=int)
+@SCALE
+@THROUGH
+@option("--history OUT.csv", "Write θ0, θ1, J and the length of every step.")
+@AT
+@SAVE
+@PRINTING
+@PICTURE
+@TABLE
+@SCHEDULER
 def descend(
-    files: Files,
-    *,
-    learning_rate: Annotated[
-        list[float] | None,
-        text("-a", "--learning-rate", value="A", help="α. Without it, x is scaled and α is 0.5. Repeatable."),
-    ] = None,
-    steps: Annotated[
-        int | None,
-        text(value="N", help="Take this many steps. Default: while it gets closer, up to a million."),
-    ] = None,
-    start: Annotated[
-        list[str] | None, text(value="T0,T1|random", help="Where to start: 0,0 by default. Repeatable.")
-    ] = None,
-    seed: Annotated[int | None, text(value="N", help="Make a random start repeatable.")] = None,
-    scale: Scale = False,
-    through: Through = None,
-    history: Annotated[
-        str | None, text(value="OUT.csv", help="Write θ0, θ1, J and the length of every step.")
-    ] = None,
-    at: At = None,
-    save: Save = None,
+    files: Sequence[str],
+    learning_rate: Sequence[float],
+    steps: int | None,
+    start: Sequence[str],
+    seed: int | None,
+    scale: bool,
+    through: str | None,
+    history: str | None,
+    at: Sequence[str],
+    save: str | None,
     printing: Printing,
     picture: Picture,
     table: Table,
-    scheduler: Scheduler = None,
+    scheduler: str | None,
 ) -> None:
     """Learn the line by batch gradient descent.
 
@@ -95,8 +100,8 @@ def descend(
             "fitline: The descent diverged, so there is no line to save or to predict with.", file=sys.stderr
         )
     if len(runs) == 1 and (not has_line or (result.outcome == "unfinished" and steps is None)):
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
-def _one_or_many(values: list[Any]) -> Any:
+def _one_or_many(values: Sequence[Any]) -> Any:
     return values[0] if len(values) == 1 else values

@@ -1,30 +1,45 @@
 """fitline explore"""
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from typer import Option
+import click
 
 import fitline
-from fitline.cli.options import Files, Scale, Scheduler, Table, as_numbers, in_groups, text
+from fitline.cli.options import (
+    FILES,
+    FILES_HELP,
+    SCALE,
+    SCHEDULER,
+    TABLE,
+    Table,
+    option,
+)
 from fitline.cli.output import check_outputs, progress_bar
+from fitline.cli.values import as_numbers
 from fitline.core.text import printable
 
 
-@in_groups
+@click.command(epilog=FILES_HELP)
+@FILES
+@option("-o --output PAGE.html", "The page to write.", required=True)
+@option("-a --learning-rate A", "The learning rate that it opens with.", type=float)
+@option("--start T0,T1", "The start that it opens with: 0,0 by default.", default="0,0")
+@SCALE
+@option("--no-open", "Do not open the page, even from a terminal.")
+@TABLE
+@SCHEDULER
 def explore(
-    files: Files,
-    *,
-    output: Annotated[str, text("-o", "--output", value="PAGE.html", help="The page to write.")],
-    learning_rate: Annotated[
-        float | None, text("-a", "--learning-rate", value="A", help="The learning rate that it opens with.")
-    ] = None,
-    start: Annotated[str, text(value="T0,T1", help="The start that it opens with: 0,0 by default.")] = "0,0",
-    scale: Scale = False,
-    no_open: Annotated[bool, Option("--no-open", help="Do not open the page, even from a terminal.")] = False,
+    files: Sequence[str],
+    output: str,
+    learning_rate: float | None,
+    start: str,
+    scale: bool,
+    no_open: bool,
     table: Table,
-    scheduler: Scheduler = None,
+    scheduler: str | None,
 ) -> None:
     """Write a page on which to watch the descent.
 

@@ -1,65 +1,69 @@
 """fitline fit"""
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Any
 
-from typer import Option
+import click
 
 import fitline
 from fitline.cli.options import (
-    At,
-    Files,
+    AT,
+    FILES,
+    FILES_HELP,
+    PRINTING,
+    SAVE,
+    SCHEDULER,
+    TABLE,
+    THROUGH,
     Printing,
-    Save,
-    Scheduler,
     Table,
-    Through,
-    as_point,
-    as_values,
-    in_groups,
-    text,
+    option,
 )
-from fitline.cli.output import Picture, check_outputs, print_result, progress_bar, write_csv
+from fitline.cli.output import check_outputs, print_result, progress_bar, write_csv
+from fitline.cli.picture import PICTURE, Picture
+from fitline.cli.values import as_point, as_values
 from fitline.core.errors import OptionError
 
 
-@in_groups
+@click.command(epilog=FILES_HELP)
+@FILES
+@option("--weights COL", "Relative weights, 1/variance: a column, or the rule 1/x or 1/x^2.")
+@option("--sigma COL", "Known standard deviations of y.")
+@option("--log x|y|both", "Fit the line to natural logarithms.")
+@option("--by COL", "Fit one line for each value of this column.")
+@option("--cost squared|huber", "huber keeps outliers from dragging the line.", default="squared")
+@option(
+    "--errors classical|hc3|ar1",
+    "hc3 allows for unequal spread; ar1 for a trend in time.",
+    default="classical",
+)
+@THROUGH
+@option("--level P", "The level of every interval: 0.95 by default.", default=0.95)
+@option(
+    "--checks/--no-checks", "Check that the line deserves trust. Default: up to a million rows.", default=None
+)
+@AT
+@SAVE
+@option("--residuals OUT.csv", "Write each row's fitted value, residual, leverage and more.")
+@PRINTING
+@PICTURE
+@option("--no-residuals", "Leave the residuals out of the figure.")
+@option("--no-bands", "Leave the bands out of the figure.")
+@TABLE
+@SCHEDULER
 def fit(
-    files: Files,
-    *,
-    weights: Annotated[
-        str | None,
-        text(value="COL", help="Relative weights, 1/variance: a column, or the rule 1/x or 1/x^2."),
-    ] = None,
-    sigma: Annotated[str | None, text(value="COL", help="Known standard deviations of y.")] = None,
-    log: Annotated[str | None, text(value="x|y|both", help="Fit the line to natural logarithms.")] = None,
-    by: Annotated[str | None, text(value="COL", help="Fit one line for each value of this column.")] = None,
-    cost: Annotated[
-        str, text(value="squared|huber", help="huber keeps outliers from dragging the line.")
-    ] = "squared",
-    errors: Annotated[
-        str, text(value="classical|hc3|ar1", help="hc3 allows for unequal spread; ar1 for a trend in time.")
-    ] = "classical",
-    through: Through = None,
-    level: Annotated[float, Option(metavar="P", help="The level of every interval.")] = 0.95,
-    checks: Annotated[
-        bool | None,
-        Option(
-            "--checks/--no-checks", help="Check that the line deserves trust. Default: up to a million rows."
-        ),
-    ] = None,
-    at: At = None,
-    save: Save = None,
-    residuals: Annotated[
-        str | None, text(value="OUT.csv", help="Write each row's fitted value, residual, leverage and more.")
-    ] = None,
+    files: Sequence[str],
+    through: str | None,
+    checks: bool | None,
+    at: Sequence[str],
+    save: str | None,
+    residuals: str | None,
     printing: Printing,
     picture: Picture,
-    no_residuals: Annotated[
-        bool, Option("--no-residuals", help="Leave the residuals out of the figure.")
-    ] = False,
-    no_bands: Annotated[bool, Option("--no-bands", help="Leave the bands out of the figure.")] = False,
+    no_residuals: bool,
+    no_bands: bool,
     table: Table,
-    scheduler: Scheduler = None,
+    **method: Any,
 ) -> None:
     """Find the best line, with its uncertainty.
 
@@ -72,13 +76,12 @@ def fit(
     """
     labels = picture.labels(styled=no_residuals or no_bands)
     check_outputs([save, residuals, picture.plot], files)
-    if scheduler and (checks or residuals):
+    if method["scheduler"] and (checks or residuals):
         option = "--checks" if checks else "--residuals"
         raise OptionError(
             f"The rows themselves are needed for {option}, but with Dask only their sums come back."
         )
-    method: Any = {"weights": weights, "sigma": sigma, "log": log, "by": by, "cost": cost, "errors": errors}
-    method |= {"through": as_point(through), "level": level, "scheduler": scheduler}
+    method["through"] = as_point(through)
     with progress_bar() as progress:
         result: Any = fitline.fit(
             table.x, table.y, data=files, progress=progress, **method, **table.reading()
@@ -98,6 +101,9 @@ def fit(
     def asides() -> list[str]:
         if unchecked:
             return [*result.notes, f"The checks were not run: {unchecked}."]
-        return [*result.notes, *([] if by else [f"Warning: {check.message}" for check in result.checks])]
+        return [
+            *result.notes,
+            *([] if method["by"] else [f"Warning: {check.message}" for check in result.checks]),
+        ]
 
     print_result(result, printing, answers=answers, sketches=result._sketches, asides=asides, checks=checks)

@@ -1,65 +1,23 @@
 """Where results go: the terminal, a pipe, and the files that were asked for."""
 
 import json
-import os
 import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-from fitline.cli.options import Printing, as_numbers, text
-from fitline.core.errors import OptionError
-from fitline.core.text import printable, quoted
+from fitline.cli.options import Printing
+from fitline.core.text import printable
 
 if TYPE_CHECKING:
     import polars as pl
-    from matplotlib.figure import Figure
 
     from fitline.api.predictions import Answers
-    from fitline.api.result import Labels
     from fitline.data.request import Progress
 
-_INCHES = 2, 40
 
-
-@dataclass
-class Picture:
-    plot: Annotated[str | None, text(value="OUT", help="Draw the figure as .png, .svg or .pdf.")] = None
-    title: Annotated[str | None, text(value="TEXT", help="The figure's title.")] = None
-    x_label: Annotated[str | None, text(value="TEXT", help="The label of its x axis.")] = None
-    y_label: Annotated[str | None, text(value="TEXT", help="The label of its y axis.")] = None
-    size: Annotated[str | None, text(value="W,H", help="Its size in inches.")] = None
-
-    @property
-    def format(self) -> str:
-        return os.path.splitext(self.plot or "")[1][1:].lower()
-
-    def labels(self, *other_formats: str, styled: bool = False) -> "Labels":
-        """The figure's options, checked. `styled` says that the command was given others of its own."""
-        if self.plot is None and (styled or any(value is not None for value in vars(self).values())):
-            raise OptionError("An option for the figure was given, but no figure. Add --plot OUT.png.")
-        formats = ["png", "svg", "pdf", *other_formats]
-        if self.plot is not None and self.format not in formats:
-            raise OptionError(f"--plot must end in .{', .'.join(formats)}, but it is {quoted(self.plot)}.")
-        size = None if self.size is None else as_numbers(self.size.replace("x", ","), "--size")
-        if size and not (len(size) == 2 and all(_INCHES[0] <= side <= _INCHES[1] for side in size)):
-            raise OptionError(
-                f"--size must be a width and a height, each {_INCHES[0]} to {_INCHES[1]} inches, as in 6,4."
-            )
-        inches = (size[0], size[1]) if size else None
-        return {"title": self.title, "x_label": self.x_label, "y_label": self.y_label, "size": inches}
-
-    def write(self, figure: "Figure") -> None:
-        from fitline.data.output import whole_file
-        from fitline.show.figures import write_figure
-
-        with whole_file(str(self.plot)) as file:
-            write_figure(figure, file, self.format)
-
-
-def check_outputs(outputs: Iterable[str | None], files: list[str]) -> None:
+def check_outputs(outputs: Iterable[str | None], files: Sequence[str]) -> None:
     """Before any work: refuse outputs that cannot be written, or that would replace an input."""
     from fitline.data.files import paths_in
     from fitline.data.output import refuse_overwriting

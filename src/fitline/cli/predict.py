@@ -1,46 +1,51 @@
 """fitline predict"""
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from typing import Any
 
-from typer import Argument, Option
+import click
 
 import fitline
-from fitline.cli.options import Printing, Table, as_number, as_values, in_groups, text
+from fitline.cli.options import (
+    PRINTING,
+    TABLE,
+    Printing,
+    Table,
+    option,
+)
 from fitline.cli.output import print_result
+from fitline.cli.values import as_number, as_values
 from fitline.core.errors import OptionError
 from fitline.core.text import quoted
 
 
-@in_groups
+# Unknown options pass through as values, since a value may be negative; the true ones are refused below.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("model")
+@click.argument("values", metavar="[X]...", nargs=-1)
+@option("--from FILE", "Predict for each row of this table.", name="file")
+@option("--inverse", "The values are measured y: find x.")
+@option("--by COL", "With --from and --inverse: average the replicates of each sample.")
+@option("--weights W|COL", "The new points' weight, after a weighted fit.")
+@option("--sigma S|COL", "The new points' sigma, after a fit with sigma.")
+@option("--group LABEL", "Use this group's line alone.")
+@option("--level P", "The level of the intervals. Default: the model's.", type=float)
+@PRINTING
+@TABLE
 def predict(
-    model: Annotated[str, Argument(metavar="MODEL", help="A file written by --save.")],
-    values: Annotated[
-        list[str] | None,
-        Argument(metavar="X", help="Values of x; with --inverse, of y.", show_default=False),
-    ] = None,
-    *,
-    file: Annotated[
-        str | None, text("--from", value="FILE", help="Predict for each row of this table.")
-    ] = None,
-    inverse: Annotated[bool, Option("--inverse", help="Find x from a measured y.")] = False,
-    by: Annotated[
-        str | None,
-        text(value="COL", help="With --from and --inverse: average the replicates of each sample."),
-    ] = None,
-    weights: Annotated[
-        str | None, text(value="W|COL", help="The new points' weight, after a weighted fit.")
-    ] = None,
-    sigma: Annotated[
-        str | None, text(value="S|COL", help="The new points' sigma, after a fit with sigma.")
-    ] = None,
-    group: Annotated[str | None, text(value="LABEL", help="Use this group's line alone.")] = None,
-    level: Annotated[
-        float | None, text(value="P", help="The level of the intervals. Default: the model's.")
-    ] = None,
+    model: str,
+    values: Sequence[str],
+    file: str | None,
+    inverse: bool,
+    by: str | None,
+    weights: str | None,
+    sigma: str | None,
+    group: str | None,
+    level: float | None,
     printing: Printing,
     table: Table,
 ) -> None:
-    """Predict with a saved line: y from x, or x from y.
+    """Predict with a line saved by --save: y from x, or x from y.
 
     \b
     Examples:
@@ -48,7 +53,7 @@ def predict(
       fitline predict model.json --from new_houses.csv --csv
       fitline predict curve.json --inverse --from samples.csv --by sample
     """
-    for value in [model, *(values or ())]:
+    for value in [model, *values]:
         if value.startswith("--"):
             raise OptionError(f"predict has no option {quoted(value)}. See fitline predict --help.")
     if bool(values) == (file is not None):
@@ -67,7 +72,7 @@ def predict(
         if by is not None or table != Table(date_format=table.date_format):
             raise OptionError("--by, -x, -y and the reading options apply to a table. Give one with --from.")
         dated = result._dataset.summary.variables.dated and not inverse
-        asked = as_values(values or [], "Each value", dated=dated, date_format=table.date_format)
+        asked = as_values(values, "Each value", dated=dated, date_format=table.date_format)
         new = {
             name: as_number(v, f"--{name}")
             for name, v in (("weights", weights), ("sigma", sigma))

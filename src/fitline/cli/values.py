@@ -1,0 +1,43 @@
+"""Numbers, points and dates, as they are typed on a command line."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fitline.core.errors import OptionError
+from fitline.core.text import quoted
+
+
+def as_number(given: str, name: str) -> float:
+    """An integer stays one, and so keeps its digits."""
+    for kind in (int, float):
+        try:
+            value: float = kind(given.replace("−", "-"))
+        except ValueError:
+            continue
+        if abs(value) < float("inf"):
+            return value
+    raise OptionError(f"{name} must be a number such as 1500 or -2.5, but it is {quoted(given)}.")
+
+
+def as_numbers(given: str, name: str) -> tuple[float, ...]:
+    return tuple(as_number(part, f"Each part of {name}") for part in given.split(","))
+
+
+def as_point(given: str | None) -> tuple[Any, float] | None:
+    if given is None:
+        return None
+    x, comma, y = given.partition(",")
+    if not comma:
+        raise OptionError(f"--through must be a point such as 0,0, but it is {quoted(given)}.")
+    try:
+        return as_number(x, "X"), as_number(y, "The Y of --through")
+    except OptionError:
+        return x.strip(), as_number(y, "The Y of --through")  # a date, if x holds dates
+
+
+def as_values(given: Sequence[str], name: str, *, dated: bool, date_format: str | None) -> Any:
+    if not dated:
+        return [as_number(value, name) for value in given]
+    from fitline.data.tables import parse_dates
+
+    return parse_dates(given, date_format)
