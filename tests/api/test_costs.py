@@ -15,6 +15,14 @@ def test_the_moments_give_the_plain_sums():
         assert J.gradient(*theta) == close(fitline.squared_error_gradient(theta, x, y), 12)
 
 
+def test_the_plain_sums_broadcast_nothing():
+    x, y = np.array([[1], [2], [3]]), [1, 2, 3]
+    assert fitline.squared_error([0, 0.5], x, y) == 3.5 / 6
+    assert fitline.squared_error_gradient(np.zeros((2, 1)), x, y).tolist() == [-2, -14 / 3]
+    with pytest.raises(fitline.DataError, match="equal length"):
+        fitline.squared_error([0, 1], x, [1])
+
+
 def test_by_hand():
     J = fitline.cost([1, 2, 3], [1, 2, 3])
     assert (J(0, 1), J(0, 0.5), J(0, 0)) == (0, 3.5 / 6, 14 / 6)

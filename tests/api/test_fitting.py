@@ -89,6 +89,7 @@ def test_laws_come_back_in_original_units():
     assert [growth.law["factor"], growth.law["doubling_time"]] == close([3, 4], 13)
     assert [growth.predict(8).y, growth.invert(24).x] == close([12, 12], 13)
     assert fitline.fit(x, 0.5**x, log="y").law["half_life"] == close(1, 13)
+    assert fitline.fit(x + 20_000, 2**x, log="y").law["factor"] is None
     power = fitline.fit(x, 2 * x**1.5, log="both")
     assert "y = 2 × x^1.5" in power.report()
     assert [power.predict(4).y, power.invert(54).x] == close([16, 9], 13)
@@ -104,7 +105,7 @@ def test_laws_come_back_in_original_units():
         ({"log": "x"}, "row 1: x is 0, but a logarithm"),
         ({"log": "y"}, "row 2: y is -4"),
         ({"weights": "1/x"}, "row 1: x is 0, but the rule 1/x"),
-        ({"weights": "1/y"}, "nor a rule"),
+        ({"weights": "1/y"}, "rules for weights are"),
     ],
 )
 def test_a_bad_value_names_its_row(options, message):

@@ -33,6 +33,10 @@ def test_divergence_leaves_no_nan(rate):
     assert np.isfinite(found.costs).all()
 
 
+def test_a_few_growing_steps_are_enough_to_diverge():
+    assert fitline.minimize(lambda t: t @ t, lambda t: 2 * t, (1, 1), 1.5, steps=10).outcome == "diverged"
+
+
 def test_a_tiny_rate_is_not_mistaken_for_convergence():
     assert fitline.minimize(lambda t: t[0] ** 2, lambda t: 2 * t, 1, 1e-20).outcome == "unfinished"
 

@@ -120,6 +120,39 @@ def test_predicting_from_a_table_keeps_its_columns(command, data, table):
     ]
 
 
+def test_a_table_of_y_alone_is_not_taken_for_x(command, data, table):
+    command("fit", data, "--save", "model.json")
+    assert "add --inverse" in command("predict", "model.json", "--from", table("new.csv", y=[6, 7])).err
+
+
+def test_a_descents_predictions_take_no_weights(command, data):
+    command("descend", data, "--save", "model.json")
+    assert "learned by descent" in command("predict", "model.json", 1, "--weights", 2).err
+
+
+def test_where_may_keep_nothing_of_one_file(command, table):
+    table("a.csv", kind=["a"] * 5, x=X, y=Y)
+    table("b.csv", kind=["b"] * 5, x=Y, y=X)
+    assert command("fit", "?.csv", "--where", "kind=a", "--json").json["slope"] == 2.2
+
+
+@pytest.mark.parametrize(
+    ("other", "options", "groups"),
+    [
+        ("male", [], ["male"]),
+        ("male", ["--missing", "none"], ["male", "NA"]),
+        ("EU", [], ["EU", "NA"]),
+        ("EU", ["--missing", "NA"], ["EU"]),
+    ],
+)
+def test_na_is_a_group_only_among_other_codes(command, table, other, options, groups):
+    found = command(
+        "fit", table(g=[other] * 5 + ["NA"] * 5, x=X * 2, y=Y * 2), "--by", "g", *options, "--json"
+    ).json
+    assert [each["group"] for each in found["groups"]] == groups
+    assert len(found["notes"]) == (0 if options else 1)
+
+
 def test_replicates_are_averaged(command, data, table):
     command("fit", data, "--save", "model.json")
     path = table("new.csv", well=["a1", "a2", "a3", "a4"], sample=["s", "t", "s", "s"], y=[6, 7, 7, 8])
@@ -211,6 +244,12 @@ def test_figures_are_written(command, data, name, start):
         ("fit data.csv --at nan", "must be a number"),
         ("fit data.csv --log y --through 0,0", "logarithm"),
         ("fit data.csv --through 0", "such as 0,0"),
+        ("fit data.csv --log x --log y", "takes one value"),
+        ("fit data.csv -x x -y y --sigma 1", "being fitted"),
+        ("fit data.csv --weights 1/y", "rules for weights"),
+        ("fit data.csv --where x>9", "keeps none"),
+        ("fit data.csv --residuals -", "Name a file"),
+        ("explore data.csv -o page.png", "must end in .html"),
         ("fit data.csv --nonsense", "No such option"),
         ("descend data.csv -a -1", "above 0"),
         ("descend data.csv -a 1 -a 2 --save model.json", "several runs"),

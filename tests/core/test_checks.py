@@ -108,6 +108,12 @@ def test_huber_finds_the_line_that_most_rows_lie_on():
     assert found.discounted[0]["line"] == 5
 
 
+def test_huber_claims_no_certainty_when_its_scale_collapses():
+    found = fitline.fit(range(1, 11), [1, 2, 3, 5, 5, 6, 6, 8, 9, 11], cost="huber")
+    assert (found.slope, found.slope_se, found.slope_p) == (close(1, 12), None, None)
+    assert "Over half the rows" in found.report()
+
+
 def test_huber_settles_on_a_line_of_zeros():
     found = fitline.fit([-0.81, -0.82, -0.57, 1, -1.34], [0, 0, 0, 0, 1.6], cost="huber")
     assert [found.intercept, found.slope] == pytest.approx([0, 0], abs=1e-12)

@@ -2,6 +2,8 @@
 
 import pytest
 
+import fitline
+
 BIRDS = """\
 Species,Year, Body Mass ,Seen,Index (2015=100)
 Adelie,1969,3700,13/01/2020,98
@@ -75,7 +77,6 @@ def test_where_compares_numbers_dates_and_text(read, where, years):
         ("Year>1969+1", "holds numbers"),
         ("Age>3", 'no column "Age"'),
         ("Seen>soon", "is not a date"),
-        ("species=adelie", 'Its values include "Adelie", "Gentoo"'),
     ],
 )
 def test_a_bad_where_is_refused(refusal, where, reason):
@@ -91,3 +92,8 @@ def test_only_the_rows_kept_must_be_sound(read, refusal):
 def test_where_compares_numbers_in_a_column_that_starts_empty(read):
     text = "run,x,y\n" + ",0,0\n" * 1500 + "2.0,1,2\n2,3,5\n"
     assert read(text, "x", "y", where=["run=2"]).pairs == [(1, 2), (3, 5)]
+
+
+def test_a_where_that_keeps_nothing_lists_the_values(save):
+    with pytest.raises(fitline.DataError, match='Its values include "Adelie", "Gentoo"'):
+        fitline.fit("Year", "Body Mass", data=save(BIRDS), where="species=adelie")

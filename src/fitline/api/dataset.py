@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypedDict, Unpack
 
+import numpy as np
+
 from fitline.api.options import is_many, one_of
 from fitline.core.errors import DataError, OptionError
 from fitline.core.line import Line
@@ -154,6 +156,8 @@ def gather(
         strict=True,
     )
     summary = add_up(list(map(as_part, paths, parts)))[1] if paths and len(paths) > 1 else parts[0]
+    if progress:
+        progress("Working", None)
     return Dataset(summary, sources, paths or ())
 
 
@@ -196,11 +200,11 @@ def _columns(given: Sequence[Any]) -> Columns:
 def _from_arrays(given: Sequence[Any], variables: Variables) -> Dataset:
     if given[0] is None or given[1] is None:
         raise DataError("Give both x and y, or a table as data=.")
-    for column in given:
+    for position, column in enumerate(given):
         if isinstance(column, str):
-            raise DataError(
-                f"{quoted(column)} is neither a sequence of values nor a rule for weights (1/x or 1/x^2). "
-                "If it names a column, pass the table as data=."
-            )
+            rules = " The rules for weights are 1/x and 1/x^2." if position == 2 else ""
+            raise DataError(f"If {quoted(column)} names a column, pass its table as data=.{rules}")
+    if np.isscalar(given[2]):
+        raise DataError(f"weights and sigma need a value for each row, as in [{given[2]!r}] * len(x).")
     source = ArraySource(*given)
     return Dataset(summarise(source, replace(variables, group_name=source.group_name)), [source])

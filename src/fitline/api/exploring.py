@@ -5,7 +5,7 @@ from typing import Any, Unpack
 from fitline.api.dataset import ReadingOptions, gather
 from fitline.api.fitting import require_line
 from fitline.api.options import as_theta, positive
-from fitline.data.output import FilePath, refuse_overwriting, whole_file
+from fitline.data.output import FilePath, refuse_overwriting, require_ending, whole_file
 
 
 def explore(
@@ -26,6 +26,7 @@ def explore(
     """
     from fitline.show.explorer import page
 
+    require_ending(output, ".html", ".htm")
     rate = None if learning_rate is None else positive(learning_rate, "The learning rate")
     dataset = gather(x, y, data, reading)
     refuse_overwriting([output], dataset.paths)

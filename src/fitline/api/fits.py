@@ -153,6 +153,7 @@ class Fit(Learned):
         ax: "Axes | None" = None,
         residuals: bool = True,
         bands: bool = True,
+        equation: bool = True,
         **labels: Unpack[Labels],
     ) -> "Figure":
         """The data and the line, with residuals beneath; or the panel "line" or "residuals" alone."""
@@ -161,7 +162,11 @@ class Fit(Learned):
         points = self._dataset.summary.sample.points
         own = points and (points if self.group is None else points.of_group(self.group))
         return fit_figure(
-            {None: self._usable()}, own, look(labels, residuals=residuals, bands=bands), panel, ax
+            {None: self._usable()},
+            own,
+            look(labels, residuals=residuals, bands=bands, equation=equation),
+            panel,
+            ax,
         )
 
     def _sketches(self, width: int) -> list[str]:

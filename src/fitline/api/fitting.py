@@ -19,6 +19,7 @@ from fitline.core.source import Label
 from fitline.core.sums import Tally
 from fitline.core.text import counted
 from fitline.core.variables import Variables
+from fitline.show.layout import few_notes
 
 
 class _FitOptions(ReadingOptions, total=False):
@@ -108,7 +109,7 @@ def require_line(dataset: Dataset, c: Centred) -> None:
     except NoLineError as error:
         skipped = dataset.summary.whole.skipped
         left_out = [f"Left out as missing: {counted(skipped, 'row')}."] if skipped else []
-        raise NoLineError(" ".join([str(error), *left_out, *dataset.summary.notes])) from None
+        raise NoLineError(" ".join([str(error), *left_out, *few_notes(dataset.summary.notes)])) from None
 
 
 def _model(variables: Variables, method: Method, tally: Tally, c: Centred) -> Model:

@@ -57,6 +57,12 @@ def predict_table(
         also=[spread] if isinstance(spread, str) else [],
         labels=labels,
     )
+    asks, gives = (variables.y_name, variables.x_name)[:: 1 if inverse else -1]
+    if column is None and rows.name.strip().casefold() == gives.strip().casefold() != asks.strip().casefold():
+        raise DataError(
+            f"The table has {quoted(rows.name)} but no {quoted(asks)}. "
+            f"To find {quoted(asks)} from it, {'leave out' if inverse else 'add'} --inverse."
+        )
     count = len(rows.values)
     each = rows.also[0] if rows.also else None if spread is None else np.full(count, spread)
     logged = variables.log_y if inverse else variables.log_x
@@ -81,7 +87,9 @@ def predict_table(
         else answer(model, slice(None))
     )
     if by is not None:
-        answers = replace(answers, columns=answers.columns | {"replicates": asked.replicates})
+        answers = replace(
+            answers, columns=answers.columns | {"replicates": np.nan_to_num(asked.replicates).astype(int)}
+        )
     return replace(answers, own=own, notes=rows.notes)
 
 

@@ -106,12 +106,13 @@ class Groups(Pictured):
         ax: "Axes | None" = None,
         residuals: bool = True,
         bands: bool = True,
+        equation: bool = True,
         **labels: Unpack[Labels],
     ) -> "Figure":
         """As for one line, with a colour for each group."""
         from fitline.show.figures import fit_figure
 
-        parts = look(labels, residuals=residuals, bands=bands)
+        parts = look(labels, residuals=residuals, bands=bands, equation=equation)
         return fit_figure(self._lines(), self._dataset.summary.sample.points, parts, panel, ax)
 
     @cached_property

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from fitline.api import model_file, predictions
 from fitline.api.dataset import Dataset
 from fitline.api.predictions import Inversions, Predictions
@@ -9,8 +11,9 @@ from fitline.api.result import Pictured
 from fitline.core.exact import defined
 from fitline.core.line import Line
 from fitline.core.model import Model
+from fitline.core.values import as_dates, iso
 from fitline.data.output import FilePath
-from fitline.show.numbers import date, equation
+from fitline.show.numbers import equation
 
 
 class Learned(Pictured):
@@ -30,7 +33,12 @@ class Learned(Pictured):
         """The point that the line was made to pass through."""
         point = self._model.method.through
         return (
-            None if point is None else [date(point[0]) if self._model.variables.dated else point[0], point[1]]
+            None
+            if point is None
+            else [
+                iso(as_dates(np.array([point[0]]))[0]) if self._model.variables.dated else point[0],
+                point[1],
+            ]
         )
 
     @property

@@ -82,7 +82,7 @@ def as_theta(given: Any, name: str, c: Centred) -> tuple[float, float]:
     """(θ0, θ1). Through a fixed point θ1 alone will do, since it decides θ0."""
     values = [finite(value, name) for value in (given if is_many(given) else [given])]
     if len(values) != 2 and not (c.pinned and len(values) == 1):
-        raise OptionError(f"{name} must be two numbers, θ0 and θ1, but it is {quoted(given)}.")
+        raise OptionError(f"{name} must be two numbers, θ0 and θ1, but has {len(values)}.")
     if not c.pinned:
         return values[0], values[1]
     intercept = c.y / c.scale - values[-1] * (c.x / c.scale)

@@ -184,6 +184,13 @@ def _check_range(column: Array, name: str, *, log: bool) -> None:
 
 def _new_weight(model: Model, weights: Any, sigma: Any, count: int) -> Array | None:
     known_errors = model.variables.weighting == "sigma"
+    by_descent = (
+        math.isnan(model.estimate.df) and math.isnan(model.estimate.residual_sd) and not model.problem
+    )
+    if by_descent and not (weights is None and sigma is None):
+        raise OptionError(
+            "A new point's weight only sets its interval, and a line learned by descent has none."
+        )
     if weights is not None and known_errors:
         raise OptionError("This line was fitted with sigma, so give the new point's sigma, not its weight.")
     if sigma is not None and not known_errors:

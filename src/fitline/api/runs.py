@@ -21,7 +21,7 @@ from fitline.core.model import Method, Model
 from fitline.core.moments import Centred
 from fitline.core.source import Array, Label
 from fitline.core.text import counted
-from fitline.data.output import FilePath, refuse_overwriting, whole_file
+from fitline.data.output import FilePath, refuse_overwriting, require_ending, whole_file
 from fitline.show.descent_report import run_report, runs_report
 from fitline.show.numbers import rate
 
@@ -61,6 +61,7 @@ class Walk(NamedTuple):
     def animate(self, path: FilePath, labels: Labels) -> None:
         from fitline.show.figures import write_animation
 
+        require_ending(path, ".gif")
         refuse_overwriting([path], self.dataset.paths)
         variables, points = self.dataset.summary.variables, self.dataset.summary.sample.points
         with whole_file(path) as file:

@@ -52,6 +52,7 @@ def cost(
     with progress_bar() as progress:
         options = table.reading() | {"scheduler": scheduler, "progress": progress}
         result = fitline.cost(table.x, table.y, data=files, through=as_point(through), **options).at(*thetas)
+        progress("Writing", None)
         if picture.plot:
             picture.write(result.plot(**labels))
     print_result(result, printing, asides=lambda: result.notes)

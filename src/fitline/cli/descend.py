@@ -86,6 +86,7 @@ def descend(
         dated = runs[0]._model.variables.dated
         values = as_values(at, "--at", dated=dated, date_format=table.date_format) if at else None
         answers = result.predict(values) if at and has_line else None
+        progress("Writing", None)
         if picture.format == "gif":
             result.animate(picture.plot, **labels)
         elif picture.plot:

@@ -38,7 +38,7 @@ from fitline.core.errors import OptionError
     default="classical",
 )
 @THROUGH
-@option("--level P", "The level of every interval: 0.95 by default.", default=0.95)
+@option("--level P", "The level of every interval: 0.95 by default.", type=float, default=0.95)
 @option(
     "--checks/--no-checks", "Check that the line deserves trust. Default: up to a million rows.", default=None
 )
@@ -49,6 +49,7 @@ from fitline.core.errors import OptionError
 @PICTURE
 @option("--no-residuals", "Leave the residuals out of the figure.")
 @option("--no-bands", "Leave the bands out of the figure.")
+@option("--no-equation", "Leave the equation out of the figure.")
 @TABLE
 @SCHEDULER
 def fit(
@@ -62,6 +63,7 @@ def fit(
     picture: Picture,
     no_residuals: bool,
     no_bands: bool,
+    no_equation: bool,
     table: Table,
     **method: Any,
 ) -> None:
@@ -74,7 +76,7 @@ def fit(
       fitline fit standards.csv --weights 1/x^2 --save curve.json
       fitline fit penguins.csv -x flipper -y mass --by species --csv
     """
-    labels = picture.labels(styled=no_residuals or no_bands)
+    labels = picture.labels(styled=no_residuals or no_bands or no_equation)
     check_outputs([save, residuals, picture.plot], files)
     if method["scheduler"] and (checks or residuals):
         option = "--checks" if checks else "--residuals"
@@ -91,8 +93,13 @@ def fit(
             result.predict(as_values(at, "--at", dated=dated, date_format=table.date_format)) if at else None
         )
         unchecked = result._checking.why_not(checks)
+        progress("Writing", None)
         if picture.plot:
-            picture.write(result.plot(residuals=not no_residuals, bands=not no_bands, **labels))
+            picture.write(
+                result.plot(
+                    residuals=not no_residuals, bands=not no_bands, equation=not no_equation, **labels
+                )
+            )
         if residuals:
             write_csv(residuals, result._residual_blocks())
         if save:

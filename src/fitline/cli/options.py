@@ -21,7 +21,17 @@ def option(usage: str, help: str, *, name: str = "", **settings: Any) -> Decorat
         return click.option(*flags, is_flag=True, help=help, **settings)
     many = value.endswith("...")
     help += " Repeatable." if many else ""
-    return click.option(*flags, metavar=value.removesuffix("..."), multiple=many, help=help, **settings)
+    default = settings.pop("default", None)
+
+    def only(_context: click.Context, _option: click.Parameter, given: Sequence[Any]) -> Any:
+        if len(set(given)) > 1:
+            raise OptionError(f"{flags[0]} takes one value, but was given {len(given)}. Keep one.")
+        return given[0] if given else default
+
+    callback = None if many else only
+    return click.option(
+        *flags, metavar=value.removesuffix("..."), multiple=True, callback=callback, help=help, **settings
+    )
 
 
 def packed(group: type[Any], *options: Decorator) -> Decorator:

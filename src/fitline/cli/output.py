@@ -1,6 +1,7 @@
 """Where results go: the terminal, a pipe, and the files that were asked for."""
 
 import json
+import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from fitline.cli.options import Printing
+from fitline.core.errors import OptionError
 from fitline.core.text import printable
 
 if TYPE_CHECKING:
@@ -22,7 +24,10 @@ def check_outputs(outputs: Iterable[str | None], files: Sequence[str]) -> None:
     from fitline.data.files import paths_in
     from fitline.data.output import refuse_overwriting
 
-    refuse_overwriting([path for path in outputs if path is not None], paths_in(files) or [])
+    named = [path for path in outputs if path is not None]
+    if "-" in named:
+        raise OptionError("- is for standard input only. Name a file to write.")
+    refuse_overwriting(named, paths_in(files) or [])
 
 
 def write_csv(path: str, frames: Iterable["pl.DataFrame"]) -> None:
@@ -45,26 +50,32 @@ def print_result(
     """`sketches` draws for a terminal of some width. `asides` are what CSV has no room for."""
     if printing.json:
         more = {} if answers is None else answers.to_dict()
-        print(json.dumps(result.to_dict(**options) | more, indent=2, allow_nan=False))
+        _write(json.dumps(result.to_dict(**options) | more, indent=2, allow_nan=False) + "\n")
     elif printing.csv:
         from fitline.data.output import csv_text
 
         frame = result.to_frame(**options) if answers is None else answers.to_frame()
-        sys.stdout.buffer.write(csv_text(frame).encode())
+        _write(csv_text(frame))
         for aside in asides():
             print(aside, file=sys.stderr)
     else:
         drawn = sketches(min(shutil.get_terminal_size().columns, 100)) if sys.stdout.isatty() else []
         parts = [*drawn, result.report(**options), "" if answers is None else answers.report()]
-        print("\n\n".join(part.rstrip("\n") for part in parts if part))
-    sys.stdout.flush()
+        _write("\n\n".join(part.rstrip("\n") for part in parts if part) + "\n")
+
+
+def _write(text: str) -> None:
+    try:
+        print(text, end="", flush=True)
+    except BrokenPipeError:  # the reader, such as head, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 @contextmanager
-def progress_bar() -> Iterator["Progress | None"]:
+def progress_bar() -> Iterator["Progress"]:
     """On a terminal, a bar that shows once work has taken a moment, and leaves no trace."""
     if not sys.stderr.isatty():
-        yield None
+        yield lambda _doing, _share: None
         return
     import threading
 

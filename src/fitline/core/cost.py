@@ -6,21 +6,31 @@ from fractions import Fraction
 
 import numpy as np
 
+from fitline.core.errors import DataError
 from fitline.core.exact import Number, ratio, root, rounded
 from fitline.core.moments import Centred
 from fitline.core.source import Array
+from fitline.core.values import flat
+
+
+def errors(theta: Array, x: Array, y: Array) -> Array:
+    """h(x) − y for each example. x and y are made flat, since a column less a row would be a whole table."""
+    x, y = flat(np.asarray(x), "x"), flat(np.asarray(y), "y")
+    if len(x) != len(y):
+        raise DataError(f"x and y must be of equal length, but have {len(x):,} and {len(y):,} values.")
+    theta0, theta1 = np.ravel(theta).astype(float)
+    return np.asarray(theta0 + theta1 * x - y)
 
 
 def squared_error(theta: Array, x: Array, y: Array) -> float:
     """J = 1/(2m) · Σ (h(x) − y)²"""
-    errors = theta[0] + theta[1] * x - y
-    return float(np.sum(errors**2) / (2 * len(x)))
+    return float(np.mean(errors(theta, x, y) ** 2) / 2)
 
 
 def squared_error_gradient(theta: Array, x: Array, y: Array) -> Array:
     """∂J/∂θ0 = 1/m · Σ (h(x) − y)   and   ∂J/∂θ1 = 1/m · Σ (h(x) − y)·x"""
-    errors = theta[0] + theta[1] * x - y
-    return np.array([np.sum(errors) / len(x), np.sum(errors * x) / len(x)])
+    e = errors(theta, x, y)
+    return np.array([np.mean(e), np.mean(e * np.ravel(x))])
 
 
 # Multiply those sums out, and only the moments remain. With e = θ0 + θ1·mean(x) − mean(y), the mean error:

@@ -71,4 +71,6 @@ def search(
             outcome = "converged" if small or (stuck and size <= tolerance**2) else "unfinished"
             if len(path) > (MOST_STEPS if steps is None else steps) or (steps is None and (small or stuck)):
                 break
+    if outcome == "unfinished" and len(costs) > 3 and (np.diff(costs, 2) > 0).all() and costs[1] > costs[0]:
+        outcome = "diverged"  # each step rose by more than the last
     return Search(outcome, np.array(path), np.array(costs), learning_rate)

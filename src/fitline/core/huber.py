@@ -18,6 +18,7 @@ from fitline.core.sums import tally
 HUBER_C = 1.345  # 95% as efficient as least squares when the errors are normal
 _MEDIAN_OF_NORMAL = 0.6744897501960817  # Φ⁻¹(¾)
 _MOST_ROUNDS = 5000
+_COLLAPSED = 1000  # times rounding: a scale that falls slowly to 0 stops this far above it
 _MOST_LISTED = 1000
 _MOST_HELD = 1 << 22
 
@@ -53,8 +54,13 @@ def huber(design: Design, through: Point | None) -> HuberFit:
             moments += tally(Block(chunk.x, chunk.y, chunk.lines, weight)).moments
         line = best_line(moments.centred(through))
         if np.abs(line.heights(ends) - before).max() <= max(1e-13 * scale / root_weight, noise):
-            return _describe(design, moments, line, scale)
-    raise NoLineError(f"Huber's line had not settled after {_MOST_ROUNDS:,} rounds. Use the squared cost.")
+            found = _describe(design, moments, line, scale)
+            # A scale of nothing would claim certainty, though the other rows may lie anywhere.
+            return found._replace(error_sd=math.nan) if scale <= _COLLAPSED * noise * root_weight else found
+    raise NoLineError(
+        f"Huber's line had not settled after {_MOST_ROUNDS:,} rounds, as can happen when about half the rows "
+        "lie exactly on one line. Use the squared cost."
+    )
 
 
 def _sizes(chunk: Chunk, line: Line) -> Array:

@@ -15,8 +15,9 @@ def law(model: Model) -> dict[str, Quantity]:
         return {}
     slope, intercept = np.array(model.slope_with_interval), np.array(model.intercept_with_interval)
     with np.errstate(over="ignore", divide="ignore"):
+        factor = np.exp(intercept)
         quantities = {
-            "factor": np.exp(intercept),
+            "factor": np.where(factor > 0, factor, math.nan),  # too small for a float is not 0
             "exponent" if model.variables.log_x else "growth_rate": slope,
         }
         if not model.variables.log_x and slope[0]:

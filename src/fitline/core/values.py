@@ -103,7 +103,7 @@ def _cell(item: Any, name: str, row: int) -> float | np.datetime64 | None:
         if isinstance(item, complex)
         else "not a number"
     )
-    raise DataError(f"row {row}: {quoted(item)} in {name} is {what}. A line needs real numbers.")
+    raise DataError(f"row {row}: {quoted(item)} in {name} is {what}. Convert it to a real number or a date.")
 
 
 def _instant(moment: Any) -> np.datetime64:

@@ -37,6 +37,11 @@ def refuse_overwriting(outputs: Iterable[FilePath], inputs: Iterable[FilePath]) 
         seen.add(real)
 
 
+def require_ending(path: FilePath, *endings: str) -> None:
+    if Path(path).suffix.lower() not in ("", *endings):
+        raise OptionError(f"The name must end in {endings[0]}, but it is {printable(os.fspath(path))}.")
+
+
 @contextmanager
 def whole_file(path: FilePath) -> Iterator[IO[bytes]]:
     """A file to write, which takes its name only once it is complete."""

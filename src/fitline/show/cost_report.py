@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fitline.core.cost import exact_cost_and_gradient
 from fitline.core.line import best_line
 from fitline.core.moments import Centred
-from fitline.show.layout import rows_used, sections, sentences, table
+from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import number
 
 
@@ -19,7 +19,9 @@ def cost_report(c: Centred, thetas: Sequence[tuple[float, float]], skipped: int,
         best = best_line(c)
         where = f"at θ0 = {number(best.intercept, 7)} and θ1 = {number(best.slope, 7)}"
     return sections(
-        sentences(f"J = 1/(2m) × Σ (θ0 + θ1 × x - y)², over {rows_used(c.rows, skipped)}.", *notes),
+        sentences(
+            f"J = 1/(2m) × Σ (θ0 + θ1 × x - y)², over {rows_used(c.rows, skipped)}.", *few_notes(notes)
+        ),
         table(rows, left=0) if thetas else "",
         f"The least cost is {number(c.least_cost, 8)}{',' if c.xx else ':'} {where}.",
     )

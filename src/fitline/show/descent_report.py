@@ -7,7 +7,7 @@ from fitline.core.descent import Search
 from fitline.core.learning import DEFAULT_LEARNING_RATE, Descent
 from fitline.core.model import Model
 from fitline.core.text import counted, printable
-from fitline.show.layout import rows_used, sections, sentences, table
+from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import digits_for, equation, number, rate
 
 _HALVING = "If your own cost has 1/m in place of 1/(2m), its gradient is twice this one, and the limit halves"
@@ -30,7 +30,7 @@ def run_report(run: Descent, model: Model, notes: Sequence[str]) -> str:
     ]
     answer = "" if diverged else equation(run.last, model.variables, model.x_range, least=7) + "\n"
     return sections(
-        answer + sentences(summary, *notes),
+        answer + sentences(summary, *few_notes(notes)),
         table(rows),
         sentences(*_advice(run), *_units(run, model)),
     )
@@ -51,7 +51,9 @@ def runs_report(runs: Sequence[Descent], model: Model, notes: Sequence[str]) -> 
     names = f"{printable(model.variables.y_name)} = θ0 + θ1 × {printable(model.variables.x_name)}"
     summary = f"{counted(len(runs), 'run')}{' on scaled x' if first.scaled else ''}"
     return sections(
-        names + "\n" + sentences(f"{summary}, from {rows_used(model.rows, model.skipped)}.", *notes),
+        names
+        + "\n"
+        + sentences(f"{summary}, from {rows_used(model.rows, model.skipped)}.", *few_notes(notes)),
         table(rows, left=3),
         sentences(
             _limits(first),
@@ -93,7 +95,13 @@ def _limits(run: Descent) -> str:
 def _advice(run: Descent) -> list[str]:
     scaling = "Scaling x helps: leave out the learning rate, or use --scale with a rate below 2."
     if run.outcome == "converged":
-        return [] if run.scaled and run.learning_rate == DEFAULT_LEARNING_RATE else [_limits(run)]
+        enough = run.bowl.steps_to_reach(run.tolerance, run.working_path[0], run.learning_rate)
+        early = (
+            f"It was close enough to count as converged from step {enough:,.0f} on."
+            if enough < run.steps
+            else ""
+        )
+        return [early, "" if run.scaled and run.learning_rate == DEFAULT_LEARNING_RATE else _limits(run)]
     if run.outcome == "diverged":
         lines = ["The learning rate is too large: each step overshoots by at least as much as it corrects."]
         halved = f", to {rate(run.bowl.max_learning_rate / 2)}" if run.bowl.max_learning_rate else ""

@@ -10,7 +10,7 @@ from fitline.core.law import law
 from fitline.core.model import Model
 from fitline.core.text import counted, printable
 from fitline.show.findings import named
-from fitline.show.layout import rows_used, sections, sentences, table
+from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import date, digits_for, equation, number, p_value, percent, span, time_unit
 
 _MOST_NAMED = 10
@@ -27,7 +27,7 @@ def fit_report(
         return f"No line. {model.problem}"
     used = rows_used(model.rows, model.skipped, weighted=model.variables.weighting == "weights")
     return sections(
-        "\n".join([*_equations(model), sentences(f"{how_fitted(model)} {used}.", *notes)]),
+        "\n".join([*_equations(model), sentences(f"{how_fitted(model)} {used}.", *few_notes(notes))]),
         table(_coefficients(model)),
         sentences(*_quality(model), *_in_original_units(model), *_method_notes(model, place)),
         cautions(warnings, unchecked),
@@ -163,6 +163,11 @@ def _method_notes(model: Model, place: Callable[[int], str]) -> list[str]:
         lines.append("The line passes through every row, which leaves no scatter to judge it by.")
     elif method.errors == "hc3" and math.isnan(model.estimate.slope_se):
         lines.append("hc3 errors are undefined: one row alone sets the slope, so its scatter is unknown.")
+    elif method.cost == "huber" and math.isnan(model.estimate.slope_se):
+        lines.append(
+            "Over half the rows lie exactly on this line, so Huber's cost has no scatter to judge it by. "
+            "For standard errors, use the squared cost."
+        )
     if method.through is not None and method.cost != "huber":
         lines.append("Uncentred R² is measured from the fixed point: do not compare it with an ordinary R².")
     if method.errors == "hc3":

@@ -8,7 +8,7 @@ from fitline.core.model import Model
 from fitline.core.source import Label
 from fitline.core.text import counted, printable
 from fitline.show.fit_report import cautions, height_at, how_fitted, r_squared_name
-from fitline.show.layout import rows_used, sections, sentences, table
+from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import TimeUnit, date, digits_for, number, p_value, percent, span, term, time_unit
 
 _MOST_SHOWN = 200
@@ -36,7 +36,7 @@ def groups_report(
     hidden = len(models) - len(shown)
     return sections(
         f"{y} = intercept + slope × {x}, for each {by}\n"
-        + sentences(f"{how_fitted(first)} {used} in {counted(len(models), 'group')}.", *notes),
+        + sentences(f"{how_fitted(first)} {used} in {counted(len(models), 'group')}.", *few_notes(notes)),
         table([[by, *headings], *rows]),
         sentences(
             f"{counted(hidden, 'more group')} not shown: --csv (in Python, to_frame) has all."

@@ -1,5 +1,7 @@
 """Plain-text tables and paragraphs."""
 
+import shutil
+import sys
 import textwrap
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -7,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from fitline.core.text import counted
 
 _WIDTH = 100
+_MOST_NOTES = 12
 
 
 def table(rows: Sequence[Sequence[str]], *, left: int = 1) -> str:
@@ -22,8 +25,10 @@ def table(rows: Sequence[Sequence[str]], *, left: int = 1) -> str:
 
 def sentences(*texts: str | None, indent: str = "") -> str:
     """Each text that is not empty, starting on a line of its own."""
+    on_terminal = sys.stdout is not None and sys.stdout.isatty()
+    width = min(shutil.get_terminal_size().columns, _WIDTH) if on_terminal else _WIDTH
     wrapper = textwrap.TextWrapper(
-        _WIDTH, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
     return "\n".join(wrapper.fill(text) for text in texts if text)
 
@@ -35,6 +40,12 @@ def sections(*parts: str) -> str:
 def listed(items: Iterable[str]) -> str:
     *others, last = items
     return f"{', '.join(others)} and {last}" if others else last
+
+
+def few_notes(notes: Sequence[str]) -> list[str]:
+    """A thousand files can have a note each."""
+    hidden = len(notes) - _MOST_NOTES
+    return [*notes[:_MOST_NOTES], f"And {hidden:,} more notes: see --json."] if hidden > 1 else list(notes)
 
 
 def rows_used(rows: int, skipped: int, *, weighted: bool = False) -> str:

@@ -62,7 +62,12 @@ def percent(share: float) -> str:
 
 def date(days: float) -> str:
     moment = as_dates(np.array([days]))[0]
-    return number(days if not math.isfinite(days) else math.inf) if np.isnat(moment) else iso(moment)
+    return number(days if math.isnan(days) else math.inf) if np.isnat(moment) else instant(moment)
+
+
+def instant(moment: np.datetime64) -> str:
+    text = iso(moment)
+    return f"{text} UTC" if "T" in text else text
 
 
 def time_unit(x_range: tuple[float, float]) -> TimeUnit:
@@ -83,6 +88,9 @@ def equation(line: Line, variables: Variables, x_range: tuple[float, float], lea
         unit, first = time_unit(x_range), x_range[0]
         intercept, slope = float(line.heights(np.array([first]))[0]), slope * unit.days
         x, x_range = f"({unit.name}s since {date(first)})", (0.0, (x_range[1] - first) / unit.days)
+    rise = abs(slope) * (x_range[1] - x_range[0])
+    if abs(intercept) < 1e-15 * rise < math.inf:  # lost in the rounding of the fitted values
+        intercept = 0.0
     digits = digits_for(intercept, slope, x_range, least)
     return f"{y} = {number(intercept, digits)} {'-' if slope < 0 else '+'} {number(abs(slope), digits)} × {x}"
 

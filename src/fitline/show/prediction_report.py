@@ -9,9 +9,10 @@ import numpy as np
 from fitline.core.model import Model
 from fitline.core.source import Array
 from fitline.core.text import printable
-from fitline.core.values import is_dated, iso
+from fitline.core.values import is_dated, offsets
+from fitline.core.variables import RULE_POWERS
 from fitline.show.layout import sections, sentences, table
-from fitline.show.numbers import date, number, percent, span
+from fitline.show.numbers import date, instant, number, percent, span, time_unit
 
 _MOST_SHOWN = 1000
 
@@ -22,6 +23,10 @@ def prediction_report(
     """`columns` begin with the question and the answer. `own` are those of the file that asked."""
     variables, level = model.variables, percent(model.method.level)
     question, answer, *_ = columns
+    if variables.dated and answer == "x":  # no finer than the data's span deserves
+        tick = {"year": "D", "day": "m", "hour": "s", "second": "ms"}[time_unit(model.x_range).name]
+        half = np.timedelta64(1, tick).astype("m8[ms]") // 2  # type: ignore[call-overload]
+        columns = {k: (v + half).astype(f"M8[{tick}]") if is_dated(v) else v for k, v in columns.items()}
     names = {"x": printable(variables.x_name), "y": printable(variables.y_name)}
     titles = {"group": printable(variables.group_name), "run": "run", "replicates": "replicates"}
     titles[question] = f"mean {names[question]}" if "replicates" in columns else names[question]
@@ -57,7 +62,7 @@ def prediction_report(
 
 def _texts(column: Array, digits: int) -> list[str]:
     if is_dated(column):
-        ends = [["undefined" if np.isnat(m) else iso(m) for m in end] for end in np.atleast_2d(column.T)]
+        ends = [["undefined" if np.isnat(m) else instant(m) for m in end] for end in np.atleast_2d(column.T)]
         return [" to ".join(dict.fromkeys(each)) for each in zip(*ends, strict=True)]
     if column.ndim == 2:
         return [span(low, high, digits) for low, high in column.tolist()]
@@ -85,6 +90,10 @@ def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
         what = "weight" if weighting == "weights" else "sigma"
         lines.append(
             f"An interval for a new point needs that point's {what}: give it to predict, with --{weighting}."
+        )
+    elif weighting in RULE_POWERS and (np.isnan(of_a_point[:, 0]) & (offsets(columns["x"]) <= 0)).any():
+        lines.append(
+            f"At x of 0 or less the rule {weighting} gives no weight, so a new point has no interval."
         )
     if model.method.errors == "hc3":
         lines.append("hc3 does not mend an interval for a new point, which still assumes equal spread.")

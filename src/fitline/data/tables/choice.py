@@ -54,6 +54,7 @@ def find(table: Table, wanted: Column) -> int:
     nearest = difflib.get_close_matches(folded(wanted), names, n=1)
     nearest += [name for name in names if folded(wanted) in name]
     suggestion = f" Did you mean {quoted(names[nearest[0]])}?" if nearest else ""
+    suggestion += " The rules for weights are 1/x and 1/x^2." if str(wanted).startswith("1/") else ""
     raise DataError(f"{problem}{suggestion} Its columns are {listing(table, range(width))}.")
 
 

@@ -1,5 +1,7 @@
 """A column of group labels."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -7,6 +9,8 @@ from fitline.core.source import Label
 from fitline.data.request import Reading
 from fitline.data.tables.cells import Values, check_decoded, named_missing, tidy, wrong_kind
 from fitline.data.tables.table import Batch, Table
+
+_MARKS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "."}
 
 
 class Labels:
@@ -53,3 +57,32 @@ class Labels:
             self._position_of_label[label] = len(self.labels)
             self.labels.append(label)
         return self._position_of_label[label]
+
+
+class GroupLabels(Labels):
+    """In a file, the marks that programs write for a missing value are no group. Words like "none" are."""
+
+    def __init__(self, table: Table, column: int, reading: Reading) -> None:
+        super().__init__(table, column, reading)
+        self.notes: list[str] = []
+        cells = table.sample(column)
+        guessing = (
+            table.title and cells.dtype == pl.String and len(named_missing(reading)) == len(reading.missing)
+        )
+        self._marks = _MARKS - self._missing if guessing else set()
+        others = {tidy(cell) for cell in cells.drop_nulls()} - _MARKS - self._missing if guessing else set()
+        # Among other codes, NA is North America or Namibia.
+        among_codes = all(re.fullmatch("[A-Z]{2,5}", label) for label in others)
+        self._missing |= self._marks - ({"NA"} if among_codes else set())
+
+    def _position(self, cell: Label) -> int:
+        position = super()._position(cell)
+        if (mark := tidy(str(cell))) in self._marks:
+            self._marks.remove(mark)
+            how = (
+                "missing; --missing none makes it a group"
+                if position < 0
+                else "a group; --missing NA leaves it out"
+            )
+            self.notes.append(f"{mark} in {self.table.mention(self.column)} is read as {how}.")
+        return position

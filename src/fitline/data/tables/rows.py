@@ -58,7 +58,7 @@ def read_rows(
         except StartOver:
             continue
     if not read:
-        raise DataError(f"{table.subject} has no rows.")
+        raise DataError(" ".join([f"{table.subject} has no rows to use.", *scan.notes]))
     batches = [batch for batch, _ in read]
     for batch in batches:
         for index in range(len(table.header)):

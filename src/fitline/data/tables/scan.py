@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fitline.core.errors import DataError, OptionError
+from fitline.core.errors import OptionError
 from fitline.core.source import Array, StartOver
 from fitline.core.text import counted, quoted
 from fitline.data.request import Progress, Reading
@@ -117,9 +117,8 @@ class Scan:
                 label for c in self._comparisons if isinstance(c.reader, Labels) for label in c.reader.labels
             ]
             hint = f" Its values include {', '.join(map(quoted, known[:10]))}." if known else ""
-            raise DataError(
-                f"{self.table.subject}: --where {tests} keeps none of its {counted(seen, 'row')}.{hint}"
-            )
+            # No error: another part of the data may have such rows. If none has, the fit quotes this.
+            return f"--where {tests} keeps none of the {counted(seen, 'row')}.{hint}"
         return f"Kept {kept:,} of {counted(seen, 'row')}, where {tests}."
 
     def _check_options(self) -> None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from fitline.core.errors import OptionError
 from fitline.core.source import Block
+from fitline.core.text import quoted
 from fitline.data.request import Columns, Progress, Reading
 from fitline.data.tables import choice, hints
 from fitline.data.tables.dates import Dates
-from fitline.data.tables.labels import Labels
+from fitline.data.tables.labels import GroupLabels
 from fitline.data.tables.numbers import Numbers, as_floats
 from fitline.data.tables.opening import opened
 from fitline.data.tables.scan import Reader, Scan
@@ -29,7 +31,14 @@ class TableSource:
         dated = choice.kind_of(table, x, reading) == "dates" or bool(reading.date_format and format_is_free)
         self._hints = hints.times_apart(table, x) if dated else hints.dates_as_numbers(table, x)
         self._weighted = weight is not None
-        self._groups = None if group is None else Labels(table, group, reading)
+        if weight is not None and any(table.header) and not choice.matches(table, str(columns.weight)):
+            if weight in (x, y):
+                raise OptionError(
+                    f"The weights or sigma are a column, and position {columns.weight} is "
+                    f"{quoted(table.name(weight))}, which is being fitted. If that is meant, give its name."
+                )
+            self._hints = [*self._hints, f"The rows are weighted by {table.mention(weight)}."]
+        self._groups = None if group is None else GroupLabels(table, group, reading)
         readers: list[Reader] = [(Dates if dated else Numbers)(table, x, reading), Numbers(table, y, reading)]
         readers += [] if weight is None else [Numbers(table, weight, reading)]
         readers += [self._groups] if self._groups else []
@@ -37,7 +46,7 @@ class TableSource:
 
     @property
     def notes(self) -> Sequence[str]:
-        return [*self._scan.notes, *self._hints]
+        return [*self._scan.notes, *self._hints, *(self._groups.notes if self._groups else ())]
 
     def blocks(self) -> Iterator[Block]:
         for batch, (x, y, *others) in self._scan.batches():

@@ -21,7 +21,7 @@ from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, MARKERS, SLATE, 
 from fitline.show.figures.plane import NO_POINTS, Plane, nearby, straightened
 from fitline.show.figures.scales import Span, span, widened
 from fitline.show.figures.sheet import Key, Layout, compose
-from fitline.show.numbers import equation, percent, term
+from fitline.show.numbers import equation, percent
 
 _MOST_LINES = 200
 _BAND_POINTS = 101
@@ -91,14 +91,8 @@ class _Fit:
 
     def residual_panel(self, ax: Axes) -> Key:
         weighting, residuals = self.variables.weighting, self.rows.residuals
-        name = (
-            "residual"
-            if weighting is None
-            else "residual / σ"
-            if weighting == "sigma"
-            else "weighted residual"
-        )
-        name += f" of {term(self.variables.y_name, log=True)}" if self.variables.log_y else ""
+        plain = "log residual" if self.variables.log_y else "residual"  # short, for the panel is low
+        name = "residual / σ" if weighting == "sigma" else "√w × residual" if weighting else plain
         variables, look = replace(self.variables, log_y=False), replace(self.look, y_label=name)
         plane = Plane(ax, variables, look, self.x_limits, span(residuals, -residuals, margin=0.1))
         ax.axhline(0, color=INK if self.grouped else BLUE, linewidth=1.2, zorder=3)
@@ -113,10 +107,14 @@ class _Fit:
             drawn = plane.line(line, self._ends(group.model), color=group.colour, gid="line")
             words = equation(line, self.variables, group.model.x_range)
             if self.grouped:
-                key.append((_mark(group), f"{_cut(group.label)}:  {words}"))
+                key.append((_mark(group), _cut(group.label) + (f":  {words}" if self.look.equation else "")))
             else:
                 key.append((drawn, "Huber's line" if self.method.cost == "huber" else "best line"))
-        head(plane.ax, f"One line for each {self.variables.group_name or 'group'}" if self.grouped else words)
+        if self.look.equation:
+            head(
+                plane.ax,
+                f"One line for each {self.variables.group_name or 'group'}" if self.grouped else words,
+            )
         return key
 
     def _unnamed_lines(self, plane: Plane) -> Key:

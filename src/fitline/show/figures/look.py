@@ -14,6 +14,7 @@ class Look:
     size: tuple[float, float] | None = None  # width and height, in inches
     residuals: bool = True
     bands: bool = True
+    equation: bool = True
 
 
 INK = "#1f2933"
