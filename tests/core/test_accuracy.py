@@ -81,7 +81,7 @@ def test_with_missing_values_and_in_groups(kind):
 @pytest.mark.parametrize("grouped", [False, True])
 def test_rows_enough_for_several_threads(grouped):
     g = np.random.default_rng(1)
-    x = 1.7e9 + np.arange(300_000) / 8
+    x = 1.7e9 + np.arange(600_000) / 8
     y = 0.25 * (x - 1.7e9) + g.normal(0, 1e-2, len(x))
     found = fitline.fit(x, y, by=np.zeros(len(x), int))[0] if grouped else fitline.fit(x, y)
     assert_as_promised(found, exact_fit(x, y))

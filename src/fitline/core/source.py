@@ -1,5 +1,6 @@
 """What the mathematics asks of data: blocks of rows that can be read again."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Label = str | int | float | bool
+PART_ROWS = 1 << 19  # enough to hide Python's share of the work, and few enough that a copy is cheap
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,19 @@ class Block:
     group: Array | None = None  # int64 positions in `labels`, or -1 where the label is missing
     labels: Sequence[Label] = ()  # may grow from block to block, but a label keeps its position
     absent: Array | None = None  # True where a value is missing from a column of integers
+
+    def parts(self, most: int = PART_ROWS) -> Iterator["Block"]:
+        """Views of the rows, in parts of about equal length."""
+        rows = len(self.x)
+        if rows <= most:
+            yield self
+            return
+        length = math.ceil(rows / math.ceil(rows / most))
+        for part in (slice(start, start + length) for start in range(0, rows, length)):
+            weight, group, absent = (
+                c if c is None else c[part] for c in (self.weight, self.group, self.absent)
+            )
+            yield Block(self.x[part], self.y[part], self.lines[part], weight, group, self.labels, absent)
 
 
 class StartOver(Exception):

@@ -1,5 +1,6 @@
 """One pass over a source, and all that it learns."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,13 +13,14 @@ import numpy as np
 
 from fitline.core.errors import DataError, RowError
 from fitline.core.sample import Sample
-from fitline.core.source import Block, Label, Source, StartOver
-from fitline.core.sums import Tally, Totals, tally
+from fitline.core.source import PART_ROWS, Block, Label, Source, StartOver
+from fitline.core.sums import Tally, Totals, needs_no_copy, tally
 from fitline.core.values import is_dated
 from fitline.core.variables import Variables
 
 T = TypeVar("T")
 _MOST_THREADS = 8  # more only queue for memory
+_MOST_PART_ROWS = 1 << 25  # so that Ctrl-C never waits long
 _MOST_GROUP_CANCELLATION = 2**16  # looser than a block's, because passing it costs a second reading
 
 
@@ -66,34 +68,34 @@ def placing_rows(source: Source) -> Iterator[None]:
 
 
 def _summarise(source: Source, variables: Variables) -> Summary:
-    threads = min(
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1,
-        _MOST_THREADS,
-    )
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    threads = min(cores, _MOST_THREADS)
     totals = [Totals() for _ in range(threads)] if variables.group_name is not None else []
+    sample, dated = Sample(), False
+    labels: Sequence[Label] = ()
 
-    def work(block: Block, thread: int) -> tuple[Tally, Sample, bool, Sequence[Label]]:
-        prepared = variables.prepare(block)
-        if block.group is None:
-            part = tally(prepared)
-        else:
-            totals[thread].add(prepared)
-            part = Tally(skipped=int(np.count_nonzero(block.group < 0)))
-        return part, Sample.of(block), is_dated(block.x), block.labels
-
-    def read() -> tuple[Tally, Sample, bool, Sequence[Label]]:
-        results = _on_threads(work, source.blocks(), threads)
-        ungrouped, sample, dated, labels = next(results, (Tally(), Sample(), False, ()))
-        for part, drawn, block_dated, block_labels in results:
-            ungrouped, sample, dated, labels = (
-                ungrouped + part,
-                sample + drawn,
-                dated or block_dated,
-                block_labels,
+    def parts() -> Iterator[Block]:
+        nonlocal sample, dated, labels
+        sample = Sample()
+        for block in source.blocks():
+            # Rows that need no copy go in one large part for each thread, which costs Python least.
+            share = (
+                math.ceil(len(block.x) / threads) if needs_no_copy(block) and not variables.prepares else 0
             )
-        return ungrouped, sample, dated, labels
+            yield from block.parts(min(max(share, PART_ROWS), _MOST_PART_ROWS))
+            sample, dated, labels = sample + Sample.of(block), dated or is_dated(block.x), block.labels
 
-    ungrouped, sample, dated, labels = read()
+    def work(block: Block, thread: int) -> Tally:
+        if block.group is None:
+            return tally(variables.prepare(block))
+        totals[thread].add(variables.prepare(block))
+        return Tally(skipped=int(np.count_nonzero(block.group < 0)))
+
+    def read() -> Tally:
+        results = _on_threads(work, parts(), threads)
+        return sum(results, next(results, Tally()))
+
+    ungrouped = read()
     if any(each.cancelling(_MOST_GROUP_CANCELLATION) for each in totals):
         for each in totals:
             each.start_again()

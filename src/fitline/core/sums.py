@@ -12,7 +12,7 @@ import numpy as np
 from fitline.core import twin
 from fitline.core.errors import RowError
 from fitline.core.moments import Moments
-from fitline.core.source import Array, Block
+from fitline.core.source import PART_ROWS, Array, Block
 from fitline.core.twin import LOW, ROWS, SKIPPED, X_MAX, X_MIN, X_SHIFT, X_SHIFT_LOW, XX, Y_SHIFT, YY, W, X, Y
 from fitline.core.values import native, split, ticks_per_day
 
@@ -145,10 +145,19 @@ class Totals:
                 )
 
 
+def needs_no_copy(block: Block) -> bool:
+    """Whether the quick loop can read the block where it lies."""
+    columns = [column for column in (block.x, block.y, block.weight) if column is not None]
+    plain = all(c.dtype in ("f4", "f8") and c.flags.c_contiguous and c.flags.aligned for c in columns)
+    return plain and block.absent is None and block.group is None
+
+
 def tally(block: Block) -> Tally:
     """The tally of a block that has no groups."""
     if kernel is not twin and len(block.x) >= _QUICK_LOOP_ROWS and (quick := _quick_tally(block)):
         return quick
+    if len(block.x) > PART_ROWS:
+        return sum(map(tally, block.parts()), Tally())
     totals = Totals()
     totals.add(block)
     if totals.cancelling():
@@ -160,14 +169,12 @@ def tally(block: Block) -> Tally:
 
 def _quick_tally(block: Block) -> Tally | None:
     """The tally by the quick loop, or None where that loop cannot vouch for its digits."""
-    given = [block.x, block.y, block.weight]
-    if block.absent is None and all(column is None or column.dtype in ("f4", "f8") for column in given):
-        x, y, w = (column if column is None else native(column) for column in given)
+    if needs_no_copy(block):
+        x, y, w = block.x, block.y, block.weight
     else:
         x, y, w, x_low, y_low, _ = Columns.of(block)
         if x_low is not None or y_low is not None:
             return None
-    assert x is not None and y is not None
     shifts = [_shift_for(x), _shift_for(y)]
     while True:
         table = _empty_table(1)

@@ -23,9 +23,13 @@ class Variables:
     weighting: Weighting | None = None
     group_name: str | None = None
 
+    @property
+    def prepares(self) -> bool:
+        return self.log_x or self.log_y or self.weighting not in (None, "weights")
+
     def prepare(self, block: Block) -> Block:
         """The block with its logarithms taken, and with weights in place of sigmas or a rule."""
-        if not (self.log_x or self.log_y or self.weighting not in (None, "weights")):
+        if not self.prepares:
             return block
         if is_dated(block.x) and (self.log_x or self.weighting in RULE_POWERS):
             raise OptionError(

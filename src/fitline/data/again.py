@@ -41,7 +41,7 @@ def read_again(
     try:
         for number, source in enumerate(sources):
             with placing_rows(source):
-                for given in source.blocks():
+                for given in (part for block in source.blocks() for part in block.parts()):
                     block = summary.variables.prepare(given)
                     x, y = offsets(block.x, origin[0]), offsets(block.y, origin[1])
                     w = np.ones(len(x)) if block.weight is None else offsets(block.weight)

@@ -11,7 +11,6 @@ from fitline.core.source import Array, Block, Label
 from fitline.core.text import counted
 from fitline.core.values import as_column, flat, is_dated, is_missing, offsets
 
-_BLOCK_ROWS = 1 << 21  # large enough to hide Python's share, small enough that a converted copy is cheap
 _MOST_DIRECT_KEY = 1 << 17  # integer keys below this serve as their own positions
 
 
@@ -38,16 +37,9 @@ class ArraySource:
         self._absent = np.logical_or.reduce(masks) if masks else None
 
     def blocks(self) -> Iterator[Block]:
-        rows = len(self._x)
-        count = 1 if rows < _BLOCK_ROWS // 8 else 2 * math.ceil(rows / _BLOCK_ROWS / 2)
-        size = math.ceil(rows / count) or 1
-        for start in range(0, rows, size):
-            part = slice(start, start + size)
-            weight, group, absent = (
-                c if c is None else c[part] for c in (self._weight, self._group, self._absent)
-            )
+        if rows := len(self._x):
             yield Block(
-                self._x[part], self._y[part], range(1, rows + 1)[part], weight, group, self._labels, absent
+                self._x, self._y, range(1, rows + 1), self._weight, self._group, self._labels, self._absent
             )
 
     def place(self, line: int) -> str:
