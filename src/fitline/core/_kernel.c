@@ -30,7 +30,7 @@
 #define MOST(a, b) ((a) > (b) ? (a) : (b))
 
 enum { W, X, Y, XX, XY, YY, SUMS };
-enum { LANES = 8, TILE = 512, TILES_AHEAD = 2 };
+enum { LANES = 8, TILE = 1024 };
 
 /* One row of the table in twin.py, which names the same fields. */
 typedef struct {
@@ -92,7 +92,8 @@ INLINE int survey_tile(Lanes *restrict lanes, const double *const *tile, const T
         x_max[k] = y_max[k] = -INFINITY;
     }
     for (int i = 0; i < TILE; i += LANES) {
-        PREFETCH(ahead[0] + i * sizeof(double));
+        /* Half of the next x is fetched here and the rest while summing, so that memory never idles. */
+        PREFETCH(ahead[0] + i / 2 * sizeof(double));
         EACH_LANE {
             double xi = x[i + k], yi = y[i + k], wi = weighted ? w[i + k] : 1.0;
             int used = (!blanking) | (!isunordered(xi, yi) & (wi > 0)); /* no branch, so that it vectorises */
@@ -153,6 +154,7 @@ INLINE void sum_tile(Lanes *lanes, const double *const *tile, double x_shift, do
     double high[SUMS][LANES], low[SUMS][LANES] = {{0}};
     memcpy(high, lanes->bound, sizeof high);
     for (int i = 0; i < TILE; i += LANES) {
+        PREFETCH(ahead[0] + (TILE + i) / 2 * sizeof(double));
         for (int column = 1; column < 2 + weighted; column++) PREFETCH(ahead[column] + i * sizeof(double));
         EACH_LANE {
             double dx = tile[0][i + k] - x_shift, dy = tile[1][i + k] - y_shift;
@@ -202,7 +204,7 @@ PER_CPU("avx512f", "fma") static Extremes sum_rows(Totals *totals, const Column 
         uintptr_t ahead[3];
         for (int c = 0; c < 2 + weighted; c++) {
             tile[c] = load_tile(columns[c], start, count - start, buffers[c]);
-            ahead[c] = (uintptr_t)columns[c].data + (start + TILES_AHEAD * TILE) * columns[c].width;
+            ahead[c] = (uintptr_t)columns[c].data + (start + TILE) * columns[c].width;
         }
         /* Constant arguments give each case a loop of its own. */
         if (weighted) holes = add_tile(&lanes, tile, totals, ahead, holes, 1);
@@ -228,8 +230,10 @@ PER_CPU("avx512f", "fma") static Extremes sum_rows(Totals *totals, const Column 
 
 /* ---- The careful loop ---- */
 
+enum { BATCH = 128 }; /* rows at a time: their terms all stay in the nearest cache */
+
 typedef struct { const double *x, *y, *w, *x_low, *y_low; const int64_t *group; } Rows;
-typedef struct { double high[TILE], low[TILE]; } Pairs;
+typedef struct { double high[BATCH], low[BATCH]; } Pairs;
 
 /* Whether products of a few such values can neither overflow nor underflow. */
 INLINE int is_ordinary(double value) {
@@ -257,10 +261,10 @@ INLINE void subtract(Pairs *restrict shifted, const double *value, const double 
  * Rows with a value that is not ordinary are left to the caller, who is told how many there are. */
 PER_CPU("fma") static Py_ssize_t sum_groups(Totals *table, Py_ssize_t groups, Rows rows, Py_ssize_t count) {
     Py_ssize_t awkward = 0;
-    Totals nowhere = {0}, *home[TILE];
+    Totals nowhere = {0}, *home[BATCH];
     Pairs w, dx, dy, wx, wy, xx, xy, yy;
-    for (Py_ssize_t start = 0; start < count; start += TILE) {
-        const int n = (int)LEAST(count - start, TILE);
+    for (Py_ssize_t start = 0; start < count; start += BATCH) {
+        const int n = (int)LEAST(count - start, BATCH);
         const double *x = rows.x + start, *y = rows.y + start;
         double unusual = 0;
         for (int i = 0; i < n; i++) {
