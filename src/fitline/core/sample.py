@@ -1,7 +1,7 @@
 """A bounded, repeatable sample of the rows, for drawing."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +94,17 @@ class Sample:
 
 @lru_cache(maxsize=8)
 def _shuffled(rows: int) -> Array:
-    return np.random.default_rng(0).choice(rows, min(rows, SAMPLE_ROWS), replace=False)
+    """Positions in random order: one from each of equal stretches of the rows."""
+    count, (order, within) = min(rows, SAMPLE_ROWS), _dice()
+    stretch = order[order < count]
+    start, end = stretch * rows // count, (stretch + 1) * rows // count
+    return np.asarray(start + (within[:count] * (end - start)).astype(np.int64))
+
+
+@cache
+def _dice() -> tuple[Array, Array]:
+    generator = np.random.default_rng(0)
+    return generator.permutation(SAMPLE_ROWS), generator.random(SAMPLE_ROWS)
 
 
 def _thinned(pieces: tuple[_Piece, ...]) -> tuple[_Piece, ...]:

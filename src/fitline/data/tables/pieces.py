@@ -13,7 +13,7 @@ from fitline.core.errors import DataError
 from fitline.data.request import Reading
 from fitline.data.tables.files import File
 
-PIECE_BYTES = 1 << 22
+PIECE_BYTES = 1 << 23
 EDGE_BYTES = 1 << 16  # the first and last pieces, which hold titles, totals and footnotes
 EARLY_BYTES = 1 << 23  # so much of a file is searched for totals rows, besides its end
 LONGEST_LINE = 1 << 24
