@@ -311,5 +311,14 @@ def test_importing_and_help_load_nothing_heavy(code):
     assert not loaded & {"numpy", "scipy", "polars", "matplotlib", "pandas", "rich"}
 
 
+def test_a_plain_fit_loads_only_what_it_needs():
+    ran = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "fitline", "fit", HOUSES], capture_output=True
+    )
+    loaded = set(ran.stderr.decode().split())
+    assert "polars" in loaded
+    assert not loaded & {"scipy", "matplotlib", "pandas", "rich", "dask"}
+
+
 def test_the_version_names_the_kernel(command, kernel, request):
     assert request.node.callspec.params["kernel"] in command("--version").out

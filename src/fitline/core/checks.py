@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fitline.core.inference import f_test_p, two_sided_p
+from fitline.core.distributions import f_test_p, two_sided_p
 from fitline.core.residuals import (
     Design,
     Whitened,

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 
+from fitline.core.distributions import f_test_p
 from fitline.core.exact import ratio, root
-from fitline.core.inference import Estimate, f_test_p
+from fitline.core.inference import Estimate
 from fitline.core.moments import Centred
 
 

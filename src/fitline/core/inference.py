@@ -1,11 +1,11 @@
 """The best line with its uncertainty, from the moments alone."""
 
 import math
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from fitline.core.distributions import two_sided_p
 from fitline.core.exact import ratio, root
 from fitline.core.line import Line, best_line
 from fitline.core.moments import Centred
@@ -63,26 +63,3 @@ def least_squares(c: Centred, *, dated: bool = False, known_errors: bool = False
         r_squared=min(ratio(c.xy**2, c.xx * c.yy), 1.0),
         cost=ratio(unexplained, 2 * per),
     )
-
-
-@lru_cache(maxsize=256)
-def critical_value(level: float, df: float) -> float:
-    """How many standard errors reach from an estimate to the end of its interval."""
-    from scipy import special
-
-    return -float(special.ndtri((1 - level) / 2) if df == math.inf else special.stdtrit(df, (1 - level) / 2))
-
-
-def two_sided_p(t: float, df: float) -> float:
-    from scipy import special
-
-    return 2 * float(special.ndtr(-abs(t)) if df == math.inf else special.stdtr(df, -abs(t)))
-
-
-def f_test_p(f: float, df_between: float, df_within: float) -> float:
-    """The upper tail of F; with infinite `df_within`, that of χ²/df."""
-    from scipy import special
-
-    if df_within == math.inf:
-        return float(special.chdtrc(df_between, f * df_between))
-    return float(special.fdtrc(df_between, df_within, f))

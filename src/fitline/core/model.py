@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fitline.core.descent import ROUNDING
-from fitline.core.inference import Estimate, critical_value, f_test_p
+from fitline.core.distributions import critical_value, f_test_p
+from fitline.core.inference import Estimate
 from fitline.core.line import Line
 from fitline.core.source import Array
 from fitline.core.values import offsets

@@ -1,5 +1,6 @@
 """A bounded, repeatable sample of the rows, for drawing."""
 
+import zlib
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
@@ -49,7 +50,8 @@ class Sample:
         if not rows:
             return cls()
         # Turning the positions keeps blocks of one length from all showing the same phase of a cycle.
-        chosen = (_shuffled(rows) + int(block.lines[0]) * 2654435761 % rows) % rows
+        turn = zlib.crc32(f"{block.lines[0]} {block.y[0]}".encode())
+        chosen = (_shuffled(rows) + turn) % rows
         weight, absent = (
             None if column is None else column[chosen] for column in (block.weight, block.absent)
         )

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fitline.core.inference import critical_value
+from fitline.core.distributions import critical_value
 from fitline.core.law import law
 from fitline.core.model import Model
 from fitline.core.text import counted, printable
