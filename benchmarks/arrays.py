@@ -53,7 +53,7 @@ def clean(x, y):
     agree({name: work() for name, work in rivals.items()})
     times = race({"fitline": rivals["fitline"], "dot": lambda: x @ y}, rounds=15, calls=3)
     row("`fit`, 20M rows", times["fitline"], "`x @ y`", times["dot"], at_most=1.5)
-    times = race(rivals, calls=3)
+    times = race(rivals, rounds=9, calls=3)
     for peer in peers:
         row("The same", times["fitline"], peer, times[peer], faster=10 if "linregress" in peer else 3)
     with mock.patch.object(sums, "kernel", twin):
@@ -119,7 +119,7 @@ def groups(x, y, keys, count):
         "DuckDB": lambda: db.sql("select regr_slope(y, x) from rows group by k order by k").fetchall()[0][0],
     }
     agree({name: work() for name, work in rivals.items()})
-    times = race(rivals, rounds=5 if count == 1000 else 3)
+    times = race(rivals, rounds=9 if count == 1000 else 3)
     for peer in list(rivals)[1:]:
         faster = 2 if count == 1000 and "polars" in peer else None
         row(f"10M rows in {count:,} groups", times["fitline"], peer, times[peer], faster=faster)

@@ -69,7 +69,7 @@ def run():
                 "DuckDB": script(DUCKDB, whole),
             }
             agree({name: work() for name, work in rivals.items()})
-            times = race(rivals | {"tenth": ours(tenth)})
+            times = race(rivals | {"tenth": ours(tenth)}, rounds=9)
             work = f"`fitline fit`, {kind}, 30M rows, {whole.stat().st_size / 1e6:.0f} MB"
             for peer in ("polars", "DuckDB"):
                 row(work, times["fitline"], f"a {peer} script", times[peer], at_most=1.4)
