@@ -2,6 +2,8 @@
 
 import pytest
 
+import fitline
+
 PAIRS = [(1, 2.5), (2, 4), (3, 7)]
 ROWS = "1,2.5\n2,4\n3,7\n"
 
@@ -138,3 +140,8 @@ def test_skip_settles_the_start_and_keeps_line_numbers(read):
     table = read(f"7,7\n8,8\n{ROWS}", skip=2)
     assert (table.pairs, table.lines) == (PAIRS, [3, 4, 5])
     assert read("0,1\n1.5,2.5\n2.5,4.0\n", skip=0).pairs[0] == (0, 1)
+
+
+def test_a_header_alone_under_a_comment_has_no_rows(save):
+    with pytest.raises(fitline.DataError, match="no rows"):
+        fitline.fit(save("# Sizes in feet, prices in thousands\nsize,price\n"))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from fitline.api.dataset import Dataset
 from fitline.api.learned import Learned
-from fitline.api.result import Labels, flat_frame, interval, look
+from fitline.api.result import FitLabels, flat_frame, interval, look
 from fitline.api.second_pass import Check, Models, SecondPass
 from fitline.core.errors import DataError, NoLineError
 from fitline.core.exact import defined
@@ -147,14 +147,7 @@ class Fit(Learned):
         return fit_report(self._model, self.notes, messages, why_not, self._place)
 
     def plot(
-        self,
-        panel: str | None = None,
-        *,
-        ax: "Axes | None" = None,
-        residuals: bool = True,
-        bands: bool = True,
-        equation: bool = True,
-        **labels: Unpack[Labels],
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[FitLabels]
     ) -> "Figure":
         """The data and the line, with residuals beneath; or the panel "line" or "residuals" alone."""
         from fitline.show.figures import fit_figure
@@ -164,7 +157,7 @@ class Fit(Learned):
         return fit_figure(
             {None: self._usable()},
             own,
-            look(labels, residuals=residuals, bands=bands, equation=equation),
+            look(labels),
             panel,
             ax,
         )

@@ -9,7 +9,7 @@ from fitline.api import model_file, predictions
 from fitline.api.dataset import Dataset
 from fitline.api.fits import SETTINGS, Checking, Fit
 from fitline.api.predictions import Inversions, Predictions
-from fitline.api.result import Labels, Pictured, flat_frame, look
+from fitline.api.result import FitLabels, Pictured, flat_frame, look
 from fitline.api.second_pass import Models, SecondPass
 from fitline.core.errors import NoLineError, OptionError
 from fitline.core.source import Label
@@ -100,20 +100,12 @@ class Groups(Pictured):
         return groups_report(self._models, self.skipped, self.equal_slopes_p, self.notes, messages, why_not)
 
     def plot(
-        self,
-        panel: str | None = None,
-        *,
-        ax: "Axes | None" = None,
-        residuals: bool = True,
-        bands: bool = True,
-        equation: bool = True,
-        **labels: Unpack[Labels],
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[FitLabels]
     ) -> "Figure":
         """As for one line, with a colour for each group."""
         from fitline.show.figures import fit_figure
 
-        parts = look(labels, residuals=residuals, bands=bands, equation=equation)
-        return fit_figure(self._lines(), self._dataset.summary.sample.points, parts, panel, ax)
+        return fit_figure(self._lines(), self._dataset.summary.sample.points, look(labels), panel, ax)
 
     @cached_property
     def _by_text(self) -> dict[str, Label | None]:

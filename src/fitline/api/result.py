@@ -26,6 +26,14 @@ class Labels(TypedDict, total=False):
     size: tuple[float, float] | None  # in inches
 
 
+class FitLabels(Labels, total=False):
+    """Each of these parts is drawn unless it is False."""
+
+    residuals: bool
+    bands: bool
+    equation: bool
+
+
 class Result(ABC):
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
@@ -76,10 +84,10 @@ class Pictured(Result):
         return f'{super()._repr_html_()}<img style="max-width: min(100%, 56em)" alt="{alt}" src="{source}">'
 
 
-def look(labels: Labels, **parts: bool) -> "Look":
+def look(labels: Labels) -> "Look":
     from fitline.show.figures import Look
 
-    return Look(**labels, **parts)
+    return Look(**labels)
 
 
 def interval(low: float, high: float) -> Interval:

@@ -20,7 +20,7 @@ def dates_as_numbers(table: Table, column: int) -> list[str]:
     if cells.dtype != pl.String and not cells.dtype.is_integer():
         return []
     texts = cells.drop_nulls().cast(pl.String)
-    if re.search(r"(?i)\bdat(e|um)\b", table.header[column]) and _all_match(
+    if re.search(r"(?i)\b(date|datum|day|month)\b", table.header[column]) and _all_match(
         texts, r"[2-5][0-9]{4}(\.[0-9]+)?"
     ):
         return [

@@ -130,7 +130,7 @@ def find_layout(
     if named is not None:
         header: Row | None = rows[named]
     elif first and (
-        (first is below[-1] and not above and shape.is_heading(first))
+        (first is below[-1] and all(row.is_comment for row in above) and shape.is_heading(first))
         or _names_by_number(first, below, shape)
     ):
         header = first
