@@ -180,7 +180,7 @@ def test_the_printed_equation_gives_back_the_fitted_values(x, y):
 
 
 def test_a_dated_report_speaks_of_years_and_the_first_date():
-    x = np.datetime64("2000-01-01") + 1461 * np.arange(4)
+    x = np.datetime64("2000-01-01") + np.timedelta64(1461, "D") * np.arange(4)
     assert fitline.fit(x, [5, 13, 21, 29]).report().startswith("y = 5 + 2 × (years since 2000-01-01)")
 
 

@@ -154,6 +154,15 @@ def test_dates_count_in_days(x):
         found.predict(2030)
 
 
+@pytest.mark.parametrize(
+    "x", [[*DAYS.tolist(), None], np.ma.array(np.append(DAYS, DAYS[0]), mask=[0, 0, 0, 1])]
+)
+def test_a_missing_date_leaves_its_pair_out(x):
+    found = fitline.fit(x, [10, 12, 16, 99])
+    assert (found.slope, found.skipped) == (2, 1)
+    assert found.predict(x).to_dict()["predictions"][3]["y"] is None
+
+
 @pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, pl.LazyFrame])
 def test_frames(frame):
     data = frame({"size": [1, 2, 3, 4], "price": [3.0, 5, 7, 100], "town": list("aaab")})

@@ -80,7 +80,7 @@ ODD_DATA = {
     "tiny": (X * 1e-170, Y * 1e-170),
     "timestamps": (1.7e9 + 60 * X, Y),
     "flat": (X, 0 * Y),
-    "the last dates": (np.datetime64("9999-12-31") - X.astype(int) * 9000, Y),
+    "the last dates": (np.datetime64("9999-12-31") - X.astype(int) * np.timedelta64(9000, "D"), Y),
 }
 
 
