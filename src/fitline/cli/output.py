@@ -50,7 +50,8 @@ def print_result(
     """`sketches` draws for a terminal of some width. `asides` are what CSV has no room for."""
     if printing.json:
         more = {} if answers is None else answers.to_dict()
-        _write(json.dumps(result.to_dict(**options) | more, indent=2, allow_nan=False) + "\n")
+        indent = 2 if sys.stdout.isatty() else None  # indenting is slow, and only people need it
+        _write(json.dumps(result.to_dict(**options) | more, indent=indent, allow_nan=False) + "\n")
     elif printing.csv:
         from fitline.data.output import csv_text
 
