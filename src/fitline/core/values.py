@@ -34,7 +34,9 @@ def as_column(values: Any, name: str) -> Array:
     if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
         raise DataError(f"{name} must be a sequence of numbers, but it is of type {type(values).__name__}.")
     if isinstance(values, np.ma.MaskedArray):
-        values = values.tolist() if values.dtype.kind != "M" else values.filled(np.array("NaT", values.dtype))
+        values = (
+            values.tolist() if values.dtype.kind != "M" else values.filled(np.array("NaT", values.dtype)[()])
+        )
     column = flat(np.asarray(values) if hasattr(values, "__array__") else _from_list(list(values)), name)
     kind = column.dtype.kind
     if kind in "fiub":
