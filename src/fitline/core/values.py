@@ -33,10 +33,10 @@ def as_column(values: Any, name: str) -> Array:
     """A flat array of floats, integers or datetime64, with NaN or NaT where a value is missing."""
     if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
         raise DataError(f"{name} must be a sequence of numbers, but it is of type {type(values).__name__}.")
-    if isinstance(values, np.ma.MaskedArray):
-        values = (
-            values.tolist() if values.dtype.kind != "M" else values.filled(np.array("NaT", values.dtype)[()])
-        )
+    if isinstance(values, np.ma.MaskedArray) and is_dated(values):
+        values = np.where(np.ma.getmaskarray(values), np.array("NaT", values.dtype), values.data)
+    elif isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
     column = flat(np.asarray(values) if hasattr(values, "__array__") else _from_list(list(values)), name)
     kind = column.dtype.kind
     if kind in "fiub":
