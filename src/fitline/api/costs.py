@@ -87,8 +87,7 @@ class Cost(Pictured):
         return parts
 
     def _exactly(self, theta: tuple[float, float]) -> list[float]:
-        cost, *gradient = exact_cost_and_gradient(self._centred, *theta)
-        return [cost, *gradient[-self._centred.parameters :]]
+        return exact_cost_and_gradient(self._centred, *theta)
 
     def _points(self) -> list[dict[str, Any]]:
         figures = [list(map(defined, [*theta, *self._exactly(theta)])) for theta in self._thetas]

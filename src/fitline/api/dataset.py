@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 
-from fitline.api.options import is_many, one_of
+from fitline.api.options import as_list, one_of
 from fitline.core.errors import DataError, OptionError
 from fitline.core.line import Line
 from fitline.core.source import Label, Source
@@ -166,7 +166,7 @@ def as_reading(options: ReadingOptions) -> Reading:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     for name in given.keys() & {"where", "missing"}:
-        given[name] = tuple(map(str, given[name] if is_many(given[name]) else [given[name]]))
+        given[name] = tuple(map(str, as_list(given[name])))
     return Reading(**{name: given[name] for name in given.keys() - {"scheduler", "progress"}})
 
 

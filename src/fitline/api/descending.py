@@ -8,7 +8,7 @@ import numpy as np
 
 from fitline.api.dataset import Dataset, ReadingOptions, gather
 from fitline.api.fitting import require_line
-from fitline.api.options import as_theta, fixed_point, is_many, positive, whole_number
+from fitline.api.options import as_list, as_theta, fixed_point, is_many, positive, whole_number
 from fitline.api.runs import Run, Runs
 from fitline.core.errors import OptionError
 from fitline.core.learning import DEFAULT_LEARNING_RATE, Scaling, learn, random_start
@@ -69,7 +69,9 @@ def descend(
 
     A list of learning rates or of starts gives Runs: one run for each pairing, to compare.
     """
-    rates = [DEFAULT_LEARNING_RATE] if learning_rate is None else _listed(learning_rate, "learning_rate")
+    rates = [DEFAULT_LEARNING_RATE] if learning_rate is None else as_list(learning_rate)
+    if not rates:
+        raise OptionError("learning_rate is an empty list. Give at least one value.")
     rates = [positive(rate, "The learning rate") for rate in rates]
     several_starts = is_many(start) and any(is_many(each) or isinstance(each, str) for each in start)
     starts = list(start) if several_starts else [start]
@@ -104,12 +106,6 @@ def _run(
 ) -> Run:
     descent = learn(c, start, learning_rate, steps, scaled=scaled, dated=dataset.summary.variables.dated)
     return Run.of(descent, dataset, c, through)
-
-
-def _listed(value: Any, name: str) -> list[Any]:
-    if is_many(value) and not len(value):
-        raise OptionError(f"{name} is an empty list. Give at least one value.")
-    return list(value) if is_many(value) else [value]
 
 
 def _thetas(starts: list[Any], c: Centred, seed: int | None, *, scaled: bool) -> list[tuple[float, float]]:

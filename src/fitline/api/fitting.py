@@ -1,6 +1,5 @@
 """`fit`: straight to the best line, with its uncertainty."""
 
-import math
 from typing import Any, Unpack, overload
 
 from fitline.api.dataset import Dataset, Log, ReadingOptions, gather
@@ -11,9 +10,8 @@ from fitline.api.second_pass import Models, SecondPass
 from fitline.core.errors import NoLineError, OptionError
 from fitline.core.exact import defined
 from fitline.core.groups import equal_slopes_p, welch_equal_slopes_p
-from fitline.core.inference import Estimate, least_squares
-from fitline.core.line import Line
-from fitline.core.model import CostName, ErrorsName, Method, Model
+from fitline.core.inference import least_squares
+from fitline.core.model import NO_LINE, CostName, ErrorsName, Method, Model
 from fitline.core.moments import Centred
 from fitline.core.source import Label
 from fitline.core.sums import Tally
@@ -117,7 +115,7 @@ def _model(variables: Variables, method: Method, tally: Tally, c: Centred) -> Mo
     try:
         estimate = least_squares(c, dated=variables.dated, known_errors=variables.weighting == "sigma")
     except NoLineError as error:
-        estimate, problem = Estimate(Line(math.nan, math.nan)), str(error)
+        estimate, problem = NO_LINE, str(error)
     return Model(
         variables, method, estimate, (tally.x_min, tally.x_max), c.rows, tally.skipped, problem=problem
     )

@@ -26,7 +26,11 @@ class Learned(Pictured):
             defined(model.estimate.line.slope),
         )
         self.cost = defined(model.estimate.cost)
-        self.notes = list(dataset.summary.notes)
+
+    @property
+    def notes(self) -> list[str]:
+        """How the data were read."""
+        return list(self._dataset.summary.notes)
 
     @property
     def through(self) -> list[Any] | None:

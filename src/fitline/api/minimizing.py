@@ -1,14 +1,14 @@
 """`minimize`: the same descent, on any differentiable function."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from fitline.api.descending import STEP_LIMIT
-from fitline.api.options import finite, is_many, positive, whole_number
-from fitline.api.result import Labels, Pictured, Result, look
+from fitline.api.options import as_list, finite, is_many, positive, whole_number
+from fitline.api.result import Labels, Pictured, Result, Several, look
 from fitline.core.descent import Search, search
 from fitline.core.errors import OptionError
 from fitline.core.source import Array
@@ -61,24 +61,12 @@ class Minimization(_Searches):
         return self._attributes("outcome steps learning_rate cost") | {"theta": theta}
 
 
-class Minimizations(_Searches):
+class Minimizations(_Searches, Several[Minimization]):
     """A descent from each of several starts. It is a sequence of Minimization."""
 
     def __init__(self, f: Function, searches: Sequence[Search]) -> None:
         super().__init__(f, searches)
         self.runs = [Minimization(f, found) for found in searches]
-
-    def __getitem__(self, position: int) -> Minimization:
-        return self.runs[position]
-
-    def __iter__(self) -> Iterator[Minimization]:
-        return iter(self.runs)
-
-    def __len__(self) -> int:
-        return len(self.runs)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"runs": [run.to_dict() for run in self.runs]}
 
 
 def minimize(
@@ -100,7 +88,7 @@ def minimize(
     steps = None if steps is None else whole_number(steps, "steps", STEP_LIMIT)
     several = is_many(start) and len(start) > 0 and all(map(is_many, start))
     thetas = [
-        np.array([finite(value, "start") for value in (each if is_many(each) else [each])], float)
+        np.array([finite(value, "start") for value in as_list(each)], float)
         for each in (start if several else [start])
     ]
     if len({len(theta) for theta in thetas}) > 1 or not len(thetas[0]):

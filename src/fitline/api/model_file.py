@@ -1,4 +1,4 @@
-"""The saved model: a small JSON file. docs/reference.md describes each field.
+"""The saved model: a small JSON file. docs/library.md describes each field.
 
 Fields are named here one by one, so that renaming something in the code cannot change the format.
 """

@@ -56,6 +56,10 @@ def is_many(value: Any) -> bool:
     return isinstance(value, list | tuple | range) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
+def as_list(value: Any) -> list[Any]:
+    return list(value) if is_many(value) else [value]
+
+
 def fixed_point(through: Any, variables: Variables) -> tuple[float, float] | None:
     """The point in the data's own units, with a date in days."""
     if through is None:
@@ -80,7 +84,7 @@ def straightened(point: tuple[float, float] | None, variables: Variables) -> Poi
 
 def as_theta(given: Any, name: str, c: Centred) -> tuple[float, float]:
     """(θ0, θ1). Through a fixed point θ1 alone will do, since it decides θ0."""
-    values = [finite(value, name) for value in (given if is_many(given) else [given])]
+    values = [finite(value, name) for value in as_list(given)]
     if len(values) != 2 and not (c.pinned and len(values) == 1):
         raise OptionError(f"{name} must be two numbers, θ0 and θ1, but has {len(values)}.")
     if not c.pinned:

@@ -14,7 +14,7 @@ from fitline.core.exact import defined
 from fitline.core.model import Model
 from fitline.core.source import Array, Label
 from fitline.core.values import as_dates, as_inputs, is_dated, iso, offsets
-from fitline.show.prediction_report import prediction_report
+from fitline.show.prediction_report import MOST_SHOWN, prediction_report
 
 if TYPE_CHECKING:
     import polars as pl
@@ -80,7 +80,7 @@ class Answers(Result):
         return pl.DataFrame(series)
 
     def report(self) -> str:
-        own = {} if self.own is None else self.own.to_dict(as_series=False)
+        own = {} if self.own is None else self.own.head(MOST_SHOWN).to_dict(as_series=False)
         return prediction_report(self.model, self.columns, own, self.notes)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:

@@ -4,8 +4,8 @@ import base64
 import html
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar, Unpack
 
 from fitline.core.exact import defined
 
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from fitline.show.figures import Look
 
+R = TypeVar("R", bound="Result")
 Interval = list[float | None] | None
 
 
@@ -37,7 +38,7 @@ class FitLabels(Labels, total=False):
 class Result(ABC):
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
-        """What the command prints with --json. Each key is an attribute too."""
+        """What the command prints with --json."""
 
     @abstractmethod
     def report(self) -> str:
@@ -82,6 +83,24 @@ class Pictured(Result):
         source = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
         alt = html.escape(self._headline())
         return f'{super()._repr_html_()}<img style="max-width: min(100%, 56em)" alt="{alt}" src="{source}">'
+
+
+class Several(Result, Generic[R]):
+    """Runs to compare, as a sequence."""
+
+    runs: list[R]
+
+    def __getitem__(self, position: int) -> R:
+        return self.runs[position]
+
+    def __iter__(self) -> Iterator[R]:
+        return iter(self.runs)
+
+    def __len__(self) -> int:
+        return len(self.runs)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"runs": [run.to_dict() for run in self.runs]}
 
 
 def look(labels: Labels) -> "Look":

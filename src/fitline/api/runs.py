@@ -1,7 +1,7 @@
 """The results of `descend`."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
@@ -10,14 +10,14 @@ from fitline.api import model_file
 from fitline.api.dataset import Dataset
 from fitline.api.learned import Learned
 from fitline.api.predictions import Predictions, as_series
-from fitline.api.result import Labels, Pictured, flat_frame, look
+from fitline.api.result import Labels, Pictured, Several, flat_frame, look
 from fitline.core.descent import Outcome
 from fitline.core.errors import DivergedError, OptionError
 from fitline.core.exact import defined
 from fitline.core.inference import Estimate
 from fitline.core.learning import Descent
 from fitline.core.line import Line
-from fitline.core.model import Method, Model
+from fitline.core.model import NO_LINE, Method, Model
 from fitline.core.moments import Centred
 from fitline.core.source import Array, Label
 from fitline.core.text import counted
@@ -97,9 +97,7 @@ class Run(Learned):
     @classmethod
     def of(cls, descent: Descent, dataset: Dataset, c: Centred, through: tuple[float, float] | None) -> "Run":
         whole, bowl, diverged = dataset.summary.whole, descent.bowl, descent.outcome == "diverged"
-        estimate = (
-            Estimate(Line(math.nan, math.nan)) if diverged else Estimate(descent.last, cost=descent.costs[-1])
-        )
+        estimate = NO_LINE if diverged else Estimate(descent.last, cost=descent.costs[-1])
         model = Model(
             dataset.summary.variables,
             Method(through),
@@ -206,21 +204,12 @@ class Run(Learned):
         return how if self.outcome == "diverged" else f"{super()._headline()}, {how}"
 
 
-class Runs(Pictured):
+class Runs(Pictured, Several[Run]):
     """Several descents on the same data, to compare. It is a sequence of Run."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
         self.runs = list(runs)
         self._walk = runs[0]._walked()._replace(descents=[run._walked().descents[0] for run in runs])
-
-    def __getitem__(self, position: int) -> Run:
-        return self.runs[position]
-
-    def __iter__(self) -> Iterator[Run]:
-        return iter(self.runs)
-
-    def __len__(self) -> int:
-        return len(self.runs)
 
     def predict(self, x: Any) -> Predictions:
         """The y at these x of every run that has a line. Runs are numbered from 1."""
@@ -238,9 +227,6 @@ class Runs(Pictured):
             for n, run in enumerate(self, 1)
         )
         return pl.concat(parts)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"runs": [run.to_dict() for run in self.runs]}
 
     def to_frame(self) -> "pl.DataFrame":
         """A polars frame with a row for each run."""

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from fitline.cli.options import Printing
 from fitline.core.errors import OptionError
 from fitline.core.text import printable
+from fitline.show.layout import page_width
 
 if TYPE_CHECKING:
     import polars as pl
@@ -60,7 +60,7 @@ def print_result(
         for aside in asides():
             print(aside, file=sys.stderr)
     else:
-        drawn = sketches(min(shutil.get_terminal_size().columns, 100)) if sys.stdout.isatty() else []
+        drawn = sketches(page_width()) if sys.stdout.isatty() else []
         parts = [*drawn, result.report(**options), "" if answers is None else answers.report()]
         _write("\n\n".join(part.rstrip("\n") for part in parts if part) + "\n")
 

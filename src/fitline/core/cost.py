@@ -40,13 +40,14 @@ def squared_error_gradient(theta: Array, x: Array, y: Array) -> Array:
 #     ∂J/∂θ1 = e·mean(x) + θ1·var(x) − cov(x, y)
 
 
-def exact_cost_and_gradient(c: Centred, theta0: Number, theta1: Number) -> tuple[float, float, float]:
-    """J, ∂J/∂θ0 and ∂J/∂θ1, each rounded once. A pinned line ignores θ0: its e is 0."""
+def exact_cost_and_gradient(c: Centred, theta0: Number, theta1: Number) -> list[float]:
+    """J, ∂J/∂θ0 and ∂J/∂θ1, each rounded once. A pinned line has no θ0 to vary, and its e is 0."""
     mean_x, mean_y, slope = Fraction(c.x, c.scale), Fraction(c.y, c.scale), Fraction(theta1)
     var_x, cov, var_y = (Fraction(total, c.scale**2) for total in (c.xx, c.xy, c.yy))
     e = 0 if c.pinned else Fraction(theta0) + slope * mean_x - mean_y
     cost = (e**2 + slope**2 * var_x - 2 * slope * cov + var_y) / 2
-    return max(rounded(cost), 0.0), rounded(e), rounded(e * mean_x + slope * var_x - cov)
+    gradient = [e, e * mean_x + slope * var_x - cov][-c.parameters :]
+    return [max(rounded(cost), 0.0), *map(rounded, gradient)]
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,8 @@ def learn(
         diverges = unstable and not first_distance <= tolerance
         if diverges:
             most = _STEPS_TO_SHOW_DIVERGENCE if steps is None else steps
-            leap = theta - learning_rate * bowl.gradient(theta)  # shown however far, if floats hold its cost
+            # The first step is kept however far it goes, if floats can hold its cost.
+            _, leap = islice(descent(theta, bowl.gradient, learning_rate), 2)
             shown = float(bowl.distance(*leap)) if np.isfinite(bowl.cost(*leap)) else 0.0
             working = _walk(
                 bowl, theta, learning_rate, most, bound=max(_PLAINLY_DIVERGED * first_distance, shown)

@@ -17,6 +17,9 @@ CostName = Literal["squared", "huber"]
 ErrorsName = Literal["classical", "hc3", "ar1"]
 
 
+NO_LINE = Estimate(Line(math.nan, math.nan))
+
+
 class Method(NamedTuple):
     through: tuple[float, float] | None = None  # in the data's own units
     cost: CostName = "squared"
@@ -55,11 +58,11 @@ class Model(NamedTuple):
     problem: str | None = None  # why this group has no line; its figures are then NaN
 
     def without_line(self, problem: str) -> "Model":
-        return self._replace(estimate=Estimate(Line(math.nan, math.nan)), problem=problem)
+        return self._replace(estimate=NO_LINE, problem=problem)
 
     @property
     def slope_with_interval(self) -> tuple[float, float, float]:
-        return self._with_interval(self.estimate.line.slope, self.estimate.slope_se)
+        return self.with_interval(self.estimate.line.slope, self.estimate.slope_se)
 
     @property
     def intercept_se(self) -> float:
@@ -69,7 +72,7 @@ class Model(NamedTuple):
 
     @property
     def intercept_with_interval(self) -> tuple[float, float, float]:
-        return self._with_interval(self.estimate.line.intercept, self.intercept_se)
+        return self.with_interval(self.estimate.line.intercept, self.intercept_se)
 
     @property
     def parameters(self) -> int:
@@ -119,7 +122,7 @@ class Model(NamedTuple):
             unbounded = np.full(len(x), g >= 1 or estimate.line.slope == 0)
             return Inversion(x, np.exp(ends) if variables.log_x else ends, self._outside(along), unbounded)
 
-    def _with_interval(self, value: float, se: float) -> tuple[float, float, float]:
+    def with_interval(self, value: float, se: float) -> tuple[float, float, float]:
         reach = self._critical_value() * se
         return value, value - reach, value + reach
 

@@ -1,12 +1,15 @@
 """What the mathematics asks of data: blocks of rows that can be read again."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
+import numpy as np
 from numpy.typing import NDArray
 
+T = TypeVar("T")
 Array = NDArray[Any]
 Label = str | int | float | bool
 PART_ROWS = 1 << 19  # enough to hide Python's share of the work, and few enough that a copy is cheap
@@ -47,6 +50,17 @@ class StartOver(Exception):
 
     Once a source has been read to its end, it never raises this.
     """
+
+
+def until_settled(read: Callable[[], T]) -> T:
+    """What `read` returns, once it gets to the end without having to start over."""
+    while True:
+        with suppress(StartOver):
+            return read()
+
+
+def line_array(lines: range | Array) -> Array:
+    return np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines
 
 
 class Source(Protocol):

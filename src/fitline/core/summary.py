@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from fitline.core.errors import DataError, RowError
 from fitline.core.sample import Sample
-from fitline.core.source import PART_ROWS, Block, Label, Source, StartOver
+from fitline.core.source import PART_ROWS, Block, Label, Source, until_settled
 from fitline.core.sums import Tally, Totals, needs_no_copy, tally
 from fitline.core.values import is_dated
 from fitline.core.variables import Variables
@@ -33,7 +34,7 @@ class Summary:
     sample: Sample = field(default_factory=Sample)
     notes: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def whole(self) -> Tally:
         first, *others = self.tallies.values() or [Tally()]
         return sum(others, first)
@@ -50,12 +51,8 @@ class Summary:
 
 def summarise(source: Source, variables: Variables) -> Summary:
     """Read a source once, summing its blocks on several threads."""
-    while True:
-        try:
-            with placing_rows(source):
-                return _summarise(source, variables)
-        except StartOver:
-            continue
+    with placing_rows(source):
+        return until_settled(lambda: _summarise(source, variables))
 
 
 @contextmanager

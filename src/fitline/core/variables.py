@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from fitline.core.errors import OptionError, RowError
 from fitline.core.source import Array, Block
@@ -69,6 +70,10 @@ class Variables:
             y=np.log(positive(y, "y", why)) if self.log_y else block.y,
             weight=weight,
         )
+
+    def straightened(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+        """Points of the data as the line sees them: in logarithms, where those were taken."""
+        return np.log(x) if self.log_x else np.asarray(x), np.log(y) if self.log_y else np.asarray(y)
 
     def rule_weights(self, x: Array) -> Array:
         """The rule's weight at each x, in x's own units; NaN where it has none."""

@@ -12,7 +12,7 @@ from fitline.core.errors import DataError
 from fitline.core.exact import ratio, root
 from fitline.core.moments import Moments
 from fitline.core.residuals import Chunk, Rows
-from fitline.core.source import Array, Block, Label, Source, StartOver
+from fitline.core.source import Array, Block, Label, Source, StartOver, line_array
 from fitline.core.summary import Summary, placing_rows
 from fitline.core.sums import tally
 from fitline.core.values import offsets
@@ -50,7 +50,7 @@ def read_again(
                         used &= ~block.absent
                     if block.group is not None:
                         used &= block.group >= 0
-                    lines = _as_array(block.lines)[used]
+                    lines = line_array(block.lines)[used]
                     seen += tally(Block(block.x[used], block.y[used], lines, w[used])).moments
                     chunk = Chunk(x[used], y[used], w[used], lines + (number << LINE_BITS))
                     yield WholeRows(source, given.x[used], given.y[used], chunk, _groups(block, used))
@@ -105,12 +105,6 @@ def spooled(blocks: Iterator[WholeRows], summary: Summary) -> Iterator[dict[Labe
         if any(ends[label] - starts[label] != part.moments.rows for label, part in summary.tallies.items()):
             raise DataError("The groups have changed since the lines were fitted. Fit them again.")
         yield {label: rows_of(label) for label in starts}
-
-
-def _as_array(lines: range | Array) -> Array:
-    return (
-        np.arange(lines.start, lines.stop, lines.step) if isinstance(lines, range) else lines.astype(np.int64)
-    )
 
 
 def _groups(block: Block, used: Array) -> list[tuple[Label | None, Array | slice]]:

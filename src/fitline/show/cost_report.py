@@ -12,8 +12,7 @@ from fitline.show.numbers import number
 def cost_report(c: Centred, thetas: Sequence[tuple[float, float]], skipped: int, notes: Sequence[str]) -> str:
     rows = [["θ0 (b)", "θ1 (w)", "cost J", *(["dJ/dθ1"] if c.pinned else ["∂J/∂θ0", "∂J/∂θ1"])]]
     for theta in thetas:
-        cost, *gradient = exact_cost_and_gradient(c, *theta)
-        rows.append([number(value, 8) for value in (*theta, cost, *gradient[-c.parameters :])])
+        rows.append([number(value, 8) for value in (*theta, *exact_cost_and_gradient(c, *theta))])
     where = "x never varies, so many lines share it"
     if c.xx:
         best = best_line(c)

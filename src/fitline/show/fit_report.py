@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fitline.core.distributions import critical_value
 from fitline.core.law import law
 from fitline.core.model import Model
 from fitline.core.text import counted, printable
@@ -98,13 +97,12 @@ def _coefficients(model: Model) -> list[list[str]]:
         }
     elif not (model.method.through and math.isnan(model.intercept_se)):
         figures["intercept"] = estimate.line.intercept, model.intercept_se
-    reach = critical_value(level, estimate.df) if estimate.df > 0 else math.nan
     rows = [["", "estimate", "standard error", f"{percent(level)} interval"]]
     for name, (value, se) in figures.items():
         digits = (
             min(max(6, 3 + int(math.log10(abs(value) / se))), 16) if 0 < se < abs(value) < math.inf else 6
         )
-        rows.append([name, number(value, digits), number(se), span(value - reach * se, value + reach * se)])
+        rows.append([name, number(value, digits), number(se), span(*model.with_interval(value, se)[1:])])
     return rows
 
 

@@ -12,6 +12,11 @@ _WIDTH = 100
 _MOST_NOTES = 12
 
 
+def page_width() -> int:
+    on_terminal = sys.stdout is not None and sys.stdout.isatty()
+    return min(shutil.get_terminal_size().columns, _WIDTH) if on_terminal else _WIDTH
+
+
 def table(rows: Sequence[Sequence[str]], *, left: int = 1) -> str:
     """Columns lined up: the first few to the left, the others to the right."""
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
@@ -25,10 +30,8 @@ def table(rows: Sequence[Sequence[str]], *, left: int = 1) -> str:
 
 def sentences(*texts: str | None, indent: str = "") -> str:
     """Each text that is not empty, starting on a line of its own."""
-    on_terminal = sys.stdout is not None and sys.stdout.isatty()
-    width = min(shutil.get_terminal_size().columns, _WIDTH) if on_terminal else _WIDTH
     wrapper = textwrap.TextWrapper(
-        width, subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
+        page_width(), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
     return "\n".join(wrapper.fill(text) for text in texts if text)
 

@@ -14,13 +14,13 @@ from fitline.core.variables import RULE_POWERS
 from fitline.show.layout import sections, sentences, table
 from fitline.show.numbers import date, instant, number, percent, span, time_unit
 
-_MOST_SHOWN = 1000
+MOST_SHOWN = 1000
 
 
 def prediction_report(
     model: Model, columns: Mapping[str, Array], own: Mapping[str, Sequence[Any]], notes: Sequence[str]
 ) -> str:
-    """`columns` begin with the question and the answer. `own` are those of the file that asked."""
+    """`columns` begin with the question and the answer. `own` are the asking file's, as far as shown."""
     variables, level = model.variables, percent(model.method.level)
     question, answer, *_ = columns
     if variables.dated and answer == "x":  # no finer than the data's span deserves
@@ -38,17 +38,16 @@ def prediction_report(
     if own:
         del titles["group"]
     shown = [
-        [printable(name), *("" if c is None else printable(c) for c in cells[:_MOST_SHOWN])]
-        for name, cells in own.items()
+        [printable(name), *("" if c is None else printable(c) for c in cells)] for name, cells in own.items()
     ]
     shown += [
-        [title, *_texts(columns[key][:_MOST_SHOWN], 15 if key == question and not own else 7)]
+        [title, *_texts(columns[key][:MOST_SHOWN], 15 if key == question and not own else 7)]
         for key, title in titles.items()
         if key in columns and not (columns[key].ndim == 2 and np.isnan(columns[key]).all())
     ]
     outside = columns["extrapolated"]
-    shown.append(["", *("extrapolation" if each else "" for each in outside[:_MOST_SHOWN])])
-    hidden = len(outside) - _MOST_SHOWN
+    shown.append(["", *("extrapolation" if each else "" for each in outside[:MOST_SHOWN])])
+    hidden = len(outside) - MOST_SHOWN
     return sections(
         table(list(zip(*shown, strict=True)), left=0),
         sentences(

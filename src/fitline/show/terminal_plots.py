@@ -53,8 +53,7 @@ class _Axis(NamedTuple):
 def data_plot(lines: Mapping[Label | None, Line], variables: Variables, points: Points, width: int) -> str:
     """The rows and their line if they have one, or the first few groups with theirs."""
     with np.errstate(all="ignore"):
-        x = np.log(points.x) if variables.log_x else points.x
-        y = np.log(points.y) if variables.log_y else points.y
+        x, y = variables.straightened(points.x, points.y)
         dots, strokes, key = [] if lines else [_Layer(x, y, _SYMBOLS[0])], [], []
         for (label, line), symbol in zip(islice(lines.items(), len(_SYMBOLS)), _SYMBOLS, strict=False):
             mine = np.full(len(x), True)

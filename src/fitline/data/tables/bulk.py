@@ -6,9 +6,9 @@ from typing import cast
 import numpy as np
 import polars as pl
 
+from fitline.core.values import WHOLE_FLOATS
 from fitline.data.tables.cells import PADDING
 from fitline.data.tables.layout import Layout
-from fitline.data.tables.numbers import EXACT_BELOW
 from fitline.data.tables.pieces import count_of
 
 
@@ -86,7 +86,7 @@ class Bulk:
 def _exact(floats: pl.Series) -> bool:
     """Neither infinite nor so large that digits may have been lost."""
     ends = cast(list[float | None], [floats.min(), floats.max()])
-    return not any(end is not None and abs(end) >= EXACT_BELOW for end in ends)
+    return not any(end is not None and abs(end) >= WHOLE_FLOATS for end in ends)
 
 
 def _single_spaced(data: bytes) -> bytes:

@@ -33,6 +33,11 @@ def named_missing(reading: Reading) -> list[str]:
     return [text.strip() for text in reading.missing if text.strip().lower() != "none"]
 
 
+def guesses_missing(table: Table, reading: Reading) -> bool:
+    """Whether customary codes and marks are looked for: in a file, unless --missing none forbids it."""
+    return bool(table.title) and len(named_missing(reading)) == len(reading.missing)
+
+
 def present(cells: pl.Series, reading: Reading) -> pl.Series:
     """The cells as text without padding, and null where they are missing."""
     texts = cells.cast(pl.String).str.strip_chars(PADDING)

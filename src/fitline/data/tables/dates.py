@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from fitline.core.errors import DataError, OptionError
-from fitline.core.source import Array, StartOver
+from fitline.core.source import Array, StartOver, until_settled
 from fitline.core.text import printable, quoted
 from fitline.data.request import Reading
 from fitline.data.tables import days
@@ -190,12 +190,7 @@ def parse_dates(texts: Sequence[str], date_format: str | None = None) -> Array:
     fitting = date_format and not formatted(cells, date_format).has_nulls()
     iso = cells.str.contains("^[0-9]{4}-").all()
     calendar = _Calendar(None if iso and not fitting else date_format)
-    instants = None
-    while instants is None:
-        try:
-            instants = calendar.read(cells)
-        except StartOver:
-            continue
+    instants = until_settled(lambda: calendar.read(cells))
     if instants.has_nulls():
         expected = f"in the format {quoted(date_format)}" if date_format else "such as 2030-01-31"
         raise OptionError(f"{quoted(cells.filter(instants.is_null())[0])} is not a date {expected}.")

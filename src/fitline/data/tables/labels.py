@@ -7,7 +7,7 @@ import polars as pl
 
 from fitline.core.source import Label
 from fitline.data.request import Reading
-from fitline.data.tables.cells import Values, check_decoded, named_missing, tidy, wrong_kind
+from fitline.data.tables.cells import Values, check_decoded, guesses_missing, named_missing, tidy, wrong_kind
 from fitline.data.tables.table import Batch, Table
 
 _MARKS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "."}
@@ -66,9 +66,7 @@ class GroupLabels(Labels):
         super().__init__(table, column, reading)
         self.notes: list[str] = []
         cells = table.sample(column)
-        guessing = (
-            table.title and cells.dtype == pl.String and len(named_missing(reading)) == len(reading.missing)
-        )
+        guessing = guesses_missing(table, reading) and cells.dtype == pl.String
         self._marks = _MARKS - self._missing if guessing else set()
         others = {tidy(cell) for cell in cells.drop_nulls()} - _MARKS - self._missing if guessing else set()
         # Among other codes, NA is North America or Namibia.

@@ -8,12 +8,12 @@ import polars as pl
 from fitline.core.errors import DataError
 from fitline.core.source import Array, StartOver
 from fitline.core.text import quoted
+from fitline.core.values import WHOLE_FLOATS
 from fitline.data.request import Reading
 from fitline.data.tables import spelling
 from fitline.data.tables.cells import Values, cell_error, correction, named_missing, present, wrong_kind
 from fitline.data.tables.table import Batch, Notes, Table
 
-EXACT_BELOW = 2**53  # a float holds every integer under this
 _COLUMNS_JUDGED = 100
 _MARK_NAMES = {".": "point", ",": "comma"}
 
@@ -122,7 +122,7 @@ class Numbers:
             floats = floats.scatter(rows, rewritten.cast(pl.Float64))
             bad[rows.to_numpy()] = (bare.is_not_null() & rewritten.is_null()).to_numpy()
         array = floats.to_numpy()
-        if (abs(array) >= EXACT_BELOW).any():
+        if (abs(array) >= WHOLE_FLOATS).any():
             infinite = np.isinf(array)
             bad |= infinite & present(cells, self.reading).is_not_null().to_numpy()
             array = np.where(infinite, np.nan, array)

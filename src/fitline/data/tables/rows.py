@@ -7,13 +7,14 @@ import numpy as np
 import polars as pl
 
 from fitline.core.errors import DataError
-from fitline.core.source import Array, Label, StartOver
+from fitline.core.source import Array, Label, until_settled
+from fitline.core.values import WHOLE_FLOATS
 from fitline.data.request import Column, Reading
 from fitline.data.tables import choice
 from fitline.data.tables.cells import Values, check_decoded
 from fitline.data.tables.dates import Dates
 from fitline.data.tables.labels import Labels
-from fitline.data.tables.numbers import EXACT_BELOW, Numbers, as_floats
+from fitline.data.tables.numbers import Numbers, as_floats
 from fitline.data.tables.opening import opened
 from fitline.data.tables.scan import Reader, Scan
 from fitline.data.tables.table import Table, Wanted
@@ -51,12 +52,7 @@ def read_rows(
     chosen = _choose(table, column, likely, reading, [reader.column for reader in others], dates)
     comparisons = [Comparison(table, test, reading) for test in reading.where]
     scan = Scan(table, [(Dates if dates else Numbers)(table, chosen, reading), *others], comparisons, reading)
-    while True:
-        try:
-            read = list(scan.batches(every_column=True))
-            break
-        except StartOver:
-            continue
+    read = until_settled(lambda: list(scan.batches(every_column=True)))
     if not read:
         raise DataError(" ".join([f"{table.subject} has no rows to use.", *scan.notes]))
     batches = [batch for batch, _ in read]
@@ -108,7 +104,7 @@ def _unique_names(table: Table) -> list[str]:
 
 def _exact(parts: Sequence[Values]) -> Array:
     floats = np.concatenate([as_floats(part) for part in parts])
-    if all(part.array.dtype.kind == "f" for part in parts) or not (abs(floats) >= EXACT_BELOW).any():
+    if all(part.array.dtype.kind == "f" for part in parts) or not (abs(floats) >= WHOLE_FLOATS).any():
         return floats
     if all(part.array.dtype == np.int64 for part in parts) and not np.isnan(floats).any():
         return np.concatenate([part.array for part in parts])

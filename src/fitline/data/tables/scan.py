@@ -9,7 +9,7 @@ from fitline.core.errors import OptionError
 from fitline.core.source import Array, StartOver
 from fitline.core.text import counted, quoted
 from fitline.data.request import Progress, Reading
-from fitline.data.tables.cells import Values, named_missing
+from fitline.data.tables.cells import Values, guesses_missing
 from fitline.data.tables.codes import Codes
 from fitline.data.tables.dates import Dates
 from fitline.data.tables.labels import Labels
@@ -54,7 +54,7 @@ class Scan:
         table, notes = self.table, Notes()
         columns = set(range(len(table.header))) if every_column else {r.column for r in self._everyone}
         plain = set() if every_column else columns - {r.column for r in self._everyone if not r.plain}
-        watches_codes = table.title and len(named_missing(self.reading)) == len(self.reading.missing)
+        watches_codes = guesses_missing(table, self.reading)
         codes = {r: Codes(table, r.column) for r in self._readers if isinstance(r, Numbers) and watches_codes}
         seen = kept = 0
         for batch in table.batches(columns, plain, notes):

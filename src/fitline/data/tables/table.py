@@ -4,10 +4,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
-from fitline.core.source import Array
+from fitline.core.source import Array, line_array
 from fitline.core.text import quoted
 from fitline.data.request import Column
 
@@ -39,7 +38,7 @@ class Batch:
 
     @property
     def line_array(self) -> Array:
-        return np.arange(self.lines.start, self.lines.stop) if isinstance(self.lines, range) else self.lines
+        return line_array(self.lines)
 
     def only(self, keep: Array) -> "Batch":
         if keep.all():

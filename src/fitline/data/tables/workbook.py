@@ -62,10 +62,8 @@ def open_sheet(file: File, wanted: Wanted, reading: Reading, progress: Progress 
             f"{quoted(n)} has {choice.listing(sheets[n], range(len(sheets[n].header)))}"
             for n in holding or sheets
         )
-        which = "Several sheets hold" if holding else "No sheet holds"
-        raise DataError(
-            f"{file.title}: {which.lower()} the columns wanted. Choose one with --sheet: {listed}."
-        )
+        which = "several sheets hold" if holding else "no sheet holds"
+        raise DataError(f"{file.title}: {which} the columns wanted. Choose one with --sheet: {listed}.")
     (name,) = holding or sheets
     if several and reading.sheet is None:
         sheets[name].notes = [f"Read the sheet {quoted(name)}.", *sheets[name].notes]

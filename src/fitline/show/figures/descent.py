@@ -48,9 +48,8 @@ class Scene:
     """Once it is drawn, each of `movers` winds a part of it to a given step, and returns that part."""
 
     def __init__(self, runs: Sequence[Descent], data: TrainingSet, *, moving: bool = False) -> None:
-        self.data, self.moving, self.bowl = data, moving, runs[0].bowl
+        self.runs, self.data, self.moving, self.bowl = runs, data, moving, runs[0].bowl
         with np.errstate(all="ignore"):
-            self.runs = runs
             self.trails = trails_of(self.runs)
             self.seen = [trail.steps_in_view(self.bowl.least_cost) for trail in self.trails]
         self.movers: list[Callable[[int], list[Artist]]] = []

@@ -18,7 +18,7 @@ from fitline.core.text import counted
 from fitline.show.figures.fitted_rows import FittedRows, Group
 from fitline.show.figures.lettering import head
 from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, MARKERS, SLATE, Look
-from fitline.show.figures.plane import NO_POINTS, Plane, nearby, straightened
+from fitline.show.figures.plane import NO_POINTS, Plane, nearby
 from fitline.show.figures.scales import Span, span, widened
 from fitline.show.figures.sheet import Key, Layout, compose
 from fitline.show.numbers import equation, percent
@@ -64,7 +64,7 @@ class _Fit:
         self.rows = FittedRows(models, self.named, points)
 
         ranges = [models[label].x_range for label in largest]
-        self.pin = straightened(self.variables, *self.method.through) if self.method.through else None
+        self.pin = self.variables.straightened(*self.method.through) if self.method.through else None
         self.near_pin = nearby(self.pin[0] if self.pin else [], span(self.rows.x, ranges), 2)
         self.x_limits = span(self.rows.x, ranges, self.near_pin, margin=0.03)
 

@@ -12,7 +12,7 @@ from fitline.core.sample import Points
 from fitline.core.source import Array, Label
 from fitline.core.variables import RULE_POWERS, Variables
 from fitline.show.figures.look import GREY, SLATE, VERMILION
-from fitline.show.figures.plane import Plane, dot_mark, rows_named, straightened
+from fitline.show.figures.plane import Plane, dot_mark, rows_named
 from fitline.show.figures.sheet import Key, note
 
 
@@ -28,7 +28,7 @@ class Group(NamedTuple):
 class FittedRows:
     def __init__(self, models: Mapping[Label | None, Model], named: Sequence[Group], points: Points) -> None:
         self.models, self.named, self.variables = models, named, named[0].model.variables
-        self.x, self.y = straightened(self.variables, points.x, points.y)
+        self.x, self.y = self.variables.straightened(points.x, points.y)
         self.root_weight = _root_weights(self.variables, points)
         self.rows_of: dict[Label | None, list[int]] = defaultdict(list)
         for row in range(len(self.x)):

@@ -29,7 +29,7 @@ _MILLISECOND = 1 / 86_400_000
 
 
 class Plane:
-    """Its methods take x and y as the line sees them: see `straightened`."""
+    """Its methods take x and y as the line sees them: see `Variables.straightened`."""
 
     def __init__(self, ax: Axes, variables: Variables, look: Look, x_limits: Span, y_limits: Span) -> None:
         self.ax, self.variables, self.x_limits, self.y_limits = ax, variables, x_limits, y_limits
@@ -97,10 +97,6 @@ class Plane:
         return [(mark, words) if self.ax.viewLim.contains(across, up) else note(f"{words}, out of view")]
 
 
-def straightened(variables: Variables, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
-    return np.log(x) if variables.log_x else np.asarray(x), np.log(y) if variables.log_y else np.asarray(y)
-
-
 def dot_mark(fill: str, rim: str) -> Line2D:
     """A dot for the key, where it must be legible however small the real ones are."""
     return Line2D([], [], marker="o", ms=5, linestyle="none", mfc=fill, mec=rim)
@@ -123,7 +119,7 @@ class TrainingSet:
     def __init__(self, c: Centred, variables: Variables, points: Points | None, look: Look) -> None:
         self.c, self.variables, self.look = c, variables, look
         points = points or NO_POINTS
-        self.x, self.y = straightened(variables, points.x, points.y)
+        self.x, self.y = variables.straightened(points.x, points.y)
         self.centre = ratio(c.x, c.scale), ratio(c.y, c.scale)
         # Without rows to show, the moments still say roughly where they lie.
         spread = np.array([-1.7, 1.7])
