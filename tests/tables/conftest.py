@@ -6,7 +6,8 @@ import pytest
 from fitline.core.errors import FitlineError
 from fitline.core.source import StartOver
 from fitline.data.request import Columns, Reading
-from fitline.data.tables import open_table, pieces
+from fitline.data.tables import open_table
+from fitline.data.tables.dialect import pieces
 
 
 class Read(NamedTuple):

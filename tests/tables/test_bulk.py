@@ -3,7 +3,8 @@
 import pytest
 
 from fitline.data.request import Columns, Reading
-from fitline.data.tables import open_table, pieces
+from fitline.data.tables import open_table
+from fitline.data.tables.dialect import pieces
 
 pytestmark = pytest.mark.usefixtures("small_pieces")
 PAIRS = [(i, i % 97 + 0.5) for i in range(2000)]

@@ -5,7 +5,7 @@ import pytest
 import xlwt
 from odf import opendocument, table, text
 
-from fitline.data.tables import workbook
+from fitline.data.tables.container import workbook
 
 HOUSES = [
     ["Survey"],

@@ -10,15 +10,15 @@ from fitline.core.errors import DataError
 from fitline.core.source import Array, Label, until_settled
 from fitline.core.values import WHOLE_FLOATS
 from fitline.data.request import Column, Reading
-from fitline.data.tables import choice
-from fitline.data.tables.cells import Values, check_decoded
-from fitline.data.tables.dates import Dates
-from fitline.data.tables.labels import Labels
-from fitline.data.tables.numbers import Numbers, as_floats
-from fitline.data.tables.opening import opened
-from fitline.data.tables.scan import Reader, Scan
+from fitline.data.tables.columns import choice
+from fitline.data.tables.columns.cells import Values, check_decoded
+from fitline.data.tables.columns.dates import Dates
+from fitline.data.tables.columns.labels import Labels
+from fitline.data.tables.columns.numbers import Numbers, as_floats
+from fitline.data.tables.columns.scan import Reader, Scan
+from fitline.data.tables.columns.where import Comparison
+from fitline.data.tables.container.opening import opened
 from fitline.data.tables.table import Table, Wanted
-from fitline.data.tables.where import Comparison
 
 
 @dataclass(frozen=True)

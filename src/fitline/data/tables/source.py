@@ -6,14 +6,14 @@ from fitline.core.errors import OptionError
 from fitline.core.source import Block
 from fitline.core.text import quoted
 from fitline.data.request import Columns, Progress, Reading
-from fitline.data.tables import choice, hints
-from fitline.data.tables.dates import Dates
-from fitline.data.tables.labels import GroupLabels
-from fitline.data.tables.numbers import Numbers, as_floats
-from fitline.data.tables.opening import opened
-from fitline.data.tables.scan import Reader, Scan
+from fitline.data.tables.columns import choice, hints
+from fitline.data.tables.columns.dates import Dates
+from fitline.data.tables.columns.labels import GroupLabels
+from fitline.data.tables.columns.numbers import Numbers, as_floats
+from fitline.data.tables.columns.scan import Reader, Scan
+from fitline.data.tables.columns.where import Comparison
+from fitline.data.tables.container.opening import opened
 from fitline.data.tables.table import Table, Wanted
-from fitline.data.tables.where import Comparison
 
 
 class TableSource:

@@ -10,8 +10,8 @@ import polars as pl
 from fitline.core.source import Array, StartOver
 from fitline.core.text import counted, quoted
 from fitline.data.request import Reading
-from fitline.data.tables.choice import kind_of
-from fitline.data.tables.numbers import Numbers, as_floats
+from fitline.data.tables.columns.choice import kind_of
+from fitline.data.tables.columns.numbers import Numbers, as_floats
 from fitline.data.tables.table import Batch, Notes, Table
 
 _MEAN = r"(?i)\b(?:average|avg|mean|mittelwert|moyenne)\W*$"

@@ -10,8 +10,8 @@ import polars as pl
 from fitline.core.errors import DataError
 from fitline.core.text import counted
 from fitline.data.request import Reading
-from fitline.data.tables.cells import PADDING
-from fitline.data.tables.layout import Row, find_layout
+from fitline.data.tables.columns.cells import PADDING
+from fitline.data.tables.dialect.layout import Row, find_layout
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Table, Wanted
 
 _FOOTNOTE = re.compile(r"[^\W\d][\w ]*: |[*†©]+ ?\w|[(\[]?\w[)\]] |(?:\S+ ){4}")

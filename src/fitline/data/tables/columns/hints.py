@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from fitline.data.tables.dates import formatted
+from fitline.data.tables.columns.dates import formatted
 from fitline.data.tables.table import Table
 
 _YEAR = "(19|20)[0-9]{2}"

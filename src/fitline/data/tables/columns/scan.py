@@ -9,14 +9,14 @@ from fitline.core.errors import OptionError
 from fitline.core.source import Array, StartOver
 from fitline.core.text import counted, quoted
 from fitline.data.request import Progress, Reading
-from fitline.data.tables.cells import Values, guesses_missing
-from fitline.data.tables.codes import Codes
-from fitline.data.tables.dates import Dates
-from fitline.data.tables.labels import Labels
-from fitline.data.tables.numbers import Numbers, as_floats
+from fitline.data.tables.columns.cells import Values, guesses_missing
+from fitline.data.tables.columns.codes import Codes
+from fitline.data.tables.columns.dates import Dates
+from fitline.data.tables.columns.labels import Labels
+from fitline.data.tables.columns.numbers import Numbers, as_floats
+from fitline.data.tables.columns.totals import LABEL, Totals, unlabelled_total
+from fitline.data.tables.columns.where import Comparison
 from fitline.data.tables.table import Batch, Notes, Table
-from fitline.data.tables.totals import LABEL, Totals, unlabelled_total
-from fitline.data.tables.where import Comparison
 
 Reader = Numbers | Dates | Labels
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from fitline.core.errors import DataError
 from fitline.data.request import Reading
-from fitline.data.tables.files import File
+from fitline.data.tables.container.files import File
 
 PIECE_BYTES = 1 << 23
 EDGE_BYTES = 1 << 16  # the first and last pieces, which hold titles, totals and footnotes

@@ -7,7 +7,14 @@ import polars as pl
 
 from fitline.core.source import Label
 from fitline.data.request import Reading
-from fitline.data.tables.cells import Values, check_decoded, guesses_missing, named_missing, tidy, wrong_kind
+from fitline.data.tables.columns.cells import (
+    Values,
+    check_decoded,
+    guesses_missing,
+    named_missing,
+    tidy,
+    wrong_kind,
+)
 from fitline.data.tables.table import Batch, Table
 
 _MARKS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "."}

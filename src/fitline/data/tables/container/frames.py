@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fitline.data.tables.files import File, failures
+from fitline.data.tables.container.files import File, failures
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Table
 
 _STREAMED_ROWS = 250_000

@@ -10,8 +10,15 @@ from fitline.core.source import Array, StartOver
 from fitline.core.text import quoted
 from fitline.core.values import WHOLE_FLOATS
 from fitline.data.request import Reading
-from fitline.data.tables import spelling
-from fitline.data.tables.cells import Values, cell_error, correction, named_missing, present, wrong_kind
+from fitline.data.tables.columns import spelling
+from fitline.data.tables.columns.cells import (
+    Values,
+    cell_error,
+    correction,
+    named_missing,
+    present,
+    wrong_kind,
+)
 from fitline.data.tables.table import Batch, Notes, Table
 
 _COLUMNS_JUDGED = 100

@@ -12,8 +12,8 @@ from fitline.core.errors import DataError, OptionError
 from fitline.core.source import Array, StartOver, until_settled
 from fitline.core.text import printable, quoted
 from fitline.data.request import Reading
-from fitline.data.tables import days
-from fitline.data.tables.cells import Values, cell_error, correction, present, wrong_kind
+from fitline.data.tables.columns import days
+from fitline.data.tables.columns.cells import Values, cell_error, correction, present, wrong_kind
 from fitline.data.tables.table import Batch, Notes, Table
 
 Unit = Literal["us", "ns"]

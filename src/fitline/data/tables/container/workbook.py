@@ -10,10 +10,10 @@ import python_calamine as calamine
 from fitline.core.errors import DataError
 from fitline.core.text import quoted
 from fitline.data.request import Progress, Reading
-from fitline.data.tables import choice
-from fitline.data.tables.files import File, failures
-from fitline.data.tables.grid import Grid
-from fitline.data.tables.layout import Row
+from fitline.data.tables.columns import choice
+from fitline.data.tables.container.files import File, failures
+from fitline.data.tables.dialect.grid import Grid
+from fitline.data.tables.dialect.layout import Row
 from fitline.data.tables.table import Batch, Notes, Wanted
 
 MOST_UNPACKED_BYTES = 1 << 30

@@ -11,10 +11,10 @@ from typing import Literal, NamedTuple
 from fitline.core.errors import DataError
 from fitline.core.text import counted, quoted
 from fitline.data.request import Reading
-from fitline.data.tables.cells import MISSING_MARK, PADDING, named_missing
-from fitline.data.tables.choice import folded
-from fitline.data.tables.days import is_date
-from fitline.data.tables.spelling import is_number
+from fitline.data.tables.columns.cells import MISSING_MARK, PADDING, named_missing
+from fitline.data.tables.columns.choice import folded
+from fitline.data.tables.columns.days import is_date
+from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.table import Wanted
 
 _ROWS_JUDGED = 40

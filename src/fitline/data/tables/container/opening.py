@@ -9,8 +9,8 @@ import polars as pl
 from fitline.core.errors import DataError, OptionError
 from fitline.core.text import quoted
 from fitline.data.request import Progress, Reading
-from fitline.data.tables.files import File
-from fitline.data.tables.frames import PandasTable, ParquetTable, PolarsTable
+from fitline.data.tables.container.files import File
+from fitline.data.tables.container.frames import PandasTable, ParquetTable, PolarsTable
 from fitline.data.tables.table import Table, Wanted
 
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
@@ -40,14 +40,14 @@ def _opened_file(file: File, wanted: Wanted, reading: Reading, progress: Progres
     if packed and not workbook and start.startswith((_PARQUET, _XLS, _ZIP)):
         file.unpack(progress)
     if workbook or start.startswith((_XLS, _ZIP)):
-        from fitline.data.tables.workbook import open_sheet
+        from fitline.data.tables.container.workbook import open_sheet
 
         _refuse(reading, "a workbook", "encoding")
         return open_sheet(file, wanted, reading, progress)
     if start == _PARQUET:
         _refuse(reading, "a Parquet file", "sheet", "encoding", "skip")
         return ParquetTable(file)
-    from fitline.data.tables.delimited import TextTable  # its detectors are slow to import
+    from fitline.data.tables.dialect.delimited import TextTable  # its detectors are slow to import
 
     _refuse(reading, "a text file", "sheet")
     return TextTable(file, wanted, reading)

@@ -10,10 +10,10 @@ import polars as pl
 from fitline.core.errors import DataError
 from fitline.core.text import counted, quoted
 from fitline.data.request import Column, Reading
-from fitline.data.tables.cells import present
-from fitline.data.tables.dates import formatted
-from fitline.data.tables.days import is_date
-from fitline.data.tables.spelling import is_number
+from fitline.data.tables.columns.cells import present
+from fitline.data.tables.columns.dates import formatted
+from fitline.data.tables.columns.days import is_date
+from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.table import Table
 
 Kind = Literal["numbers", "dates", "other"]

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from fitline.core.errors import DataError
-from fitline.data.tables.layout import Row
-from fitline.data.tables.pieces import LONGEST_LINE
+from fitline.data.tables.dialect.layout import Row
+from fitline.data.tables.dialect.pieces import LONGEST_LINE
 
 _QUOTED = r'"(?:[^"]|"")*"(?![^ \t])'
 # A cell of space-aligned text ends at any space, or only at two, or at any but that before a time or a unit.

@@ -13,12 +13,12 @@ from fitline.core.errors import OptionError
 from fitline.core.source import Array
 from fitline.core.text import quoted
 from fitline.data.request import Reading
-from fitline.data.tables import choice
-from fitline.data.tables.cells import present, tidy
-from fitline.data.tables.dates import Dates, parse_dates
-from fitline.data.tables.labels import Labels
-from fitline.data.tables.numbers import Numbers
-from fitline.data.tables.spelling import is_number, typed_number
+from fitline.data.tables.columns import choice
+from fitline.data.tables.columns.cells import present, tidy
+from fitline.data.tables.columns.dates import Dates, parse_dates
+from fitline.data.tables.columns.labels import Labels
+from fitline.data.tables.columns.numbers import Numbers
+from fitline.data.tables.columns.spelling import is_number, typed_number
 from fitline.data.tables.table import Batch, Table
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {

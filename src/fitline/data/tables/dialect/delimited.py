@@ -10,14 +10,14 @@ import polars as pl
 from fitline.core.errors import DataError
 from fitline.core.text import counted
 from fitline.data.request import Reading
-from fitline.data.tables import splitting
-from fitline.data.tables.bulk import Bulk
-from fitline.data.tables.files import File
-from fitline.data.tables.grid import Grid
-from fitline.data.tables.layout import Row
-from fitline.data.tables.pieces import Piece, Text, parts_of
-from fitline.data.tables.separator import likely_table, separator_of
-from fitline.data.tables.spelling import is_number
+from fitline.data.tables.columns.spelling import is_number
+from fitline.data.tables.container.files import File
+from fitline.data.tables.dialect import splitting
+from fitline.data.tables.dialect.bulk import Bulk
+from fitline.data.tables.dialect.grid import Grid
+from fitline.data.tables.dialect.layout import Row
+from fitline.data.tables.dialect.pieces import Piece, Text, parts_of
+from fitline.data.tables.dialect.separator import likely_table, separator_of
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Wanted
 
 MOST_COLUMNS = 20_000

@@ -7,7 +7,7 @@ import numpy as np
 
 from fitline.core.errors import DataError
 from fitline.core.source import Array
-from fitline.data.tables.cells import Values
+from fitline.data.tables.columns.cells import Values
 from fitline.data.tables.table import Table
 
 _CODE = re.compile(

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 
 import clevercsv
 
-from fitline.data.tables.layout import kind_of_cell
+from fitline.data.tables.dialect.layout import kind_of_cell
 from fitline.data.tables.table import SAMPLE_ROWS
 
 _NUMBER = re.compile(r"(?<!\w)[0-9]")  # unlike the digits in x1 or CO2

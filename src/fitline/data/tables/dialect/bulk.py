@@ -7,9 +7,9 @@ import numpy as np
 import polars as pl
 
 from fitline.core.values import WHOLE_FLOATS
-from fitline.data.tables.cells import PADDING
-from fitline.data.tables.layout import Layout
-from fitline.data.tables.pieces import count_of
+from fitline.data.tables.columns.cells import PADDING
+from fitline.data.tables.dialect.layout import Layout
+from fitline.data.tables.dialect.pieces import count_of
 
 
 class Bulk:

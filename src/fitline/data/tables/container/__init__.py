@@ -1,0 +1,1 @@
+"""Stage 1: what kind of file or frame this is, and its content."""

@@ -1,0 +1,1 @@
+"""Stage 2: which lines are the table, and where their cells part."""
