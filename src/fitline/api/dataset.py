@@ -28,6 +28,7 @@ class ReadingOptions(TypedDict, total=False):
     where: str | Sequence[str]
     missing: str | float | Sequence[str | float]
     skip: int | None
+    lines: str | None
     sheet: str | int | None
     encoding: str | None
     decimal: str | None

@@ -62,7 +62,7 @@ def fit(
     cost      "huber" keeps outliers in y from dragging the line.
     errors    "hc3" allows for unequal spread, and "ar1" for errors that follow one another.
     level     Of every interval.
-    reading   where, missing, skip, sheet, encoding, decimal, date_format, scheduler: as in the command.
+    reading   where, missing, skip, lines, sheet, encoding, decimal, date_format, scheduler: see the command.
     """
     method = Method(
         cost=one_of(cost, "cost", ["squared", "huber"]),

@@ -58,6 +58,7 @@ class Table:
     where: Sequence[str] = ()
     missing: Sequence[str] = ()
     skip: int | None = None
+    lines: str | None = None
     sheet: str | None = None
     encoding: str | None = None
     decimal: str | None = None
@@ -96,6 +97,7 @@ TABLE = packed(
     option("--where TEST...", "Keep only rows that pass, as in 'Year>=1970'."),
     option("--missing MARK...", "Another mark of a missing value, or none."),
     option("--skip N", "The number of lines above the table.", type=int),
+    option("--lines A-B", "The table's lines, as in 6-80 or 6-."),
     option("--sheet NAME", "The workbook's sheet: a name, or a position."),
     option("--encoding NAME", "The text's encoding, such as cp1251."),
     option("--decimal .|,", "The decimal mark."),

@@ -51,6 +51,7 @@ class Table(ABC):
     header: Sequence[str]  # one text for each column, empty where it has no name
     notes: Sequence[str] = ()
     row_names: Collection[int] = ()  # columns that only tell the rows apart
+    top: int | None = None  # the line of the header, or else of the first row; None where --lines is refused
     separator: str = ""
     row_word: str = "row"
     habit: set[str] | None = None  # the decimal marks that it uses, once they have been looked for

@@ -21,7 +21,7 @@ def opened(data: object, wanted: Wanted, reading: Reading, progress: Progress | 
     _check(reading)
     if isinstance(data, str | os.PathLike):
         return _opened_file(File(os.fsdecode(data), progress), wanted, reading, progress)
-    _refuse(reading, "a frame", "sheet", "encoding", "skip")
+    _refuse(reading, "a frame", "sheet", "encoding", "skip", "lines")
     if isinstance(data, pl.DataFrame | pl.LazyFrame):
         return PolarsTable(data)
     if "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame):
@@ -45,7 +45,7 @@ def _opened_file(file: File, wanted: Wanted, reading: Reading, progress: Progres
         _refuse(reading, "a workbook", "encoding")
         return open_sheet(file, wanted, reading, progress)
     if start == _PARQUET:
-        _refuse(reading, "a Parquet file", "sheet", "encoding", "skip")
+        _refuse(reading, "a Parquet file", "sheet", "encoding", "skip", "lines")
         return ParquetTable(file)
     from fitline.data.tables.dialect.delimited import TextTable  # its detectors are slow to import
 

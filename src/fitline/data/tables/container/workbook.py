@@ -100,9 +100,9 @@ def _holds(sheet: Sheet, wanted: Wanted, reading: Reading) -> bool:
 def _rows(sheet: calamine.CalamineSheet, title: str, reading: Reading) -> list[Row]:
     if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MOST_CELLS:
         raise DataError(f"{title} spans more than the limit of {MOST_CELLS:,} cells. Save the table as CSV.")
-    skip = reading.skip or 0
-    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)[skip:]
-    rows = {line: row for line, row in enumerate(cells, skip + 1) if row.count("") < len(row)}
+    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    span = reading.span
+    rows = {line: row for line, row in enumerate(cells, 1) if line in span and row.count("") < len(row)}
     texts = (cell for row in rows.values() for cell in row if isinstance(cell, str))
     commas = any(re.search("[0-9],[0-9]", text) for text in texts)
     mark = reading.decimal or "."

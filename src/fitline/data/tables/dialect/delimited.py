@@ -30,7 +30,7 @@ class TextTable(Grid):
     def __init__(self, file: File, wanted: Wanted, reading: Reading) -> None:
         self.title = file.title
         self._text = Text(file, reading)
-        self._first_line = (reading.skip or 0) + 1
+        self._first_line = reading.span.start
         lines = splitting.lines_of(self._text.head())
         heading, typical = likely_table(lines)
         self.separator = separator_of(heading, typical)

@@ -24,11 +24,10 @@ class Grid(Table):
         comments = [row for row in rows[:top] if row.filled]
         filled = comments[-1:] + list(islice((row for row in rows[top:] if row.filled), SAMPLE_ROWS))
         if not filled:
-            raise DataError(
-                f"{self.title} is empty{f' after --skip {reading.skip}' if reading.skip else ''}."
-            )
+            raise DataError(f"{self.title} is empty{reading.span_option and ' with '}{reading.span_option}.")
         self.layout = find_layout(filled, wanted, reading, self.place, self.separator)
         self.header, self.notes = self.layout.header, self.layout.notes
+        self.top = self.layout.top
         self.row_names = [0] if self.layout.has_row_names else []
         body = [row for row in filled if row.line >= self.layout.start]
         if not body:

@@ -111,6 +111,7 @@ class Layout:
     shape: Shape
     header: list[str]
     heading: list[str]  # the header row as it stands, to know it if it comes again
+    top: int  # the line of the header, or else of the first row
     start: int  # the line of the first row of data
     has_row_names: bool
     notes: list[str]
@@ -124,7 +125,7 @@ def find_layout(
     names = [*wanted.named] or ([wanted.likely] if wanted.likely else [])
     named = _row_with_names(rows, {folded(n) for n in names} - {str(i + 1) for i in range(widest)})
     below = [row for row in rows[0 if named is None else named + 1 :] if not row.is_comment]
-    shape = _shape(below or rows, reading, from_top=named is not None or reading.skip is not None)
+    shape = _shape(below or rows, reading, from_top=named is not None or bool(reading.span_option))
     first = next((row for row in below if shape.numeric and shape.is_data(row)), below[-1] if below else None)
     above = [row for row in rows if first is None or row.line < first.line]
     if named is not None:
@@ -139,14 +140,22 @@ def find_layout(
     under = [row for row in rows if not shape.is_comment(row) and (header is None or row.line > header.line)]
     body = under[_count_leading(under, first, shape, header, place) :]
     _refuse_second_table(body, header, shape, place)
-    if header is None and reading.skip is None:
+    if header is None and not reading.span_option:
         _refuse_odd_first_row(body, separator == " ", place)
     texts, has_row_names = _header_texts(header, body, shape, place, separator)
     start = body[0].line if body else rows[-1].line + 1
     notes = _describe(rows, header, under[: len(under) - len(body)], body, has_row_names)
     if header and header is first and set(map(kind_of_cell, header.cells)) == {"value"}:
         notes.append(f"Took {header.quote()} for the header. If it is data, put names above it.")
-    return Layout(shape, texts, header.cells if header else [], start, has_row_names, notes)
+    return Layout(
+        shape,
+        texts,
+        header.cells if header else [],
+        header.line if header else start,
+        start,
+        has_row_names,
+        notes,
+    )
 
 
 def _row_with_names(rows: Sequence[Row], names: set[str]) -> int | None:

@@ -3,6 +3,7 @@
 import codecs
 import io
 import re
+import sys
 from collections.abc import Iterator
 from typing import IO, Any, NamedTuple
 
@@ -44,7 +45,7 @@ class Piece(NamedTuple):
 
 class Text:
     def __init__(self, file: File, reading: Reading) -> None:
-        self._file, self._skip = file, reading.skip or 0
+        self._file, self._span = file, reading.span
         with file.unpacked() as (content, _):
             start = content.read(1 << 16)
         # A few control characters would make a short table pass for a binary file.
@@ -87,10 +88,12 @@ class Text:
 
     def _stream(self, content: IO[bytes]) -> IO[Any]:
         stream = content if self._as_it_is else _Decoded(content, self._encoding, errors="replace")
-        for _ in range(self._skip):
+        for _ in range(self._span.start - 1):
             if not self._line(stream):
                 break
-        return stream
+        if self._span.stop == sys.maxsize:
+            return stream
+        return io.BufferedReader(_FirstLines(stream, len(self._span)))
 
     def _head(self, stream: IO[Any]) -> bytes:
         data = self._lines(stream, EDGE_BYTES).removeprefix(codecs.BOM_UTF8)
@@ -124,6 +127,22 @@ class Text:
                 f"{self._file.title} has a line longer than the limit of {LONGEST_LINE >> 20} MB."
             )
         return _bytes(line)
+
+
+class _FirstLines(io.RawIOBase):
+    def __init__(self, stream: IO[Any], count: int) -> None:
+        self._stream, self._count = stream, count
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = _bytes(self._stream.read(max(len(buffer) // 4, 1))) if self._count else b""
+        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == 10)[: self._count]
+        self._count -= len(ends)
+        size = len(data) if self._count or not data else int(ends[-1]) + 1
+        buffer[:size] = data[:size]
+        return size
 
 
 class _Decoded(io.TextIOWrapper):
