@@ -12,7 +12,7 @@ from fitline.core.text import counted, quoted
 from fitline.data.request import Column, Reading
 from fitline.data.tables.columns.cells import present
 from fitline.data.tables.columns.dates import formatted
-from fitline.data.tables.columns.days import is_date
+from fitline.data.tables.columns.days import is_day
 from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.table import Table
 
@@ -78,7 +78,7 @@ def kind_of(table: Table, column: int, reading: Reading) -> Kind:
     if sum(map(is_number, texts)) >= half:
         return "numbers"
     fitting = formatted(texts, reading.date_format).count() if reading.date_format else 0
-    return "dates" if fitting >= half or sum(map(is_date, texts)) >= half else "other"
+    return "dates" if fitting >= half or sum(map(is_day, texts)) >= half else "other"
 
 
 def candidates(

@@ -13,6 +13,10 @@ CLOCK = (
     r"(?::(?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]+))?)?\s*(?P<half>[ap]m)?"
     r" *(?:Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<zone_hour>[0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?$"
 )
+DURATION = (
+    r"(?i)^(?:(?P<days>-?[0-9]{1,6}) days?,? \+?|(?P<minus>[-−]))?(?P<hour>[0-9]{1,7}):(?P<minute>[0-5][0-9])"
+    r"(?::(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]+))?)?(?: ?(?P<half>[ap]m))?$"
+)
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = ("dmy", "mdy", "ymd")
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
@@ -27,7 +31,16 @@ _OPEN = {"nnY": (DAY_FIRST, MONTH_FIRST), "nnn": ORDERS}
 
 
 def is_date(text: str) -> bool:
+    """Whether the text is a date, a time of day or a duration."""
+    return is_duration(text) or is_day(text)
+
+
+def is_day(text: str) -> bool:
     return len(text) < 60 and bool(meanings(re.sub(CLOCK, "", text))[0])
+
+
+def is_duration(text: str) -> bool:
+    return bool(re.match(DURATION, text))
 
 
 @lru_cache(maxsize=1 << 16)

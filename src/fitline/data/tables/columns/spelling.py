@@ -9,6 +9,7 @@ _SPACES = " \xa0\u2009\u202f"
 _BEFORE = f"^([-+(]?)[{_SPACES}]*{_CURRENCY}[{_SPACES}]*"
 _AFTER = f"[{_SPACES}]*(?:{_CURRENCY}|%)(\\)?)$"
 SIGN = f"{_CURRENCY}|%"
+FOOTNOTE = r"([0-9%)]) ?([*†‡§#]{1,3})$"
 
 
 def _grammar(mark: str, other: str) -> str:
@@ -22,7 +23,13 @@ OTHER_MARK = {".": ",", ",": "."}
 _EITHER = re.compile("|".join(GRAMMAR.values()))
 _WIDE = dict(zip("０１２３４５６７８９．，－＋％", "0123456789.,-+%", strict=True))
 _NARROWING = str.maketrans(_WIDE)
-_UNDRESSING = [("[−–]", "-"), (_BEFORE, "${1}"), (_AFTER, "${1}"), (r"^\( *(.*?) *\)$", "-${1}")]
+_UNDRESSING = [
+    (FOOTNOTE, "${1}"),
+    ("[−–]", "-"),
+    (_BEFORE, "${1}"),
+    (_AFTER, "${1}"),
+    (r"^\( *(.*?) *\)$", "-${1}"),
+]
 
 
 def is_number(text: str) -> bool:
@@ -35,7 +42,7 @@ def is_number(text: str) -> bool:
 
 
 def undressed(texts: pl.Series) -> pl.Series:
-    """Without currency and percent signs, and with a plain minus in place of the others and of brackets."""
+    """Without signs and footnote marks, and with a plain minus in place of the others and of brackets."""
     texts = texts.str.replace_many(_WIDE)
     for pattern, replacement in _UNDRESSING:
         if texts.str.contains(pattern).any():  # much quicker than replacing
