@@ -53,7 +53,7 @@ def test_another_layout_of_the_same_json_opens(saved):
         (lambda text: text[:200], "damaged"),
         (lambda text: text.replace('"slope": 2.2', '"slope": 2.3'), "damaged"),
         (lambda text: text.replace('"rows"', '"row"'), "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer fitline"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer fitline"),
         (lambda text: '{"a":' * 100_000, "damaged"),
         (lambda text: "", "not a fitline model"),
         (lambda text: "x,y\n1,2\n", "not a fitline model"),

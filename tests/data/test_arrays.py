@@ -54,8 +54,7 @@ def test_a_missing_value_leaves_its_pair_out(y):
         ({1, 2}, [1, 2], "sequence of numbers"),
         ("size", "price", "data="),
         ([1, 2], None, "both x and y"),
-        ([1, 2], np.array(["2024-01-01", "2024-01-02"], "M8[D]"), "y holds dates"),
-        (np.array([1, 2], "m8[s]"), [1, 2], "duration"),
+        (np.array([1, 2], "m8[M]"), [1, 2], "no fixed length"),
     ],
 )
 def test_bad_input_is_named(verb, x, y, message):

@@ -46,7 +46,7 @@ def test_path_and_verdict_are_the_librarys(explore, dataset, scaled, share_of_li
     path = json.loads(shown["path"], parse_int=float)
 
     def library(steps):
-        return learn(c, start, rate, steps, scaled=scaled, dated=False)
+        return learn(c, start, rate, steps, scaled=scaled)
 
     run = library(len(path) - 1 if outcome == "converged" else PAGE_STEPS)
     assert path == run.working_path.tolist()
@@ -65,7 +65,7 @@ def number(text):
 
 
 def test_a_step_shows_its_arithmetic(explore):
-    run = learn(centred("plain"), (0, 0), 0.01, 3, scaled=False, dated=False)
+    run = learn(centred("plain"), (0, 0), 0.01, 3, scaled=False)
     tab = explore("plain", learning_rate=0.01, scaled=False)
     tab.click("#forward", click_count=2)
     gradient = run.bowl.gradient(run.path[2])
@@ -83,7 +83,7 @@ def test_a_step_shows_its_arithmetic(explore):
 
 
 def test_a_scaled_run_gives_its_line_in_the_datas_units(explore):
-    run = learn(centred("houses"), (0, 0), 0.5, 1, scaled=True, dated=False)
+    run = learn(centred("houses"), (0, 0), 0.5, 1, scaled=True)
     tab = explore("houses", learning_rate=0.5)
     tab.click("#forward")
     terms = re.fullmatch(r"price = (.+) \+ (.+) × size", tab.inner_text("#equation")).groups()
@@ -112,12 +112,12 @@ def test_a_contour_joins_lines_of_equal_cost(explore, dataset, scaled):
 
 
 def test_an_unfinished_run_says_what_it_needs(explore):
-    needed = learn(centred("plain"), (0, 0), 1e-4, PAGE_STEPS, scaled=True, dated=False).steps_needed()
+    needed = learn(centred("plain"), (0, 0), 1e-4, PAGE_STEPS, scaled=True).steps_needed()
     reason = explore("plain", learning_rate=1e-4).inner_text("#reason")
     assert reason.startswith(f"It needs {needed:,} more. α is too small")
     assert "Try feature scaling" in explore("houses", scaled=False).inner_text("#reason")
 
 
 def test_a_run_that_rounding_stalls_says_so(explore):
-    assert learn(centred("far y"), (0, 0), 0.01, None, scaled=True, dated=False).stalled
+    assert learn(centred("far y"), (0, 0), 0.01, None, scaled=True).stalled
     assert "rounding" in explore("far y", learning_rate=0.01).inner_text("#reason")

@@ -20,7 +20,7 @@ def points(x, y, group=None):
 
 def runs(*rates, steps=20):
     c = summarise(ArraySource(X, Y), Variables()).whole.moments.centred()
-    return [learn(c, (0, 0), rate, steps, scaled=False, dated=False) for rate in rates]
+    return [learn(c, (0, 0), rate, steps, scaled=False) for rate in rates]
 
 
 def test_rows_and_line_are_where_they_belong():
@@ -38,7 +38,7 @@ def test_rows_are_shown_even_without_a_line():
 
 
 def test_dates_and_logarithms_are_labelled_in_their_own_units():
-    variables = Variables(dated=True, log_y=True)
+    variables = Variables(x_unit="day", log_y=True)
     text = data_plot({None: Line(0, np.log(10) / 10)}, variables, points([0, 20], [1, 100]), 80)
     assert text.split("\n")[-2].split() == ["1970-01-01", "1970-01-11", "1970-01-21"]
     assert "y (log scale)" in text and " 10 ┤" in text

@@ -104,7 +104,7 @@ def _run(
     steps: int | None,
     scaled: bool,
 ) -> Run:
-    descent = learn(c, start, learning_rate, steps, scaled=scaled, dated=dataset.summary.variables.dated)
+    descent = learn(c, start, learning_rate, steps, scaled=scaled, x_unit=dataset.summary.variables.x_unit)
     return Run.of(descent, dataset, c, through)
 
 

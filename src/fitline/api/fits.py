@@ -28,7 +28,7 @@ FIGURES = (
     "rows skipped intercept slope intercept_se slope_se intercept_ci slope_ci "
     "slope_p residual_sd r_squared cost"
 )
-SETTINGS = "x_name y_name level through log weighting cost_function errors notes"
+SETTINGS = "x_name y_name x_unit y_unit level through log weighting cost_function errors notes"
 
 
 class Checking:

@@ -113,7 +113,7 @@ def require_line(dataset: Dataset, c: Centred) -> None:
 def _model(variables: Variables, method: Method, tally: Tally, c: Centred) -> Model:
     problem = None
     try:
-        estimate = least_squares(c, dated=variables.dated, known_errors=variables.weighting == "sigma")
+        estimate = least_squares(c, variables.x_unit, known_errors=variables.weighting == "sigma")
     except NoLineError as error:
         estimate, problem = NO_LINE, str(error)
     return Model(

@@ -17,7 +17,7 @@ from fitline.core.errors import DataError, OptionError
 from fitline.core.model import Model
 from fitline.core.source import Array, Label
 from fitline.core.text import quoted
-from fitline.core.values import offsets
+from fitline.core.values import as_dates, is_dated, offsets
 from fitline.data.request import Column, Reading
 from fitline.data.tables import Rows, read_rows
 
@@ -53,7 +53,7 @@ def predict_table(
         column,
         reading,
         likely=variables.y_name if inverse else variables.x_name,
-        dates=variables.dated and not inverse,
+        dates=(variables.y_unit if inverse else variables.x_unit) == "day",
         also=[spread] if isinstance(spread, str) else [],
         labels=labels,
     )
@@ -136,7 +136,8 @@ def _averaged(rows: Rows, asked: _Questions, *, log: bool, power: int) -> tuple[
         for column in rows.cells.get_columns()
         if column.name != rows.name and column.eq_missing(column[firsts[sample]]).all()
     ]
-    values, replicates = np.exp(mean) if log else mean, np.where(counts > 0, counts, math.nan)
+    values = np.exp(mean) if log else as_dates(mean) if is_dated(asked.values) else mean
+    replicates = np.where(counts > 0, counts, math.nan)
     return _Questions(values, None if asked.spread is None else spread, replicates, firsts), pl.DataFrame(
         shared
     )

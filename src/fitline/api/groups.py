@@ -12,7 +12,7 @@ from fitline.api.predictions import Inversions, Predictions
 from fitline.api.result import FitLabels, Pictured, flat_frame, look
 from fitline.api.second_pass import Models, SecondPass
 from fitline.core.errors import NoLineError, OptionError
-from fitline.core.source import Label
+from fitline.core.source import Label, label_key
 from fitline.core.text import counted, printable, quoted
 from fitline.data.output import FilePath
 from fitline.show.groups_report import groups_report
@@ -41,6 +41,7 @@ class Groups(Pictured):
             first.level,
         )
         self.through, self.log, self.weighting = first.through, first.log, first.weighting
+        self.x_unit, self.y_unit = first.x_unit, first.y_unit
         self.cost_function, self.errors = first.cost_function, first.errors
 
     @cached_property
@@ -48,14 +49,14 @@ class Groups(Pictured):
         return [self[label] for label in self._models if label is not None]
 
     def __getitem__(self, label: Label) -> Fit:
-        found = label if label in self._models else self._by_text.get(str(label))
+        found = label if label in self._models else self._by_key.get(label_key(label))
         if found is None:
             known = ", ".join(map(quoted, list(self._models)[:10])) + (", …" if len(self) > 10 else "")
             raise OptionError(f"There is no group {quoted(label)}. The groups are {known}.")
         return Fit(self._models[found], self._dataset, found, self._checking)
 
-    def __contains__(self, label: object) -> bool:
-        return label in self._models
+    def __contains__(self, label: Label) -> bool:
+        return label in self._models or label_key(label) in self._by_key
 
     def __iter__(self) -> Iterator[Fit]:
         return iter(self.groups)
@@ -108,8 +109,8 @@ class Groups(Pictured):
         return fit_figure(self._lines(), self._dataset.summary.sample.points, look(labels), panel, ax)
 
     @cached_property
-    def _by_text(self) -> dict[str, Label | None]:
-        return {str(label): label for label in self._models}
+    def _by_key(self) -> dict[str | None, Label | None]:
+        return {label_key(label): label for label in self._models}
 
     def _lines(self) -> Models:
         lines = {label: model for label, model in self._models.items() if model.problem is None}

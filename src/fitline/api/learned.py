@@ -20,6 +20,7 @@ class Learned(Pictured):
     def __init__(self, model: Model, dataset: Dataset) -> None:
         self._model, self._dataset = model, dataset
         self.x_name, self.y_name = model.variables.x_name, model.variables.y_name
+        self.x_unit, self.y_unit = model.variables.x_unit, model.variables.y_unit
         self.rows, self.skipped = model.rows, model.skipped
         self.intercept, self.slope = (
             defined(model.estimate.line.intercept),
@@ -36,14 +37,10 @@ class Learned(Pictured):
     def through(self) -> list[Any] | None:
         """The point that the line was made to pass through."""
         point = self._model.method.through
-        return (
-            None
-            if point is None
-            else [
-                iso(as_dates(np.array([point[0]]))[0]) if self._model.variables.dated else point[0],
-                point[1],
-            ]
-        )
+        if point is None:
+            return None
+        pairs = zip(point, (self.x_unit, self.y_unit), strict=True)
+        return [iso(as_dates(np.array([value]))[0]) if unit == "day" else value for value, unit in pairs]
 
     @property
     def line(self) -> Line:

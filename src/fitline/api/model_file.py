@@ -19,8 +19,8 @@ from fitline.core.text import printable
 from fitline.core.variables import Variables
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
 
-FORMAT, VERSION = "fitline-model", 1
-_VARIABLES = "x_name", "y_name", "dated", "log_x", "log_y", "weighting", "group_name"
+FORMAT, VERSION = "fitline-model", 2
+_VARIABLES = "x_name", "y_name", "x_unit", "y_unit", "log_x", "log_y", "weighting", "group_name"
 _METHOD = "through", "cost", "errors", "level"
 _ESTIMATE = "centre", "centre_se", "slope_se", "correlation", "df", "residual_sd", "r_squared", "cost"
 
@@ -77,6 +77,8 @@ def read(path: FilePath) -> Contents:
     if document.pop("checksum", None) != _checksum(document):
         raise damaged
     try:
+        if version == 1:
+            document["variables"]["x_unit"] = "day" if document["variables"].pop("dated") else None
         variables = Variables(**document["variables"])
         method = Method(**document["method"] | {"through": _pair(document["method"]["through"])})
         models = {line["group"]: _decoded(line, variables, method) for line in document["lines"]}
@@ -118,7 +120,7 @@ def _encoded(label: Label | None, model: Model) -> dict[str, Any]:
 
 def _decoded(saved: Mapping[str, Any], variables: Variables, method: Method) -> Model:
     anchor = saved["anchor"] and _pair(map(_number, saved["anchor"]))
-    line = Line(_number(saved["intercept"]), _number(saved["slope"]), anchor, variables.dated)
+    line = Line(_number(saved["intercept"]), _number(saved["slope"]), anchor, variables.x_unit)
     x_min, x_max = map(_number, saved["x_range"])
     return Model(
         variables,

@@ -66,8 +66,11 @@ def fixed_point(through: Any, variables: Variables) -> tuple[float, float] | Non
         return None
     if not is_many(through) or len(through) != 2:
         raise OptionError(f"through must be a point (x, y), such as (0, 0), but it is {quoted(through)}.")
-    x = float(offsets(as_inputs(through[0], dated=True)[0])[0]) if variables.dated else through[0]
-    point = finite(x, "The x of the fixed point"), finite(through[1], "The y of the fixed point")
+    x, y = (
+        float(offsets(as_inputs(value, unit, name)[0])[0]) if unit else value
+        for value, unit, name in zip(through, (variables.x_unit, variables.y_unit), "xy", strict=True)
+    )
+    point = finite(x, "The x of the fixed point"), finite(y, "The y of the fixed point")
     for value, log, name in zip(point, (variables.log_x, variables.log_y), "xy", strict=True):
         if log and value <= 0:
             raise OptionError(f"The fixed point's {name} is {value}, but a logarithm needs a value above 0.")

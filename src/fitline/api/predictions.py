@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -11,7 +12,7 @@ import numpy as np
 from fitline.api.result import Result
 from fitline.core.errors import DataError, OptionError
 from fitline.core.exact import defined
-from fitline.core.model import Model
+from fitline.core.model import Forecast, Model
 from fitline.core.source import Array, Label
 from fitline.core.values import as_dates, as_inputs, is_dated, iso, offsets
 from fitline.show.prediction_report import MOST_SHOWN, prediction_report
@@ -141,28 +142,31 @@ class Inversions(Answers):
 
 
 def predict(model: Model, x: Any, weights: Any, sigma: Any) -> Predictions:
-    column, shape = as_inputs(x, dated=model.variables.dated)
+    column, shape = as_inputs(x, model.variables.x_unit)
     _check_range(column, "x", log=model.variables.log_x)
     if model.variables.dated and not is_dated(column):  # it is empty, or all missing
         column = as_dates(offsets(column))
     forecast = model.predict(column, _new_weight(model, weights, sigma, len(column)))
-    return Predictions(model, {"x": column.copy(), **forecast._asdict()}, shape)
+    if model.variables.y_unit == "day":
+        forecast = Forecast(*map(as_dates, forecast[:3]), forecast.extrapolated)  # type: ignore[call-arg]
+    return Predictions(model, {"x": _shown(column), **forecast._asdict()}, shape)
 
 
 def invert(model: Model, y: Any, weights: Any, sigma: Any, replicates: Any) -> Inversions:
-    column, shape = as_inputs(y, dated=False, name="y")
+    column, shape = as_inputs(y, model.variables.y_unit, "y")
     _check_range(column, "y", log=model.variables.log_y)
     weight = _new_weight(model, weights, sigma, len(column))
     found = model.invert(column, weight, _one_each(replicates, "replicates", len(column)))
     if model.variables.dated:
         found = found._replace(x=as_dates(found.x), x_ci=as_dates(found.x_ci))
-    return Inversions(model, {"y": column.copy(), **found._asdict()}, shape)
+    return Inversions(model, {"y": _shown(column), **found._asdict()}, shape)
 
 
 def as_series(name: str, values: Array) -> "pl.Series":
     """A column with nulls for what is undefined."""
     import polars as pl
 
+    values = _shown(values) if values.dtype.kind == "m" else values
     if values.dtype.kind == "f":
         return pl.Series(
             name, np.where(np.isfinite(values), values, math.nan).astype(float), nan_to_null=True
@@ -170,6 +174,12 @@ def as_series(name: str, values: Array) -> "pl.Series":
     if is_dated(values) and np.datetime_data(values.dtype)[0] in ("h", "m", "s"):
         values = values.astype("M8[ms]")
     return pl.Series(name, _plain(values) if values.dtype == object else values, strict=False)
+
+
+def _shown(column: Array) -> Array:
+    """A copy as results give it: durations in seconds, and exact fractions as floats."""
+    fractions = column.dtype == object and any(isinstance(cell, Fraction) for cell in column)
+    return offsets(column) if fractions or column.dtype.kind == "m" else column.copy()
 
 
 def _check_range(column: Array, name: str, *, log: bool) -> None:
@@ -204,7 +214,7 @@ def _new_weight(model: Model, weights: Any, sigma: Any, count: int) -> Array | N
 
 
 def _one_each(values: Any, name: str, count: int) -> Array:
-    column = offsets(as_inputs(values, dated=False, name=name)[0])
+    column = offsets(as_inputs(values, None, name)[0])
     if len(column) not in (1, count):
         raise DataError(
             f"{name} must be one value or {count:,}, one for each point, but has {len(column):,}."

@@ -146,7 +146,7 @@ class Run(Learned):
 
     def to_dict(self) -> dict[str, Any]:
         figures = self._attributes("rows skipped intercept slope cost") | self._details()
-        return figures | self._attributes("x_name y_name through notes")
+        return figures | self._attributes("x_name y_name x_unit y_unit through notes")
 
     def to_frame(self) -> "pl.DataFrame":
         """The figures as one row of a polars frame."""

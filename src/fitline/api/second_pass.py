@@ -108,6 +108,8 @@ class SecondPass:
             columns |= dict(zip(names, figures, strict=True))
             if first.variables.dated:
                 columns["x_from_y"] = as_dates(columns["x_from_y"])
+            if first.variables.y_unit == "day":
+                columns["fitted"] = as_dates(columns["fitted"])
             if first.variables.group_name is not None:
                 columns["group"] = groups
             if len(dataset.paths) > 1:
@@ -149,7 +151,7 @@ class SecondPass:
         found = huber.huber(design, self._through(model))
         (a, b), q = over_one_denominator(self._origin)
         through = straightened(model.method.through, model.variables)
-        line = best_line(found.moments.moved(a, b, q).centred(through), dated=model.variables.dated)
+        line = best_line(found.moments.moved(a, b, q).centred(through), model.variables.x_unit)
         per_sd = least_squares(self._moments(label).centred(through), known_errors=True)
         estimate = model.estimate._replace(
             line=line,

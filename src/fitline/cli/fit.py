@@ -88,9 +88,10 @@ def fit(
         result: Any = fitline.fit(
             table.x, table.y, data=files, progress=progress, **method, **table.reading()
         )
-        dated = result._dataset.summary.variables.dated
         answers = (
-            result.predict(as_values(at, "--at", dated=dated, date_format=table.date_format)) if at else None
+            result.predict(as_values(at, "--at", unit=result.x_unit, date_format=table.date_format))
+            if at
+            else None
         )
         unchecked = result._checking.why_not(checks)
         progress("Writing", None)

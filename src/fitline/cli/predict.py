@@ -71,8 +71,8 @@ def predict(
     else:
         if by is not None or table != Table(date_format=table.date_format):
             raise OptionError("--by, -x, -y and the reading options apply to a table. Give one with --from.")
-        dated = result._dataset.summary.variables.dated and not inverse
-        asked = as_values(values, "Each value", dated=dated, date_format=table.date_format)
+        unit = result.y_unit if inverse else result.x_unit
+        asked = as_values(values, "Each value", unit=unit, date_format=table.date_format)
         new = {
             name: as_number(v, f"--{name}")
             for name, v in (("weights", weights), ("sigma", sigma))

@@ -23,20 +23,24 @@ def as_numbers(given: str, name: str) -> tuple[float, ...]:
     return tuple(as_number(part, f"Each part of {name}") for part in given.split(","))
 
 
-def as_point(given: str | None) -> tuple[Any, float] | None:
+def as_point(given: str | None) -> tuple[Any, Any] | None:
     if given is None:
         return None
     x, comma, y = given.partition(",")
     if not comma:
         raise OptionError(f"--through must be a point such as 0,0, but it is {quoted(given)}.")
+    return _number_or_date(x), _number_or_date(y)
+
+
+def _number_or_date(given: str) -> float | str:
     try:
-        return as_number(x, "X"), as_number(y, "The Y of --through")
+        return as_number(given, "")
     except OptionError:
-        return x.strip(), as_number(y, "The Y of --through")  # a date, if x holds dates
+        return given.strip()
 
 
-def as_values(given: Sequence[str], name: str, *, dated: bool, date_format: str | None) -> Any:
-    if not dated:
+def as_values(given: Sequence[str], name: str, *, unit: str | None, date_format: str | None) -> Any:
+    if unit != "day":
         return [as_number(value, name) for value in given]
     from fitline.data.tables import parse_dates
 

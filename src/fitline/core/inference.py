@@ -10,6 +10,7 @@ from fitline.core.exact import ratio, root
 from fitline.core.line import Line, best_line
 from fitline.core.moments import Centred
 from fitline.core.source import Array
+from fitline.core.values import Unit
 
 
 class Estimate(NamedTuple):
@@ -45,9 +46,9 @@ class Estimate(NamedTuple):
         return two_sided_p(self.line.slope / self.slope_se, self.df)
 
 
-def least_squares(c: Centred, *, dated: bool = False, known_errors: bool = False) -> Estimate:
+def least_squares(c: Centred, x_unit: Unit = None, *, known_errors: bool = False) -> Estimate:
     """With `known_errors` the weights are 1/σ² outright, so the scatter need not be estimated."""
-    line = best_line(c, dated=dated)
+    line = best_line(c, x_unit)
     df = c.rows - c.parameters
     unexplained, per = c.unexplained
     scatter = unexplained * c.weight, per * c.unit * df  # s² = Σw·r² / df

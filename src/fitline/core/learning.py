@@ -13,6 +13,7 @@ from fitline.core.exact import ratio, rounded
 from fitline.core.line import Line, best_line
 from fitline.core.moments import Centred
 from fitline.core.source import Array
+from fitline.core.values import Unit
 
 DEFAULT_LEARNING_RATE = 0.5  # on standardised x, each step halves the distance
 CONVERGED = 1e-6  # times the SD of y
@@ -41,13 +42,13 @@ class Scaling:
         slopes = path[:, 1] / self.x_scale
         return np.column_stack([path[:, 0] + float(self.y_origin) - slopes * float(self.x_origin), slopes])
 
-    def line(self, theta: Array, near_x: float, *, dated: bool) -> Line:
+    def line(self, theta: Array, near_x: float, x_unit: Unit) -> Line:
         slope = Fraction(theta[1]) / Fraction(self.x_scale)
         at_zero, at_near = (
             rounded(self.y_origin + Fraction(theta[0]) + slope * (Fraction(x) - self.x_origin))
             for x in (0, near_x)
         )
-        return Line(at_zero, rounded(slope), (near_x, at_near), dated)
+        return Line(at_zero, rounded(slope), (near_x, at_near), x_unit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,9 +87,9 @@ def learn(
     steps: int | None,
     *,
     scaled: bool,
-    dated: bool,
+    x_unit: Unit = None,
 ) -> Descent:
-    best, bowl, scaling = best_line(c, dated=dated), Bowl.of(c, scaled=scaled), Scaling.of(c, scaled=scaled)
+    best, bowl, scaling = best_line(c, x_unit), Bowl.of(c, scaled=scaled), Scaling.of(c, scaled=scaled)
     theta = scaling.working(*start)
     if c.pinned:
         theta[0] = 0.0
@@ -111,7 +112,7 @@ def learn(
         path = scaling.in_data_units(working)
         distance = float(bowl.distance(*working[-1]))
         costs = bowl.cost(*working.T)
-    last = scaling.line(working[-1], ratio(c.x, c.scale), dated=dated)
+    last = scaling.line(working[-1], ratio(c.x, c.scale), x_unit)
     path[-1], path[0] = (last.intercept, last.slope), (path[0, 0] if c.pinned else start[0], start[1])
     outcome: Outcome = "diverged" if diverges else "converged" if distance <= tolerance else "unfinished"
     stalled = outcome == "unfinished" and len(path) <= most

@@ -8,7 +8,7 @@ import numpy as np
 from fitline.core.exact import ratio
 from fitline.core.moments import Centred
 from fitline.core.source import Array
-from fitline.core.values import as_inputs, offsets
+from fitline.core.values import Unit, as_inputs, offsets
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,10 @@ class Line:
     intercept: float
     slope: float
     anchor: tuple[float, float] | None = field(default=None, repr=False, compare=False)
-    dated: bool = field(default=False, repr=False)  # x is in days since 1970
+    x_unit: Unit = field(default=None, repr=False)
 
     def __call__(self, x: Any) -> Any:
-        column, shape = as_inputs(x, dated=self.dated)
+        column, shape = as_inputs(x, self.x_unit)
         heights = self.heights(column)
         return heights.reshape(shape) if shape else float(heights[0])
 
@@ -43,7 +43,7 @@ class Line:
         return offsets(y, y0) - self.slope * offsets(x, x0)
 
 
-def best_line(c: Centred, *, dated: bool = False) -> Line:
+def best_line(c: Centred, x_unit: Unit = None) -> Line:
     """The bottom of the bowl: slope cov(x, y)/var(x), through the centre of the data."""
     c.require_line()
 
@@ -53,6 +53,6 @@ def best_line(c: Centred, *, dated: bool = False) -> Line:
 
     intercept, slope = height(0.0), ratio(c.xy, c.xx)
     if not c.pinned and c.x**2 < 16 * c.xx:  # the data are near x = 0, so the intercept is anchor enough
-        return Line(intercept, slope, None, dated)
+        return Line(intercept, slope, None, x_unit)
     centre = ratio(c.x, c.scale)
-    return Line(intercept, slope, (centre, height(centre)), dated)
+    return Line(intercept, slope, (centre, height(centre)), x_unit)

@@ -1,6 +1,7 @@
 """What the mathematics asks of data: blocks of rows that can be read again."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,7 +21,8 @@ class Block:
     """Some consecutive rows, as flat NumPy arrays of one length.
 
     x and y hold floats, or integers where digits would otherwise be lost (Python's own beyond 64 bits).
-    x may hold datetime64 in UTC, in one unit throughout a source. NaN and NaT are missing values.
+    Either may hold datetime64 in UTC or timedelta64, in one unit throughout a source.
+    NaN and NaT are missing values.
     """
 
     x: Array
@@ -57,6 +59,16 @@ def until_settled(read: Callable[[], T]) -> T:
     while True:
         with suppress(StartOver):
             return read()
+
+
+def label_key(label: Label | None) -> str | None:
+    """What tells labels apart: a text file's "1" is a Parquet file's 1, or its 1.0."""
+    if label is None:
+        return None
+    text = str(label)
+    return (
+        text.lower() if text in ("True", "TRUE", "False", "FALSE") else re.sub(r"^(-?\d+)\.0$", r"\1", text)
+    )
 
 
 def line_array(lines: range | Array) -> Array:

@@ -14,9 +14,9 @@ import numpy as np
 
 from fitline.core.errors import DataError, RowError
 from fitline.core.sample import Sample
-from fitline.core.source import PART_ROWS, Block, Label, Source, until_settled
+from fitline.core.source import PART_ROWS, Block, Label, Source, label_key, until_settled
 from fitline.core.sums import Tally, Totals, needs_no_copy, tally
-from fitline.core.values import is_dated
+from fitline.core.values import UNIT_NAMES, unit_of
 from fitline.core.variables import Variables
 
 T = TypeVar("T")
@@ -41,10 +41,13 @@ class Summary:
 
     def __add__(self, other: "Summary") -> "Summary":
         filled = [part for part in (self, other) if any(t.moments.rows for t in part.tallies.values())]
-        if len({part.variables.dated for part in filled}) > 1:
-            raise DataError("x holds dates in one part of the data and numbers in another.")
+        for axis in "xy":
+            kinds = sorted({UNIT_NAMES[getattr(part.variables, f"{axis}_unit")] for part in filled})
+            if len(kinds) > 1:
+                raise DataError(f"{axis} holds {kinds[0]} in one part of the data and {kinds[1]} in another.")
         tallies = dict(self.tallies)
-        _add_into(tallies, other.tallies.items())
+        known = {label_key(label): label for label in tallies}
+        _add_into(tallies, ((known.get(label_key(name), name), part) for name, part in other.tallies.items()))
         variables = filled[0].variables if filled else self.variables
         return Summary(variables, tallies, self.sample + other.sample, self.notes + other.notes)
 
@@ -68,11 +71,11 @@ def _summarise(source: Source, variables: Variables) -> Summary:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     threads = min(cores, _MOST_THREADS)
     totals = [Totals() for _ in range(threads)] if variables.group_name is not None else []
-    sample, dated = Sample(), False
+    sample = Sample()
     labels: Sequence[Label] = ()
 
     def parts() -> Iterator[Block]:
-        nonlocal sample, dated, labels
+        nonlocal sample, variables, labels
         sample = Sample()
         for block in source.blocks():
             # Rows that need no copy go in one large part for each thread, which costs Python least.
@@ -80,7 +83,8 @@ def _summarise(source: Source, variables: Variables) -> Summary:
                 math.ceil(len(block.x) / threads) if needs_no_copy(block) and not variables.prepares else 0
             )
             yield from block.parts(min(max(share, PART_ROWS), _MOST_PART_ROWS))
-            sample, dated, labels = sample + Sample.of(block), dated or is_dated(block.x), block.labels
+            sample, labels = sample + Sample.of(block), block.labels
+            variables = replace(variables, x_unit=unit_of(block.x), y_unit=unit_of(block.y))
 
     def work(block: Block, thread: int) -> Tally:
         if block.group is None:
@@ -101,9 +105,7 @@ def _summarise(source: Source, variables: Variables) -> Summary:
     for each in totals:
         _add_into(tallies, ((labels[group], part) for group, part in each.tallies()))
     x_name, y_name = source.names
-    return Summary(
-        replace(variables, x_name=x_name, y_name=y_name, dated=dated), tallies, sample, tuple(source.notes)
-    )
+    return Summary(replace(variables, x_name=x_name, y_name=y_name), tallies, sample, tuple(source.notes))
 
 
 def _add_into(tallies: dict[Label | None, Tally], more: Iterable[tuple[Label | None, Tally]]) -> None:

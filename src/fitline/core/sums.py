@@ -14,7 +14,7 @@ from fitline.core.errors import RowError
 from fitline.core.moments import Moments
 from fitline.core.source import PART_ROWS, Array, Block
 from fitline.core.twin import LOW, ROWS, SKIPPED, X_MAX, X_MIN, X_SHIFT, X_SHIFT_LOW, XX, Y_SHIFT, YY, W, X, Y
-from fitline.core.values import native, split, ticks_per_day
+from fitline.core.values import native, split, ticks_per_unit
 
 kernel: ModuleType
 try:
@@ -76,10 +76,10 @@ class Totals:
     def __init__(self) -> None:
         self._table = _empty_table(1)
         self._rescaled: dict[int, Tally] = {}
-        self._ticks_per_day = 1
+        self._ticks = 1, 1
 
     def add(self, block: Block) -> None:
-        self._ticks_per_day = ticks_per_day(block.x)
+        self._ticks = ticks_per_unit(block.x), ticks_per_unit(block.y)
         if len(block.labels) > len(self._table):
             self._table = np.concatenate([self._table, _empty_table(len(block.labels) - len(self._table))])
         columns = Columns.of(block)
@@ -104,7 +104,7 @@ class Totals:
         tallies = zip(seen.tolist(), _tallies(self._table[seen]), strict=True)
         for part in (tallies, self._rescaled.items()):
             for group, tally in part:
-                yield group, _in_days(tally, self._ticks_per_day)
+                yield group, _in_units(tally, *self._ticks)
 
     def _add_awkward(self, columns: Columns, lines: range | Array) -> None:
         """Refuse the impossible rows; bring the very large and very small near 1 by powers of two."""
@@ -198,7 +198,7 @@ def _quick_tally(block: Block) -> Tally | None:
         return None
     if not math.isfinite(sum(totals)) or _cancelling(table, _MOST_CANCELLATION):
         return None
-    return _in_days(next(_tallies(table)), ticks_per_day(block.x))
+    return _in_units(next(_tallies(table)), ticks_per_unit(block.x), ticks_per_unit(block.y))
 
 
 def _shift_for(column: Array) -> float:
@@ -242,5 +242,5 @@ def _tallies(table: Array) -> Iterator[Tally]:
         yield Tally(moments.reduced(), int(skipped), x_min, x_max)
 
 
-def _in_days(ticks: Tally, per_day: int) -> Tally:
-    return ticks if per_day == 1 else ticks.scaled(Fraction(1, per_day))
+def _in_units(ticks: Tally, x_ticks: int, y_ticks: int) -> Tally:
+    return ticks if x_ticks == y_ticks == 1 else ticks.scaled(Fraction(1, x_ticks), Fraction(1, y_ticks))

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from fitline.core.errors import OptionError, RowError
 from fitline.core.source import Array, Block
-from fitline.core.values import is_dated, offsets
+from fitline.core.values import Unit, is_dated, offsets
 
 Weighting = Literal["weights", "sigma", "1/x", "1/x^2"]
 RULE_POWERS = {"1/x": 1, "1/x^2": 2}
@@ -18,11 +18,16 @@ RULE_POWERS = {"1/x": 1, "1/x^2": 2}
 class Variables:
     x_name: str = "x"
     y_name: str = "y"
-    dated: bool = False  # x counts in days since 1970-01-01 UTC
+    x_unit: Unit = None  # dates count in days since 1970-01-01 UTC
+    y_unit: Unit = None
     log_x: bool = False  # the line is straight in ln x
     log_y: bool = False
     weighting: Weighting | None = None
     group_name: str | None = None
+
+    @property
+    def dated(self) -> bool:
+        return self.x_unit == "day"
 
     @property
     def prepares(self) -> bool:
@@ -32,7 +37,8 @@ class Variables:
         """The block with its logarithms taken, and with weights in place of sigmas or a rule."""
         if not self.prepares:
             return block
-        if is_dated(block.x) and (self.log_x or self.weighting in RULE_POWERS):
+        needs_zero = self.log_x or self.weighting in RULE_POWERS
+        if (is_dated(block.x) and needs_zero) or (is_dated(block.y) and self.log_y):
             raise OptionError(
                 "Dates have no natural zero, so they take no logarithm and no rule such as 1/x."
             )

@@ -31,8 +31,6 @@ class ArraySource:
             if column is not None and len(column) != len(self._x):
                 lengths = f"x has {counted(len(self._x), 'value')} and {name} {len(column):,}"
                 raise DataError(f"The columns must be of equal length, but {lengths}.")
-        if is_dated(self._y):
-            raise DataError("y holds dates, but only x can. Swap them, or turn y into numbers.")
         masks = [mask for mask in (x_absent, y_absent) if mask is not None]
         self._absent = np.logical_or.reduce(masks) if masks else None
 

@@ -58,7 +58,7 @@ def runs_report(runs: Sequence[Descent], model: Model, notes: Sequence[str]) -> 
         sentences(
             _limits(first),
             f"{_HALVING}." if any(run.outcome == "diverged" for run in runs) else None,
-            _DAYS if model.variables.dated else None,
+            *_days(model),
         ),
     )
 
@@ -71,7 +71,9 @@ def search_report(search: Search) -> str:
     return f"{how} at {end}, where f is {number(search.costs[-1])}."
 
 
-_DAYS = "In θ, x counts in days since 1970-01-01."
+def _days(model: Model) -> list[str]:
+    units = {"x": model.variables.x_unit, "y": model.variables.y_unit}
+    return [f"In θ, {name} counts in days since 1970-01-01." for name in units if units[name] == "day"]
 
 
 def _given(run: Descent) -> str:
@@ -132,7 +134,7 @@ def _advice(run: Descent) -> list[str]:
 
 
 def _units(run: Descent, model: Model) -> list[str]:
-    lines = [_DAYS] if model.variables.dated else []
+    lines = _days(model)
     if run.scaled and run.outcome != "diverged":
         origin, x = float(run.scaling.x_origin), printable(model.variables.x_name)
         theta0, theta1 = run.working_path[-1].tolist()

@@ -65,7 +65,7 @@ def _influence(finding: Finding, model: Model, places: Sequence[str]) -> str:
 
 
 def _unequal_spread(finding: Finding, model: Model) -> str:
-    x = term(model.variables.x_name, log=model.variables.log_x)
+    x = term(model.variables.x_name, model.variables.x_unit, log=model.variables.log_x)
     start = f"The scatter {'grows' if finding.size > 0 else 'shrinks'} with {x} ({p_value(finding.p)})"
     cure = "other weights" if model.variables.weighting else "weights (--weights)"
     cure += "" if model.variables.log_y else " or --log y"

@@ -7,10 +7,21 @@ import numpy as np
 
 from fitline.core.law import law
 from fitline.core.model import Model
-from fitline.core.text import counted, printable
+from fitline.core.text import counted
 from fitline.show.findings import named
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
-from fitline.show.numbers import date, digits_for, equation, number, p_value, percent, span, time_unit
+from fitline.show.numbers import (
+    date,
+    digits_for,
+    equation,
+    minute,
+    number,
+    p_value,
+    percent,
+    span,
+    term,
+    time_unit,
+)
 
 _MOST_NAMED = 10
 
@@ -37,8 +48,9 @@ def how_fitted(model: Model) -> str:
     method, variables = model.method, model.variables
     parts = ["Huber's cost" if method.cost == "huber" else "Least squares"]
     if method.through is not None:
-        x, y = method.through
-        parts.append(f"through ({date(x) if variables.dated else x}, {y})")
+        pairs = zip(method.through, (variables.x_unit, variables.y_unit), strict=True)
+        x, y = (date(value) if unit == "day" else value for value, unit in pairs)
+        parts.append(f"through ({x}, {y})")
     if variables.weighting:
         named_weighting = {"weights": "with weights", "sigma": "with known errors"}
         parts.append(named_weighting.get(variables.weighting, f"with weights {variables.weighting}"))
@@ -70,8 +82,8 @@ def _equations(model: Model) -> list[str]:
     if not variables.log_y:
         return [straight]
     x, y, slope, factor = (
-        printable(variables.x_name),
-        printable(variables.y_name),
+        term(variables.x_name, variables.x_unit, log=False) if not variables.dated else "",
+        term(variables.y_name, variables.y_unit, log=False),
         line.slope,
         law(model)["factor"][0],
     )
@@ -95,6 +107,8 @@ def _coefficients(model: Model) -> list[list[str]]:
             f"slope per {unit.name}": (estimate.line.slope * unit.days, estimate.slope_se * unit.days),
             f"value at {date(first)}": height_at(model, first),
         }
+    elif model.variables.y_unit == "day":
+        figures[f"value at {number(model.x_range[0], 15)}"] = height_at(model, model.x_range[0])
     elif not (model.method.through and math.isnan(model.intercept_se)):
         figures["intercept"] = estimate.line.intercept, model.intercept_se
     rows = [["", "estimate", "standard error", f"{percent(level)} interval"]]
@@ -102,7 +116,12 @@ def _coefficients(model: Model) -> list[list[str]]:
         digits = (
             min(max(6, 3 + int(math.log10(abs(value) / se))), 16) if 0 < se < abs(value) < math.inf else 6
         )
-        rows.append([name, number(value, digits), number(se), span(*model.with_interval(value, se)[1:])])
+        low, high = model.with_interval(value, se)[1:]
+        if model.variables.y_unit == "day" and name.startswith("value"):
+            ends = "undefined" if math.isnan(low) else f"{minute(low)} to {minute(high)}"
+            rows.append([name, minute(value), number(se), ends])
+        else:
+            rows.append([name, number(value, digits), number(se), span(low, high)])
     return rows
 
 
@@ -130,8 +149,8 @@ def _share(r_squared: float) -> str:
 def _in_original_units(model: Model) -> list[str]:
     variables, level = model.variables, percent(model.method.level)
     x, y, slope = (
-        printable(variables.x_name),
-        printable(variables.y_name),
+        term(variables.x_name, variables.x_unit, log=False) if not variables.dated else "",
+        term(variables.y_name, variables.y_unit, log=False),
         np.array(model.slope_with_interval),
     )
 
@@ -156,7 +175,8 @@ def _in_original_units(model: Model) -> list[str]:
 
 
 def _method_notes(model: Model, place: Callable[[int], str]) -> list[str]:
-    method, lines = model.method, []
+    method = model.method
+    lines = ["The slope, the errors and the residuals are in days."] * (model.variables.y_unit == "day")
     if model.rows == model.parameters and model.variables.weighting != "sigma":
         lines.append("The line passes through every row, which leaves no scatter to judge it by.")
     elif method.errors == "hc3" and math.isnan(model.estimate.slope_se):

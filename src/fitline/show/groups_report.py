@@ -25,7 +25,8 @@ def groups_report(
     first = next(iter(models.values()))
     variables, shown = first.variables, dict(list(models.items())[:_MOST_SHOWN])
     x_range = min(m.x_range[0] for m in models.values()), max(m.x_range[1] for m in models.values())
-    x, y = term(variables.x_name, log=variables.log_x), term(variables.y_name, log=variables.log_y)
+    x = term(variables.x_name, variables.x_unit, log=variables.log_x)
+    y = term(variables.y_name, variables.y_unit, log=variables.log_y)
     unit, origin = (time_unit(x_range), x_range[0]) if variables.dated else (TimeUnit("", 1), 0.0)
     x = f"({unit.name}s since {date(origin)})" if variables.dated else x
     by = printable(variables.group_name)

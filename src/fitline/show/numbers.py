@@ -9,7 +9,7 @@ import numpy as np
 
 from fitline.core.line import Line
 from fitline.core.text import printable
-from fitline.core.values import as_dates, iso
+from fitline.core.values import Unit, as_dates, iso
 from fitline.core.variables import Variables
 
 
@@ -76,18 +76,36 @@ def time_unit(x_range: tuple[float, float]) -> TimeUnit:
     return next((unit for unit in _TIME_UNITS if span >= 2 * unit.days), _TIME_UNITS[-1])
 
 
-def term(name: str, *, log: bool) -> str:
-    return f"ln({printable(name)})" if log else printable(name)
+def counting(name: str, unit: Unit) -> str:
+    """A column's name, with what it counts in if it holds dates or durations."""
+    return printable(name) + {"day": " in days since 1970", "second": " in seconds", None: ""}[unit]
+
+
+def term(name: str, unit: Unit, *, log: bool) -> str:
+    named = counting(name, unit)
+    return f"ln({named})" if log else f"({named})" if unit else named
+
+
+def minute(days: float) -> str:
+    """A fitted date, no finer than people read one."""
+    return date(round(days * 1440) / 1440 if abs(days) < 1e10 else days)
 
 
 def equation(line: Line, variables: Variables, x_range: tuple[float, float], least: int = 6) -> str:
     """The line in the user's names, with enough digits to give back its values over the data."""
-    y, x = term(variables.y_name, log=variables.log_y), term(variables.x_name, log=variables.log_x)
+    y = term(variables.y_name, variables.y_unit, log=variables.log_y)
+    x = term(variables.x_name, variables.x_unit, log=variables.log_x)
     intercept, slope = line.intercept, line.slope
     if variables.dated:
         unit, first = time_unit(x_range), x_range[0]
         intercept, slope = float(line.heights(np.array([first]))[0]), slope * unit.days
         x, x_range = f"({unit.name}s since {date(first)})", (0.0, (x_range[1] - first) / unit.days)
+    if variables.y_unit == "day":  # x = 0 may lie beyond any calendar, so this starts from the first x
+        first = 0.0 if variables.dated else x_range[0]
+        start = intercept if variables.dated else float(line.heights(np.array([first]))[0])
+        x = f"({x} {'+' if first < 0 else '-'} {number(abs(first), 15)})" if first else x
+        rate = f"{'-' if slope < 0 else '+'} {number(abs(slope), least)} days"
+        return f"{printable(variables.y_name)} = {minute(start)} {rate} × {x}"
     rise = abs(slope) * (x_range[1] - x_range[0])
     if abs(intercept) < 1e-15 * rise < math.inf:  # lost in the rounding of the fitted values
         intercept = 0.0

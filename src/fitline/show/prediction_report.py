@@ -25,9 +25,16 @@ def prediction_report(
     question, answer, *_ = columns
     if variables.dated and answer == "x":  # no finer than the data's span deserves
         tick = {"year": "D", "day": "m", "hour": "s", "second": "ms"}[time_unit(model.x_range).name]
-        half = np.timedelta64(1, tick).astype("m8[ms]") // 2  # type: ignore[call-overload]
-        columns = {k: (v + half).astype(f"M8[{tick}]") if is_dated(v) else v for k, v in columns.items()}
-    names = {"x": printable(variables.x_name), "y": printable(variables.y_name)}
+        columns = {k: _rounded(v, tick) if is_dated(v) and k != "y" else v for k, v in columns.items()}
+    elif variables.y_unit == "day" and answer == "y":
+        columns = {k: _rounded(v, "m") if is_dated(v) and k != "x" else v for k, v in columns.items()}
+    names = {
+        key: printable(name) + (" (s)" if unit == "second" else "")
+        for key, name, unit in (
+            ("x", variables.x_name, variables.x_unit),
+            ("y", variables.y_name, variables.y_unit),
+        )
+    }
     titles = {"group": printable(variables.group_name), "run": "run", "replicates": "replicates"}
     titles[question] = f"mean {names[question]}" if "replicates" in columns else names[question]
     titles[answer] = f"predicted {names[answer]}" if own else names[answer]
@@ -57,6 +64,11 @@ def prediction_report(
             *_caveats(model, columns),
         ),
     )
+
+
+def _rounded(dates: Array, tick: str) -> Array:
+    half = np.timedelta64(1, tick).astype("m8[ms]") // 2  # type: ignore[call-overload]
+    return np.asarray((dates + half).astype(f"M8[{tick}]"))
 
 
 def _texts(column: Array, digits: int) -> list[str]:

@@ -12,8 +12,9 @@ from fitline.core.line import Line
 from fitline.core.sample import Points
 from fitline.core.source import Array, Label
 from fitline.core.text import counted, printable
+from fitline.core.values import Unit
 from fitline.core.variables import Variables
-from fitline.show.numbers import date, number, rate
+from fitline.show.numbers import counting, date, number, rate
 
 _ROWS = 11
 _NARROWEST, _WIDEST = 16, 64  # of the area inside the frame
@@ -67,11 +68,8 @@ def data_plot(lines: Mapping[Label | None, Line], variables: Variables, points: 
         if key and len(lines) > len(key):
             key.append(f"({counted(len(lines) - len(key), 'more group')} not shown)")
         layers = dots + strokes if len(x) > _CROWD else strokes + dots
-        spell_x = _spell_date if variables.dated else _spell_power if variables.log_x else number
-        across = _axis(variables.x_name, [layer.x for layer in layers], spell_x)
-        up = _axis(
-            variables.y_name, [layer.y for layer in layers], _spell_power if variables.log_y else number
-        )
+        across = _data_axis(variables.x_name, variables.x_unit, variables.log_x, [part.x for part in layers])
+        up = _data_axis(variables.y_name, variables.y_unit, variables.log_y, [part.y for part in layers])
         return _plot(layers, across, up, key, width)
 
 
@@ -122,6 +120,12 @@ def _spell_step(step: float, _: int) -> str:
 
 def _spell_log_step(place: float, _: int) -> str:
     return f"{math.expm1(place):.0f}"
+
+
+def _data_axis(name: str, unit: Unit, log: bool, parts: list[Array]) -> _Axis | None:
+    if unit == "day":
+        return _axis(name, parts, _spell_date)
+    return _axis(counting(name, unit), parts, _spell_power if log else number)
 
 
 def _axis(name: str, parts: list[Array], spell: Callable[[float, int], str]) -> _Axis | None:

@@ -9,8 +9,8 @@ from fitline.core.exact import root
 from fitline.core.learning import CONVERGED, Scaling
 from fitline.core.moments import Centred
 from fitline.core.sample import Points
-from fitline.core.text import printable
 from fitline.core.variables import Variables
+from fitline.show.numbers import counting
 
 
 def facts(
@@ -31,8 +31,8 @@ def facts(
     if raw is None and not scaled:  # only the scaled bowl can be shown, and the rate was not meant for it
         scaled, learning_rate = True, None
     return {
-        "xName": printable(variables.x_name),
-        "yName": printable(variables.y_name),
+        "xName": counting(variables.x_name, None if variables.dated else variables.x_unit),
+        "yName": counting(variables.y_name, variables.y_unit),
         "dated": variables.dated,
         "rows": c.rows,
         "meanX": float(Scaling.of(c, scaled=True).x_origin),

@@ -93,7 +93,8 @@ class _Fit:
         weighting, residuals = self.variables.weighting, self.rows.residuals
         plain = "log residual" if self.variables.log_y else "residual"  # short, for the panel is low
         name = "residual / σ" if weighting == "sigma" else "√w × residual" if weighting else plain
-        variables, look = replace(self.variables, log_y=False), replace(self.look, y_label=name)
+        name += f" ({self.variables.y_unit}s)" if self.variables.y_unit and name == "residual" else ""
+        variables, look = replace(self.variables, log_y=False, y_unit=None), replace(self.look, y_label=name)
         plane = Plane(ax, variables, look, self.x_limits, span(residuals, -residuals, margin=0.1))
         ax.axhline(0, color=INK if self.grouped else BLUE, linewidth=1.2, zorder=3)
         named_above = len(ax.get_shared_x_axes().get_siblings(ax)) > 1

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
@@ -16,6 +17,7 @@ from fitline.core.moments import Centred
 from fitline.core.sample import Points
 from fitline.core.source import Array
 from fitline.core.text import counted
+from fitline.core.values import Unit
 from fitline.core.variables import Variables
 from fitline.show.figures.lettering import axis_name, inches_of, name_axes
 from fitline.show.figures.look import INK, SLATE, Look
@@ -33,23 +35,19 @@ class Plane:
 
     def __init__(self, ax: Axes, variables: Variables, look: Look, x_limits: Span, y_limits: Span) -> None:
         self.ax, self.variables, self.x_limits, self.y_limits = ax, variables, x_limits, y_limits
-        self._epoch = float(dates.date2num(np.datetime64(0, "D"))) if variables.dated else 0.0  # type: ignore[no-untyped-call]
+        epoch = float(dates.date2num(np.datetime64(0, "D")))  # type: ignore[no-untyped-call]
+        self._epochs = [epoch if unit == "day" else 0.0 for unit in (variables.x_unit, variables.y_unit)]
         x_view, y_view = self.shown(x_limits, y_limits)
         if ax.has_data():  # what the caller drew stays in sight
             x_view, y_view = np.append(x_view, ax.get_xlim()), np.append(y_view, ax.get_ylim())
         ax.set(xlim=(x_view.min(), x_view.max()), ylim=(y_view.min(), y_view.max()))
         ax.set(xscale="log" if variables.log_x else "linear", yscale="log" if variables.log_y else "linear")
-        tick_plainly(ax.xaxis)
-        tick_plainly(ax.yaxis)
-        x_name = axis_name(variables.x_name, log=variables.log_x)
-        first, last = x_limits
-        if variables.dated and _CALENDAR[0] < first < last - 10 * _MILLISECOND < _CALENDAR[1]:
-            locator = dates.AutoDateLocator("UTC", minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
-            ax.xaxis.set_major_locator(locator)
-            ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator, "UTC"))  # type: ignore[no-untyped-call]
-        elif variables.dated:
-            x_name += " (days since 1970)"
-        y_name = axis_name(variables.y_name, log=variables.log_y)
+        x_name = _ticked(
+            ax.xaxis, axis_name(variables.x_name, log=variables.log_x), variables.x_unit, x_limits
+        )
+        y_name = _ticked(
+            ax.yaxis, axis_name(variables.y_name, log=variables.log_y), variables.y_unit, y_limits
+        )
         name_axes(
             ax,
             x_name if look.x_label is None else look.x_label,
@@ -58,8 +56,8 @@ class Plane:
 
     def shown(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
         return (
-            exponential(x) if self.variables.log_x else drawable(x) + self._epoch,
-            exponential(y) if self.variables.log_y else drawable(y),
+            exponential(x) if self.variables.log_x else drawable(x) + self._epochs[0],
+            exponential(y) if self.variables.log_y else drawable(y) + self._epochs[1],
         )
 
     def dots(
@@ -93,8 +91,21 @@ class Plane:
         """The point that the line must pass through."""
         across, up = map(float, self.shown(x, y))
         (mark,) = self.ax.plot(across, up, "P", color=INK, mec="white", ms=10, zorder=5, gid="pin")
-        words = f"fixed point ({date(x) if self.variables.dated else short(across)}, {short(up)})"
+        height = date(y) if self.variables.y_unit == "day" else short(up)
+        words = f"fixed point ({date(x) if self.variables.dated else short(across)}, {height})"
         return [(mark, words) if self.ax.viewLim.contains(across, up) else note(f"{words}, out of view")]
+
+
+def _ticked(axis: Axis, name: str, unit: Unit, limits: Span) -> str:
+    """Give an axis its ticks, and return its name, with the unit that those count in."""
+    first, last = limits
+    tick_plainly(axis)
+    if unit != "day" or not _CALENDAR[0] < first < last - 10 * _MILLISECOND < _CALENDAR[1]:
+        return name + {"day": " (days since 1970)", "second": " (seconds)", None: ""}[unit]
+    locator = dates.AutoDateLocator("UTC", minticks=3, maxticks=8)  # type: ignore[no-untyped-call]
+    axis.set_major_locator(locator)
+    axis.set_major_formatter(dates.ConciseDateFormatter(locator, "UTC"))  # type: ignore[no-untyped-call]
+    return name
 
 
 def dot_mark(fill: str, rim: str) -> Line2D:
