@@ -17,6 +17,7 @@ from fitline.core.variables import RULE_POWERS, Variables, Weighting
 from fitline.data import cluster
 from fitline.data.arrays import ArraySource
 from fitline.data.files import add_up, as_part, paths_in, summarise_table
+from fitline.data.output import located
 from fitline.data.request import Columns, Progress, Reading
 
 Log = Literal["x", "y", "both"]
@@ -43,6 +44,7 @@ class Dataset:
     sources: Sequence[Source] = ()
     paths: Sequence[str] = ()
     why_no_rows: str | None = None
+    inputs: Sequence[str] = ()  # where `paths` led when they were read; no output may replace these
 
     def require_rows(self, purpose: str) -> None:
         _require_rows(purpose, self.why_no_rows)
@@ -64,6 +66,7 @@ class Dataset:
             (),
             self.paths,
             self.why_no_rows or "a pickled result leaves them behind",
+            self.inputs,
         )
 
 
@@ -73,8 +76,8 @@ class Moments:
     `fit`, `descend` and `cost` take moments in place of x and y.
     """
 
-    def __init__(self, summary: Summary) -> None:
-        self._summary = summary
+    def __init__(self, summary: Summary, inputs: Sequence[str] = ()) -> None:
+        self._summary, self._inputs = summary, inputs
         self.rows, self.skipped = summary.whole.moments.rows, summary.whole.skipped
 
     @classmethod
@@ -89,14 +92,15 @@ class Moments:
         **reading: Unpack[ReadingOptions],
     ) -> "Moments":
         """The moments of two columns, given as they are to `fit`."""
-        return cls(gather(x, y, data, reading, weights=weights, sigma=sigma).summary)
+        dataset = gather(x, y, data, reading, weights=weights, sigma=sigma)
+        return cls(dataset.summary, dataset.inputs)
 
     def __add__(self, other: "Moments") -> "Moments":
         if not isinstance(other, Moments):
             return NotImplemented
         if self._summary.variables.weighting != other._summary.variables.weighting:
             raise OptionError("These moments are weighted in different ways, so they cannot be added.")
-        return Moments(self._summary + other._summary)
+        return Moments(self._summary + other._summary, tuple({*self._inputs, *other._inputs}))
 
     def __radd__(self, zero: int) -> "Moments":
         return self if zero == 0 else NotImplemented  # sum() starts from 0
@@ -137,7 +141,7 @@ def gather(
             )
         why = "bare moments do not hold them"
         _require_rows(rows_for, why)
-        return Dataset(x._summary, why_no_rows=why)
+        return Dataset(x._summary, why_no_rows=why, inputs=x._inputs)
     if scheduler is not None or any(map(cluster.is_dask, (data, *given))):
         why = "with Dask only their sums come back"
         _require_rows(rows_for, why)
@@ -147,7 +151,7 @@ def gather(
             summary = cluster.summarise_frame(data, _columns(given), reading, variables)
         else:
             summary = cluster.summarise_files(scheduler, paths, _columns(given), reading, variables)
-        return Dataset(summary, paths=paths or (), why_no_rows=why)
+        return Dataset(summary, paths=paths or (), why_no_rows=why, inputs=located(paths or ()))
     if data is None:
         return _from_arrays(given, variables)
 
@@ -159,7 +163,7 @@ def gather(
     summary = add_up(list(map(as_part, paths, parts)))[1] if paths and len(paths) > 1 else parts[0]
     if progress:
         progress("Working", None)
-    return Dataset(summary, sources, paths or ())
+    return Dataset(summary, sources, paths or (), inputs=located(paths or ()))
 
 
 def as_reading(options: ReadingOptions) -> Reading:

@@ -29,7 +29,7 @@ def explore(
     require_ending(output, ".html", ".htm")
     rate = None if learning_rate is None else positive(learning_rate, "The learning rate")
     dataset = gather(x, y, data, reading)
-    refuse_overwriting([output], dataset.paths)
+    refuse_overwriting([output], dataset.inputs)
     summary = dataset.summary
     c = summary.whole.moments.centred()
     require_line(dataset, c)

@@ -76,7 +76,7 @@ class Groups(Pictured):
 
     def save(self, path: FilePath) -> None:
         details = self._attributes("skipped equal_slopes_p")
-        model_file.write(path, model_file.Contents("groups", self._models, details), self._dataset.paths)
+        model_file.write(path, model_file.Contents("groups", self._models, details), self._dataset.inputs)
 
     def residuals(self) -> "pl.DataFrame":
         """As for one line, with each row's group."""

@@ -57,7 +57,7 @@ class Learned(Pictured):
 
     def save(self, path: FilePath) -> None:
         """Write the model as JSON, for `fitline.load`. It holds no row of the data."""
-        model_file.write(path, self._saved(), self._dataset.paths)
+        model_file.write(path, self._saved(), self._dataset.inputs)
 
     def _usable(self) -> Model:
         """The model, or the reason why it has no line."""

@@ -55,7 +55,7 @@ def read(path: FilePath) -> Contents:
         f"{name} is damaged: it was cut short or changed after it was saved. Save it again."
     )
     try:
-        with open(path, "rb") as file:
+        with open(os.path.expanduser(path), "rb") as file:
             start = file.read(64)
             if b"{" not in start:  # so that a large table given by mistake is never read
                 raise foreign

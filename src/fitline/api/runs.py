@@ -1,5 +1,6 @@
 """The results of `descend`."""
 
+import io
 import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
@@ -62,10 +63,12 @@ class Walk(NamedTuple):
         from fitline.show.figures import write_animation
 
         require_ending(path, ".gif")
-        refuse_overwriting([path], self.dataset.paths)
+        refuse_overwriting([path], self.dataset.inputs)
         variables, points = self.dataset.summary.variables, self.dataset.summary.sample.points
+        drawn = io.BytesIO()  # so that a program killed while it draws leaves no draft
+        write_animation(self.descents, self.centred, variables, points, look(labels), drawn)
         with whole_file(path) as file:
-            write_animation(self.descents, self.centred, variables, points, look(labels), file)
+            file.write(drawn.getvalue())
 
     def sketches(self, width: int) -> list[str]:
         from fitline.show.terminal_plots import cost_plot

@@ -5,11 +5,13 @@ import io
 import os
 import signal
 import sys
+from contextlib import suppress
 
 import click
 
 import fitline
 from fitline.cli import cost, descend, explore, fit, predict
+from fitline.cli.output import print_text
 from fitline.core.errors import DivergedError, FitlineError
 from fitline.core.text import printable
 
@@ -18,7 +20,7 @@ def _print_version(context: click.Context, _: object, wanted: bool) -> None:
     if wanted:
         from fitline.core.sums import kernel_name
 
-        print(f"fitline {fitline.__version__} ({kernel_name()})")
+        print_text(f"fitline {fitline.__version__} ({kernel_name()})\n")
         context.exit()
 
 
@@ -51,7 +53,14 @@ def main() -> None:
     # Looking for cycles among the objects that imports make slows a short run, and finds few.
     gc.set_threshold(1_000_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on cores that reading needs
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that drafts and copies are removed
+    for name in ("SIGHUP", "SIGQUIT", "SIGTERM"):
+        number = getattr(signal, name, None)  # Windows has only the last
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+            signal.signal(number, _stop)
+    if sys.stdout is None:
+        _fail("Standard output is closed. To discard the results, redirect it to /dev/null.", 2)
+    # Without a buffer, as under PYTHONUNBUFFERED, Python drops the rest of a short write without a word.
+    sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -59,6 +68,13 @@ def main() -> None:
         run(sys.argv[1:])
     finally:
         gc.freeze()
+
+
+def _stop(number: int, _frame: object) -> None:
+    """Leave by way of an exception, so that drafts and copies are removed."""
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # a closing terminal sends it twice
+    sys.exit(128 + number)
 
 
 def run(arguments: list[str]) -> None:
@@ -85,5 +101,6 @@ def run(arguments: list[str]) -> None:
 
 
 def _fail(message: str, status: int) -> None:
-    print(f"fitline: {message}", file=sys.stderr)
+    with suppress(FitlineError):  # the status still tells
+        print_text(f"fitline: {message}\n", sys.stderr)
     sys.exit(status)

@@ -21,7 +21,7 @@ from fitline.cli.options import (
     Table,
     option,
 )
-from fitline.cli.output import check_outputs, print_result, progress_bar, write_csv
+from fitline.cli.output import check_outputs, print_result, print_text, progress_bar, write_csv
 from fitline.cli.picture import PICTURE, Picture
 from fitline.cli.values import as_numbers, as_point, as_values
 from fitline.core.errors import OptionError
@@ -96,8 +96,8 @@ def descend(
             result.save(save)
     print_result(result, printing, answers=answers, sketches=result._sketches, asides=lambda: runs[0].notes)
     if (save or at) and not has_line:
-        print(
-            "fitline: The descent diverged, so there is no line to save or to predict with.", file=sys.stderr
+        print_text(
+            "fitline: The descent diverged, so there is no line to save or to predict with.\n", sys.stderr
         )
     if len(runs) == 1 and (not has_line or (result.outcome == "unfinished" and steps is None)):
         sys.exit(1)

@@ -1,5 +1,6 @@
 """fitline explore"""
 
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ from fitline.cli.options import (
     Table,
     option,
 )
-from fitline.cli.output import check_outputs, progress_bar
+from fitline.cli.output import check_outputs, print_text, progress_bar
 from fitline.cli.values import as_numbers
 from fitline.core.text import printable
 
@@ -54,8 +55,8 @@ def explore(
     with progress_bar() as progress:
         options = table.reading() | {"scheduler": scheduler, "progress": progress}
         notes = fitline.explore(table.x, table.y, data=files, output=output, **opening, **options)
-    print(*notes, f"Wrote {printable(output)}.", sep="\n")
+    print_text("\n".join([*notes, f"Wrote {printable(output)}.\n"]))
     if sys.stdout.isatty() and not no_open:
         import webbrowser
 
-        webbrowser.open(Path(output).resolve().as_uri())
+        webbrowser.open(Path(os.path.expanduser(output)).resolve().as_uri())

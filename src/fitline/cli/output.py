@@ -5,10 +5,10 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TextIO
 
 from fitline.cli.options import Printing
-from fitline.core.errors import OptionError
+from fitline.core.errors import FitlineError, OptionError
 from fitline.core.text import printable
 from fitline.show.layout import page_width
 
@@ -22,12 +22,14 @@ if TYPE_CHECKING:
 def check_outputs(outputs: Iterable[str | None], files: Sequence[str]) -> None:
     """Before any work: refuse outputs that cannot be written, or that would replace an input."""
     from fitline.data.files import paths_in
-    from fitline.data.output import refuse_overwriting
+    from fitline.data.output import refuse_overwriting, refuse_printing_into
 
     named = [path for path in outputs if path is not None]
     if "-" in named:
         raise OptionError("- is for standard input only. Name a file to write.")
-    refuse_overwriting(named, paths_in(files) or [])
+    inputs = paths_in(files) or []
+    refuse_overwriting(named, inputs)
+    refuse_printing_into(inputs)
 
 
 def write_csv(path: str, frames: Iterable["pl.DataFrame"]) -> None:
@@ -51,25 +53,30 @@ def print_result(
     if printing.json:
         more = {} if answers is None else answers.to_dict()
         indent = 2 if sys.stdout.isatty() else None  # indenting is slow, and only people need it
-        _write(json.dumps(result.to_dict(**options) | more, indent=indent, allow_nan=False) + "\n")
+        print_text(json.dumps(result.to_dict(**options) | more, indent=indent, allow_nan=False) + "\n")
     elif printing.csv:
         from fitline.data.output import csv_text
 
         frame = result.to_frame(**options) if answers is None else answers.to_frame()
-        _write(csv_text(frame))
+        print_text(csv_text(frame))
         for aside in asides():
-            print(aside, file=sys.stderr)
+            print_text(aside + "\n", sys.stderr)
     else:
         drawn = sketches(page_width()) if sys.stdout.isatty() else []
         parts = [*drawn, result.report(**options), "" if answers is None else answers.report()]
-        _write("\n\n".join(part.rstrip("\n") for part in parts if part) + "\n")
+        print_text("\n\n".join(part.rstrip("\n") for part in parts if part) + "\n")
 
 
-def _write(text: str) -> None:
+def print_text(text: str, stream: TextIO | None = None) -> None:
+    """Print all of the text, or fail. A closed pipe is no failure: its reader, such as head, has enough."""
+    stream = stream or sys.stdout
     try:
-        print(text, end="", flush=True)
-    except BrokenPipeError:  # the reader, such as head, has all that it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        print(text, end="", file=stream, flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python tries again as it exits
+        if not isinstance(error, BrokenPipeError):
+            name = "standard output" if stream is sys.stdout else "standard error"
+            raise FitlineError(f"Cannot write {name}: {error.strerror or error}.") from None
 
 
 @contextmanager

@@ -13,7 +13,7 @@ from fitline.cli.options import (
     Table,
     option,
 )
-from fitline.cli.output import print_result
+from fitline.cli.output import check_outputs, print_result
 from fitline.cli.values import as_number, as_values
 from fitline.core.errors import OptionError
 from fitline.core.text import quoted
@@ -58,6 +58,8 @@ def predict(
             raise OptionError(f"predict has no option {quoted(value)}. See fitline predict --help.")
     if bool(values) == (file is not None):
         raise OptionError("Give the values to predict at, or a table of them with --from: one or the other.")
+    for source in filter(None, (model, file)):
+        check_outputs([], [source])
     result: Any = fitline.load(model, level=level)
     if group is not None:
         if not isinstance(result, fitline.Groups):
