@@ -1,7 +1,7 @@
-"""Lists, NumPy arrays, and pandas or polars columns, as a Source."""
+"""Lists, NumPy arrays, and pandas, polars or Arrow columns, as a Source."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,10 @@ import numpy as np
 from fitline.core.errors import DataError
 from fitline.core.source import Array, Block, Label
 from fitline.core.text import counted
-from fitline.core.values import as_column, flat, is_dated, is_missing, offsets
+from fitline.core.values import as_column, flat, is_dated, offsets
+from fitline.data.labels import as_label, values_of
 
+_LIBRARIES = "pandas", "polars", "pyarrow", "dask"
 _MOST_DIRECT_KEY = 1 << 17  # integer keys below this serve as their own positions
 
 
@@ -44,9 +46,10 @@ class ArraySource:
         return f"{self._within}row {line}"
 
 
-def library_of(value: object) -> str:
-    """The package that a value's type comes from, found without importing any."""
-    return type(value).__module__.partition(".")[0]
+def library_of(value: object) -> str | None:
+    """The library of columns that a value's type is or descends from, found without importing any."""
+    packages = (kind.__module__.partition(".")[0] for kind in type(value).__mro__)
+    return next((package for package in packages if package in _LIBRARIES), None)
 
 
 def floats(values: Any, name: str) -> Array:
@@ -82,59 +85,129 @@ def _paired_by_label(columns: dict[str, Any]) -> dict[str, Any]:
     return columns
 
 
+def _column(values: Any) -> Any:
+    """The column within a frame of one column, or within pandas' wrapping of Arrow data."""
+    library = library_of(values)
+    if library and getattr(values, "shape", ())[1:] == (1,):
+        values = (
+            values.iloc[:, 0] if library == "pandas" else values[:, 0] if library == "polars" else values[0]
+        )
+    if library == "pandas" and hasattr(getattr(values, "dtype", None), "pyarrow_dtype"):
+        return getattr(values, "array", values).__arrow_array__()
+    return values
+
+
+def _library_of_column(values: Any) -> str | None:
+    """As `library_of`, but None for frames, expressions, scalars and a MultiIndex."""
+    methods = hasattr(values, "is_null") or hasattr(values, "factorize")
+    single = hasattr(values, "__array__") and getattr(values, "nlevels", 1) == 1
+    return library_of(values) if methods and single else None
+
+
 def _numbers(values: Any, name: str) -> tuple[Array, Array | None]:
     """A column, and where its integers are missing: turning those into NaN would cost the others digits."""
-    library, dtype = library_of(values), getattr(values, "dtype", None)
-    absent = None
-    if library == "polars" and dtype is not None and dtype.is_integer():
+    values, absent = _column(values), None
+    library = _library_of_column(values)
+    if library == "polars" and values.dtype.is_integer():
         absent = values.is_null().to_numpy() if values.null_count() else None
-        values = values.to_list() if str(dtype).endswith("128") else values.fill_null(0)
-    elif library == "pandas" and hasattr(dtype, "numpy_dtype") and dtype.kind in "iub":  # type: ignore[union-attr]
-        absent, values = np.asarray(values.isna()), values.to_numpy(dtype.numpy_dtype, na_value=0)  # type: ignore[union-attr]
-    elif library == "pandas" and getattr(dtype, "tz", None):
-        values = values.to_numpy(dtype.base)  # type: ignore[union-attr]
+        values = values.to_list() if str(values.dtype).endswith("128") else values.fill_null(0)
+    elif library == "pandas":
+        values, absent = _pandas_numbers(getattr(values, "array", values))
+    elif library == "pyarrow":
+        values, absent = _arrow_numbers(_decoded(values))
     elif isinstance(values, np.ma.MaskedArray) and values.dtype.kind in "fiub":
         absent, values = np.ma.getmaskarray(values).reshape(-1), values.data
     return as_column(values, name), absent
 
 
+def _pandas_numbers(cells: Any) -> tuple[Any, Array | None]:
+    import pandas as pd
+
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        known = cells.categories.array
+        nullable = pd.array(np.asarray(known)) if known.dtype.kind in "iub" else known
+        cells = nullable.take(cells.codes, allow_fill=True)
+    if isinstance(cells.dtype, pd.PeriodDtype):
+        return cells.to_timestamp(), None
+    if isinstance(cells.dtype, pd.DatetimeTZDtype):
+        return cells.tz_convert(None), None
+    if cells.dtype.kind in "iub" and (absent := np.asarray(cells.isna())).any():
+        return cells.fillna(cells.dtype.type(0)), absent
+    return cells, None
+
+
+def _arrow_numbers(cells: Any) -> tuple[Any, Array | None]:
+    import pyarrow as pa
+
+    if cells.null_count and (pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type)):
+        return cells.fill_null(pa.scalar(0).cast(cells.type)), np.asarray(cells.is_null())
+    return cells, None
+
+
+def _decoded(cells: Any) -> Any:
+    """Arrow's values in place of a dictionary, whose nulls NumPy would turn into another of its entries."""
+    return cells.cast(cells.type.value_type) if hasattr(cells.type, "index_type") else cells
+
+
 def _positions(values: Any) -> tuple[Array, Sequence[Label]]:
     """Each row's place among the distinct labels (-1 if it has none), and those labels."""
-    if np.ma.isMaskedArray(values) or (library_of(values) == "polars" and values.null_count()):
-        values = values.tolist() if np.ma.isMaskedArray(values) else values.to_list()
-    elif hasattr(values, "factorize"):
-        positions, distinct = values.factorize()
-        return positions, [as_label(label) for label in distinct]
+    codes, distinct = _factorised(_column(values))
+    if isinstance(distinct, range):
+        return codes, distinct
+    places: dict[Label, int] = {}
+    labels = map(as_label, distinct)
+    merged = [-1 if label is None else places.setdefault(label, len(places)) for label in labels]
+    return codes if len(places) == len(merged) else np.array([*merged, -1], np.int64)[codes], list(places)
+
+
+def _factorised(values: Any) -> tuple[Array, Iterable[Any]]:
+    """Each row's place among the distinct values, or -1, and those values."""
+    library = _library_of_column(values)
+    if library == "pandas":
+        return values.factorize()  # type: ignore[no-any-return]
+    if library == "pyarrow":
+        import pyarrow as pa
+
+        if not pa.types.is_nested((values := _decoded(values)).type):
+            encoded = pa.chunked_array(values.dictionary_encode()).combine_chunks()
+            known = encoded.dictionary
+            exact = getattr(known.type, "unit", None) == "ns" and not getattr(known.type, "tz", None)
+            codes = np.asarray(encoded.indices.fill_null(-1), np.int64)
+            return codes, np.asarray(known) if exact else known.to_pylist()
+    if library == "polars" and values.dtype.is_integer() and not values.null_count():
+        values = values.to_list() if str(values.dtype).endswith("128") else values
+    elif library == "polars" and not (values.dtype.is_nested() or values.dtype.is_object()):
+        known = values.drop_nulls().unique()
+        if known.is_empty():
+            return np.full(len(values), -1), ()
+        found = values.replace_strict(known, np.arange(len(known)), default=-1)
+        return np.asarray(found, np.int64), values_of(known)
+    if np.ma.isMaskedArray(values):
+        codes, known = _factorised(values.data)
+        return np.where(np.ma.getmaskarray(values).reshape(-1), -1, codes), known
     keys = flat(
         np.asarray(values) if hasattr(values, "__array__") else np.array(values, object), "the groups"
     )
-    if keys.dtype == np.int64 and len(keys):
-        most = int(keys.view(np.uint64).max())  # a negative key looks huge
-        if most < min(_MOST_DIRECT_KEY, max(len(keys), 256)):
-            return keys, range(most + 1)
     if keys.dtype.kind in "iub":
-        return _integer_positions(keys)
-    places: dict[Any, int] = {}
-    items = list(keys) if is_dated(keys) else keys.tolist()
-    positions = np.array(
-        [-1 if is_missing(key) else places.setdefault(key, len(places)) for key in items], np.int64
-    )
-    return positions, [as_label(label) for label in places]
+        return _factorised_integers(keys)
+    if keys.dtype.kind in "fMm":
+        known, codes = np.unique(keys, return_inverse=True)
+        return codes, known
+    items = keys.tolist()  # hashing text is quicker than sorting it
+    try:
+        places = {item: place for place, item in enumerate(dict.fromkeys(items))}
+    except TypeError:
+        raise DataError("the groups must be one column, but a row holds several values.") from None
+    return np.fromiter(map(places.__getitem__, items), np.int64, len(items)), places
 
 
-def _integer_positions(keys: Array) -> tuple[Array, Sequence[Label]]:
+def _factorised_integers(keys: Array) -> tuple[Array, Iterable[Any]]:
+    if keys.dtype == np.int64 and len(keys):
+        top = int(keys.view(np.uint64).max())  # a negative key looks huge
+        if top < min(_MOST_DIRECT_KEY, max(len(keys), 256)):
+            return keys, range(top + 1)
     least, most = (int(keys.min()), int(keys.max())) if len(keys) else (0, math.inf)
     if keys.dtype.kind == "i" and most - least < _MOST_DIRECT_KEY:
         return np.subtract(keys, least, dtype=np.int64), range(least, int(most) + 1)
     distinct, positions = np.unique(keys, return_inverse=True)
     return positions, distinct.tolist()
-
-
-def as_label(value: Any) -> Label:
-    """A group's label as JSON can hold it."""
-    plain = value.item() if isinstance(value, np.number | np.bool_ | np.str_) else value
-    return (
-        plain
-        if type(plain) in (str, int, bool) or (type(plain) is float and math.isfinite(plain))
-        else str(plain)
-    )

@@ -1,7 +1,6 @@
 """What all readers of a column share: missing values, and how a cell is blamed."""
 
 import shlex
-import unicodedata
 from dataclasses import dataclass
 
 import polars as pl
@@ -9,6 +8,8 @@ import polars as pl
 from fitline.core.errors import DataError
 from fitline.core.source import Array
 from fitline.core.text import printable, quoted
+from fitline.data.labels import PADDING as PADDING
+from fitline.data.labels import tidy as tidy
 from fitline.data.request import Reading
 from fitline.data.tables.table import Batch, Table
 
@@ -16,7 +17,6 @@ from fitline.data.tables.table import Batch, Table
 MISSING_MARK = (
     r"(?i)^(?:[-.:*?_–—−…]*|#?n/?a|n\.[ad]\.?|n/?d|[-+]?nan|nat|<na>|\(?null\)?|none|nil|missing|\\n)$"
 )
-PADDING = " \t\r\n\0\x1a\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True)
@@ -42,11 +42,6 @@ def present(cells: pl.Series, reading: Reading) -> pl.Series:
     """The cells as text without padding, and null where they are missing."""
     texts = cells.cast(pl.String).str.strip_chars(PADDING)
     return texts.set(texts.str.contains(MISSING_MARK) | texts.is_in(named_missing(reading)), None)
-
-
-def tidy(text: str) -> str:
-    """A label without the differences that no one can see."""
-    return unicodedata.normalize("NFC", text.strip(PADDING).replace("\xa0", " "))
 
 
 def cell_error(table: Table, batch: Batch, column: int, row: int, problem: str) -> DataError:

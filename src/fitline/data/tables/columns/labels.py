@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 
 from fitline.core.source import Label
+from fitline.data.labels import as_label, tidy, values_of
 from fitline.data.request import Reading
 from fitline.data.tables.columns.cells import (
     Values,
     check_decoded,
     guesses_missing,
     named_missing,
-    tidy,
     wrong_kind,
 )
 from fitline.data.tables.table import Batch, Table
@@ -40,7 +40,9 @@ class Labels:
             check_decoded(self.table, batch, self.column)
             new = cells.filter(positions.is_null()).drop_nulls().unique(maintain_order=True)
             self._cells = pl.concat([self._cells.cast(new.dtype).rename(new.name), new])
-            self._positions.append(pl.Series([self._position(cell) for cell in new], dtype=pl.Int64))
+            self._positions.append(
+                pl.Series([self._position(cell) for cell in values_of(new)], dtype=pl.Int64)
+            )
             positions = self._look_up(cells)
         return Values(np.asarray(positions.fill_null(-1).to_numpy()))
 
@@ -52,13 +54,14 @@ class Labels:
     def _comparable(self, cells: pl.Series) -> pl.Series:
         if cells.dtype.is_float():
             return cells.fill_nan(None)
-        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
+        if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary):
             raise wrong_kind(self.table, self.column, cells.dtype, "text or numbers")
-        return cells if cells.dtype.is_integer() or cells.dtype == pl.Boolean else cells.cast(pl.String)
+        typed = cells.dtype.is_integer() or cells.dtype.is_temporal() or cells.dtype == pl.Boolean
+        return cells if typed else cells.cast(pl.String)
 
-    def _position(self, cell: Label) -> int:
-        label = tidy(cell) if isinstance(cell, str) else cell
-        if str(label) in self._missing:
+    def _position(self, cell: object) -> int:
+        label = as_label(cell)
+        if label is None or str(label) in self._missing:
             return -1
         if label not in self._position_of_label:
             self._position_of_label[label] = len(self.labels)
@@ -80,7 +83,7 @@ class GroupLabels(Labels):
         among_codes = all(re.fullmatch("[A-Z]{2,5}", label) for label in others)
         self._missing |= self._marks - ({"NA"} if among_codes else set())
 
-    def _position(self, cell: Label) -> int:
+    def _position(self, cell: object) -> int:
         position = super()._position(cell)
         if (mark := tidy(str(cell))) in self._marks:
             self._marks.remove(mark)
