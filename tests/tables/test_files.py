@@ -8,11 +8,13 @@ import os
 import signal
 import subprocess
 import sys
+import tarfile
 import time
 import zipfile
 
 import polars as pl
 import pytest
+from xopen import xopen
 
 from fitline.data.request import Columns, Reading
 from fitline.data.tables import open_table
@@ -30,6 +32,26 @@ def zipped(*contents):
         for number, content in enumerate(contents):
             archive.writestr(f"{number}.csv", content)
     return stream.getvalue()
+
+
+def zstandard(content):
+    stream = io.BytesIO()
+    with xopen(stream, "wb", format="zst", threads=0) as packed:
+        packed.write(content)
+    return stream.getvalue()
+
+
+def tarred(content):
+    stream, member = io.BytesIO(), tarfile.TarInfo("table.csv")
+    member.size = len(content)
+    with tarfile.open(fileobj=stream, mode="w:gz") as archive:
+        archive.addfile(member, io.BytesIO(content))
+    return stream.getvalue()
+
+
+def encrypted(archive):
+    flags = archive.index(b"PK\1\2") + 8
+    return archive[:flags] + b"\1" + archive[flags + 1 :]
 
 
 def parquet():
@@ -110,6 +132,9 @@ def test_escape_codes_are_read_as_text_and_spelled_out(refusal):
         (gzip.compress(TABLE)[:-9], "damaged or cut short"),
         (zipped(TABLE)[:-30], "damaged or cut short"),
         (zipped(TABLE, TABLE), "archive of 2 files"),
+        (gzip.compress(zipped(TABLE, TABLE)), "archive of 2 files"),
+        (encrypted(zipped(TABLE)), "is an encrypted archive"),
+        (tarred(TABLE), "is a tar archive"),
         (parquet()[:-20], "not a whole Parquet file"),
         (b"\xd0\xcf\x11\xe0" + bytes(600), "cannot be read as a workbook"),
         (gzip.compress(b"1," * 9_000_000, 1), "longer than the limit of 16 MB"),
@@ -162,3 +187,73 @@ def test_parquet_needs_none_of_the_libraries_for_text_or_workbooks(save):
     loaded = subprocess.check_output([sys.executable, "-c", script, save(parquet())], text=True).split()
     assert "polars" in loaded
     assert not {"chardet", "clevercsv", "python_calamine", "pandas"} & set(loaded)
+
+
+PACKERS = [gzip.compress, bz2.compress, lzma.compress, zstandard]
+
+
+@pytest.mark.parametrize("pack", PACKERS)
+def test_every_stream_is_read(read, pack):
+    assert read(pack(TABLE[:19]) + pack(b"") + pack(TABLE[19:])).pairs == PAIRS
+
+
+@pytest.mark.parametrize("padding", [4, 200_000])
+def test_padding_may_follow_an_xz_stream(read, padding):
+    streams = [lzma.compress(part) + bytes(padding) for part in (TABLE[:17], TABLE[17:])]
+    assert read(b"".join(streams)).pairs == PAIRS
+
+
+@pytest.mark.parametrize("pack", PACKERS)
+@pytest.mark.parametrize("damage", [lambda s: b"?" + s[1:], lambda s: s[:-5], lambda s: s[:3]])
+def test_a_damaged_later_stream_is_refused(refusal, pack, damage):
+    assert "damaged or cut short" in refusal(pack(TABLE + b"4,9\n" * 30_000) + damage(pack(b"5,11\n")))
+
+
+def test_what_file_managers_leave_in_an_archive_is_passed_over(read):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        for name in ("d/", ".DS_Store", "d/.DS_Store", "d/._t.csv", "__MACOSX/d/t.csv", "d/Thumbs.db"):
+            archive.writestr(name, b"")
+        archive.writestr("d/t.csv", TABLE)
+    assert read(stream.getvalue()).pairs == PAIRS
+
+
+def test_plain_text_needs_none_of_the_libraries_for_other_files(save):
+    script = "import sys, fitline; fitline.fit(1, 2, data=sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script, save(TABLE)], text=True).split()
+    assert not {"xopen", "python_calamine", "pandas", "pyarrow"} & set(loaded)
+
+
+FORKING = """
+import multiprocessing, sys, fitline, polars
+
+def from_file():
+    return fitline.fit(data=sys.argv[1]).slope
+
+def to_frame():
+    return fitline.fit([1, 2, 3, 4], [2, 4, 7, 9], by=[1, 1, 2, 2]).to_frame().height
+
+def from_lists():
+    return fitline.fit([1, 2, 3], [2, 4, 6]).slope
+
+def in_a_fork(job):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            print(pool.apply_async(job).get(30))
+        except fitline.FitlineError as error:
+            print(error)
+
+in_a_fork(from_file)
+from_file()
+polars.LazyFrame({"a": [1, 2]}).group_by("a").len().collect()
+for job in (from_file, to_frame, from_lists):
+    in_a_fork(job)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
+def test_a_fork_never_waits_for_threads_that_it_lacks(save):
+    output = subprocess.check_output([sys.executable, "-c", FORKING, save(TABLE)], text=True)
+    before, from_file, to_frame, from_lists = output.splitlines()
+    assert (before, from_lists) == ("2.25", "2.0")
+    assert 'get_context("spawn")' in from_file and to_frame == from_file

@@ -1,11 +1,17 @@
 """Tables whose columns have types."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
 
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+
+from fitline.data.request import Reading
+from fitline.data.tables.container.opening import opened
+from fitline.data.tables.table import Wanted
 
 
 @pytest.fixture(params=["eager", "lazy", "parquet"])
@@ -74,3 +80,77 @@ def test_options_for_files_are_refused(refusal, frame):
 
 def test_anything_else_is_refused(refusal):
     assert "but it is a set" in refusal({1, 2})
+
+
+BIG = [2**60 + 1, None, 2**60 + 2]
+INDIA = timezone(timedelta(hours=5, minutes=30))
+DAWNS = [datetime(2020, 1, 2, 5, 30, tzinfo=INDIA), None, datetime(2020, 1, 3, 5, 30, tzinfo=INDIA)]
+
+
+def arrow(cells):
+    return pd.arrays.ArrowExtensionArray(cells if isinstance(cells, pa.ChunkedArray) else pa.array(cells))
+
+
+@pytest.mark.parametrize(
+    ("cells", "meant"),
+    [
+        (pd.arrays.SparseArray([1.5, None, 2.5], dtype=float), [1.5, 2.5]),
+        (pd.arrays.SparseArray([0.0, None, 2.5], fill_value=0.0, dtype=float), [0, 2.5]),
+        (arrow([True, None, False]), [1, 0]),
+        (arrow(BIG), BIG[::2]),
+        (arrow(DAWNS), ["2020-01-02", "2020-01-03"]),
+        (arrow([date(1500, 1, 2), None, date(2020, 1, 3)]), ["1500-01-02", "2020-01-03"]),
+        (arrow([Decimal(BIG[0]), None, Decimal(BIG[2])]), BIG[::2]),
+        ([Decimal(f"{BIG[0]}.00"), None, Decimal(BIG[2])], BIG[::2]),
+        ([Decimal("1.250"), Decimal("NaN"), Decimal("9E+2")], [1.25, 900]),
+        (pd.PeriodIndex(["2020-01", None, "2020-03"], freq="M"), ["2020-01-01", "2020-03-01"]),
+    ],
+)
+def test_more_pandas_types(read, cells, meant):
+    assert read(pd.DataFrame({"x": cells, "y": [1, 2, 3]})).pairs == list(zip(meant, [1, 3], strict=True))
+
+
+@pytest.mark.parametrize(
+    ("cells", "meant"),
+    [
+        (pd.to_timedelta([1, 2], unit="ns"), pl.Series([1, 2], dtype=pl.Duration("ns"))),
+        (pd.to_timedelta([1, 2], unit="s").as_unit("s"), pl.Series([1000, 2000], dtype=pl.Duration("ms"))),
+        (pd.Series([timedelta(1), None], dtype=object), pl.Series([timedelta(1), None])),
+        ([time(1, 2), None], pl.Series([time(1, 2), None])),
+    ],
+)
+def test_pandas_times_keep_their_type_and_resolution(cells, meant):
+    (batch,) = opened(pd.DataFrame({"x": cells}), Wanted([], 1), Reading(), None).batches([0], [], {})
+    assert batch[0].dtype.base_type() == meant.dtype.base_type() and batch[0].equals(meant)
+
+
+@pytest.mark.parametrize("make", [pa.table, lambda c: pd.DataFrame({k: arrow(v) for k, v in c.items()})])
+def test_nulls_in_a_chunked_dictionary_join_no_group(read, make):
+    labels = pa.chunked_array([pa.array(part).dictionary_encode() for part in (["a", None], [None, "b"])])
+    table = make({"x": [1, 2, 3, 4], "y": [2, 4, 7, 9], "kind": labels})
+    assert read(table, "x", "y", group="kind").groups == ["a", None, None, "b"]
+
+
+@pytest.mark.parametrize("base", [pd.DataFrame, pl.DataFrame])
+def test_a_subclass_is_a_frame(read, base):
+    assert read(type("Own", (base,), {})({"x": [1, 2], "y": [3, 5]})).pairs == [(1, 3), (2, 5)]
+
+
+def test_a_name_and_a_position_never_fit_a_column_against_itself(read, refusal):
+    frame = pd.DataFrame([[1, 3], [2, 5]])
+    assert '1 and 2 are the same column. Choose by name: "0", "1"' in refusal(frame, 1, 2)
+    assert read(frame, 0, 1).pairs == read(frame, "0", "1").pairs == [(1, 3), (2, 5)]
+
+
+def test_a_parquet_zone_may_be_an_offset(read, tmp_path):
+    pq.write_table(pa.table({"when": DAWNS, "x": [1, 2, 3], "y": [4, 5, 7]}), tmp_path / "t")
+    assert read(tmp_path / "t", "x", "y").pairs == [(1, 4), (2, 5), (3, 7)]
+    assert read(tmp_path / "t", "when", "y").pairs == [("2020-01-02", 4), ("2020-01-03", 7)]
+
+
+@pytest.mark.parametrize("far", ["1500-03-04", "9999-12-31", "2020-01-01T00:00:00.000000001"])
+def test_int96_dates_of_any_year(read, tmp_path, far):
+    stamps = pd.Series([pd.Timestamp("2000-01-01")] * 1200 + [pd.Timestamp(far)])
+    table = pa.table({"when": stamps, "y": range(1201)})
+    pq.write_table(table, tmp_path / "t", use_deprecated_int96_timestamps=True, store_schema=False)
+    assert read(tmp_path / "t").pairs[-2:] == [("2000-01-01", 1199), (far, 1200)]

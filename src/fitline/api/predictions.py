@@ -12,6 +12,7 @@ import numpy as np
 from fitline.api.result import Result
 from fitline.core.errors import DataError, OptionError
 from fitline.core.exact import defined
+from fitline.core.forks import refuse_after_fork
 from fitline.core.model import Forecast, Model
 from fitline.core.source import Array, Label
 from fitline.core.values import as_dates, as_inputs, is_dated, iso, offsets
@@ -65,6 +66,7 @@ class Answers(Result):
         """A polars frame. Each interval is two columns, ending in _low and _high."""
         import polars as pl
 
+        refuse_after_fork()
         series = [] if self.own is None else self.own.get_columns()
         for position, (name, column) in enumerate(self.columns.items()):
             if self.own is not None and name in self.own.columns and (position == 0 or name == "group"):

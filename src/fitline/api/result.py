@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar, Unpack
 
 from fitline.core.exact import defined
+from fitline.core.forks import refuse_after_fork
 
 if TYPE_CHECKING:
     import polars as pl
@@ -118,6 +119,7 @@ def flat_frame(rows: Sequence[Mapping[str, Any]]) -> "pl.DataFrame":
     """Records as a table. An interval becomes two columns, and a nested record one for each key."""
     import polars as pl
 
+    refuse_after_fork()
     columns: dict[str, list[Any]] = {}
     for position, row in enumerate(rows):
         for name, value in _flattened(row).items():

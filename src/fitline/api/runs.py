@@ -15,6 +15,7 @@ from fitline.api.result import Labels, Pictured, Several, flat_frame, look
 from fitline.core.descent import Outcome
 from fitline.core.errors import DivergedError, OptionError
 from fitline.core.exact import defined
+from fitline.core.forks import refuse_after_fork
 from fitline.core.inference import Estimate
 from fitline.core.learning import Descent
 from fitline.core.line import Line
@@ -140,6 +141,7 @@ class Run(Learned):
         """A polars frame of step, theta0, theta1, cost and step_length."""
         import polars as pl
 
+        refuse_after_fork()
         with np.errstate(over="ignore", invalid="ignore"):
             lengths = np.hypot(*np.diff(self.path, axis=0, prepend=math.nan).T)
         columns = np.arange(len(lengths)), *self.path.T, self.costs, lengths
@@ -225,6 +227,7 @@ class Runs(Pictured, Several[Run]):
         """Each run's history, with its number from 1 and its learning rate."""
         import polars as pl
 
+        refuse_after_fork()
         parts = (
             run.history().with_columns(run=n, learning_rate=run.learning_rate)
             for n, run in enumerate(self, 1)

@@ -17,6 +17,7 @@ from fitline.core import checks, huber, robust_errors
 from fitline.core.descent import ROUNDING
 from fitline.core.errors import NoLineError
 from fitline.core.exact import over_one_denominator, ratio, rounded
+from fitline.core.forks import refuse_after_fork
 from fitline.core.inference import least_squares
 from fitline.core.line import Line, best_line
 from fitline.core.model import Model
@@ -89,6 +90,7 @@ class SecondPass:
         """A table with a row for each row that these models used, a block at a time."""
         import polars as pl
 
+        refuse_after_fork()
         dataset, first = self._dataset, next(iter(models.values()))
         designs = {
             label: self._fitted_design(label, model, lambda: iter(())) for label, model in _with_lines(models)

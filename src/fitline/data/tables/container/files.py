@@ -5,10 +5,8 @@ import os
 import select
 import stat
 import sys
-import tempfile
 import threading
 import weakref
-import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, cast
@@ -17,8 +15,11 @@ from fitline.core.errors import DataError, FitlineError
 from fitline.core.source import StartOver
 from fitline.core.text import printable
 from fitline.data.request import Progress
+from fitline.data.tables.container import packing
 
 _COPY_BYTES = 1 << 20
+_START_BYTES = 1 << 12
+_WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "encrypted-package"}
 
 
 @contextmanager
@@ -56,7 +57,7 @@ class File:
             elif not stat.S_ISREG(os.stat(self.path).st_mode):
                 with open(self.path, "rb") as pipe:
                     self._keep(pipe, progress)
-            self.size = self._copy.tell() if self._copy else os.path.getsize(self.path)
+        self._identify()
 
     def raw(self) -> IO[bytes]:
         """The bytes as stored. The stream has no name, so that only its content says what it is."""
@@ -72,32 +73,45 @@ class File:
     @contextmanager
     def unpacked(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
         """The content, and the stream beneath it, whose position shows the progress."""
-        from xopen import xopen  # frames have no use for it
+        problem = "cannot be unpacked; it is damaged or cut short" if self.packing else "cannot be read"
+        with failures(self.title, problem), ExitStack() as stack:
+            content = raw = stack.enter_context(self.raw())
+            if self.packing == "zip":
+                from zipfile import ZipFile
 
-        with failures(self.title, "cannot be unpacked; it is damaged or cut short"), ExitStack() as stack:
-            raw = stack.enter_context(self.raw())
-            if members := self.members():
-                content = stack.enter_context(zipfile.ZipFile(raw)).open(members[0])
-            else:
-                content = xopen(raw, "rb", threads=0)
+                content = stack.enter_context(ZipFile(raw)).open(self.members[0])
+            elif self.packing:
+                content = packing.decompressed(raw, self.packing)
             yield stack.enter_context(content), raw
 
-    def members(self) -> list[zipfile.ZipInfo]:
-        """The files within, if this is a zip archive."""
-        with failures(self.title, "is damaged or cut short"), self.raw() as raw:
-            if raw.read(4) != b"PK\3\4":
-                return []
-            with zipfile.ZipFile(raw) as archive:
-                return [
-                    m for m in archive.infolist() if not m.is_dir() and not m.filename.startswith("__MACOSX")
-                ]
+    def start(self) -> bytes:
+        """Enough of the content to tell its kind."""
+        with self.unpacked() as (content, _):
+            return content.read(_START_BYTES)
 
     def unpack(self, progress: Progress | None) -> None:
         """Go on with an unpacked copy, for formats that are not read from front to back."""
         with self.unpacked() as (content, _):
             self._keep(content, progress)
+        self._identify()
+
+    def _identify(self) -> None:
+        with failures(self.title, "cannot be read"), self.raw() as raw:
+            self.packing = packing.packing_of(raw.read(16))
+            self.size = raw.seek(0, os.SEEK_END)
+            with failures(self.title, "is damaged or cut short"):
+                self.members = packing.members_of(raw) if self.packing == "zip" else []
+        if any(member.flag_bits & 1 for member in self.members):
+            raise DataError(f"{self.title} is an encrypted archive. Unpack it with its password first.")
+        if not _WORKBOOK_PARTS.isdisjoint(member.filename for member in self.members):
+            self.packing = None
+        elif self.packing == "zip" and len(self.members) != 1:
+            count = len(self.members)
+            raise DataError(f"{self.title} is an archive of {count:,} files. Unpack the one to be read.")
 
     def _keep(self, stream: IO[bytes], progress: Progress | None) -> None:
+        import tempfile
+
         copy = tempfile.TemporaryFile()  # noqa: SIM115
         weakref.finalize(self, copy.close)
         while data := _next_part(stream):

@@ -1,5 +1,9 @@
 """Tables whose columns have types: polars and pandas frames, and Parquet files."""
 
+import base64
+import os
+import re
+import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import replace
@@ -8,12 +12,25 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fitline.core.errors import DataError
 from fitline.data.tables.container.files import File, failures
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Table
 
 _STREAMED_ROWS = 250_000
 _SLICED_ROWS = 1_000_000
 _ROWS_SEARCHED = 20_000  # for a totals row, besides the last
+
+
+def frame_table(data: Any) -> Table:
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        return PolarsTable(data)
+    if "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame):
+        return PandasTable(data)
+    if "pyarrow" in sys.modules and isinstance(data, sys.modules["pyarrow"].Table):
+        return ArrowTable(data)
+    raise DataError(
+        f"data must be a path, or a pandas, polars or Arrow table, but it is a {type(data).__name__}."
+    )
 
 
 class PolarsTable(Table):
@@ -34,8 +51,13 @@ class PolarsTable(Table):
             yield from _sliced(pl.DataFrame([self._frame.to_series(c).alias(str(c)) for c in columns]))
             return
         with self._failures():
-            chosen = self._frame.select(pl.nth(column).alias(str(column)) for column in columns)
+            chosen = self._scan(self._frame, columns).select(
+                pl.nth(column).alias(str(column)) for column in columns
+            )
             yield from _numbered(chosen.collect_batches(chunk_size=_STREAMED_ROWS), self._height)
+
+    def _scan(self, frame: pl.LazyFrame, columns: Collection[int]) -> pl.LazyFrame:
+        return frame
 
     def _failures(self) -> AbstractContextManager[None]:
         return failures("The frame", "cannot be computed")
@@ -45,7 +67,11 @@ class ParquetTable(PolarsTable):
     def __init__(self, file: File) -> None:
         self.title, self._file = file.title, file
         with self._failures():
-            frame = pl.scan_parquet(file.seekable_source(), glob=False, hive_partitioning=False)
+            schema = pl.read_parquet_metadata(file.seekable_source()).get("ARROW:schema", "")
+            if re.search(rb"[-+][0-9]{2}:[0-9]{2}\0", base64.b64decode(schema)):
+                # polars panics at a zone such as +05:30, which is of no use here: instants are stored in UTC.
+                os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
+            frame = self._parquet()
             super().__init__(frame)
             self._height = frame.select(pl.len()).collect().item()
             texts = [pl.nth(i).alias(str(i)) for i, kind in enumerate(self._head.dtypes) if kind == pl.String]
@@ -55,6 +81,22 @@ class ParquetTable(PolarsTable):
     def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
         for batch in super().batches(columns, plain, notes):
             yield replace(batch, texts=self._texts) if 1 in batch.lines else batch
+
+    def _parquet(self, **options: Any) -> pl.LazyFrame:
+        return pl.scan_parquet(self._file.seekable_source(), glob=False, hive_partitioning=False, **options)
+
+    def _scan(self, frame: pl.LazyFrame, columns: Collection[int]) -> pl.LazyFrame:
+        """INT96 stamps come as nanoseconds, unless their years are beyond what those can count."""
+        schema, coarser = self._head.schema, pl.ScanCastOptions(datetime_cast="nanosecond-downcast")
+        for column in columns:
+            name = self.header[column]
+            if isinstance(kind := schema[name], pl.Datetime) and kind.time_unit == "ns":
+                trial = pl.Schema({**schema, name: pl.Datetime("us", kind.time_zone)})
+                other = self._parquet(schema=trial, cast_options=coarser)
+                farthest = other.select(pl.nth(column).to_physical().abs().max()).collect(engine="streaming")
+                if (farthest.item() or 0) >= (1 << 63) // 1000:
+                    schema, frame = trial, other
+        return frame
 
     def _failures(self) -> AbstractContextManager[None]:
         return failures(self.title, "is not a whole Parquet file")
@@ -91,11 +133,36 @@ class PandasTable(Table):
         return self._frame.iloc[:, column].array
 
 
+class ArrowTable(Table):
+    def __init__(self, table: Any) -> None:
+        self._table, self.header = table, table.column_names
+
+    def sample(self, column: int) -> pl.Series:
+        return _from_arrow(self._table.column(column)[:SAMPLE_ROWS])
+
+    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
+        return _sliced(pl.DataFrame({str(c): _from_arrow(self._table.column(c)) for c in columns}))
+
+
+def _from_arrow(cells: Any) -> pl.Series:
+    arrow = sys.modules["pyarrow"]
+    with failures("A column of the table", "cannot be read"):
+        if arrow.types.is_dictionary(cells.type):
+            cells = cells.cast(cells.type.value_type)
+        if getattr(cells.type, "tz", None):
+            cells = cells.cast(arrow.timestamp(cells.type.unit, "UTC"))  # polars knows no zone such as +05:30
+        return pl.Series("", cells)
+
+
 def _from_pandas(cells: Any) -> pl.Series:
     """A pandas array, by way of NumPy: polars' own conversion needs pyarrow."""
     import pandas as pd
 
     dtype = cells.dtype
+    if isinstance(dtype, pd.ArrowDtype):
+        return _from_arrow(cells.__arrow_array__())
+    if isinstance(dtype, pd.SparseDtype):
+        return _from_pandas(pd.Series(np.asarray(cells)).array)
     if isinstance(dtype, pd.CategoricalDtype):
         return _from_pandas(cells.categories.array).gather(pl.Series(cells.codes).replace(-1, None))
     if isinstance(dtype, pd.PeriodDtype):
@@ -105,7 +172,8 @@ def _from_pandas(cells: Any) -> pl.Series:
         utc = (instants.tz_convert(None) if instants.tz else instants).to_numpy()
         return pl.Series(utc.astype("datetime64[ms]") if instants.unit == "s" else utc)
     if dtype.kind == "m":
-        return pl.Series(np.asarray(cells, dtype="timedelta64[us]"))
+        spans = np.asarray(cells)
+        return pl.Series(spans.astype("timedelta64[ms]") if spans.dtype == "timedelta64[s]" else spans)
     if dtype.kind == "f":
         single = dtype.itemsize == 4
         native = isinstance(cells, pd.arrays.NumpyExtensionArray)
@@ -121,6 +189,12 @@ def _from_pandas(cells: Any) -> pl.Series:
     kind = pd.api.types.infer_dtype(objects, skipna=True)
     if kind in ("boolean", "floating", "mixed-integer-float"):
         return pl.Series(objects, dtype=pl.Boolean if kind == "boolean" else pl.Float64, strict=False)
+    if kind in ("timedelta", "timedelta64"):
+        return _from_pandas(pd.to_timedelta(objects).array)
+    if kind == "time":
+        return pl.Series(objects, dtype=pl.Time)
+    if kind == "decimal":  # with an exponent, 1.250 cannot pass for a thousand and more
+        objects = [c if c is None else format(c, "e" if c != c.to_integral() else ".0f") for c in objects]
     texts = pl.Series([None if cell is None else str(cell) for cell in objects], dtype=pl.String)
     whole = texts.cast(pl.Int64, strict=False) if kind == "integer" else texts
     return whole if whole.null_count() == texts.null_count() else texts

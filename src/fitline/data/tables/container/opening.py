@@ -1,56 +1,75 @@
 """From a path or a frame to a Table. A file's first bytes say what it is, whatever its name."""
 
+import codecs
+import json
 import os
 import re
-import sys
-
-import polars as pl
 
 from fitline.core.errors import DataError, OptionError
+from fitline.core.forks import refuse_after_fork
 from fitline.core.text import quoted
 from fitline.data.request import Progress, Reading
+from fitline.data.tables.columns.choice import listing
 from fitline.data.tables.container.files import File
-from fitline.data.tables.container.frames import PandasTable, ParquetTable, PolarsTable
+from fitline.data.tables.container.frames import ParquetTable, frame_table
+from fitline.data.tables.container.packing import ZIP
 from fitline.data.tables.table import Table, Wanted
 
-_WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml"}
-_PARQUET, _XLS, _ZIP = b"PAR1\x15", b"\xd0\xcf\x11\xe0", b"PK\3\4"
+_PARQUET, _XLS = b"PAR1\x15", b"\xd0\xcf\x11\xe0"
+_JSON = re.compile(r'\s*(?:\[\s*)*\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\})|\s*\[\s*(?:\[\s*[-"0-9n]|\]\s*$)')
 
 
 def opened(data: object, wanted: Wanted, reading: Reading, progress: Progress | None) -> Table:
     _check(reading)
+    refuse_after_fork()
     if isinstance(data, str | os.PathLike):
-        return _opened_file(File(os.fsdecode(data), progress), wanted, reading, progress)
-    _refuse(reading, "a frame", "sheet", "encoding", "skip", "lines")
-    if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        return PolarsTable(data)
-    if "pandas" in sys.modules and isinstance(data, sys.modules["pandas"].DataFrame):
-        return PandasTable(data)
-    raise DataError(f"data must be a path, or a pandas or polars frame, but it is a {type(data).__name__}.")
+        table = _opened_file(File(os.fsdecode(data), progress), wanted, reading, progress)
+    else:
+        _refuse(reading, "a frame", "sheet", "encoding", "skip", "lines")
+        table = frame_table(data)
+    _refuse_name_and_position(table, wanted)
+    return table
 
 
 def _opened_file(file: File, wanted: Wanted, reading: Reading, progress: Progress | None) -> Table:
-    members = [member.filename for member in file.members()]
-    workbook = not _WORKBOOK_PARTS.isdisjoint(members)
-    if len(members) > 1 and not workbook:
-        raise DataError(f"{file.title} is an archive of {len(members):,} files. Unpack the one to be read.")
-    with file.unpacked() as (content, _), file.raw() as raw:
-        start = content.read(len(_PARQUET))
-        packed = raw.read(len(start)) != start
-    if packed and not workbook and start.startswith((_PARQUET, _XLS, _ZIP)):
+    """Each reader is imported only for a file of its kind."""
+    start = file.start()
+    if file.packing and start.startswith((_PARQUET, _XLS, ZIP)):
         file.unpack(progress)
-    if workbook or start.startswith((_XLS, _ZIP)):
+        start = file.start()
+    if start.startswith((_XLS, ZIP)):
         from fitline.data.tables.container.workbook import open_sheet
 
         _refuse(reading, "a workbook", "encoding")
         return open_sheet(file, wanted, reading, progress)
-    if start == _PARQUET:
+    if start.startswith(_PARQUET):
         _refuse(reading, "a Parquet file", "sheet", "encoding", "skip", "lines")
         return ParquetTable(file)
-    from fitline.data.tables.dialect.delimited import TextTable  # its detectors are slow to import
+    if start.startswith((b"ustar\0", b"ustar  \0"), 257):
+        raise DataError(f"{file.title} is a tar archive. Unpack the file to be read.")
+    encoding = reading.encoding or json.detect_encoding(start)
+    encoding = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+    if _JSON.match(codecs.decode(start, encoding, "replace")):
+        from fitline.data.tables.container.records import open_json
+
+        if table := open_json(file, encoding, wanted, reading):
+            return table
+    from fitline.data.tables.dialect.delimited import TextTable
 
     _refuse(reading, "a text file", "sheet")
     return TextTable(file, wanted, reading)
+
+
+def _refuse_name_and_position(table: Table, wanted: Wanted) -> None:
+    """Under the names 0 and 1, the name 1 and the position 2 are one column."""
+    numerals = {str(name) for name in wanted.named if str(name).isdecimal()}
+    for position, name in enumerate(table.header if len(numerals) > 1 else (), 1):
+        if {name, str(position)} <= numerals and str(position) not in table.header:
+            raise DataError(
+                f"{table.subject} has numbers as the names of columns, and a name wins over a position, so "
+                f"{name} and {position} are the same column. Choose by name: "
+                f"{listing(table, range(len(table.header)))}."
+            )
 
 
 def _refuse(reading: Reading, container: str, *options: str) -> None:

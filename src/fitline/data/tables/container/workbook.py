@@ -1,9 +1,9 @@
-"""Workbooks (xlsx, xls, ods). A sheet's cells become text, and then follow the rules of any other table."""
+"""Workbooks (xlsx, xls, ods): opening one, and choosing its sheet."""
 
 import re
-from collections.abc import Collection, Iterator
-from datetime import date
+from contextlib import suppress
 from typing import Any
+from zipfile import ZipFile
 
 import python_calamine as calamine
 
@@ -11,48 +11,40 @@ from fitline.core.errors import DataError
 from fitline.core.text import quoted
 from fitline.data.request import Progress, Reading
 from fitline.data.tables.columns import choice
+from fitline.data.tables.container import markup
 from fitline.data.tables.container.files import File, failures
-from fitline.data.tables.dialect.grid import Grid
-from fitline.data.tables.dialect.layout import Row
-from fitline.data.tables.table import Batch, Notes, Wanted
+from fitline.data.tables.container.sheets import PERCENTAGE, Cells, Sheet
+from fitline.data.tables.table import Wanted
 
 MOST_UNPACKED_BYTES = 1 << 30
 MOST_CELLS = 50_000_000
-
-
-class Sheet(Grid):
-    def __init__(self, title: str, rows: list[Row], wanted: Wanted, reading: Reading) -> None:
-        self.title = title
-        self.lay_out(rows, wanted, reading)
-        self._remarks = Notes()
-        self._batch = self.batch(self.without_footnotes(rows, self._remarks), self._remarks, 1)
-
-    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
-        notes.update(self._remarks)
-        yield self._batch
+_ENCRYPTED = re.compile(
+    re.escape("EncryptedPackage".encode("utf-16-le"))  # xlsx
+    + rb"|\x09\x08\x10\0\0\x06\x05\0.{12}(?:\x86\0\0\0)?\x2f\0"  # xls: a FilePass record comes first
+    + rb"|:encryption-data",  # ods
+    re.DOTALL,
+)
 
 
 def open_sheet(file: File, wanted: Wanted, reading: Reading, progress: Progress | None) -> Sheet:
     """The sheet that --sheet names, or else the one that holds the columns."""
-    if sum(member.file_size for member in file.members()) > MOST_UNPACKED_BYTES:
+    if sum(member.file_size for member in file.members) > MOST_UNPACKED_BYTES:
         raise DataError(f"{file.title} unpacks to more than the limit of 1 GB. Save the sheet as CSV.")
+    is_ods = any(member.filename == "content.xml" for member in file.members)
     sheets: dict[str, Sheet] = {}
     problems: list[DataError] = []
-    with (
-        failures(file.title, "cannot be read as a workbook"),
-        file.raw() as raw,
-        calamine.load_workbook(raw) as book,
-    ):
+    with failures(file.title, "cannot be read as a workbook"), _loaded(file) as book:
         names = _names(book, file.title, reading)
         for index, name in enumerate(names):
             if progress:
                 progress(f"Reading {file.title}", index / len(names) or None)
             title = file.title if len(book.sheet_names) == 1 else f"{file.title}, sheet {quoted(name)}"
-            rows = _rows(book.get_sheet_by_name(name, load_merged_cells=False), title, reading)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+            cells = _cells(sheet, title, reading)
             try:
-                sheets[name] = Sheet(title, rows, wanted, reading)
+                sheets[name] = Sheet(title, cells, _markup(file, sheet, cells), wanted, reading)
             except DataError as problem:
-                problems.insert(0 if rows else len(problems), problem)
+                problems.insert(0 if cells else len(problems), problem)
         several = len(book.sheet_names) > 1
     holding = [name for name, sheet in sheets.items() if _holds(sheet, wanted, reading)]
     if not holding and ((problems and len(sheets) != 1) or not sheets):
@@ -97,23 +89,41 @@ def _holds(sheet: Sheet, wanted: Wanted, reading: Reading) -> bool:
     return usable >= wanted.usable or (by_name and len(named) >= wanted.usable)
 
 
-def _rows(sheet: calamine.CalamineSheet, title: str, reading: Reading) -> list[Row]:
+def _cells(sheet: calamine.CalamineSheet, title: str, reading: Reading) -> Cells:
     if sheet.end and (sheet.end[0] + 1) * (sheet.end[1] + 1) > MOST_CELLS:
         raise DataError(f"{title} spans more than the limit of {MOST_CELLS:,} cells. Save the table as CSV.")
-    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     span = reading.span
-    rows = {line: row for line, row in enumerate(cells, 1) if line in span and row.count("") < len(row)}
-    texts = (cell for row in rows.values() for cell in row if isinstance(cell, str))
-    commas = any(re.search("[0-9],[0-9]", text) for text in texts)
-    mark = reading.decimal or "."
-    return [Row(line, [_text(cell, mark, commas) for cell in row]) for line, row in rows.items()]
+    return {
+        number: [cell.value if isinstance(cell, calamine.CellError) else cell for cell in row]
+        for number, row in enumerate(rows)
+        if number + 1 in span and row.count("") < len(row)
+    }
 
 
-def _text(cell: object, mark: str, commas: bool) -> str:
-    if isinstance(cell, float):
-        text = repr(cell).removesuffix(".0")
-        # Beside text such as 1,5 the number 1.234 must not pass for a thousand and more.
-        return (text + "0" if commas and text[-4:-3] == "." and "e" not in text else text).replace(".", mark)
-    if isinstance(cell, calamine.CellError):
-        return cell.value
-    return cell.isoformat() if isinstance(cell, date) else str(cell)
+def _markup(file: File, sheet: calamine.CalamineSheet, cells: Cells) -> markup.Markup:
+    found = markup.Markup()
+    if file.members:
+        with file.raw() as raw, ZipFile(raw) as archive:
+            if "content.xml" in archive.namelist():
+                return markup.of_ods(archive, sheet.name)
+            texts = (cell for row in cells.values() for cell in row if isinstance(cell, str))
+            with suppress(KeyError):  # calamine forgives parts whose names are misspelled
+                found = markup.of_xlsx(archive, sheet.name, any(map(PERCENTAGE.fullmatch, texts)))
+    found.merged = sheet.merged_cell_ranges
+    return found
+
+
+def _loaded(file: File) -> calamine.CalamineWorkbook:
+    with file.raw() as raw:
+        try:
+            return calamine.load_workbook(raw)
+        except calamine.CalamineError:
+            raw.seek(0)
+            manifests = [member for member in file.members if member.filename == "META-INF/manifest.xml"]
+            if _ENCRYPTED.search(ZipFile(raw).read(manifests[0]) if manifests else raw.read()):
+                raise DataError(
+                    f"{file.title} is an encrypted workbook. Open it with its password, and save a copy "
+                    "without one."
+                ) from None
+            raise
