@@ -5,7 +5,7 @@ import re
 import numpy as np
 import polars as pl
 
-from fitline.core.source import Label
+from fitline.core.source import Label, StartOver
 from fitline.data.labels import as_label, tidy, values_of
 from fitline.data.request import Reading
 from fitline.data.tables.columns.cells import (
@@ -74,23 +74,32 @@ class GroupLabels(Labels):
 
     def __init__(self, table: Table, column: int, reading: Reading) -> None:
         super().__init__(table, column, reading)
-        self.notes: list[str] = []
         cells = table.sample(column)
         guessing = guesses_missing(table, reading) and cells.dtype == pl.String
         self._marks = _MARKS - self._missing if guessing else set()
-        others = {tidy(cell) for cell in cells.drop_nulls()} - _MARKS - self._missing if guessing else set()
-        # Among other codes, NA is North America or Namibia.
-        among_codes = all(re.fullmatch("[A-Z]{2,5}", label) for label in others)
-        self._missing |= self._marks - ({"NA"} if among_codes else set())
+        self._seen: list[str] = []
+        self._missing |= self._marks - {"NA"}
+        for cell in cells.drop_nulls().unique() if guessing else ():
+            self._judge_na(tidy(cell))
+
+    @property
+    def notes(self) -> list[str]:
+        how = {True: "missing; --missing none makes it a group", False: "a group; --missing NA leaves it out"}
+        column = self.table.mention(self.column)
+        return [f"{mark} in {column} is read as {how[mark in self._missing]}." for mark in self._seen]
 
     def _position(self, cell: object) -> int:
-        position = super()._position(cell)
-        if (mark := tidy(str(cell))) in self._marks:
-            self._marks.remove(mark)
-            how = (
-                "missing; --missing none makes it a group"
-                if position < 0
-                else "a group; --missing NA leaves it out"
-            )
-            self.notes.append(f"{mark} in {self.table.mention(self.column)} is read as {how}.")
-        return position
+        label = tidy(str(cell))
+        self._judge_na(label)
+        if label in self._marks and label not in self._seen:
+            self._seen.append(label)
+        return super()._position(cell)
+
+    def _judge_na(self, label: str) -> None:
+        """Among other codes, NA is North America or Namibia. Any other kind of label ends that."""
+        is_group = "NA" in self._marks and "NA" not in self._missing
+        if is_group and label not in self._missing and not re.fullmatch("[A-Z]{2,5}", label):
+            self._missing.add("NA")
+            if "NA" in self._seen:
+                self._cells, self._positions = self._cells.clear(), self._positions.clear()
+                raise StartOver
