@@ -74,4 +74,4 @@ def refusal(read):
 def small_pieces(monkeypatch):
     """A few thousand rows then go the way of a long file: in many pieces, and mostly in bulk."""
     monkeypatch.setattr(pieces, "PIECE_BYTES", 4096)
-    monkeypatch.setattr(pieces, "EDGE_BYTES", 1024)
+    monkeypatch.setattr(pieces, "HEAD_BYTES", 1024)

@@ -127,7 +127,6 @@ def test_escape_codes_are_read_as_text_and_spelled_out(refusal):
     [
         (b"", "is empty"),
         (b" \n\n", "is empty"),
-        (b"x,y\n", "no rows of data"),
         (bytes(range(256)) * 4, "is not text"),
         (gzip.compress(TABLE)[:-9], "damaged or cut short"),
         (zipped(TABLE)[:-30], "damaged or cut short"),
@@ -186,7 +185,7 @@ def test_parquet_needs_none_of_the_libraries_for_text_or_workbooks(save):
     script = "import sys, fitline; fitline.fit(1, 2, data=sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, save(parquet())], text=True).split()
     assert "polars" in loaded
-    assert not {"chardet", "clevercsv", "python_calamine", "pandas"} & set(loaded)
+    assert not {"chardet", "python_calamine", "pandas"} & set(loaded)
 
 
 PACKERS = [gzip.compress, bz2.compress, lzma.compress, zstandard]

@@ -121,7 +121,7 @@ def test_a_row_cut_short_at_the_end_is_reported(read):
         ("3,0.5\n1,2,1\n2,5,1\n3,7,1\n", ["line 1", "--skip 1"]),
         (f"x,y\n<1,<2\n{ROWS}", ["line 2", '"<1"']),
         (f"x,y\n{ROWS}4 m,5 kg\n", ["line 5", '"4 m"']),
-        (f"x,y\n{ROWS}\na,b\n{ROWS}", ["line 6", "another table", "--skip 5"]),
+        (f"x,y\n{ROWS}\na,b\n{ROWS}", ["line 6", "--lines 1-4", "--lines 6-"]),
         ("x,y\n1,2,5\n2,3,5\n3,4,7\n", ["line 1", "header has 2 fields"]),
         ("x,y\n1,900\n2,1,500\n3,4,700\n", ["line 1", "header has 2 fields"]),
         ("x,y\n1,2\n2,3,5\n3,4\n", ["line 3", "expected 2 fields, but found 3"]),

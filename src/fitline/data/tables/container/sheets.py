@@ -13,7 +13,7 @@ from fitline.data.request import Reading
 from fitline.data.tables.container.markup import Markup
 from fitline.data.tables.container.stored import as_text, has_commas
 from fitline.data.tables.dialect.grid import Grid
-from fitline.data.tables.dialect.layout import Row
+from fitline.data.tables.dialect.shape import Row
 from fitline.data.tables.table import Batch, Notes, Wanted
 
 Cells = dict[int, list[Any]]  # the rows that are not empty, counted from 0
@@ -46,14 +46,14 @@ class Sheet(Grid):
         commas, mark = has_commas(cell for row in cells.values() for cell in row), reading.decimal or "."
         rows = [Row(n + 1, [as_text(cell, mark, commas) for cell in row]) for n, row in cells.items()]
         del self._cells
+        self._remarks = Notes()
         try:
             self.lay_out(rows, wanted, reading)
+            self._batch = self.whole(rows, self._remarks)
         except DataError as error:
             if uncalculated:
                 raise DataError(f"{error} It {_UNCALCULATED.format(uncalculated[0][0] + 1)}") from None
             raise
-        self._remarks = Notes()
-        self._batch = self.batch(self.without_footnotes(rows, self._remarks), self._remarks, 1)
         lines = self._batch.line_array
         if hidden := sum(
             int(lines.searchsorted(r.stop + 1) - lines.searchsorted(r.start + 1)) for r in markup.hidden

@@ -1,89 +1,163 @@
-"""The fast way through a piece of text. It gives up on anything unusual, which the exact way then meets."""
+"""The fast way through a piece of text. It reads only pieces in which every line is a row of data."""
 
-from collections.abc import Collection
-from typing import cast
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple, cast
 
 import numpy as np
 import polars as pl
 
+from fitline.core.errors import DataError
+from fitline.core.source import Array
 from fitline.core.values import WHOLE_FLOATS
 from fitline.data.tables.columns.cells import PADDING
-from fitline.data.tables.dialect.layout import Layout
-from fitline.data.tables.dialect.pieces import count_of
+from fitline.data.tables.dialect.body import Role, Rules
+from fitline.data.tables.dialect.shape import COMMENT_SIGNS, FIGURE, Row
+
+_NEWLINE, _RETURN, _QUOTE = b'\n\r"'
+
+
+class Parsed(NamedTuple):
+    cells: pl.DataFrame  # a row for each line
+    texts: pl.DataFrame | None  # the columns that have words
 
 
 class Bulk:
-    def __init__(
-        self, layout: Layout, separator: str, columns: Collection[int], plain: Collection[int]
-    ) -> None:
-        self._layout, self._separator, self._columns, self._plain = layout, separator, columns, plain
-        self._fields = max(layout.shape.fields, len(layout.header))
+    """It has no rules of its own: a line that may be anything but data is put to those of the exact way."""
 
-    def cells(self, data: bytes) -> pl.DataFrame | None:
-        """A row for each line, or None."""
-        quoted = b'"' in data
-        if b"#" in data and (data.startswith(b"#") or b"\n#" in data):
+    def __init__(
+        self,
+        rules: Rules,
+        separator: str,
+        split: Callable[[Sequence[str], int], list[Row]],
+        columns: Collection[int],
+        plain: Collection[int],
+    ) -> None:
+        self._rules, self._separator, self._split = rules, separator, split
+        self._columns, self._plain = sorted(columns), plain
+        self._fields, self._header = rules.layout.shape.fields, rules.layout.header
+        self._numeric = set(rules.layout.shape.numeric)
+
+    def parsed(self, text: bytes) -> Parsed | None:
+        text = text if text.endswith(b"\n") else text + b"\n"
+        data = _single_spaced(text) if self._separator == " " else text
+        chars = np.frombuffer(data, np.uint8)
+        if (b'"' in data and data != text) or not _is_clean(data, chars):
             return None
-        if self._separator == " ":
-            data = data if quoted else _single_spaced(data)
-        elif quoted and f'{self._separator} "'.encode() in data:
+        spare = range(len(self._header), self._fields)  # after a separator at the end of each line
+        lettered = chars.max() >= ord("A")
+        # Only if polars reads every column does it notice a row that is too long.
+        simple = len(self._columns) == self._fields == len(self._header) and not lettered and b'"' not in data
+        ends = None if simple else self._cell_ends(chars, b'"' in data)
+        if ends is None and not simple:
             return None
+        worded = self._worded(chars, ends) if lettered and ends is not None else []
+        signed = any(sign in data for sign in COMMENT_SIGNS.encode())
+        frame = self._frame(data, {*self._columns, *spare, *worded, *([0] if signed else [])})
+        if frame is None or any(frame[str(column)].count() for column in spare):
+            return None
+        if simple and frame[:, -1].has_nulls() and self._cell_ends(chars, False) is None:
+            return None
+        if not self._all_data(text, self._doubtful(frame, signed)):
+            return None
+        texts = [frame[str(column)] for column in worded if frame[str(column)].dtype == pl.String]
+        cells = pl.DataFrame([frame[str(column)] for column in self._columns])
+        return Parsed(cells, pl.DataFrame(texts) if texts else None)
+
+    def _cell_ends(self, chars: Array, quoted: bool) -> Array | None:
+        """Where each cell ends, if each line has the usual number and quotes only enclose whole cells."""
+        line_ends = chars == _NEWLINE
+        ends = np.flatnonzero(line_ends | (chars == ord(self._separator)))
+        if quoted:
+            quotes = np.flatnonzero(chars == _QUOTE)
+            outside = chars[np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])]
+            if not np.isin(outside, [ord(self._separator), _NEWLINE, _RETURN, _QUOTE]).all():
+                return None
+            ends = ends[quotes.searchsorted(ends) % 2 == 0]
+        last = ends[self._fields - 1 :: self._fields]
+        regular = len(ends) == np.count_nonzero(line_ends) * self._fields and line_ends[last].all()
+        return ends if regular else None
+
+    def _worded(self, chars: Array, ends: Array) -> list[int]:
+        """The columns in which two letters stand together."""
+        letters = (chars >= ord("A")) & (chars != ord("|"))
+        pairs = letters[:-1] & letters[1:]
+        pairs[:-1] &= ~letters[2:]  # the last of each word is enough
+        cells = ends.searchsorted(np.flatnonzero(pairs))
+        return np.flatnonzero(np.bincount(cells % self._fields)).tolist()
+
+    def _frame(self, data: bytes, read: Collection[int]) -> pl.DataFrame | None:
+        # polars takes some first letters for the mark of a packed file.
+        shield = b"\n" if data[0] > ord("9") else b""
+        width = max(self._fields, len(self._header))
         for plain in (self._plain, ()) if self._plain else [()]:
+            rows = pl.scan_csv(
+                shield + data,
+                skip_lines=len(shield),
+                has_header=False,
+                separator=self._separator,
+                schema={str(column): pl.Float64 if column in plain else pl.String for column in range(width)},
+                missing_columns="insert",
+            )
             try:
-                frame = self._parse(data, plain)
+                frame = (rows if len(read) == width else rows.select(map(str, sorted(read)))).collect()
             except pl.exceptions.PolarsError:
                 continue
-            if all(_exact(frame[str(column)]) for column in plain):
-                return frame if self._is_regular(frame, data, quoted) else None
+            if all(_is_exact(frame[str(column)]) for column in plain):
+                return frame
         return None
 
-    def _parse(self, data: bytes, plain: Collection[int]) -> pl.DataFrame:
-        # polars stops at the last column chosen, so only a spare one after them all shows a row too long.
-        read = {*self._columns, self._layout.shape.fields - 1, *range(len(self._layout.header), self._fields)}
-        width = self._fields if len(read) == self._fields else self._fields + 1
-        schema = {str(column): pl.Float64 if column in plain else pl.String for column in range(width)}
-        rows = pl.scan_csv(
-            data,
-            has_header=False,
-            separator=self._separator,
-            schema=schema,
-            encoding="utf8-lossy",
-            missing_columns="insert",
+    def _doubtful(self, frame: pl.DataFrame, signed: bool) -> Array:
+        """The rows that do not show at a glance that they are data."""
+        sure = np.zeros(frame.height, bool)
+        for column in sorted(self._numeric.intersection(self._columns)):
+            if not sure.all():
+                sure |= self._has_figure(frame, column)
+        if signed and frame["0"].dtype == pl.String:
+            sure &= ~frame["0"].str.contains(rf"^\s*[{COMMENT_SIGNS}]").fill_null(False).to_numpy()
+        if self._separator == " " and (last := self._fields - 1) in self._numeric and str(last) in frame:
+            sure &= self._has_figure(frame, last)
+        return np.flatnonzero(~sure)
+
+    def _has_figure(self, frame: pl.DataFrame, column: int) -> Array:
+        """Other than the header's own."""
+        cells, name = frame[str(column)], self._header[column] if column < len(self._header) else ""
+        textual = cells.dtype == pl.String
+        found = cells.str.contains(FIGURE.pattern) if textual else cells.is_not_nan()
+        if FIGURE.match(name):
+            bare = cells.str.strip_chars(PADDING) if textual else cells
+            found &= bare.ne_missing(pl.Series([name]).cast(cells.dtype, strict=False))
+        return found.fill_null(False).to_numpy()
+
+    def _all_data(self, text: bytes, doubtful: Array) -> bool:
+        """Notes pass for data, as they do on the exact way, if the last line is data."""
+        last = text[text.rfind(b"\n", 0, -1) + 1 : -1]
+        lines = text.split(b"\n") if len(doubtful) else []
+        try:
+            rows = self._split(
+                [line.decode().rstrip("\r") for line in (*{lines[i] for i in doubtful}, last)], 1
+            )
+        except DataError:
+            return False
+        width, rules = len(self._header), self._rules
+        return rules.role(rows[-1]) is Role.DATA and all(
+            rules.role(row) in (Role.DATA, Role.NOTE)
+            and rules.fitted(row) == (row.cells + [""] * width)[:width]
+            for row in rows
         )
-        return rows.select(str(column) for column in sorted({*read, *range(self._fields, width)})).collect()
 
-    def _is_regular(self, frame: pl.DataFrame, data: bytes, quoted: bool) -> bool:
-        layout = self._layout
-        if any(cells.count() for cells in frame if int(cells.name) >= len(layout.header)):
-            return False
-        if quoted and frame.height != count_of(data, "\n"):
-            return False
-        if b"\r" in data and count_of(data, "\r") != frame.height * data.endswith(b"\r\n"):
-            return False
-        if frame[str(layout.shape.fields - 1)].has_nulls() or frame.width < self._fields:
-            surplus = count_of(data, self._separator) - frame.height * (layout.shape.fields - 1)
-            if surplus < 0 or (surplus and not quoted):
+
+def _is_clean(data: bytes, chars: Array) -> bool:
+    """Valid UTF-8, with neither a byte-order mark nor a CR that ends a line by itself."""
+    if not data.isascii():
+        try:
+            if "\ufeff" in data.decode():
                 return False
-        chosen = [frame[str(column)] for column in self._columns]
-        if all(cells.dtype == pl.String or cells.has_nulls() for cells in chosen):
-            return not (self._has_empty_row(chosen, data) or self._has_header(chosen[0]))
-        return True
-
-    def _has_empty_row(self, chosen: list[pl.Series], data: bytes) -> bool:
-        for cells in chosen:
-            blank = cells.dtype == pl.String and (cells < "!").any()  # only white space sorts before "!"
-            if not (blank or cells.has_nulls()):
-                return False
-        return b"\n\n" in b"\n" + data.translate(None, f'{self._separator} \t\r"'.encode())
-
-    def _has_header(self, cells: pl.Series) -> bool:
-        column = int(cells.name) - self._layout.has_row_names
-        if cells.dtype != pl.String or not 0 <= column < len(self._layout.heading):
+        except UnicodeDecodeError:
             return False
-        return cells.str.ends_with(self._layout.heading[column].strip(PADDING) or "\0").any()
+    return b"\r" not in data or not ((chars[:-1] == _RETURN) & (chars[1:] != _NEWLINE)).any()
 
 
-def _exact(floats: pl.Series) -> bool:
+def _is_exact(floats: pl.Series) -> bool:
     """Neither infinite nor so large that digits may have been lost."""
     ends = cast(list[float | None], [floats.min(), floats.max()])
     return not any(end is not None and abs(end) >= WHOLE_FLOATS for end in ends)

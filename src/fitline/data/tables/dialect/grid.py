@@ -1,108 +1,114 @@
 """Tables that people lay out in rows of text, with titles above and footnotes below."""
 
 import re
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Callable, Collection, Iterable, Sequence
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
 
 from fitline.core.errors import DataError
-from fitline.core.text import counted
 from fitline.data.request import Reading
-from fitline.data.tables.columns.cells import PADDING
-from fitline.data.tables.dialect.layout import Row, find_layout
+from fitline.data.tables.columns.choice import folded
+from fitline.data.tables.dialect.body import Body, Placer, Rules
+from fitline.data.tables.dialect.layout import Layout, find_layout, names_in
+from fitline.data.tables.dialect.shape import Row
+from fitline.data.tables.dialect.sums import first_sum
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Table, Wanted
 
-_FOOTNOTE = re.compile(r"[^\W\d][\w ]*: |[*†©]+ ?\w|[(\[]?\w[)\]] |(?:\S+ ){4}")
+_WORD = re.compile(r"[A-Za-z]{2}|[^\0-\x7f]")
+_COLUMNS_SUMMED = 8
+
+
+class Cells:
+    """Rows of equal length, held column after column in one series, since a table may have thousands."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        columns = list(zip(*(row.cells for row in rows), strict=True))
+        self._cells = pl.Series(list(chain.from_iterable(columns)), dtype=pl.String)
+        self._lines = np.array([row.line for row in rows], dtype=np.int64)
+        self._worded = [index for index, column in enumerate(columns) if _WORD.search(" ".join(column))]
+
+    def column(self, index: int) -> pl.Series:
+        return self._cells.slice(index * len(self._lines), len(self._lines))
+
+    def batch(self, columns: Iterable[int], share: float | None) -> Batch:
+        texts = self._frame(self._worded) if self._worded else None
+        return Batch(self._frame(sorted(columns)), self._lines, share, texts)
+
+    def _frame(self, columns: Iterable[int]) -> pl.DataFrame:
+        return pl.DataFrame([self.column(index).alias(str(index)) for index in columns])
 
 
 class Grid(Table):
-    def lay_out(self, rows: Sequence[Row], wanted: Wanted, reading: Reading) -> None:
+    """A sheet, or a text file. It is laid out from its first rows; if those are all, it keeps them."""
+
+    _first: Cells
+
+    def lay_out(
+        self,
+        rows: Sequence[Row],
+        wanted: Wanted,
+        reading: Reading,
+        *,
+        more: bool = False,
+        placed: Placer | None = None,
+    ) -> None:
         # Of the comments at the top, only the last can be a header.
-        top = next((i for i, row in enumerate(rows) if row.filled and not row.is_comment), 0)
-        comments = [row for row in rows[:top] if row.filled]
-        filled = comments[-1:] + list(islice((row for row in rows[top:] if row.filled), SAMPLE_ROWS))
-        if not filled:
+        written = [row for row in rows if not row.is_empty]
+        top = next((i for i, row in enumerate(written) if not row.is_comment), len(written))
+        first = list(islice(written, max(top - 1, 0), top + SAMPLE_ROWS))
+        if not first and not more:
             raise DataError(f"{self.title} is empty{reading.span_option and ' with '}{reading.span_option}.")
-        self.layout = find_layout(filled, wanted, reading, self.place, self.separator)
-        self.header, self.notes = self.layout.header, self.layout.notes
-        self.top = self.layout.top
-        self.row_names = [0] if self.layout.has_row_names else []
-        body = [row for row in filled if row.line >= self.layout.start]
-        if not body:
+        layout = find_layout(first, wanted, reading, self.place, self.separator) if first else None
+        cut_off = more or len(written) > top + SAMPLE_ROWS
+        if layout is None or (cut_off and not _may_hold(layout, wanted, reading)):
+            raise DataError(
+                f"{self.title} has no table with the columns wanted up to {self.row_word} "
+                f"{(first or rows)[-1].line}, where the search ends. If its header is further down, give "
+                "--skip N or --lines A-B."
+            )
+        self.header, self.notes, self.top = layout.header, layout.notes, layout.top
+        self.row_names = [0] if layout.has_row_names else []
+        self._rules = Rules(layout, self.separator, placed)
+
+    def keep(self, rows: Sequence[Row], notes: Notes, *, more: bool = False, unended: int = 0) -> None:
+        """Take the data among the first rows."""
+        body = Body(self, self._rules, notes)
+        self._first = Cells(body.data_among(rows, unended))
+        if not more or body.second_table:
+            self.finish(body, lambda columns: [self._first.batch(columns, None)])
+
+    def whole(self, rows: Sequence[Row], notes: Notes) -> Batch:
+        """Every column of a table whose rows are all here."""
+        self.keep(rows, notes)
+        batch = self._first.batch(range(len(self.header)), 1)
+        if not len(batch.lines):
             raise DataError(f"{self.title} has no rows of data under its header.")
-        self._sample = self.batch(self.without_footnotes(body, {}), {}).cells
+        return batch
 
     def sample(self, column: int) -> pl.Series:
-        return self._sample.to_series(column)
+        return self._first.column(column).slice(0, SAMPLE_ROWS)
 
-    def batch(self, rows: Sequence[Row], notes: Notes, share: float | None = None) -> Batch:
-        """The rows of data among these, with every column as text."""
-        width, usual = len(self.header), self.layout.shape.fields
-        lines, table = [], []
-        for row in rows:
-            cells = row.cells
-            if row.line < self.layout.start or not "".join(cells).strip(PADDING):
-                continue
-            if cells[0].lstrip()[:1] in ("#", "%") and self.layout.shape.is_comment(row):
-                notes.setdefault(
-                    "comment", f"Ignored comments among the rows, from {self.row_word} {row.line}."
-                )
-            elif self._repeats_header(cells):
-                notes.setdefault(
-                    "header", f"Ignored the header where it comes again, from {self.row_word} {row.line}."
-                )
-            else:
-                lines.append(row.line)
-                table.append(cells if len(cells) == width == usual else self.fitted(row, notes))
-        columns = zip(*table, strict=True) if table else [()] * width
-        frame = pl.DataFrame({str(i): pl.Series(column, dtype=pl.String) for i, column in enumerate(columns)})
-        return Batch(frame, np.array(lines, dtype=np.int64), share, texts=frame)
-
-    def fitted(self, row: Row, notes: Notes) -> list[str]:
-        """One cell for each column."""
-        width = len(self.header)
-        if "".join(row.cells[width:]).strip(PADDING):
+    def finish(self, body: Body, again: Callable[[Collection[int]], Iterable[Batch]]) -> None:
+        """End a walk. Sums come first, or the advice for a second table would take them in."""
+        suspects, numeric = body.stretches.suspects, self._rules.layout.shape.numeric[:_COLUMNS_SUMMED]
+        if suspects and numeric and (found := first_sum(suspects, again(numeric))):
             raise DataError(
-                f"{self.place(row.line)}: expected {counted(width, 'field')}, but found {len(row.cells)} in "
-                f"{row.quote()}. Put quotes around any cell that holds the separator."
+                f"{self.place(found.row.line)}: {found.row.quote()} stands below a gap and sums up the rows "
+                f"above. Give --lines {self.top}-{found.above[-1]} to fit those, or close the gap if it "
+                "is data."
             )
-        if len(row.cells) < min(width, self.layout.shape.fields):
-            notes.setdefault(
-                "short", f"Rows with too few fields, from line {row.line}, are taken to lack the last."
-            )
-        return (row.cells + [""] * width)[:width]
-
-    def without_footnotes(self, rows: Sequence[Row], notes: Notes) -> Sequence[Row]:
-        """The last rows of a table, up to the last that could be data."""
-        end = len(rows)
-        while end and rows[end - 1].line > self.layout.start and not self._could_be_data(rows[end - 1]):
-            end -= 1
-        if footnotes := [row for row in rows[end:] if row.filled]:
-            count = counted(len(footnotes), self.row_word)
-            notes["footnotes"] = f"Ignored {count} below the table, from {footnotes[0].quote()}."
-        return rows[:end]
-
-    def _could_be_data(self, row: Row) -> bool:
-        shape, filled = self.layout.shape, row.filled
-        if not filled or shape.is_comment(row):
-            return False
-        seen, whole = shape.tally(row), len(row.cells) == shape.fields
-        if _FOOTNOTE.match(filled[0]) and (0 in shape.numeric or not whole) and not shape.is_data(row):
-            return False
-        if len(filled) == 1 < shape.fields:
-            return bool(seen["value"] or (seen["word"] and re.fullmatch(r"[-+]?[0-9]\S*", filled[0])))
-        if seen["value"]:
-            return whole or seen["value"] >= seen["word"]
-        # Cells that are all bad are still blamed, unless they read like a sentence.
-        sentence = seen["word"] and (self.separator == " " or re.search(r"[\s:]", "".join(filled)))
-        return whole and (not sentence or shape.is_spoilt(row))
-
-    def _repeats_header(self, cells: list[str]) -> bool:
-        heading = self.layout.heading
-        return bool(heading) and cells[-1] == heading[-1] and _bare(cells) == _bare(heading)
+        if body.second_table:
+            raise body.second_table
+        body.finish()
 
 
-def _bare(cells: Sequence[str]) -> list[str]:
-    return [cell.strip(PADDING) for cell in cells]
+def _may_hold(layout: Layout, wanted: Wanted, reading: Reading) -> bool:
+    """Whether this is a table at all, and not a long preamble."""
+    numeric = len(layout.shape.numeric) + bool(reading.date_format)
+    if numeric >= wanted.usable:
+        return True
+    if names := {name for name in names_in(wanted) if not name.isdigit()}:
+        return not names.isdisjoint(map(folded, layout.header))
+    return bool(numeric and layout.heading)

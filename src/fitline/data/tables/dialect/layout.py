@@ -1,120 +1,43 @@
 """Finding the table among a file's first rows: its header, its width, and where its data begin."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import pairwise
-from typing import Literal, NamedTuple
+from itertools import islice, pairwise, takewhile
 
 from fitline.core.errors import DataError
-from fitline.core.text import counted, quoted
+from fitline.core.text import counted
 from fitline.data.request import Reading
-from fitline.data.tables.columns.cells import MISSING_MARK, PADDING, named_missing
+from fitline.data.tables.columns.cells import PADDING, named_missing
 from fitline.data.tables.columns.choice import folded
-from fitline.data.tables.columns.days import is_date
 from fitline.data.tables.columns.spelling import is_number
+from fitline.data.tables.dialect.shape import ROWS_JUDGED, Row, Shape, kind_of_cell
 from fitline.data.tables.table import Wanted
 
-_ROWS_JUDGED = 40
 _YEAR = "19[0-9]{2}|20[0-9]{2}"
-_SHEET_ERROR = re.compile(r"#(?:[A-Z/0_]+[!?]|N/A|NV|#{2,})")
 # A number with something stuck to it, unlike the units 1/s, 1000 t and 2015=100, or the format 14n.
 _SPOILT = re.compile(r"(?!1/|1[,. ]?0{2,}\b|10[\^⁻¹²³⁶⁹]|.*=100|[0-9]+[dn]$)[<>≤≥~≈]?=? ?[-+−]?[.,]?[0-9]")
 _TORN = re.compile(r",-?[0-9]+,(?:[0-9]+|[0-9]{3}\.[0-9]+)$")
 _RULE = re.compile(r"[-=_:+]{3,}|")
 
 
-class Row(NamedTuple):
-    line: int
-    cells: list[str]
-    text: str = ""  # as the file has it
-
-    @property
-    def filled(self) -> list[str]:
-        return [text for cell in self.cells if (text := cell.strip(PADDING))]
-
-    @property
-    def is_comment(self) -> bool:
-        """Unlike a first cell such as "#1", "#N/A", "# of rooms" or "% fat"."""
-        first = self.cells[0].strip() if self.cells else ""
-        if first.startswith("%"):
-            return bool(re.match("%(?: |$)", self.text)) and (first == "%" or len(self.cells) == 1)
-        if not first.startswith("#") or _SHEET_ERROR.fullmatch(first):
-            return False
-        spaced = re.match(r"#+\s", self.text.lstrip() or first) and not first.startswith("# of ")
-        return len(self.filled) == 1 or bool(spaced)
-
-    def quote(self) -> str:
-        return quoted(" ".join(self.filled))
-
-
-@lru_cache(maxsize=1 << 12)
-def kind_of_cell(cell: str) -> Literal["empty", "mark", "value", "word"]:
-    text = cell.strip(PADDING)
-    if not text or re.match(MISSING_MARK, text):
-        return "mark" if text else "empty"
-    return "value" if is_number(text) or is_date(text) else "word"
-
-
-@dataclass(frozen=True)
-class Shape:
-    """What the rows of data look like."""
-
-    fields: int
-    numeric: Sequence[int]  # the columns that mostly hold numbers or dates
-    missing: Sequence[str]
-
-    @classmethod
-    def of(cls, rows: Sequence[Row], missing: Sequence[str]) -> "Shape":
-        lengths = Counter(len(row.cells) for row in reversed(rows))
-        fields = lengths.most_common(1)[0][0]
-        alike = [row.cells for row in rows if len(row.cells) == fields]
-        kinds = [
-            Counter(kind_of_cell(c) for c in column if c.strip() not in missing)
-            for column in zip(*alike, strict=True)
-        ]
-        return cls(
-            fields, [i for i, seen in enumerate(kinds) if seen["value"] >= max(seen["word"], 1)], missing
-        )
-
-    def tally(self, row: Row) -> Counter[str]:
-        """What a row has in the numeric columns."""
-        cells = [row.cells[column] for column in self.numeric if column < len(row.cells)]
-        return Counter("mark" if cell.strip() in self.missing else kind_of_cell(cell) for cell in cells)
-
-    def is_data(self, row: Row) -> bool:
-        seen = self.tally(row)
-        fits = len(row.filled) <= self.fields
-        return fits and not seen["word"] and seen["value"] >= min(2, len(self.numeric)) and not row.is_comment
-
-    def is_comment(self, row: Row) -> bool:
-        """Also a row of numbers that a # has put out of use."""
-        return row.is_comment or (0 in self.numeric and bool(re.match(r"\s*#[-+.0-9]", row.cells[0])))
-
-    def is_spoilt(self, row: Row) -> bool:
-        """Data that are written badly, such as <0.5 or 12 kg, and not to be passed over as units."""
-        cells = [row.cells[column].strip() for column in self.numeric if column < len(row.cells)]
-        words = [cell for cell in cells if kind_of_cell(cell) == "word"]
-        return bool(words) and all(map(_SPOILT.match, words))
-
-    def is_heading(self, row: Row) -> bool:
-        """Words over the numbers, and more of them than a title has."""
-        seen = self.tally(row)
-        several = len(row.filled) > 1 or self.fields == 1 or (self.fields == 2 and not row.cells[0].strip())
-        return several and not seen["value"] and bool(seen["word"] or not self.numeric)
-
-
 @dataclass(frozen=True)
 class Layout:
     shape: Shape
     header: list[str]
-    heading: list[str]  # the header row as it stands, to know it if it comes again
-    top: int  # the line of the header, or else of the first row
+    heading: Row | None  # the header as it stands, to know it if it comes again
+    units: Sequence[Row]  # the rows between the header and the data
     start: int  # the line of the first row of data
     has_row_names: bool
     notes: list[str]
+
+    @property
+    def top(self) -> int:
+        return self.heading.line if self.heading else self.start
+
+
+def names_in(wanted: Wanted) -> set[str]:
+    return {folded(name) for name in wanted.named or ([wanted.likely] if wanted.likely else [])}
 
 
 def find_layout(
@@ -122,67 +45,87 @@ def find_layout(
 ) -> Layout:
     """The layout of these rows, none of which is empty."""
     widest = max(len(row.cells) for row in rows)
-    names = [*wanted.named] or ([wanted.likely] if wanted.likely else [])
-    named = _row_with_names(rows, {folded(n) for n in names} - {str(i + 1) for i in range(widest)})
-    below = [row for row in rows[0 if named is None else named + 1 :] if not row.is_comment]
-    shape = _shape(below or rows, reading, from_top=named is not None or bool(reading.span_option))
+    names = {n for n in names_in(wanted) if not (re.fullmatch("[1-9][0-9]{0,9}", n) and int(n) <= widest)}
+    header = _row_with_names(rows, names)
+    below = [row for row in rows if (header is None or row.line > header.line) and not row.is_comment]
+    block = _main_block(below, first=header is not None) or (below or rows)[-ROWS_JUDGED:]
+    shape = Shape.of(block, named_missing(reading))
     first = next((row for row in below if shape.numeric and shape.is_data(row)), below[-1] if below else None)
     above = [row for row in rows if first is None or row.line < first.line]
-    if named is not None:
-        header: Row | None = rows[named]
-    elif first and (
-        (first is below[-1] and all(row.is_comment for row in above) and shape.is_heading(first))
-        or _names_by_number(first, below, shape)
-    ):
-        header = first
-    else:
-        header = _header_among(above, shape, separator == " ")
-    under = [row for row in rows if not shape.is_comment(row) and (header is None or row.line > header.line)]
-    body = under[_count_leading(under, first, shape, header, place) :]
-    _refuse_second_table(body, header, shape, place)
+    if header is None:
+        alone = first and first is below[-1] and all(row.is_comment for row in above)
+        if first and ((alone and shape.is_heading(first)) or _names_by_number(first, below, shape)):
+            header = first
+        else:
+            header = _header_among(above, shape, separator == " ")
+    under = [row for row in below if not shape.is_comment(row) and (not header or row.line > header.line)]
+    leading = _count_leading(under, first, shape, header, place)
+    body = under[leading : leading + 1] + [row for row in under[leading + 1 :] if row.line <= block[-1].line]
     if header is None and not reading.span_option:
         _refuse_odd_first_row(body, separator == " ", place)
     texts, has_row_names = _header_texts(header, body, shape, place, separator)
-    start = body[0].line if body else rows[-1].line + 1
-    notes = _describe(rows, header, under[: len(under) - len(body)], body, has_row_names)
+    units = under[:leading] if header else []
+    notes = _describe(rows, header, units, body, has_row_names)
     if header and header is first and set(map(kind_of_cell, header.cells)) == {"value"}:
         notes.append(f"Took {header.quote()} for the header. If it is data, put names above it.")
     return Layout(
-        shape,
-        texts,
-        header.cells if header else [],
-        header.line if header else start,
-        start,
-        has_row_names,
-        notes,
+        shape, texts, header, units, body[0].line if body else rows[-1].line + 1, has_row_names, notes
     )
 
 
-def _row_with_names(rows: Sequence[Row], names: set[str]) -> int | None:
-    """The first row that has all these names, unless a later one has them before any data come."""
-    found = None
+def _row_with_names(rows: Sequence[Row], names: set[str]) -> Row | None:
+    """The first row that has all these names over values, or else the first that has them."""
+    found: list[Row] = []
+    for row, following in _named_rows(rows, names):
+        found.append(row)
+        columns = [column for column, cell in enumerate(row.cells) if folded(cell) in names]
+        for below in following:
+            values = (kind_of_cell(below.cells[column]) == "value" for column in columns)
+            if len(below.cells) == len(row.cells) and sum(values) >= min(2, len(names)):
+                return next(earlier for earlier in found if earlier.squeezed == row.squeezed)
+    return found[0] if found else None
+
+
+def _named_rows(rows: Sequence[Row], names: set[str]) -> Iterator[tuple[Row, list[Row]]]:
+    """Each row that has these names and is the last to do so before values come, with a few rows of those."""
+
+    def has_names(row: Row) -> bool:
+        text = folded("".join(row.cells))
+        return all(n in text for n in names) and not row.is_comment and names <= set(map(folded, row.cells))
+
     for index, row in enumerate(rows if names else ()):
-        values = sum(kind_of_cell(cell) == "value" for cell in row.cells)
-        if found is not None and values:
-            break
-        if not row.is_comment and names <= set(map(folded, row.cells)):
-            found = index
-        elif values > 1 and all(map(is_number, names)):
-            break  # names that are numbers could also be met among the data
-    return found
+        if has_names(row):
+            section = takewhile(lambda later: not has_names(later), islice(rows, index + 1, None))
+            following = list(islice((later for later in section if later.values(1)), 5))
+            if following or not any(map(has_names, islice(rows, index + 1, None))):
+                yield row, following
+        elif all(map(is_number, names)) and row.values(2) > 1:
+            return  # names that are numbers could also be met among the data
 
 
-def _shape(rows: Sequence[Row], reading: Reading, *, from_top: bool) -> Shape:
-    judged: list[Row] = []
-    for row in rows if from_top else reversed(rows):
-        if len(judged) < _ROWS_JUDGED and "value" in map(kind_of_cell, row.cells):
-            judged.append(row)
-    return Shape.of(sorted(judged) or rows[-_ROWS_JUDGED:], named_missing(reading))
+def _main_block(rows: Sequence[Row], *, first: bool) -> list[Row]:
+    """The rows that show the table's shape. Words in the place of values part one block from the next."""
+    values = [row.values(2) for row in rows]
+    enough = 2 if values.count(2) > 1 else 1
+    blocks: list[list[Row]] = [[]]
+    for row, count in zip(rows, values, strict=True):
+        if count >= enough:
+            blocks[-1].append(row)
+        elif blocks[-1] and not count:
+            pairs = zip(blocks[-1][-1].cells, row.cells, strict=False)
+            if any(
+                kind_of_cell(below) == "word" and kind_of_cell(above) == "value" for above, below in pairs
+            ):
+                blocks.append([])
+    largest = max(blocks, key=len)
+    # Settings above a table have names beside their numbers. Bare numbers are a table of their own.
+    bare = (b for b in blocks if b is largest or (len(b) > 1 and "word" not in map(kind_of_cell, b[0].cells)))
+    return blocks[0] if first else next(bare)
 
 
 def _names_by_number(first: Row, rows: Sequence[Row], shape: Shape) -> bool:
     """Whether a row of numbers is a header: years over other things, or 0, 1, 2 after a blank corner."""
-    later = [row for row in rows if row.line > first.line][:_ROWS_JUDGED]
+    later = [row for row in rows if row.line > first.line][:ROWS_JUDGED]
     numbers = [cell.strip() for cell in first.cells if kind_of_cell(cell) == "value"]
     if not later or any(shape.is_heading(row) for row in rows if row.line == first.line - 1):
         return False
@@ -201,7 +144,7 @@ def _names_by_number(first: Row, rows: Sequence[Row], shape: Shape) -> bool:
 def _refuse_odd_first_row(body: Sequence[Row], spaced: bool, place: Callable[[int], str]) -> None:
     if len(body) < 3:
         return
-    first, *rest = body[:_ROWS_JUDGED]
+    first, *rest = body[:ROWS_JUDGED]
     # pandas heads nameless columns 0, 1, 2, and writes every float with a decimal mark.
     counts = len(first.cells) > 1 and first.cells == list(map(str, range(len(first.cells))))
     numbers_columns = counts and all(re.search("[.,]|^$", cell) for row in rest for cell in row.cells)
@@ -224,7 +167,7 @@ def _header_among(above: Sequence[Row], shape: Shape, spaced: bool) -> Row | Non
         return max(
             together, key=lambda row: (len(row.cells) == shape.fields, len(row.filled), not _is_prose(row))
         )
-    if above and above[-1].is_comment:
+    if above and above[-1].is_comment and "@" not in above[-1].cells[0]:
         # NumPy and gnuplot write the header as a comment.
         first, *rest = above[-1].cells
         bare = first.strip().lstrip("#%")
@@ -245,7 +188,7 @@ def _count_leading(
     for index, row in enumerate(rows):
         seen = shape.tally(row)
         if header and not seen["value"]:
-            units = seen["word"] and not shape.is_spoilt(row)
+            units = not all(map(_SPOILT.match, shape.words(row)))
             if not shape.numeric or not (units or all(map(_RULE.fullmatch, row.filled))):
                 return index
         elif header or row is first:
@@ -261,19 +204,6 @@ def _count_leading(
                 f"--skip {row.line}."
             )
     return len(rows)
-
-
-def _refuse_second_table(
-    body: Sequence[Row], header: Row | None, shape: Shape, place: Callable[[int], str]
-) -> None:
-    for before, row, after in zip(body, body[1:], body[2:], strict=False):
-        apart = header is None or row.line > before.line + 1 or len(before.filled) == 1
-        new = apart and (header is None or row.filled != header.filled)
-        if new and shape.tally(row)["word"] > 1 and shape.is_heading(row) and shape.is_data(after):
-            raise DataError(
-                f"{place(row.line)}: {row.quote()} looks like the header of another table. Give "
-                f"--skip {row.line - 1} to read from there, or save the table above it in a file of its own."
-            )
 
 
 def _header_texts(
@@ -318,8 +248,10 @@ def _describe(
     top = header or (body[0] if body else rows[0])
     if titles := [row for row in rows if row.line < top.line and not row.is_comment]:
         notes.append(f"Ignored {counted(len(titles), 'line')} above the table, from {titles[0].quote()}.")
-    if header and leading:
+    if leading:
         notes.append(f"Ignored {counted(len(leading), 'line')} under the header, from {leading[0].quote()}.")
+    if not body:
+        notes.append("There are no rows of data under the header.")
     if has_row_names:
         notes.append("The header is one field short, so the first column is taken for the rows' names.")
     if header is None and ("word" in map(kind_of_cell, top.cells) or top.filled[:2] == ["0", "1"]):

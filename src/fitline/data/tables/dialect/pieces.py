@@ -5,6 +5,8 @@ import io
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
 from typing import IO, Any, NamedTuple
 
 import chardet
@@ -13,12 +15,12 @@ import numpy as np
 from fitline.core.errors import DataError
 from fitline.data.request import Reading
 from fitline.data.tables.container.files import File
+from fitline.data.tables.dialect.shape import COMMENT_SIGNS
 
 PIECE_BYTES = 1 << 23
-EDGE_BYTES = 1 << 16  # the first and last pieces, which hold titles, totals and footnotes
-EARLY_BYTES = 1 << 23  # so much of a file is searched for totals rows, besides its end
+HEAD_BYTES = 1 << 16  # the first piece, in which the table is looked for
 LONGEST_LINE = 1 << 24
-_EDGE_LINES = 50
+_HEAD_LINES = 50
 _LINES_IN_A_CELL = 1000
 _ENCODINGS = (
     "ascii",
@@ -31,16 +33,13 @@ _ENCODINGS = (
     "cp1252",
     "gb18030",
 )
-_BLANK = b' \t\r\n,;|"'
+_UNCOMMENTED = re.compile(rf"(?m)^[ \t]*[^{COMMENT_SIGNS}\s]".encode())
 _CONTROLS_AS_SPACES = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
 
 
 class Piece(NamedTuple):
     data: bytes
     share: float
-    edge: bool = False
-    last: bool = False
-    early: bool = False
 
 
 class Text:
@@ -61,72 +60,44 @@ class Text:
         self._encoding = "utf-8" if utf8 else encoding
         self._as_it_is = utf8 and not re.search(rb"\r[^\n]", start)
 
-    def head(self) -> bytes:
-        with self._file.unpacked() as (content, _):
-            return self._head(self._stream(content))
+    def head(self) -> tuple[bytes, bool]:
+        """The first piece, and whether more follow."""
+        with self._opened() as (stream, _):
+            return self._head(stream), bool(stream.read(1))
 
     def pieces(self) -> Iterator[Piece]:
-        with self._file.unpacked() as (content, raw):
-            stream = self._stream(content)
-            held = Piece(self._head(stream), 0, edge=True)
-            done = 0
-            while data := self._lines(stream, PIECE_BYTES):
-                share = min(raw.tell() / self._file.size, 1)
-                # The table's end must be in the last piece, however little or blank is what follows it.
-                slight = len(data) < EDGE_BYTES or not data[-EDGE_BYTES:].strip(_BLANK)
-                if slight and len(held.data) < 8 * PIECE_BYTES:
-                    held = held._replace(data=held.data + data)
-                else:
-                    yield held
-                    held = Piece(data, share, early=done < EARLY_BYTES)
-                done += len(data)
-        data = _without_empty_end(held.data)
-        cut = 0 if held.edge else _start_of_end(data)
-        if cut:
-            yield held._replace(data=data[:cut])
-        yield Piece(data[cut:], 1, edge=True, last=True)
+        with self._opened() as (stream, raw):
+            data, share = self._head(stream), 0.0
+            while following := self._lines(stream, PIECE_BYTES):
+                yield Piece(data, share)
+                data, share = following, min(raw.tell() / self._file.size, 1)
+        yield Piece(data, 1)
 
-    def _stream(self, content: IO[bytes]) -> IO[Any]:
-        stream = content if self._as_it_is else _Decoded(content, self._encoding, errors="replace")
-        for _ in range(self._span.start - 1):
-            if not self._line(stream):
-                break
-        if self._span.stop == sys.maxsize:
-            return stream
-        return io.BufferedReader(_FirstLines(stream, len(self._span)))
+    @contextmanager
+    def _opened(self) -> Iterator[tuple[IO[Any], IO[bytes]]]:
+        with self._file.unpacked() as (content, raw):
+            stream: IO[Any] = content if self._as_it_is else _Decoded(content, self._encoding)
+            try:
+                for _ in range(self._span.start - 1):
+                    if not _line(stream, self._file.title):
+                        break
+                if self._span.stop < sys.maxsize:
+                    stream = io.BufferedReader(_FirstLines(stream, len(self._span)))
+                yield stream, raw
+            except UnicodeError:
+                raise undecodable(self._file.title, self._encoding) from None
 
     def _head(self, stream: IO[Any]) -> bytes:
-        data = self._lines(stream, EDGE_BYTES).removeprefix(codecs.BOM_UTF8)
-        while len(data) < LONGEST_LINE and len(re.findall(rb"(?m)^[^#\r\n]", data)) < _EDGE_LINES:
-            if not (more := self._lines(stream, len(data) + 1)):
-                break
-            data += more
-        return data
-
-    def _lines(self, stream: IO[Any], size: int) -> bytes:
-        """About so many bytes, up to the end of a line that is not within quotes."""
-        if isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO):
-            # Looking ahead for the line's end saves copying the piece to add it.
-            start = stream.tell()
-            stream.seek(start + size)
-            size += len(self._line(stream))
-            stream.seek(start)
-            parts = [stream.read(size)]
-        else:
-            parts = [_bytes(stream.read(size)) + self._line(stream)]
-        quotes = count_of(parts[0], '"') if b'"' in parts[0] else 0
-        while quotes % 2 and parts[-1] and len(parts) < _LINES_IN_A_CELL:
-            parts.append(self._line(stream))
-            quotes += parts[-1].count(b'"')
+        parts: list[bytes] = []
+        size = lines = 0
+        while size < LONGEST_LINE and lines < _HEAD_LINES and (data := self._lines(stream, HEAD_BYTES)):
+            parts.append(data)
+            size += len(data)
+            lines += len(list(islice(_UNCOMMENTED.finditer(data), _HEAD_LINES)))
         return b"".join(parts)
 
-    def _line(self, stream: IO[Any]) -> bytes:
-        line = stream.readline(LONGEST_LINE)
-        if len(line) == LONGEST_LINE:
-            raise DataError(
-                f"{self._file.title} has a line longer than the limit of {LONGEST_LINE >> 20} MB."
-            )
-        return _bytes(line)
+    def _lines(self, stream: IO[Any], size: int) -> bytes:
+        return _whole_rows(stream, size, self._file.title)
 
 
 class _FirstLines(io.RawIOBase):
@@ -150,32 +121,44 @@ class _Decoded(io.TextIOWrapper):
         """The stream beneath is closed by whoever opened it."""
 
 
-def parts_of(data: bytes) -> Iterator[bytes]:
-    """Whole rows, few enough at a time to be held as Python's own lists."""
-    start = end = 0
-    while start < len(data):
-        end = data.find(b"\n", end + 4 * EDGE_BYTES) + 1 or len(data)
-        if end == len(data) or not data.count(b'"', start, end) % 2:
-            yield data[start:end]
-            start = end
+def undecodable(place: str, encoding: str) -> DataError:
+    return DataError(
+        f"{place}: some bytes are not {encoding} text. Name the file's encoding, as in --encoding "
+        f"{'cp1252' if encoding == 'utf-8' else 'utf-8'}."
+    )
 
 
-def count_of(data: bytes, char: str) -> int:
-    """Several times as fast as bytes.count."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(char)))
+def parts_of(data: bytes, count: int) -> list[bytes]:
+    """A long piece cut into about so many."""
+    stream, size = io.BytesIO(data), max(len(data) // count, HEAD_BYTES)
+    return list(iter(lambda: _whole_rows(stream, size, "The file"), b""))
+
+
+def _whole_rows(stream: IO[Any], size: int, title: str) -> bytes:
+    """About so many bytes, up to the end of a line that is not within quotes."""
+    if isinstance(stream, io.BufferedReader) and isinstance(stream.raw, io.FileIO):
+        # Looking ahead for the line's end saves copying the piece to add it.
+        start = stream.tell()
+        stream.seek(start + size)
+        size += len(_line(stream, title))
+        stream.seek(start)
+        parts = [stream.read(size)]
+    else:
+        parts = [_bytes(stream.read(size)) + _line(stream, title)]
+    # NumPy counts several times as fast as bytes.count.
+    quotes = int(np.count_nonzero(np.frombuffer(parts[0], np.uint8) == ord('"'))) if b'"' in parts[0] else 0
+    while quotes % 2 and parts[-1] and len(parts) < _LINES_IN_A_CELL:
+        parts.append(_line(stream, title))
+        quotes += parts[-1].count(b'"')
+    return b"".join(parts)
+
+
+def _line(stream: IO[Any], title: str) -> bytes:
+    line = stream.readline(LONGEST_LINE)
+    if len(line) == LONGEST_LINE:
+        raise DataError(f"{title} has a line longer than the limit of {LONGEST_LINE >> 20} MB.")
+    return _bytes(line)
 
 
 def _bytes(data: bytes | str) -> bytes:
-    return data.encode(errors="replace") if isinstance(data, str) else data
-
-
-def _without_empty_end(data: bytes) -> bytes:
-    """A spreadsheet may save a million empty rows."""
-    end = data.find(b"\n", len(data.rstrip(_BLANK))) + 1
-    return data[:end] if end and data.find(b'"', end) < 0 else data
-
-
-def _start_of_end(data: bytes) -> int:
-    """A start of a row, some way before the last that is not blank."""
-    cut = data.rfind(b"\n", 0, max(len(data.rstrip(_BLANK)) - EDGE_BYTES // 4, 0)) + 1
-    return 0 if data.count(b'"', cut) % 2 else cut
+    return data.encode() if isinstance(data, str) else data

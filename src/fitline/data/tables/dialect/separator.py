@@ -1,55 +1,109 @@
-"""What parts the cells of a text file. CleverCSV decides; it is shown the lines most likely to be rows."""
+"""What parts the cells of a text file: the separator that best shows a header and values."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby, islice
+from typing import NamedTuple
 
-import clevercsv
-
-from fitline.data.tables.dialect.layout import kind_of_cell
+from fitline.data.tables.columns.choice import folded
+from fitline.data.tables.dialect import splitting
+from fitline.data.tables.dialect.shape import COMMENT_SIGNS, Row, kind_of_cell, spread
 from fitline.data.tables.table import SAMPLE_ROWS
 
+_SEPARATORS = "\t;|, "  # of equals, the first; a space stands for any run of spaces and tabs
 _NUMBER = re.compile(r"(?<!\w)[0-9]")  # unlike the digits in x1 or CO2
-_LINES_SHOWN = 20
-_CHARACTERS_SHOWN = 2000
+_LOOSE_COMMA = re.compile(r"(?<![^\W\d]),|,(?! [^\W\d]|$)")  # unlike that in "Paris, Texas"
+_LINES_TRIED = 20
+_CELLS_TRIED = 50
 
 
-def likely_table(lines: Sequence[str]) -> tuple[str, list[str]]:
-    """Before the cells are known: the weightiest run of lines with numbers, and the line above it."""
-    written = (line for line in lines if line.strip() and not re.match("#|%(?: |$)", line))
+class _Merit(NamedTuple):
+    fits_heading: bool
+    values: int  # at most two in a row, for a comma makes more by tearing numbers apart
+    digits: int  # that lie in values
+
+
+def likely_table(lines: Sequence[str], names: set[str]) -> tuple[str, Sequence[str]]:
+    """Before the cells are known: the line above the weightiest run of lines with numbers, and the run."""
+    written = (
+        line
+        for line in lines
+        if (start := line.lstrip()[:1]) and not (start in COMMENT_SIGNS and Row(0, [line], line).is_comment)
+    )
     runs = [list(run) for _, run in groupby(islice(written, SAMPLE_ROWS), lambda ln: not _NUMBER.search(ln))]
     if not runs:
         return "", []
-    best = max(range(len(runs)), key=lambda run: sum(map(_weight, runs[run])))
-    return runs[best - 1][-1] if best else "", runs[best]
+
+    def weight(run: int) -> tuple[bool, float]:
+        tried = spread(runs[run], _LINES_TRIED)
+        total = sum(map(_weight, tried)) * len(runs[run]) / len(tried)
+        near = map(folded, [*(runs[run - 1][-3:] if run else ()), *runs[run][:_LINES_TRIED]] if names else ())
+        return bool(total) and any(all(name in line for name in names) for line in near), total
+
+    best = max(range(len(runs)), key=weight)
+    # Lines of one cell, such as rows of padding, say nothing.
+    parted = [line for line in runs[best] if re.search(f"[{_SEPARATORS}]", line.strip())]
+    return runs[best - 1][-1] if best else "", spread(parted or runs[best], 100)
 
 
-def separator_of(heading: str, lines: Sequence[str]) -> str:
-    """A space stands for any run of spaces and tabs."""
-    rows = sorted((line[:_CHARACTERS_SHOWN] for line in lines), key=_weight)[-_LINES_SHOWN:]
-    shown = [heading, *rows] if 0 < len(heading) < _CHARACTERS_SHOWN else rows
-    sample = "".join(f"{_outline(line)}\n" for line in shown)
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters="\t;|, ") if sample.strip() else None
-    return dialect.delimiter if dialect and dialect.delimiter else " "
+def separator_of(heading: str, lines: Sequence[str], names: set[str]) -> str:
+    text = "".join(lines).replace("\t", "\t ")
+    present = [separator for separator in _SEPARATORS if separator in text]
+    if len(present) > 1 and len(names) > 1:
+        present = [s for s in present if names <= set(map(folded, splitting.cells_of(heading, s)))] or present
+    if len(present) < 2:
+        return present[0] if present else " "
+    lines = sorted(lines, key=_weight)[-_LINES_TRIED:]
+    merits = {separator: merit for separator in present if (merit := _merit(separator, heading, lines))}
+    most = max((merit.values for merit in merits.values()), default=0)
+    rivals = [separator for separator in merits if separator != " " and 2 * merits[separator].values >= most]
+    best = max(rivals, key=merits.__getitem__, default=" ")
+    # Spaces are in any text, so they win only where the other separator would spoil the numbers.
+    if best == "\t" and _mostly([any(map(_is_several_values, line.split("\t"))) for line in lines]):
+        return " "
+    if best == "," and " " in merits and _mostly([_commas_are_within_cells(line) for line in lines]):
+        return " " if not merits[","].fits_heading and merits[" "][1:] > merits[","][1:] else ","
+    return best
+
+
+def _merit(separator: str, heading: str, lines: Sequence[str]) -> _Merit | None:
+    rows = [cells for line in lines if len(cells := splitting.cells_of(line, separator)) > 1]
+    if not rows:
+        return None
+    fields = Counter(map(len, rows)).most_common(1)[0][0]
+    alike = [row for row in rows if len(row) == fields or separator == " "]
+    values = [[cell for cell in row[:_CELLS_TRIED] if kind_of_cell(cell) == "value"] for row in alike]
+    names = splitting.cells_of(heading, separator)
+    ending = fields - (not any(row[-1].strip() for row in alike))
+    return _Merit(
+        len(names) > 1 and len(names) in (fields, ending) and not (separator == "," and ", " in heading),
+        sum(min(len(row), 2) for row in values),
+        _digits("".join(map("".join, values))),
+    )
 
 
 def _weight(line: str) -> float:
     """How much a line is like a row: it has a number, and the more of it is digits the better."""
-    return 0.25 * bool(_NUMBER.search(line)) + sum(map(line.count, "0123456789")) / len(line)
+    return 0.25 + _digits(line[:200]) / len(line[:200]) if _NUMBER.search(line) else 0
 
 
-def _outline(line: str) -> str:
-    """The line with 0 for each stretch of content, whose own spaces and commas would mislead."""
-    line = re.sub(r'"[^"]*"', "0", line).strip(" ")
-    if re.search(r"[\t;|]", line):
-        line = re.sub(r"[^\t;|]+", lambda part: "0" if _is_value(part[0]) else part[0], line)
-    elif " " in line:
-        # A comma between words, as in "Paris, Texas", says nothing.
-        parts = [part for part in re.split("  +", line) if re.search(r"(?<![^\W\d]),|,(?! [^\W\d])", part)]
-        if all(map(_is_value, line.split(" ") if parts == [line] else parts)):
-            return "0 0"
-    return re.sub(r"[^\t;|,]+", "0", line)
+def _digits(text: str) -> int:
+    data = text.encode()
+    return len(data) - len(data.translate(None, b"0123456789"))
 
 
-def _is_value(text: str) -> bool:
-    return not re.search("(?<![0-9]),|,(?! ?[0-9])", text) and kind_of_cell(text) != "word"
+def _mostly(verdicts: Sequence[bool]) -> bool:
+    return 2 * sum(verdicts) > len(verdicts)
+
+
+def _is_several_values(cell: str) -> bool:
+    return kind_of_cell(cell) == "word" and all(kind_of_cell(part) == "value" for part in cell.split())
+
+
+def _commas_are_within_cells(line: str) -> bool:
+    def whole(part: str) -> bool:
+        return not _LOOSE_COMMA.search(part) or (kind_of_cell(part) == "value" and not part.endswith(","))
+
+    phrases = re.split("  +|\t", re.sub('"[^"]*"', "0", line).strip())
+    return all((len(phrases) > 1 and whole(phrase)) or all(map(whole, phrase.split())) for phrase in phrases)

@@ -1,37 +1,51 @@
 """Cutting lines of text into cells, exactly and slowly."""
 
 import csv
-import io
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from fitline.core.errors import DataError
-from fitline.data.tables.dialect.layout import Row
-from fitline.data.tables.dialect.pieces import LONGEST_LINE
+from fitline.data.tables.dialect.pieces import LONGEST_LINE, undecodable
+from fitline.data.tables.dialect.shape import Row, is_remark, kind_of_cell
+from fitline.data.tables.table import SAMPLE_ROWS
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _QUOTED = r'"(?:[^"]|"")*"(?![^ \t])'
 # A cell of space-aligned text ends at any space, or only at two, or at any but that before a time or a unit.
 WORD = re.compile(rf"{_QUOTED}|[^ \t]+")
 _PHRASE = re.compile(rf"{_QUOTED}|[^ \t]+(?: [^ \t]+)*")
 _STAMPED = re.compile(rf"{_QUOTED}|(?:[0-9]+[-/.]){{2}}[0-9]+ [0-9]+:[^ \t]+(?: [AP]M\b)?|[^ \t]+")
-NAMES = (_PHRASE, WORD, re.compile(rf"{_QUOTED}|[^ \t]+(?: [(\[][^)\]]*[)\]])?"))
+_NAMES = (_PHRASE, WORD, re.compile(rf"{_QUOTED}|[^ \t]+(?: [(\[][^)\]]*[)\]])?"))
 _END = "\ufffe"  # a last line, to be swallowed by a quote that is never closed
 
-Span = tuple[int, int]
 
-
-def lines_of(data: bytes) -> list[str]:
-    text = io.StringIO(data.decode(errors="replace"), newline=None).read()
+def lines_of(data: bytes, first: int, place: Callable[[int], str]) -> list[str]:
+    """The lines of a piece, of which the first has the number `first`."""
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    try:
+        # Files that are joined end to end each bring their byte-order mark.
+        text = data.decode().replace("\ufeff", "")
+    except UnicodeDecodeError as error:
+        raise undecodable(place(first + data.count(b"\n", 0, error.start)), "utf-8") from None
     return text.removesuffix("\n").split("\n") if text else []
 
 
+def cells_of(line: str, separator: str) -> list[str]:
+    """One line, cut on trial."""
+    if separator == " ":
+        return spaced([line], 0, WORD)[0].cells
+    return next(_reader([line], separator))
+
+
 def separated(lines: Sequence[str], first: int, separator: str, place: Callable[[int], str]) -> list[Row]:
-    """The rows in these lines, of which the first has the number `first`."""
-    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))  # a map's shape is one long cell
     # A quote in a comment opens nothing.
-    fed = [(line.replace('"', "'") if line.startswith("# ") else line) + "\n" for line in lines]
-    reader = csv.reader([*fed, _END], delimiter=separator, skipinitialspace=True)
+    fed = [(line.replace('"', "'") if '"' in line and is_remark(line) else line) + "\n" for line in lines]
+    reader = _reader([*fed, _END], separator)
     rows: list[Row] = []
     start = 0
     try:
@@ -49,9 +63,14 @@ def separated(lines: Sequence[str], first: int, separator: str, place: Callable[
     return rows
 
 
+def _reader(lines: Sequence[str], separator: str, *, strict: bool = False) -> "Reader":
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))  # a map's shape is one long cell
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
 def _check_quotes(lines: Sequence[str], fields: int, separator: str) -> None:
     """A cell may span lines, but stray quotes must not swallow rows."""
-    list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+    list(_reader(lines, separator, strict=True))
     if fields > 1 and all(line.count(separator) == fields - 1 for line in lines):
         raise csv.Error
 
@@ -60,7 +79,53 @@ def spaced(lines: Sequence[str], first: int, cell: re.Pattern[str]) -> list[Row]
     return [Row(first + i, [_unquoted(c) for c in cell.findall(line)], line) for i, line in enumerate(lines)]
 
 
-def cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
+class Spacing:
+    """How a table that is parted by spaces cuts its lines, and where its columns lie on them."""
+
+    def __init__(self, heading: str, lines: Sequence[str]) -> None:
+        self.cell = _cell_pattern(heading, lines)
+        found = [list(self.cell.finditer(line.expandtabs())) for line in lines]
+        # A remark can make up for an empty cell, so rows are alike only if they also end alike.
+        forms = [(len(cells), kind_of_cell(cells[-1][0]) == "word") for cells in found]
+        counts = Counter(forms)
+        usual = max(counts, key=lambda form: (counts[form], form[0]), default=(0, False))
+        self._fields = usual[0]
+        alike = ([cell.span() for cell in cells] for cells, form in zip(found, forms, strict=True) if form == usual)
+        columns = zip(*alike, strict=True)
+        spans = [(min(start for start, _ in column), max(end for _, end in column)) for column in columns]
+        apart = all(left[1] < right[0] for left, right in pairwise(spans))
+        self._spans = spans if apart and any("  " in line for line in lines) else []
+
+    def with_names_fitted(self, rows: Sequence[Row]) -> list[Row]:
+        """Rows of words are cut to fit the columns, where names hold spaces or one column has none."""
+        return [self._as_names(row) for row in rows[:SAMPLE_ROWS]] + list(rows[SAMPLE_ROWS:])
+
+    def placed(self, row: Row) -> list[str] | None:
+        """A row's cells under the columns they stand in, or None if one stands in none or in several."""
+        if not self._spans:
+            return None
+        cells, text = [""] * len(self._spans), row.text.expandtabs()
+        for match in self.cell.finditer(text):
+            start, end = match.span()
+            under = [i for i, (left, right) in enumerate(self._spans) if start < right and left < end]
+            if start > self._spans[-1][1] and text[start - 2] == " " and kind_of_cell(match[0]) == "word":
+                break  # a remark, set off from the last column
+            if len(under) != 1:
+                return None
+            cells[under[0]] = f"{cells[under[0]]} {_unquoted(match[0])}".strip()
+        return cells
+
+    def _as_names(self, row: Row) -> Row:
+        if len(row.cells) == self._fields or row.values(1):
+            return row
+        for way in (spaced([row.text], row.line, cell)[0] for cell in _NAMES):
+            if len(way.cells) == self._fields:
+                return way
+        cells = self.placed(row) if len(row.cells) == self._fields - 1 > 1 and not row.is_comment else None
+        return row._replace(cells=cells) if cells and cells.count("") == 1 else row
+
+
+def _cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
     """The way that cuts most lines to fit the heading, or else gives the most rows of one length."""
     ways = [WORD]
     if any(len(_STAMPED.findall(line)) < len(WORD.findall(line)) for line in lines):
@@ -70,7 +135,7 @@ def cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
     holds_spaces = any(len(_PHRASE.findall(line)) < len(WORD.findall(line)) for line in lines)
     if padded and holds_spaces and not joins_numbers:
         ways.insert(0, _PHRASE)
-    named = {len(name.findall(heading)) for name in NAMES}
+    named = {len(name.findall(heading)) for name in _NAMES}
 
     def merit(cell: re.Pattern[str]) -> tuple[bool, int]:
         lengths = Counter(len(cell.findall(line)) for line in lines)
@@ -78,27 +143,6 @@ def cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
         return max(fits, default=(False, cell is WORD))
 
     return max(ways, key=merit)
-
-
-def column_spans(rows: Sequence[Row], cell: re.Pattern[str]) -> list[Span]:
-    """Where each column lies on the line, if these rows of equal length are padded into columns."""
-    found = zip(
-        *([match.span() for match in cell.finditer(row.text.expandtabs())] for row in rows), strict=True
-    )
-    spans = [(min(start for start, _ in column), max(end for _, end in column)) for column in found]
-    apart = all(left[1] < right[0] for left, right in zip(spans, spans[1:], strict=False))  # noqa: RUF007
-    return spans if apart and any("  " in row.text for row in rows) else []
-
-
-def placed(row: Row, cell: re.Pattern[str], spans: Sequence[Span]) -> list[str] | None:
-    """A row's cells under the columns they stand in, or None if one stands in none or in several."""
-    cells = [""] * len(spans)
-    for match in cell.finditer(row.text.expandtabs()):
-        under = [i for i, (start, end) in enumerate(spans) if match.start() < end and start < match.end()]
-        if len(under) != 1:
-            return None
-        cells[under[0]] = f"{cells[under[0]]} {_unquoted(match[0])}".strip()
-    return cells
 
 
 def _unquoted(cell: str) -> str:

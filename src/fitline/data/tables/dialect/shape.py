@@ -1,0 +1,127 @@
+"""Rows of text, and what a table's rows of data look like."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import Literal, NamedTuple, TypeVar
+
+from fitline.core.text import quoted
+from fitline.data.tables.columns.cells import MISSING_MARK, PADDING
+from fitline.data.tables.columns.days import is_date
+from fitline.data.tables.columns.spelling import is_number
+
+COMMENT_SIGNS = "#%@"
+FIGURE = re.compile(r"^\W*[0-9]")  # a value, or an attempt at one such as <0.5 or 12 kg
+ROWS_JUDGED = 40
+_CELLS_JUDGED = 50_000
+_CELLS_SEARCHED = 500
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_SHEET_ERROR = re.compile(r"#(?:[A-Z/0_]+[!?]|N/A|NV|#{2,})")
+_REMARK = re.compile(r"\s*(?:#+\s(?!of )|@\s|@\w+(?: +[A-Za-z][\w.]*)* *$)")
+
+T = TypeVar("T")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+    text: str = ""  # as the file has it
+
+    @property
+    def filled(self) -> list[str]:
+        return [text for cell in self.cells if (text := cell.strip(PADDING))]
+
+    @property
+    def is_empty(self) -> bool:
+        return not "".join(self.cells).strip(PADDING)
+
+    @property
+    def is_comment(self) -> bool:
+        """Unlike a first cell such as "#1", "#N/A", "# of rooms", "% fat" or "@name"."""
+        first = self.cells[0].strip() if self.cells else ""
+        if not first or first[0] not in COMMENT_SIGNS or _SHEET_ERROR.fullmatch(first):
+            return False
+        if first[0] == "%":
+            return bool(re.match(" *%(?: |$)", self.text)) and (first == "%" or len(self.cells) == 1)
+        alone = first[0] == "#" and len(self.filled) == 1
+        return alone or is_remark(self.text or ",".join(self.cells))
+
+    @property
+    def squeezed(self) -> str:
+        """The row's content, however it is padded and cut."""
+        return "".join("".join(self.cells).split()).strip(PADDING)
+
+    def quote(self) -> str:
+        return quoted(" ".join(self.filled))
+
+    def values(self, most: int) -> int:
+        found = (cell for cell in islice(self.cells, _CELLS_SEARCHED) if kind_of_cell(cell) == "value")
+        return len(list(islice(found, most)))
+
+
+def is_remark(line: str) -> bool:
+    """Whether a line is a comment however its cells are cut."""
+    return bool(_REMARK.match(line))
+
+
+@lru_cache(maxsize=1 << 12)
+def kind_of_cell(cell: str) -> Literal["empty", "mark", "value", "word"]:
+    if _PLAIN_NUMBER.fullmatch(cell):
+        return "value"
+    text = cell.strip(PADDING)
+    if not text or re.match(MISSING_MARK, text):
+        return "mark" if text else "empty"
+    return "value" if re.search(r"\d", text) and (is_number(text) or is_date(text)) else "word"
+
+
+def spread(items: Sequence[T], most: int) -> Sequence[T]:
+    return items[:: -(-len(items) // most) or 1]
+
+
+@dataclass(frozen=True)
+class Shape:
+    fields: int
+    numeric: Sequence[int]  # the columns that mostly hold numbers or dates
+    gappy: frozenset[int]  # the columns that have empty cells
+    missing: Sequence[str]
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], missing: Sequence[str]) -> "Shape":
+        fields = Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
+        alike = [row.cells for row in rows if len(row.cells) == fields]
+        judged = spread(alike, min(ROWS_JUDGED, max(_CELLS_JUDGED // fields, 5)))
+        kinds = [
+            [kind_of_cell(cell) for cell in column if not missing or cell.strip() not in missing]
+            for column in zip(*judged, strict=True)
+        ]
+        numeric = [i for i, seen in enumerate(kinds) if seen.count("value") >= max(seen.count("word"), 1)]
+        return cls(fields, numeric, frozenset(i for i, seen in enumerate(kinds) if "empty" in seen), missing)
+
+    def numbers(self, row: Row) -> list[str]:
+        """What a row has in the numeric columns, with NA for what --missing names."""
+        cells = (row.cells[column].strip() for column in self.numeric if column < len(row.cells))
+        return ["NA" if cell in self.missing else cell for cell in cells]
+
+    def words(self, row: Row) -> list[str]:
+        return [cell for cell in self.numbers(row) if kind_of_cell(cell) == "word"]
+
+    def tally(self, row: Row) -> Counter[str]:
+        return Counter(map(kind_of_cell, self.numbers(row)))
+
+    def is_data(self, row: Row) -> bool:
+        seen = self.tally(row)
+        fits = len(row.filled) <= self.fields
+        return fits and not seen["word"] and seen["value"] >= min(2, len(self.numeric)) and not row.is_comment
+
+    def is_comment(self, row: Row) -> bool:
+        """Also a row of numbers that a # has put out of use."""
+        return row.is_comment or (0 in self.numeric and bool(re.match(r"\s*#[-+.0-9]", row.cells[0])))
+
+    def is_heading(self, row: Row) -> bool:
+        """Words over the numbers, and more of them than a title has."""
+        seen = self.tally(row)
+        several = len(row.filled) > 1 or self.fields == 1 or (self.fields == 2 and not row.cells[0].strip())
+        return several and not seen["value"] and bool(seen["word"] or not self.numeric)
