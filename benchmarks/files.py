@@ -40,8 +40,8 @@ def output(*arguments):
     return subprocess.run([sys.executable, *arguments], capture_output=True, check=True).stdout
 
 
-def ours(path):
-    return lambda: json.loads(output("-m", "fitline", "fit", path, "--json"))["slope"]
+def ours(*arguments):
+    return lambda: json.loads(output("-m", "fitline", "fit", *arguments, "--json"))["slope"]
 
 
 def script(code, path):
@@ -50,6 +50,20 @@ def script(code, path):
 
 def peak_mb(path):
     return int(output("-c", PEAK, sys.executable, "-m", "fitline", "fit", path)) / 1e6
+
+
+def wide_and_many(folder, frame, small):
+    cells = np.random.default_rng(1).uniform(0, 1000, (200, 10_000)).round(4)
+    pl.DataFrame(cells).write_csv(folder / "wide.csv")
+    for number in range(1000):
+        frame.slice(100 * number, 100).write_csv(folder / f"part{number}.csv")
+    works = {
+        "200 rows of 10,000 columns": (ours(folder / "wide.csv", "-x", "column_5", "-y", "column_9000"), 5),
+        "1,000 files of 100 rows": (ours(folder / "part*.csv"), 10),
+    }
+    times = race({name: work for name, (work, _) in works.items()} | {"small": ours(small)}, rounds=5)
+    for name, (_, target) in works.items():
+        row(f"`fitline fit`, {name}", times[name], "one file of 100 rows", times["small"], at_most=target)
 
 
 def run():
@@ -72,7 +86,8 @@ def run():
             times = race(rivals | {"tenth": ours(tenth)}, rounds=9)
             work = f"`fitline fit`, {kind}, 30M rows, {whole.stat().st_size / 1e6:.0f} MB"
             for peer in ("polars", "DuckDB"):
-                row(work, times["fitline"], f"a {peer} script", times[peer], at_most=1.4)
+                target = 1.3 if (kind, peer) == ("CSV", "polars") else 1.4
+                row(work, times["fitline"], f"a {peer} script", times[peer], at_most=target)
             row("The same", times["fitline"], "a tenth of the file", times["tenth"], at_most=10)
             peak = peak_mb(whole)
             verdict = "met" if peak < 600 else "**missed**"
@@ -83,4 +98,5 @@ def run():
         row(
             "`fitline fit`, 100 rows", times["fitline"], "pandas and `linregress`", times["peer"], at_most=0.5
         )
+        wide_and_many(Path(folder), frame, small)
     print(f"\nPeak memory: {'; '.join(peaks)}.")

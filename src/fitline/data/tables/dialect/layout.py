@@ -109,14 +109,12 @@ def _main_block(rows: Sequence[Row], *, first: bool) -> list[Row]:
     enough = 2 if values.count(2) > 1 else 1
     blocks: list[list[Row]] = [[]]
     for row, count in zip(rows, values, strict=True):
+        last = blocks[-1][-1].cells if blocks[-1] else []
+        if not count or len(row.cells) != len(last):
+            kinds = zip(map(kind_of_cell, last), map(kind_of_cell, row.cells), strict=False)
+            blocks += [[]] if ("value", "word") in kinds else []
         if count >= enough:
             blocks[-1].append(row)
-        elif blocks[-1] and not count:
-            pairs = zip(blocks[-1][-1].cells, row.cells, strict=False)
-            if any(
-                kind_of_cell(below) == "word" and kind_of_cell(above) == "value" for above, below in pairs
-            ):
-                blocks.append([])
     largest = max(blocks, key=len)
     # Settings above a table have names beside their numbers. Bare numbers are a table of their own.
     bare = (b for b in blocks if b is largest or (len(b) > 1 and "word" not in map(kind_of_cell, b[0].cells)))
@@ -220,25 +218,27 @@ def _header_texts(
         texts.pop()
     if len(texts) >= used or not body:
         return texts, False
-    if len(texts) == used - 1 and _start_with_row_names(body, used):
+    # The extra field could as well be the rest of 2,5 or 1,500.
+    torn = all(_TORN.search(row.text) for row in body if len(row.filled) == used)
+    if len(texts) == used - 1 and _start_with_row_names(body, torn):
         return ["", *texts], True
-    hint = "" if separator == " " else "If numbers hold the separator, put them in quotes. "
+    remedy = (
+        "If numbers hold a comma, put them in quotes; otherwise correct the header."
+        if torn and separator == ","
+        else f"Correct the header, or give --skip {header.line} and choose columns by position."
+    )
     raise DataError(
         f"{place(header.line)}: the header has {counted(len(texts), 'field')}, but the rows below have "
-        f"{used}. {hint}Correct the header, or give --skip {header.line} and choose columns by position."
+        f"{used}. {remedy}"
     )
 
 
-def _start_with_row_names(body: Sequence[Row], fields: int) -> bool:
+def _start_with_row_names(body: Sequence[Row], torn: bool) -> bool:
     names = [row.cells[0].strip() for row in body]
     if len(set(names)) < len(names):
         return False
-    if body[0].text.startswith('"'):
-        return True
     counting = any(names == [str(start + i) for i in range(len(names))] for start in (0, 1))
-    # The extra field could as well be the rest of 2,5 or 1,500.
-    torn = all(_TORN.search(row.text) for row in body if len(row.filled) == fields)
-    return (counting or not any(map(is_number, names))) and not torn
+    return body[0].text.startswith('"') or ((counting or not any(map(is_number, names))) and not torn)
 
 
 def _describe(

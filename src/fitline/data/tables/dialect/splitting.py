@@ -90,7 +90,9 @@ class Spacing:
         counts = Counter(forms)
         usual = max(counts, key=lambda form: (counts[form], form[0]), default=(0, False))
         self._fields = usual[0]
-        alike = ([cell.span() for cell in cells] for cells, form in zip(found, forms, strict=True) if form == usual)
+        alike = (
+            [cell.span() for cell in cells] for cells, form in zip(found, forms, strict=True) if form == usual
+        )
         columns = zip(*alike, strict=True)
         spans = [(min(start for start, _ in column), max(end for _, end in column)) for column in columns]
         apart = all(left[1] < right[0] for left, right in pairwise(spans))
