@@ -69,9 +69,7 @@ NUMBERS = {
 @every_way
 @pytest.mark.parametrize("kind", NUMBERS)
 @pytest.mark.filterwarnings("ignore:Creating SparseArray")
-def test_numbers(container, in_frame, kind, request):
-    if in_frame and kind in ("decimals", "durations"):
-        request.applymarker(pytest.mark.xfail(reason="a table's decimals are rounded, its durations refused"))
+def test_numbers(container, in_frame, kind):
     at, slope = NUMBERS[kind]
     x = CONTAINERS[container]([at(0), at(1), at(0), None, at(1)])
     found = fit(in_frame, x=x, y=[0, 1, 0, 9, 1])
@@ -93,9 +91,7 @@ LABELS = {
 
 @every_way
 @pytest.mark.parametrize("kind", LABELS)
-def test_labels(container, in_frame, kind, request):
-    if in_frame and kind == "decimals" and container not in ("polars", "pandas arrow"):
-        request.applymarker(pytest.mark.xfail(reason="a pandas frame spells 0.5 as 5e-1"))
+def test_labels(container, in_frame, kind):
     cells, labels = LABELS[kind]
     found = fit(in_frame, x=[0, 0, 1, 1, 5, 6], y=[0, 0, 2, 3, 99, 0], by=CONTAINERS[container](cells))
     assert [(group.group, group.slope) for group in found] == list(zip(labels, [2, 3], strict=True))
@@ -113,9 +109,7 @@ def test_labels(container, in_frame, kind, request):
         (pl.Series(np.array([1, 3, "NaT"], "m8[ns]")), 5e8),
     ],
 )
-def test_types_of_one_library(in_frame, x, slope, request):
-    if in_frame and x.to_numpy().dtype.kind == "m":
-        request.applymarker(pytest.mark.xfail(reason="a table's durations are refused"))
+def test_types_of_one_library(in_frame, x, slope):
     assert fit(in_frame, x=x, y=[0, 1, 9][: len(x)]).slope == slope
 
 

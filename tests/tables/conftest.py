@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from fitline.core.errors import FitlineError
-from fitline.core.source import StartOver
 from fitline.data.request import Columns, Reading
 from fitline.data.tables import open_table
 from fitline.data.tables.dialect import pieces
@@ -36,12 +35,7 @@ def read(save):
     def read(data, x=None, y=None, group=None, **options):
         data = save(data) if isinstance(data, str | bytes) else data
         source = open_table(data, Columns(x, y, group=group), Reading(**options))
-        blocks = None
-        while blocks is None:
-            try:
-                blocks = list(source.blocks())
-            except StartOver:
-                continue
+        blocks = list(source.blocks())
         pairs, lines, groups = [], [], []
         for block in blocks:
             whole = (block.x == block.x) & (block.y == block.y)

@@ -66,8 +66,8 @@ def test_a_totals_row_in_the_middle_is_left_out(read):
 def test_a_long_file_comes_in_blocks_with_rising_progress(save):
     shares = []
     source = open_table(save(long_table("")), Columns(), Reading(), lambda _, share: shares.append(share))
-    assert max(len(block.x) for block in source.blocks()) < len(PAIRS) / 3
     assert shares == sorted(shares) and shares[-1] == 1
+    assert max(len(block.x) for block in source.blocks()) < len(PAIRS) / 3
 
 
 def test_cells_of_several_lines_are_never_cut(read, monkeypatch):

@@ -80,19 +80,23 @@ def test_a_short_year_does_not_fit_a_format_with_a_long_one(refusal):
 
 
 def test_the_century_of_short_years_is_reported(read):
-    assert "is read as 2020-01-13" in read(column("13/01/20", "14/01/20")).notes
+    assert "read as 2019 to 2020" in read(column("13/12/19", "14/12/19", "25/01/20")).notes
 
 
 @pytest.mark.parametrize(
     ("cells", "date_format", "second"),
     [
         (["20200131", "20200201"], "%Y%m%d", "2020-02-01"),
+        (["2020366", "2021001"], "%Y%j", "2021-01-01"),
         (["202012", "202101"], "%Y%m", "2021-01-01"),
         (["12.2020", "01.2021"], "%m.%Y", "2021-01-01"),
     ],
 )
-def test_dates_that_look_like_numbers_get_a_hint(read, cells, date_format, second):
-    assert f"--date-format {date_format} reads" in read(column(*cells)).notes
+@pytest.mark.parametrize("name", ["day", "x"])
+def test_numbers_that_jump_as_dates_do_are_asked_about(read, refusal, cells, date_format, second, name):
+    text = column(*cells).replace("day", name)
+    assert f"--date-format {date_format} if they are dates, or --date-format none" in refusal(text)
+    assert instants(read(text, date_format="none")) == list(map(float, cells))
     assert instants(read(column(*cells), date_format=date_format))[1] == second
 
 
@@ -113,10 +117,10 @@ def test_times_in_a_column_of_their_own_are_reported(read, separator):
     assert table.names == ("day", "y") and 'times in column "time" are not used' in table.notes
 
 
-def test_dates_are_x_wherever_they_stand(read, refusal):
+def test_dates_are_x_wherever_they_stand(read):
     text = "y,day\n1,2020-01-01\n3,2020-01-02\n"
     assert read(text).names == ("day", "y")
-    assert "can be x" in refusal(text, "y", "day")
+    assert read(text, "y", "day").names == ("y", "day")
 
 
 def test_typed_dates():

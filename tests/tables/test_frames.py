@@ -49,9 +49,7 @@ def test_types(read, frame, cells, meant):
     assert (table.pairs, table.skipped) == (list(zip(meant, [1, 3], strict=True)), 1)
 
 
-@pytest.mark.parametrize(
-    "cells", [[[1], [2]], [{"a": 1}, {"a": 2}], [b"1", b"2"], [timedelta(1), timedelta(2)]]
-)
+@pytest.mark.parametrize("cells", [[[1], [2]], [{"a": 1}, {"a": 2}], [b"1", b"2"]])
 @pytest.mark.parametrize("date_format", [None, "%Y"])
 def test_other_types_are_refused(refusal, frame, cells, date_format):
     message = refusal(frame(x=cells, y=[1, 2]), "x", "y", date_format=date_format)

@@ -86,7 +86,8 @@ def test_rows_that_are_not_kept_still_decide(read):
 @pytest.mark.parametrize("cell", ["12o0", "1,5", "1.2.3", "inf", "1e999", "0x10", "<5", "5 kg", "#DIV/0!"])
 def test_any_other_cell_is_an_error_with_its_place(refusal, cell):
     message = refusal(column("1.5", "2.5", cell, "3.5"))
-    assert f'line 4: "{cell}" in column "y" is not a' in message and "--missing" in message
+    assert f'line 4: "{cell}" in column "y" is not a' in message
+    assert ("--missing" in message) == (cell != "1,5")  # that would leave out 1.5 too
 
 
 def test_currencies_do_not_mix(refusal):
@@ -106,7 +107,22 @@ def test_missing_adds_marks_and_numbers(read):
     assert (values(table), table.skipped) == ([1.5, 3], 2)
 
 
-@pytest.mark.parametrize("code", ["-99", "-99.99", "-999.25", "-9999", "9999", "-32768", "9.9e+37"])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "-99",
+        "-99.99",
+        "-999.25",
+        "-9999",
+        "9999",
+        "-32768",
+        "32767",
+        "65535",
+        "-2147483648",
+        "4294967295",
+        "9.9e+37",
+    ],
+)
 def test_a_far_code_stops_the_run_until_missing_says_what_it_is(read, refusal, code):
     text = column(5, code, 6, 9)
     assert f"line 3: {code} in" in refusal(text)
@@ -115,7 +131,8 @@ def test_a_far_code_stops_the_run_until_missing_says_what_it_is(read, refusal, c
 
 
 @pytest.mark.parametrize(
-    "cells", [(5, -9999, 5), (0, -99, 500, -99), (5, -9999, 7, -8888), (0, -999, 80_000)]
+    "cells",
+    [(5, -9999, 5), (0, -99, 500, -99), (5, -9999, 7, -8888), (0, -999, 80_000), (5, -9998, -9999, 7)],
 )
 def test_codes_that_could_hide(refusal, cells):
     assert "looks like a code" in refusal(column(*cells))
@@ -126,3 +143,18 @@ def test_codes_that_could_hide(refusal, cells):
 )
 def test_ordinary_values_are_no_codes(read, cells):
     assert values(read(column(*cells))) == list(cells)
+
+
+def test_a_last_zero_beside_a_whole_number_casts_doubt(read, refusal):
+    assert "--decimal" in refusal(column(50, "1.050", "2.050"))
+    assert values(read(column(1, "1.125", "1.375", 2))) == [1, 1.125, 1.375, 2]
+
+
+def test_footnote_marks_are_counted(read):
+    table = read(column("8.5*", 9, "9.5 †", "10*"))
+    assert values(table) == [8.5, 9, 9.5, 10] and "footnote mark * or † on 3 numbers" in table.notes
+
+
+def test_where_spells_numbers_as_its_column_does(read):
+    assert values(read(column("0,5", "1,125", "1,5"), where=["y<1,250"])) == [0.5, 1.125]
+    assert values(read(column("0.5", "1,125", "1,500"), where=["y<1,250"])) == [0.5, 1125]

@@ -59,6 +59,18 @@ def test_where_can_ask_for_the_totals(read):
     assert read(text, where=("sex=Total",)).pairs == [(3, 5), (7, 9)]
 
 
-def test_a_sum_with_no_label_is_kept_and_reported(read):
-    table = read("x,y\n1,2\n2,5\n3,7\n4,8\n10,22\n")
-    assert len(table.pairs) == 5 and "line 6, is the sum of the others" in table.notes
+def test_a_last_row_that_is_a_sum_with_no_label_is_asked_about(read, refusal):
+    text = "x,y\n1,2\n2,5\n3,7\n4,8\n10,22\n"
+    assert "--lines 1-5 if it is a total, or give --lines 1- if it is data" in refusal(text)
+    assert [len(read(text, lines=lines).pairs) for lines in ("1-5", "1-")] == [4, 5]
+
+
+def test_a_grade_called_average_amid_the_rows_is_data(read):
+    rows = "poor,1,10\nfair,2,21\n{},3,30.5\ngood,4,39\ngreat,5,52\n"
+    assert len(read("rating,x,y\n" + rows.format("average")).pairs) == 5
+    assert len(read("rating,x,y\n" + rows.format("Class average")).pairs) == 4
+
+
+def test_a_label_may_stand_in_a_column_of_numbers_that_is_not_used(read, small_pieces):
+    rows = "".join(f"{n},2020,1,{n % 2}\n" for n in range(2000))
+    assert len(read(f"n,year,x,y\n{rows},Total,2000,1000\n{rows}", "x", "y").pairs) == 4000

@@ -16,7 +16,7 @@ from fitline.core.text import counted, quoted
 from fitline.core.variables import RULE_POWERS, Variables, Weighting
 from fitline.data import cluster
 from fitline.data.arrays import ArraySource
-from fitline.data.files import add_up, as_part, paths_in, summarise_table
+from fitline.data.files import paths_in, summarise_tables
 from fitline.data.output import located
 from fitline.data.request import Columns, Progress, Reading
 
@@ -146,21 +146,18 @@ def gather(
         why = "with Dask only their sums come back"
         _require_rows(rows_for, why)
         if data is None:
-            summary = cluster.summarise_columns(given, variables)
+            parts = cluster.of_columns(given)
         elif scheduler is None or paths is None:
-            summary = cluster.summarise_frame(data, _columns(given), reading, variables)
+            parts = cluster.of_frame(data, _columns(given), reading)
         else:
-            summary = cluster.summarise_files(scheduler, paths, _columns(given), reading, variables)
+            parts = cluster.of_files(scheduler, paths, _columns(given), reading)
+        _, summary = parts.summarised(variables)
         return Dataset(summary, paths=paths or (), why_no_rows=why, inputs=located(paths or ()))
     if data is None:
         return _from_arrays(given, variables)
 
     columns, progress = _columns(given), options.get("progress")
-    sources, parts = zip(
-        *(summarise_table(table, columns, reading, variables, progress) for table in paths or [data]),
-        strict=True,
-    )
-    summary = add_up(list(map(as_part, paths, parts)))[1] if paths and len(paths) > 1 else parts[0]
+    sources, summary = summarise_tables(paths or [data], columns, reading, variables, progress)
     if progress:
         progress("Working", None)
     return Dataset(summary, sources, paths or (), inputs=located(paths or ()))

@@ -53,7 +53,7 @@ def predict_table(
         column,
         reading,
         likely=variables.y_name if inverse else variables.x_name,
-        dates=(variables.y_unit if inverse else variables.x_unit) == "day",
+        unit=variables.y_unit if inverse else variables.x_unit,
         also=[spread] if isinstance(spread, str) else [],
         labels=labels,
     )

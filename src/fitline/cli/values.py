@@ -40,8 +40,8 @@ def _number_or_date(given: str) -> float | str:
 
 
 def as_values(given: Sequence[str], name: str, *, unit: str | None, date_format: str | None) -> Any:
-    if unit != "day":
+    if unit != "day" and not (unit and any(":" in value for value in given)):
         return [as_number(value, name) for value in given]
-    from fitline.data.tables import parse_dates
+    from fitline.data.tables import parse_dates, parse_durations
 
-    return parse_dates(given, date_format)
+    return parse_dates(given, date_format) if unit == "day" else parse_durations(given)

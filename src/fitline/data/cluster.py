@@ -1,68 +1,80 @@
-"""Dask: each partition is summarised where it lives, and only the summaries travel."""
+"""Dask: each part is read where it lives, and only what is made of it travels."""
 
 import logging
 import os
-from collections.abc import Sequence
-from dataclasses import astuple, replace
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import astuple, dataclass, replace
+from functools import partial
+from typing import Any, TypeVar
 
 from fitline.core.errors import DataError, FitlineError, OptionError
-from fitline.core.summary import Summary, summarise
+from fitline.core.source import Source
+from fitline.core.summary import Summary
 from fitline.core.text import printable
 from fitline.core.variables import Variables
 from fitline.data.arrays import ArraySource, library_of
-from fitline.data.files import add_up, as_part, summarise_table
+from fitline.data.files import add_up, summarise_part
 from fitline.data.request import Columns, Reading
 
+T = TypeVar("T")
 _CONNECT_SECONDS = 5
-_ADDED_AT_ONCE = 8
-Part = tuple[str, Summary] | None  # None for a partition without rows
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The parts of a data set, each of which a worker can open as a Source."""
+
+    names: Sequence[str]
+    contents: Sequence[Any]  # for each part its path, its delayed frame, or a list of its delayed columns
+    request: tuple[Columns, Reading] | None = None  # for tables
+    plans: Sequence[Any] = ()  # how each table is read, once that is settled
+    scheduler: str | None = None
+
+    def map(self, function: Callable[[Source], T]) -> list[T]:
+        """The function's result for each part, in order. A part is read the same way every time."""
+        with _connected(self.scheduler) as client:
+            return self._each(client, function, dict(enumerate(self.plans or [None] * len(self.names))))
+
+    def summarised(self, variables: Variables) -> tuple["Parts", Summary]:
+        """These parts with their reading settled, and their summary."""
+        use = partial(summarise_part, variables)
+        if self.request is None:
+            summaries = self.map(use)
+            return self, add_up(self.names, summaries, [part.notes for part in summaries], ())
+        from fitline.data.tables import settle
+
+        with _connected(self.scheduler) as client:
+            settled = settle(partial(self._each, client), len(self.names), self.request[1], use)
+        summary = add_up(self.names, settled.results, settled.notes_of_parts, settled.notes)
+        return replace(self, plans=settled.plans), summary
+
+    def _each(self, client: Any, function: Callable[[Any], T], plans: Mapping[int, Any]) -> list[T]:
+        import dask
+
+        # Bound to the function, the request and the plan are not searched for Dask's own objects.
+        tasks = (
+            dask.delayed(partial(_apply, function, self.names[part], self.request, plan))(self.contents[part])
+            for part, plan in plans.items()
+        )
+        return list(dask.compute(*tasks, scheduler=client))
 
 
 def is_dask(value: object) -> bool:
     return library_of(value) == "dask"
 
 
-def summarise_files(
-    address: str, paths: Sequence[str], columns: Columns, reading: Reading, variables: Variables
-) -> Summary:
+def of_files(address: str, paths: Sequence[str], columns: Columns, reading: Reading) -> Parts:
     """The workers must see the files at the same paths as this machine does."""
-    try:
-        import distributed
-        from dask import delayed
-    except ImportError:
-        raise OptionError(
-            'A scheduler needs Dask. Install fitline with its extra: pip install ".[dask]"'
-        ) from None
     if "-" in paths:
         raise OptionError(
             "Standard input cannot be sent to a cluster. Save it as a file that the workers can read."
         )
-    logging.getLogger("distributed").setLevel(
-        logging.CRITICAL
-    )  # its tracebacks would repeat the errors below
-    cluster = f"the Dask scheduler at {printable(address)}"
-    try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        raise OptionError(f"Cannot reach {cluster}. Check the address, and that it is running.") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
-        except TimeoutError:
-            raise FitlineError(f"No worker has joined {cluster}. Start one, and try again.") from None
-        parts = [delayed(_file)(os.path.abspath(path), (columns, reading, variables)) for path in paths]
-        try:
-            return _total(parts, variables, scheduler=client)
-        except FitlineError:
-            raise
-        except Exception as error:
-            raise FitlineError(f"The work failed on {cluster}: {printable(error)}") from error
+    located = [os.path.abspath(os.path.expanduser(path)) for path in paths]
+    return Parts(located, located, (columns, reading), scheduler=address)
 
 
-def summarise_frame(frame: Any, columns: Columns, reading: Reading, variables: Variables) -> Summary:
-    from dask import delayed
-
+def of_frame(frame: Any, columns: Columns, reading: Reading) -> Parts:
     named = list(dict.fromkeys(column for column in astuple(columns) if column is not None))
     if (
         None not in (columns.x, columns.y)
@@ -70,16 +82,12 @@ def summarise_frame(frame: Any, columns: Columns, reading: Reading, variables: V
         and all(name in frame.columns for name in named)
     ):
         frame = frame[named]  # so that the other columns are never read
-    request = columns, reading, variables
-    return _total(
-        [delayed(_partition)(part, n, request) for n, part in enumerate(frame.to_delayed(), 1)], variables
-    )
+    return _partitions(frame.to_delayed(), (columns, reading))
 
 
-def summarise_columns(given: Sequence[Any], variables: Variables) -> Summary:
+def of_columns(given: Sequence[Any]) -> Parts:
     """x, y, the weights and the groups, as Dask arrays or series; the last two may be None."""
     import dask.array as da
-    from dask import delayed
 
     present = [column for column in given if column is not None]
     if any(hasattr(column, "to_frame") and is_dask(column) for column in present):
@@ -102,41 +110,54 @@ def summarise_columns(given: Sequence[Any], variables: Variables) -> Summary:
         if min(lengths) >= 0:
             arrays = [array.rechunk({0: arrays[0].chunks[0]}) for array in arrays]
         pieces = [array.to_delayed().ravel() for array in arrays]
-    parts = []
-    for number, piece in enumerate(map(iter, zip(*pieces, strict=True)), 1):
-        parts.append(
-            delayed(_columns)(
-                [None if column is None else next(piece) for column in given], number, variables
-            )
-        )
-    return _total(parts, variables)
+    rows = map(iter, zip(*pieces, strict=True))
+    return _partitions([[None if column is None else next(row) for column in given] for row in rows], None)
 
 
-def _total(parts: list[Any], variables: Variables, **options: Any) -> Summary:
-    from dask import delayed
-
-    while len(parts) > 1:
-        parts = [delayed(_add)(parts[i : i + _ADDED_AT_ONCE]) for i in range(0, len(parts), _ADDED_AT_ONCE)]
-    total: Part = parts[0].compute(**options)
-    return total[1] if total else Summary(variables, {})
+def _partitions(contents: Sequence[Any], request: tuple[Columns, Reading] | None) -> Parts:
+    return Parts([f"partition {number + 1}" for number in range(len(contents))], contents, request)
 
 
-def _add(parts: list[Part]) -> Part:
-    filled = [part for part in parts if part]
-    return add_up(filled) if filled else None
+def _apply(
+    function: Callable[[Any], T], name: str, request: tuple[Columns, Reading] | None, plan: Any, content: Any
+) -> T:
+    if request is None:
+        return function(ArraySource(*content, within=f"{name}, "))
+    from fitline.data.tables import TableSource
+
+    source = TableSource(content, *request, part=name)
+    source.scan.plan = plan
+    return function(source)
 
 
-def _file(path: str, request: tuple[Columns, Reading, Variables]) -> Part:
-    return as_part(path, summarise_table(path, *request)[1])
-
-
-def _partition(frame: Any, number: int, request: tuple[Columns, Reading, Variables]) -> Part:
+@contextmanager
+def _connected(address: str | None) -> Iterator[Any]:
+    """A client of this scheduler, or None for Dask's own choice."""
+    if address is None:
+        yield None
+        return
     try:
-        return as_part(f"partition {number}", summarise_table(frame, *request)[1]) if len(frame) else None
-    except FitlineError as error:
-        raise type(error)(f"partition {number}, {error}") from None
-
-
-def _columns(columns: list[Any], number: int, variables: Variables) -> Part:
-    source = ArraySource(*columns, within=f"partition {number}, ")
-    return f"partition {number}", summarise(source, replace(variables, group_name=source.group_name))
+        import distributed
+    except ImportError:
+        raise OptionError(
+            'A scheduler needs Dask. Install fitline with its extra: pip install ".[dask]"'
+        ) from None
+    logging.getLogger("distributed").setLevel(
+        logging.CRITICAL
+    )  # its tracebacks would repeat the errors below
+    cluster = f"the Dask scheduler at {printable(address)}"
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError):
+        raise OptionError(f"Cannot reach {cluster}. Check the address, and that it is running.") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+        except TimeoutError:
+            raise FitlineError(f"No worker has joined {cluster}. Start one, and try again.") from None
+        try:
+            yield client
+        except FitlineError:
+            raise
+        except Exception as error:
+            raise FitlineError(f"The work failed on {cluster}: {printable(error)}") from error

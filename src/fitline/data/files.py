@@ -2,8 +2,9 @@
 
 import glob
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from fitline.core.errors import DataError
@@ -29,18 +30,39 @@ def paths_in(data: Any) -> list[str] | None:
     return list(paths.values())
 
 
-def summarise_table(
-    table: Any, columns: Columns, reading: Reading, variables: Variables, progress: Progress | None = None
-) -> tuple[Source, Summary]:
-    from fitline.data.tables import open_table
+def summarise_tables(
+    tables: Sequence[Any],
+    columns: Columns,
+    reading: Reading,
+    variables: Variables,
+    progress: Progress | None = None,
+) -> tuple[Sequence[Source], Summary]:
+    """The parts of one data set, as sources that can be read any number of times, and their summary."""
+    from fitline.data.tables import open_tables
 
-    source = open_table(table, columns, reading, progress)
-    return source, summarise(source, replace(variables, group_name=source.group_name))
+    sources, settled = open_tables(tables, columns, reading, partial(summarise_part, variables), progress)
+    return sources, add_up(
+        tables if len(tables) > 1 else [""], settled.results, settled.notes_of_parts, settled.notes
+    )
 
 
-def add_up(parts: Sequence[tuple[str, Summary]]) -> tuple[str, Summary]:
+def summarise_part(variables: Variables, source: Any) -> Summary:
+    return summarise(source, replace(variables, group_name=source.group_name))
+
+
+def add_up(
+    names: Sequence[str],
+    parts: Sequence[Summary],
+    notes_of_parts: Iterable[Sequence[str]],
+    notes: Sequence[str],
+) -> Summary:
     """Add named parts of one data set, which must agree on what x and y are."""
-    (first_name, total), *others = parts
+    filled = [
+        (n, part)
+        for n, part in zip(names, parts, strict=True)
+        if part.whole.moments.rows or part.whole.skipped
+    ]
+    (first_name, total), *others = filled or [(names[0], parts[0])]
     expected = [total.variables.x_name, total.variables.y_name]
     for name, part in others:
         found = [part.variables.x_name, part.variables.y_name]
@@ -50,9 +72,9 @@ def add_up(parts: Sequence[tuple[str, Summary]]) -> tuple[str, Summary]:
                 f"{' and '.join(map(quoted, found))} in {printable(name)}. Name them with -x and -y."
             )
         total += part
-    return first_name, total
-
-
-def as_part(name: str, summary: Summary) -> tuple[str, Summary]:
-    """A summary whose notes say which part they are about."""
-    return name, replace(summary, notes=tuple(f"{printable(name)}: {note}" for note in summary.notes))
+    own = (
+        f"{printable(n)}: {note}" if n else note
+        for n, each in zip(names, notes_of_parts, strict=True)
+        for note in each
+    )
+    return replace(total, notes=(*own, *notes))

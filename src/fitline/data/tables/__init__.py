@@ -1,7 +1,18 @@
 """Files and frames, read as people really save them. docs/reading.md states the rules."""
 
-from fitline.data.tables.columns.dates import parse_dates
+from fitline.data.tables.columns.settle import Settled, settle
+from fitline.data.tables.columns.typed import parse_dates, parse_durations
 from fitline.data.tables.rows import Rows, read_rows
-from fitline.data.tables.source import TableSource, open_table
+from fitline.data.tables.source import TableSource, open_table, open_tables
 
-__all__ = ["Rows", "TableSource", "open_table", "parse_dates", "read_rows"]
+__all__ = [
+    "Rows",
+    "Settled",
+    "TableSource",
+    "open_table",
+    "open_tables",
+    "parse_dates",
+    "parse_durations",
+    "read_rows",
+    "settle",
+]

@@ -2,21 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
 
 from fitline.core.errors import DataError
-from fitline.core.source import Array, Label, until_settled
+from fitline.core.source import Array, Label
 from fitline.core.values import WHOLE_FLOATS
 from fitline.data.request import Column, Reading
 from fitline.data.tables.columns import choice
-from fitline.data.tables.columns.cells import Values, check_decoded
-from fitline.data.tables.columns.dates import Dates
+from fitline.data.tables.columns.cells import Values
+from fitline.data.tables.columns.evidence import Kind
 from fitline.data.tables.columns.labels import Labels
-from fitline.data.tables.columns.numbers import Numbers, as_floats
-from fitline.data.tables.columns.scan import Reader, Scan
-from fitline.data.tables.columns.where import Comparison
+from fitline.data.tables.columns.numbers import as_floats
+from fitline.data.tables.columns.scan import Scan, Slot
+from fitline.data.tables.columns.settle import settle_here
 from fitline.data.tables.container.opening import opened
 from fitline.data.tables.table import Table, Wanted
 
@@ -39,54 +40,57 @@ def read_rows(
     reading: Reading,
     *,
     likely: str,
-    dates: bool,
+    unit: str | None,
     also: Sequence[Column] = (),
     labels: Sequence[Column] = (),
 ) -> Rows:
-    """Read `column`, or else the one named `likely`, or else the only usable one."""
+    """Read `column`, or else the one named `likely`, or else the only usable one.
+
+    `unit` is "day" for dates, and "second" for durations, which may also be numbers of seconds.
+    """
     named = [*also, *labels] if column is None else [column, *also, *labels]
     table = opened(path, Wanted(named, usable=1, likely=likely if column is None else None), reading, None)
-    numbers = [Numbers(table, choice.find(table, wanted), reading) for wanted in also]
-    groups = [Labels(table, choice.find(table, wanted), reading) for wanted in labels]
-    others: list[Reader] = [*numbers, *groups]
-    chosen = _choose(table, column, likely, reading, [reader.column for reader in others], dates)
-    comparisons = [Comparison(table, test, reading) for test in reading.where]
-    scan = Scan(table, [(Dates if dates else Numbers)(table, chosen, reading), *others], comparisons, reading)
-    read = until_settled(lambda: list(scan.batches(every_column=True)))
+    others = [Slot(choice.find(table, wanted), "numbers") for wanted in also]
+    others += [Slot(choice.find(table, wanted), Labels) for wanted in labels]
+    kind: Kind = "dates" if unit == "day" else "durations" if unit else "numbers"
+    chosen = _choose(table, column, likely, reading, [slot.column for slot in others], kind)
+    if kind == "durations" and choice.kind_of(table, chosen, reading) == "numbers":
+        kind = "numbers"
+    scan = Scan(table, [Slot(chosen, kind), *others], reading)
+    settled = settle_here(
+        [SimpleNamespace(scan=scan)], reading, lambda _: list(scan.batches(every_column=True))
+    )
+    (read,), notes = settled.results, [*settled.notes_of_parts[0], *settled.notes]
     if not read:
-        raise DataError(" ".join([f"{table.subject} has no rows to use.", *scan.notes]))
+        raise DataError(" ".join([f"{table.subject} has no rows to use.", *notes]))
     batches = [batch for batch, _ in read]
-    for batch in batches:
-        for index in range(len(table.header)):
-            check_decoded(table, batch, index)
     first, *rest = zip(*(values for _, values in read), strict=True)
     names = _unique_names(table) if list(table.header) != [""] else [likely]
     return Rows(
         cells=pl.concat(b.cells.select(b[i].alias(name) for i, name in enumerate(names)) for b in batches),
         name=names[chosen],
-        values=np.concatenate([part.array for part in first]) if dates else _exact(first),
-        also=[np.concatenate([as_floats(part) for part in parts]) for parts in rest[: len(numbers)]],
+        values=_exact(first) if kind == "numbers" else np.concatenate([part.array for part in first]),
+        also=[np.concatenate([as_floats(part) for part in parts]) for parts in rest[: len(also)]],
         labels=[
             (
-                table.name(group.column),
-                [group.labels[i] if i >= 0 else None for part in parts for i in part.array],
+                table.name(reader.column),
+                [reader.labels[i] if i >= 0 else None for part in parts for i in part.array],
             )
-            for group, parts in zip(groups, rest[len(numbers) :], strict=True)
+            for reader, parts in zip(scan.readers[1:], rest, strict=False)
+            if isinstance(reader, Labels)
         ],
         lines=np.concatenate([batch.lines for batch in batches]),
-        notes=scan.notes,
+        notes=notes,
         place=table.place,
     )
 
 
 def _choose(
-    table: Table, column: Column | None, likely: str, reading: Reading, taken: list[int], dates: bool
+    table: Table, column: Column | None, likely: str, reading: Reading, taken: list[int], kind: Kind
 ) -> int:
     if column is not None or choice.matches(table, likely):
         return choice.find(table, likely if column is None else column)
-    found = choice.candidates(table, reading, taken, 1, dates=dates)
-    if dates:
-        found = [c for c in found if choice.kind_of(table, c, reading) == "dates"] or found
+    found = choice.candidates(table, reading, taken, 1, [kind])
     if len(found) != 1:
         raise choice.no_choice(table, found, 1, "-x")
     return found[0]

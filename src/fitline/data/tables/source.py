@@ -1,70 +1,107 @@
 """A table as a Source of blocks."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from fitline.core.errors import OptionError
 from fitline.core.source import Block
 from fitline.core.text import quoted
 from fitline.data.request import Columns, Progress, Reading
 from fitline.data.tables.columns import choice, hints
-from fitline.data.tables.columns.dates import Dates
-from fitline.data.tables.columns.labels import GroupLabels
-from fitline.data.tables.columns.numbers import Numbers, as_floats
-from fitline.data.tables.columns.scan import Reader, Scan
+from fitline.data.tables.columns.cells import format_of
+from fitline.data.tables.columns.groups import GroupLabels
+from fitline.data.tables.columns.labels import Labels
+from fitline.data.tables.columns.numbers import as_floats
+from fitline.data.tables.columns.scan import Scan, Slot
+from fitline.data.tables.columns.settle import Settled, settle_here
 from fitline.data.tables.columns.where import Comparison
 from fitline.data.tables.container.opening import opened
 from fitline.data.tables.table import Table, Wanted
 
+T = TypeVar("T")
+
 
 class TableSource:
-    def __init__(self, table: Table, columns: Columns, reading: Reading, progress: Progress | None) -> None:
-        x, y, weight, group = (
-            None if wanted is None else choice.find(table, wanted)
-            for wanted in (columns.x, columns.y, columns.weight, columns.group)
-        )
+    """The chosen columns of a file ("-" is standard input) or a frame, read as `scan.plan` says."""
+
+    def __init__(
+        self,
+        data: object,
+        columns: Columns,
+        reading: Reading,
+        progress: Progress | None = None,
+        part: str = "",
+    ) -> None:
+        named = (columns.x, columns.y, columns.weight, columns.group)
+        table = opened(data, Wanted([c for c in named if c is not None], usable=2), reading, progress)
+        table.part = part
+        self.place = table.place
+        is_empty = bool(table.title) and not any(len(table.sample(c)) for c in range(len(table.header)))
+        x, y, weight, group = (None if wanted is None else choice.find(table, wanted) for wanted in named)
+        if is_empty:
+            x, y = x or 0, y or 0  # there are no cells to choose by
         x, y = choice.choose_xy(table, reading, x, y, [c for c in (weight, group) if c is not None])
         self.names = (table.name(x), table.name(y)) if any(table.header) else ("x", "y")
         self.group_name = None if group is None else table.name(group)
-        self.place = table.place
-        comparisons = [Comparison(table, test, reading) for test in reading.where]
-        format_is_free = not any(isinstance(c.reader, Dates) and c.column != x for c in comparisons)
-        dated = choice.kind_of(table, x, reading) == "dates" or bool(reading.date_format and format_is_free)
-        self._hints = hints.times_apart(table, x) if dated else hints.dates_as_numbers(table, x)
+        self.notes: Sequence[str] = ()
+        slots = [Slot(x, "dates" if _format_is_for(table, x, y, reading) else None), Slot(y)]
+        dated = slots[0].kind or choice.kind_of(table, x, reading) == "dates"
+        remarks = hints.times_apart(table, x) if dated else hints.counts_of_days(table, x)
         self._weighted = weight is not None
         if weight is not None and any(table.header) and not choice.matches(table, str(columns.weight)):
-            if weight in (x, y):
+            if weight in (x, y) and not is_empty:
                 raise OptionError(
                     f"The weights or sigma are a column, and position {columns.weight} is "
                     f"{quoted(table.name(weight))}, which is being fitted. If that is meant, give its name."
                 )
-            self._hints = [*self._hints, f"The rows are weighted by {table.mention(weight)}."]
-        self._groups = None if group is None else GroupLabels(table, group, reading)
-        readers: list[Reader] = [(Dates if dated else Numbers)(table, x, reading), Numbers(table, y, reading)]
-        readers += [] if weight is None else [Numbers(table, weight, reading)]
-        readers += [self._groups] if self._groups else []
-        self._scan = Scan(table, readers, comparisons, reading, progress)
-
-    @property
-    def notes(self) -> Sequence[str]:
-        return [*self._scan.notes, *self._hints, *(self._groups.notes if self._groups else ())]
+            remarks.append(f"The rows are weighted by {table.mention(weight)}.")
+        slots += [] if weight is None else [Slot(weight, "numbers")]
+        slots += [] if group is None else [Slot(group, GroupLabels)]
+        self.scan = Scan(table, slots, reading, progress, remarks)
 
     def blocks(self) -> Iterator[Block]:
-        for batch, (x, y, *others) in self._scan.batches():
+        for batch, (x, y, *others) in self.scan.batches():
+            groups = self.scan.readers[1 + len(others)]
             absent = y.absent if x.absent is None else x.absent if y.absent is None else x.absent | y.absent
             yield Block(
                 x.array,
                 y.array,
                 batch.lines,
                 weight=as_floats(others[0]) if self._weighted else None,
-                group=others[-1].array if self._groups else None,
-                labels=self._groups.labels if self._groups else (),
+                group=others[-1].array if isinstance(groups, Labels) else None,
+                labels=groups.labels if isinstance(groups, Labels) else (),
                 absent=absent,
             )
+
+
+def open_tables(
+    parts: Sequence[object],
+    columns: Columns,
+    reading: Reading,
+    use: Callable[[TableSource], T],
+    progress: Progress | None = None,
+) -> tuple[list[TableSource], Settled[T]]:
+    """All the parts of a data set, settled, with what `use` makes of each when it reads it to its end."""
+    sources = [TableSource(part, columns, reading, progress) for part in parts]
+    settled = settle_here(sources, reading, use)
+    for source, notes in zip(sources, settled.notes_of_parts, strict=True):
+        source.notes = [*notes, *settled.notes]
+    return sources, settled
 
 
 def open_table(
     data: object, columns: Columns, reading: Reading, progress: Progress | None = None
 ) -> TableSource:
-    """The chosen columns of a file ("-" is standard input), or of a pandas or polars frame."""
-    named = [c for c in (columns.x, columns.y, columns.weight, columns.group) if c is not None]
-    return TableSource(opened(data, Wanted(named, usable=2), reading, progress), columns, reading, progress)
+    """One table, settled."""
+    return open_tables([data], columns, reading, lambda source: deque(source.blocks(), 0), progress)[0][0]
+
+
+def _format_is_for(table: Table, x: int, y: int, reading: Reading) -> bool:
+    """Whether --date-format makes dates of x, whatever its cells look like."""
+    if not (date_format := format_of(reading)):
+        return False
+    others = {y, *(Comparison(table, test, reading).column for test in reading.where)} - {x}
+    if not any(choice.kind_of(table, column, reading) == "dates" for column in others):
+        return True
+    return choice.kind_of(table, x, reading) == "numbers" and choice.fits(table.sample(x), date_format)

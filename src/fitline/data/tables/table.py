@@ -1,7 +1,7 @@
 """What every container looks like once it is open: named columns, and batches of cells."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -13,6 +13,7 @@ from fitline.data.request import Column
 SAMPLE_ROWS = 1000
 
 Notes = dict[str, str]  # one sentence for each kind of remark
+Plain = Mapping[int, type[pl.DataType]]  # for some columns, a type in which their text may come if it fits
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Batch:
     cells: pl.DataFrame
     lines: range | Array
     share: float | None = None  # of the table, read so far
-    texts: pl.DataFrame | None = None  # cells in which to look for the label of a totals row
+    texts: pl.DataFrame | None = None  # in a file, every column that may hold the label of a totals row
 
     def __getitem__(self, column: int) -> pl.Series:
         return self.cells[str(column)]
@@ -43,29 +44,35 @@ class Batch:
     def only(self, keep: Array) -> "Batch":
         if keep.all():
             return self
-        return Batch(self.cells.filter(keep), self.line_array[keep], self.share, self.texts)
+        return Batch(self.cells.filter(keep), self.line_array[keep], self.share)
 
 
 class Table(ABC):
     title: str = ""  # the file's name, safe to print; empty for a frame in memory
+    part: str = ""  # what a frame is called, if it is one of several
     header: Sequence[str]  # one text for each column, empty where it has no name
     notes: Sequence[str] = ()
     row_names: Collection[int] = ()  # columns that only tell the rows apart
     top: int | None = None  # the line of the header, or else of the first row; None where --lines is refused
     separator: str = ""
     row_word: str = "row"
-    habit: set[str] | None = None  # the decimal marks that it uses, once they have been looked for
+    stores_points: bool = False  # whether a cell such as 1.250 was stored as a number, and so is in no doubt
+    gives_all: bool = False  # whether a batch has every column, whichever are asked for
 
     @abstractmethod
     def sample(self, column: int) -> pl.Series:
         """A column's first cells."""
 
     @abstractmethod
-    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
-        """At least these columns. Those in `plain` may come as floats where their text is plain numbers."""
+    def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
+        """At least these columns."""
+
+    def text_columns(self) -> list[int]:
+        return [column for column in range(len(self.header)) if self.sample(column).dtype == pl.String]
 
     def place(self, line: int) -> str:
-        return f"{self.title}, {self.row_word} {line}" if self.title else f"{self.row_word} {line}"
+        name = self.title or self.part
+        return f"{name}, {self.row_word} {line}" if name else f"{self.row_word} {line}"
 
     def name(self, column: int) -> str:
         return self.header[column] or f"column {column + 1}"
@@ -77,4 +84,4 @@ class Table(ABC):
     @property
     def subject(self) -> str:
         """The table, to begin a sentence."""
-        return self.title or "The table"
+        return self.title or self.part.capitalize() or "The table"

@@ -1,16 +1,17 @@
-"""What all readers of a column share: missing values, and how a cell is blamed."""
+"""What all readers of a column share: their shape, and missing values."""
 
-import shlex
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import polars as pl
 
 from fitline.core.errors import DataError
 from fitline.core.source import Array
-from fitline.core.text import printable, quoted
+from fitline.core.text import printable
 from fitline.data.labels import PADDING as PADDING
 from fitline.data.labels import tidy as tidy
 from fitline.data.request import Reading
+from fitline.data.tables.columns.evidence import Cell, Evidence, Fact, Style
 from fitline.data.tables.table import Batch, Table
 
 # Patterns in this package are written to mean the same to Python and to polars.
@@ -27,6 +28,46 @@ class Values:
     absent: Array | None = None
     bad: Array | None = None  # True for cells that are neither a value nor missing
 
+    def only(self, keep: Array) -> "Values":
+        absent, bad = (None if mask is None else mask[keep] for mask in (self.absent, self.bad))
+        return Values(self.array[keep], absent, bad)
+
+
+def known(values: Values) -> Array:
+    found: Array = values.array == values.array if values.absent is None else ~values.absent
+    return found
+
+
+class Reader(ABC):
+    """One reading of a column: turns its cells into values in one style, and notes what they show."""
+
+    def __init__(self, table: Table, column: int, reading: Reading, style: Style) -> None:
+        self.table, self.column, self.reading, self.style = table, column, reading, style
+        self.evidence = Evidence(table.mention(column))
+
+    @abstractmethod
+    def read(self, batch: Batch, keep: Array | None = None) -> Values:
+        """The values of all rows. Those that `keep` leaves out still show how the column is spelled."""
+
+    def cell(self, batch: Batch, row: int) -> Cell:
+        text = str(batch[self.column][row]).strip(PADDING)
+        return Cell(self.table.place(int(batch.lines[row])), self.evidence.column, text)
+
+    def note_where(self, fact: Fact, found: pl.Series, batch: Batch, rows: pl.Series | None = None) -> None:
+        """Note the fact if any cell shows it. `found` is about these `rows` of the batch, or else all."""
+        if count := int(found.sum()):
+            first = found.arg_max() or 0
+            self.evidence.note(fact, self.cell(batch, first if rows is None else rows[first]), count)
+
+
+def is_text(cells: pl.Series) -> bool:
+    return cells.dtype in (pl.String, pl.Categorical, pl.Enum)
+
+
+def format_of(reading: Reading) -> str | None:
+    """What --date-format gives. Its word `none` only says that nothing else is to be taken for a date."""
+    return None if reading.date_format == "none" else reading.date_format
+
 
 def named_missing(reading: Reading) -> list[str]:
     """What --missing adds. Its word `none` only says that customary codes are data."""
@@ -41,31 +82,13 @@ def guesses_missing(table: Table, reading: Reading) -> bool:
 def present(cells: pl.Series, reading: Reading) -> pl.Series:
     """The cells as text without padding, and null where they are missing."""
     texts = cells.cast(pl.String).str.strip_chars(PADDING)
-    return texts.set(texts.str.contains(MISSING_MARK) | texts.is_in(named_missing(reading)), None)
-
-
-def cell_error(table: Table, batch: Batch, column: int, row: int, problem: str) -> DataError:
-    text = quoted(str(batch[column][row]).strip(PADDING))
-    return DataError(f"{table.place(batch.lines[row])}: {text} in {table.mention(column)} {problem}")
+    missing = texts.str.contains(MISSING_MARK)
+    if named := named_missing(reading):
+        missing |= texts.is_in(named)
+    return texts.set(missing, None) if missing.any() else texts
 
 
 def wrong_kind(table: Table, column: int, found: object, wanted: str) -> DataError:
     return DataError(
         f"{table.subject}: {table.mention(column)} holds {printable(found)}. Choose a column of {wanted}."
     )
-
-
-def correction(cell: object) -> str:
-    text = str(cell).strip(PADDING)
-    if "\ufffd" in text:
-        return "Name the file's encoding, as in --encoding cp1252."
-    option = f"--missing {shlex.quote(printable(text))}" if len(text) <= 60 else "--missing"
-    return f"Correct it, or treat it as missing with {option}."
-
-
-def check_decoded(table: Table, batch: Batch, column: int) -> None:
-    """Refuse text whose bytes made no sense, for two different labels could have become one."""
-    cells = batch[column]
-    if table.separator and (garbled := cells.str.contains("\ufffd", literal=True)).any():
-        problem = "has bytes that do not fit the file's encoding. Name it, as in --encoding cp1252."
-        raise cell_error(table, batch, column, garbled.arg_true()[0], problem)

@@ -1,6 +1,7 @@
 """Which column a user means."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from typing import Literal
@@ -10,15 +11,23 @@ import polars as pl
 from fitline.core.errors import DataError
 from fitline.core.text import counted, quoted
 from fitline.data.request import Column, Reading
-from fitline.data.tables.columns.cells import present
-from fitline.data.tables.columns.dates import formatted
-from fitline.data.tables.columns.days import is_day
+from fitline.data.tables.columns.cells import (
+    MISSING_MARK,
+    PADDING,
+    format_of,
+    is_text,
+    named_missing,
+    present,
+)
+from fitline.data.tables.columns.days import is_day, is_duration
+from fitline.data.tables.columns.evidence import Kind
+from fitline.data.tables.columns.formats import formatted, is_clock
 from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.table import Table
 
-Kind = Literal["numbers", "dates", "other"]
+_MISSING = re.compile(MISSING_MARK)
 _MOST_LISTED = 40
-_CELLS_JUDGED = 50
+_CELLS_JUDGED = 30
 _INDEX_NAMES = ("", "unnamed:0", "rownames", "__index_level_0__")  # as R and pandas write them
 
 
@@ -64,33 +73,55 @@ def listing(table: Table, columns: Iterable[int]) -> str:
     return ", ".join(names[:_MOST_LISTED]) + more
 
 
-def kind_of(table: Table, column: int, reading: Reading) -> Kind:
+def kind_of(table: Table, column: int, reading: Reading) -> Kind | Literal["other"]:
     """What most of a column's first cells are."""
-    cells = table.sample(column)
-    if cells.dtype in (pl.Date, pl.Datetime):
-        return "dates"
-    if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
-        return "numbers"
-    if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
-        return "other"
-    texts = present(cells, reading).drop_nulls()[:_CELLS_JUDGED]
-    half = max(len(texts) / 2, 1)
+    return kind_among(table.sample(column), reading) or "other"
+
+
+def kind_among(cells: pl.Series, reading: Reading) -> Kind | Literal["other"] | None:
+    """What most of the first of these cells are; None if all are missing."""
+    date_format, dtype = format_of(reading), cells.dtype
+    if not is_text(cells):
+        if dtype in (pl.Date, pl.Datetime) or (dtype == pl.Time and date_format):
+            return "dates"
+        if dtype in (pl.Duration, pl.Time):
+            return "durations"
+        return "numbers" if dtype.is_numeric() or dtype == pl.Boolean else "other"
+    named = named_missing(reading)
+    texts = [text.strip(PADDING) for text in cells[:_CELLS_JUDGED].to_list() if text]
+    texts = [text for text in texts if not _MISSING.match(text) and text not in named]
+    if len(texts) < _CELLS_JUDGED / 2 < len(cells):
+        texts = present(cells, reading).drop_nulls()[:_CELLS_JUDGED].to_list()
+    if not texts:
+        return None
+    half = len(texts) / 2
     if sum(map(is_number, texts)) >= half:
         return "numbers"
-    fitting = formatted(texts, reading.date_format).count() if reading.date_format else 0
-    return "dates" if fitting >= half or sum(map(is_day, texts)) >= half else "other"
+    if sum(map(is_day, texts)) >= half or (date_format and fits(pl.Series(texts), date_format)):
+        return "dates"
+    if sum(map(is_duration, texts)) >= half:
+        return "dates" if date_format and is_clock(date_format) else "durations"
+    return "other"
+
+
+def fits(cells: pl.Series, date_format: str) -> bool:
+    """Whether the format reads most of the first of these cells."""
+    texts = cells.drop_nulls()[:_CELLS_JUDGED].cast(pl.String)
+    return formatted(texts, date_format).count() >= max(len(texts) / 2, 1)
 
 
 def candidates(
-    table: Table, reading: Reading, taken: Collection[int], needed: int, *, dates: bool
+    table: Table, reading: Reading, taken: Collection[int], needed: int, kinds: Collection[Kind]
 ) -> list[int]:
-    """The columns that could be meant where none is named."""
-    free = [column for column in range(len(table.header)) if column not in taken]
-    usable = [c for c in free if kind_of(table, c, reading) in ("numbers", "dates" if dates else "numbers")]
+    """The columns that could be meant where none is named: of these kinds, or of any if those are too few."""
+    free = {c: kind_of(table, c, reading) for c in range(len(table.header)) if c not in taken}
+    usable = [column for column, kind in free.items() if kind in kinds]
+    if sum(not _counts_rows(table, column) for column in usable[: needed + len(_INDEX_NAMES)]) < needed:
+        usable = [column for column, kind in free.items() if kind != "other"]
     if len(usable) > needed:
         return [column for column in usable if not _counts_rows(table, column)]
     # With no choice left, reading the column gives the more exact complaint.
-    return free if len(usable) < needed == len(free) else usable
+    return list(free) if len(usable) < needed == len(free) else usable
 
 
 def choose_xy(
@@ -100,7 +131,9 @@ def choose_xy(
         return x, y
     named = [column for column in (x, y) if column is not None]
     needed = 2 - len(named)
-    found = candidates(table, reading, [*taken, *named], needed, dates=x is None)
+    found = candidates(
+        table, reading, [*taken, *named], needed, ["numbers", "dates"] if x is None else ["numbers"]
+    )
     if len(found) != needed:
         options = " and ".join(option for option, column in (("-x", x), ("-y", y)) if column is None)
         raise no_choice(table, found, needed, options)
@@ -124,7 +157,9 @@ def no_choice(table: Table, found: list[int], needed: int, options: str) -> Data
 def _counts_rows(table: Table, column: int) -> bool:
     if column in table.row_names:
         return True
-    if not any(table.header) or folded(table.header[column]) not in _INDEX_NAMES:
+    if folded(table.header[column]) not in _INDEX_NAMES or (column and not table.header[column]):
+        return False
+    if not any(table.header):
         return False
     numbers = table.sample(column).cast(pl.Int64, strict=False)
-    return (column == 0 or bool(table.header[column])) and numbers.drop_nulls().n_unique() == len(numbers)
+    return numbers.drop_nulls().n_unique() == len(numbers)

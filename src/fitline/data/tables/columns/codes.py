@@ -1,63 +1,68 @@
 """Customary codes for a missing value, such as -9999, which would pull the line far off."""
 
 import re
-from collections import Counter
 
 import numpy as np
 
 from fitline.core.errors import DataError
 from fitline.core.source import Array
-from fitline.data.tables.columns.cells import Values
-from fitline.data.tables.table import Table
+from fitline.data.tables.columns.cells import Reader, Values
+from fitline.data.tables.columns.evidence import Evidence
+from fitline.data.tables.columns.faults import missing_option
+from fitline.data.tables.table import Batch
 
 _CODE = re.compile(
-    r"-99+(\.9+)?|-9\.99+|999+(\.9+)?|99\.99+|-999\.25|-(777+|888+)|-3276[78]"
+    r"-99+(\.9+|[0-8])?|-9\.99+|999+(\.9+|[6-8])?|99\.99+|-999\.25|-(777+|888+)"
+    r"|-?32767|-32768|65535|-?2147483647|-2147483648|4294967295"  # the limits of 16 and 32 bits
     r"|-?(1|9\.9[0-9]*|3\.40[0-9]*)e\+(20|3[0-8])"  # the fill values of instruments and grids
 )
 
 
-class Codes:
-    """Watches the two ends of a column's range."""
-
-    def __init__(self, table: Table, column: int) -> None:
-        self.table, self.column = table, column
-        self._first_lines: dict[str, int] = {}
-        self._counts = Counter[str]()
-        self._low, self._high = np.inf, -np.inf  # of the other values
-
-    def watch(self, values: Values, lines: range | Array) -> None:
-        if values.array.dtype == object:
+def watch(reader: Reader, batch: Batch, column: Values) -> None:
+    """Note the codes at the two ends of these values, and the range of the others."""
+    values = column.array
+    rest = values if column.absent is None else values[~column.absent]
+    while rest.size:
+        low, high = (rest.min(), rest.max()) if rest.dtype == object else _ends(rest)
+        code = next((end for end in (low, high) if _CODE.fullmatch(_written(end))), None)
+        if code is None:
+            if low == low:
+                reader.evidence.widen("values", float(low), float(high))
             return
-        rest = values.array if values.absent is None else values.array[~values.absent]
-        while rest.size:
-            low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
-            code = next((end for end in (low, high) if _CODE.fullmatch(_written(end))), None)
-            if code is None:
-                self._low, self._high = min(self._low, float(low)), max(self._high, float(high))
-                return
-            self._first_lines.setdefault(_written(code), lines[int(np.argmax(values.array == code))])
-            self._counts[_written(code)] += int(np.count_nonzero(rest == code))
-            rest = rest[rest != code]
+        cell = reader.cell(batch, int(np.argmax(values == code)))
+        reader.evidence.note(("code", _written(code)), cell, int(np.count_nonzero(rest == code)))
+        rest = rest[rest != code]
 
-    def finish(self) -> None:
-        for text, line in self._first_lines.items():
-            if self._stands_apart(float(text), self._counts[text]):
-                raise DataError(
-                    f"{self.table.place(line)}: {text} in {self.table.mention(self.column)} looks like a "
-                    f"code for a missing value, as the others lie from {self._low:g} to {self._high:g}. "
-                    f"Give --missing {text} if it is one, or --missing none if it is data."
-                )
 
-    def _stands_apart(self, code: float, count: int) -> bool:
-        spread, gap = self._high - self._low, max(self._low - code, code - self._high)
-        if abs(code) >= 1e20:
-            return spread >= 0 and abs(code) > 1e10 * max(-self._low, self._high)
-        if spread <= 0:
-            return spread == 0 and abs(code) >= 999 and gap > abs(code) / 2
-        if code > -99:
-            # Real values often trail far upwards or a little below zero, and prices end in 99.
-            return gap > (20 if code > 0 and _written(self._high).endswith("99") else 3) * spread
-        return gap > spread or (self._low >= 0 and (code < -99 or (code == -99 and count > 1)))
+def refuse(evidence: Evidence) -> None:
+    if "values" not in evidence.ranges:
+        return
+    low, high = evidence.ranges["values"]
+    if codes := [c for c, count in evidence.about("code").items() if _apart(float(c), count, low, high)]:
+        options = " ".join(map(missing_option, codes))
+        raise DataError(
+            f"{evidence.firsts['code', codes[0]].place}: {codes[0]} in {evidence.column} looks like a code "
+            f"for a missing value, as the others lie from {low:g} to {high:g}. Give {options} if it is one, "
+            "or --missing none if it is data."
+        )
+
+
+def _apart(code: float, count: int, low: float, high: float) -> bool:
+    spread, gap = high - low, max(low - code, code - high)
+    if abs(code) >= 1e20:
+        return abs(code) > 1e10 * max(-low, high)
+    if gap < abs(code) / 20:
+        return False
+    if spread == 0:
+        return abs(code) >= 999 and gap > abs(code) / 2
+    if code > -99:
+        # Real values often trail far upwards or a little below zero, and prices end in 99.
+        return gap > (20 if code > 0 and _written(high).endswith("99") else 3) * spread
+    return gap > spread or (low >= 0 and (code < -99 or count > 1))
+
+
+def _ends(values: Array) -> tuple[float, float]:
+    return np.fmin.reduce(values), np.fmax.reduce(values)
 
 
 def _written(number: object) -> str:

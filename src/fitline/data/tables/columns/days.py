@@ -1,12 +1,9 @@
-"""How calendar days are written, and every day that a text could mean."""
+"""How days and times are written, and every day that a text could mean."""
 
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
-
-from fitline.core.text import quoted
 
 CLOCK = (
     r"(?i)(?:T|,? +|_)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
@@ -14,10 +11,11 @@ CLOCK = (
     r" *(?:Z|UTC|GMT)?(?:(?P<sign>[-+])(?P<zone_hour>[0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?$"
 )
 DURATION = (
-    r"(?i)^(?:(?P<days>-?[0-9]{1,6}) days?,? \+?|(?P<minus>[-−]))?(?P<hour>[0-9]{1,7}):(?P<minute>[0-5][0-9])"
+    r"(?i)^(?:(?P<days>-?[0-9]{1,5}) days?,? \+?|(?P<minus>[-−]))?(?P<hour>[0-9]{1,5}):(?P<minute>[0-5][0-9])"
     r"(?::(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]+))?)?(?: ?(?P<half>[ap]m))?$"
 )
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = ("dmy", "mdy", "ymd")
+LAST_YEAR = 2068
 
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name[:length]: n for n, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
@@ -65,25 +63,9 @@ def meanings(text: str) -> tuple[dict[str, date], bool]:
     return days, "Y" not in shape
 
 
-def not_months(texts: Sequence[str]) -> str:
-    """Why these distinct texts may not be the months that they spell, if there is a reason."""
-    if len(texts) < 2:
-        return ""
-    if all(re.fullmatch("[0-9]{4}[-/][0-9]{2}", t) and (int(t[:4]) + 1) % 100 == int(t[5:]) for t in texts):
-        return (
-            f"{quoted(texts[0])} could be a month or a pair of years. Give --date-format %Y{texts[0][4]}%m "
-            "for a month, or write the first year alone."
-        )
-    if not all(re.fullmatch(r"[^\W\d]+\W*[0-3][0-9]", text) for text in texts):
-        return ""
-    days = [(day.month, day.year) for text in texts if (day := meanings(text)[0].get(DAY_FIRST))]
-    if days != sorted(days) or len({month for month, _ in days}) == len(days):
-        return ""
-    start = re.sub(r"^\w{3}([^\W\d]*)", lambda rest: "%B" if rest[1] else "%b", texts[0][:-2])
-    return (
-        f"{quoted(texts[0])} could end with a day (--date-format '{start}%d') or a year "
-        f"(--date-format '{start}%y'). Say which."
-    )
+def in_century(year: int, last_year: int) -> int:
+    """The latest year, up to `last_year`, with the same last two digits."""
+    return last_year - (last_year - year) % 100
 
 
 def _shape(field: str) -> str:
@@ -95,4 +77,4 @@ def _shape(field: str) -> str:
 def _year(digits: str) -> int:
     if len(digits) == 1:
         raise ValueError(digits)
-    return int(digits) + (0 if len(digits) == 4 else 1900 if int(digits) >= 69 else 2000)
+    return int(digits) if len(digits) == 4 else in_century(int(digits), LAST_YEAR)

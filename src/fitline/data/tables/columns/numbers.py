@@ -1,137 +1,72 @@
-"""A column of numbers, whose spelling is decided for the column as a whole."""
+"""A column of numbers, and the decision on its decimal mark."""
 
-import re
+from collections.abc import Iterator
+from fractions import Fraction
 
 import numpy as np
 import polars as pl
 
 from fitline.core.errors import DataError
-from fitline.core.source import Array, StartOver
-from fitline.core.text import quoted
+from fitline.core.source import Array
+from fitline.core.text import counted, quoted
 from fitline.core.values import WHOLE_FLOATS
 from fitline.data.request import Reading
 from fitline.data.tables.columns import spelling
-from fitline.data.tables.columns.cells import (
-    Values,
-    cell_error,
-    correction,
-    named_missing,
-    present,
-    wrong_kind,
-)
-from fitline.data.tables.table import Batch, Notes, Table
+from fitline.data.tables.columns.cells import Reader, Values, is_text, named_missing, present, wrong_kind
+from fitline.data.tables.columns.evidence import Evidence, Style
+from fitline.data.tables.table import Batch, Table
 
-_COLUMNS_JUDGED = 100
 _MARK_NAMES = {".": "point", ",": "comma"}
+_FLOAT_DIGITS = 16  # with the point
+_TWO_WAYS = "^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # the only numbers that the two spellings read differently
 
 
-class Numbers:
-    def __init__(self, table: Table, column: int, reading: Reading) -> None:
-        self.table, self.column, self.reading = table, column, reading
-        self.mark = reading.decimal or "."
-        self._proof = ""  # the cell that settled the mark, and where it is
-        self._doubts: dict[str, tuple[int, str]] = {}  # for each mark, the first cell like 1,234
-        self._signs: set[str] = set()
-        self._examined = False  # whether every cell is searched for proof
-        self._codes = [
-            number
-            for text in named_missing(reading)
-            if (number := spelling.typed_number(text, self.mark)) is not None
-        ]
-        # A point is taken at its word, unless the table gives a reason to doubt it.
-        cells = table.sample(column)
-        if not reading.decimal and cells.dtype == pl.String:
-            self._examined = "," in self._habit or (bool(table.separator) and _points_may_group(cells))
-            self.mark = "," if self._habit == {","} else "."
+class Numbers(Reader):
+    """Notes the cells that only one spelling can read ("proof"), and those that both can ("doubt")."""
 
-    @property
-    def plain(self) -> bool:
-        """Whether a cell that a program would read as a number is that number."""
-        return self.mark == "." and self._trusted
+    def __init__(self, table: Table, column: int, reading: Reading, style: Style) -> None:
+        super().__init__(table, column, reading, style)
+        numbers = (spelling.typed_number(text, style.mark) for text in named_missing(reading))
+        self._codes = [number for number in numbers if number is not None]
 
-    @property
-    def _habit(self) -> set[str]:
-        if self.table.habit is None:
-            self.table.habit = _habit(self.table, self.reading)
-        return self.table.habit
-
-    @property
-    def _trusted(self) -> bool:
-        return bool(self.reading.decimal or self._proof or not self._examined)
-
-    def read(self, batch: Batch) -> Values:
+    def read(self, batch: Batch, keep: Array | None = None) -> Values:
         cells = batch[self.column]
-        if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
+        if is_text(cells):
+            values = self._spelled(cells.cast(pl.String), batch, keep)
+        elif cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
             values = _typed(cells)
-        elif cells.dtype in (pl.String, pl.Categorical, pl.Enum):
-            values = self._spelled(cells.cast(pl.String), batch)
+            if self.table.separator and cells.dtype == pl.Int64:
+                self._note_whole_numbers(cells)
         else:
-            kind = "dates, which can only be x" if cells.dtype in (pl.Date, pl.Datetime) else cells.dtype
-            raise wrong_kind(self.table, self.column, kind, "numbers")
+            raise wrong_kind(self.table, self.column, cells.dtype, "numbers")
         for code in self._codes:
             values = _without(values, values.array == code)
         return values
 
-    def error(self, batch: Batch, row: int) -> DataError:
-        text = str(batch[self.column][row]).strip()
-        if "inf" in text.lower()[:4] or "∞" in text or np.isinf(spelling.typed_number(text, ".") or 0.0):
-            problem = "is not a finite number."
-        elif spelling.is_number(text):
-            reason = f"as {self._proof} has" if self._proof else "as --decimal says"
-            problem = f"is not a number with a decimal {_MARK_NAMES[self.mark]}, {reason}."
-        else:
-            problem = "is not a number."
-            if re.search("[0-9]:[0-9]|[0-9][-/][0-9]", text):
-                problem += " A column of dates or times can be x, with --date-format if need be."
-        return cell_error(self.table, batch, self.column, row, f"{problem} {correction(text)}")
-
-    def finish(self, notes: Notes) -> None:
-        """Judge what only the whole column shows."""
-        column = self.table.mention(self.column)
-        if len(self._signs) > 1:
-            raise DataError(
-                f"{self.table.subject}: {column} mixes {' and '.join(sorted(self._signs))}. "
-                "Convert it to one unit, or choose rows with --where."
-            )
-        if self._signs == {"%"}:
-            notes[f"percent {column}"] = f"Percentages in {column} are read as written: 5% is 5."
-        if self._proof or not self._doubts:
-            return
-        line, text = min(self._doubts.values())
-        if len(self._doubts) != 1 or len(self._habit) != 1:
-            raise DataError(
-                f"{self.table.place(line)}: {quoted(text)} in {column} could have a decimal mark or a "
-                "thousands separator, and no other cell settles it. Give --decimal , or --decimal . to say "
-                "which is the decimal mark."
-            )
-        notes[f"mark {column}"] = (
-            f"{quoted(text)} in {column} is read as {spelling.typed_number(text, self.mark)}; "
-            f"--decimal {spelling.OTHER_MARK[self.mark]} reads it the other way."
-        )
-
-    def _spelled(self, cells: pl.Series, batch: Batch) -> Values:
+    def _spelled(self, cells: pl.Series, batch: Batch, keep: Array | None) -> Values:
+        mark = self.style.mark
+        if named := named_missing(self.reading):
+            cells = cells.set(cells.is_in(named), None)
         plain = cells
-        if self.mark == ",":
+        if mark == ",":
             plain = cells.str.replace_all(".", "?", literal=True).str.replace(",", ".", literal=True)
         floats = plain.cast(pl.Float64, strict=False)
-        odd = floats.is_null() if self._trusted else floats.is_null() | cells.str.contains("[.,]")
-        odd &= cells.is_not_null()
-        bad = np.zeros(len(cells), dtype=bool)
-        if odd.any():
-            rows = odd.arg_true()
-            texts = present(cells[rows], self.reading)
-            self._signs.update(texts.str.extract(spelling.SIGN, 0).drop_nulls().unique())
-            bare = present(spelling.undressed(texts), self.reading)
-            if not (self.reading.decimal or self._proof):
-                self._weigh(bare, batch, rows)
-            rewritten = spelling.plainly(bare, self.mark)
+        odd = floats.null_count() > cells.null_count()
+        if not (self.reading.decimal or ("proof", mark) in self.evidence):
+            simple = cells.set(floats.is_null(), None) if odd else cells
+            self._weigh(simple, {mark: simple.str.contains(mark, literal=True)}, batch, None)
+        bad = None
+        if odd:
+            rows = (floats.is_null() & cells.is_not_null()).arg_true()
+            rewritten, wrong = self._rewritten(present(cells[rows], self.reading), batch, rows, keep)
             plain = plain.clone().scatter(rows, rewritten)
             floats = floats.scatter(rows, rewritten.cast(pl.Float64))
-            bad[rows.to_numpy()] = (bare.is_not_null() & rewritten.is_null()).to_numpy()
+            bad = np.zeros(len(cells), dtype=bool)
+            bad[rows.to_numpy()] = wrong.to_numpy()
         array = floats.to_numpy()
         if (abs(array) >= WHOLE_FLOATS).any():
             infinite = np.isinf(array)
-            bad |= infinite & present(cells, self.reading).is_not_null().to_numpy()
+            bad = infinite if bad is None else bad | infinite
             array = np.where(infinite, np.nan, array)
             digits = plain.set(pl.Series(np.isnan(array)), None).str.replace(r"\.0*$", "")
             if digits.str.contains("^[-+]?[0-9]{1,300}$").all():
@@ -139,30 +74,119 @@ class Numbers:
                 return Values(exact.array, exact.absent, bad)
         return Values(array, bad=bad)
 
-    def _weigh(self, bare: pl.Series, batch: Batch, rows: pl.Series) -> None:
-        """Look for a cell that only one spelling can read."""
-        fits = {mark: bare.str.contains(grammar) for mark, grammar in spelling.GRAMMAR.items()}
-        if not self._examined:
-            if (fits[","] & (bare.str.contains(",", literal=True) | ~fits["."])).any():
-                self._examined = True
-                raise StartOver
-            return
+    def _rewritten(
+        self, texts: pl.Series, batch: Batch, rows: pl.Series, keep: Array | None
+    ) -> tuple[pl.Series, pl.Series]:
+        """Cells that no program would read as numbers, as a program writes them; and which are bad."""
+        if not texts.count():
+            return texts, texts.is_not_null()
+        bare = present(spelling.undressed(texts), self.reading)
+        if not self.reading.decimal:
+            point, comma = (bare.str.contains(spelling.GRAMMAR[mark]) for mark in ".,")
+            signs = {
+                ".": point & (~comma | bare.str.contains(".", literal=True)),
+                ",": comma & (~point | bare.str.contains(",", literal=True)),
+            }
+            self._weigh(bare, signs, batch, rows)
+        rewritten = spelling.plainly(bare, self.style.mark)
+        numbers = texts.set(rewritten.is_null(), None)
+        used = numbers if keep is None else numbers.filter(keep[rows.to_numpy()])
+        for topic, pattern in (("sign", f"({spelling.SIGN})"), ("footnote", "([*†‡§#]+)$")):
+            for found, count in used.str.extract(pattern).drop_nulls().alias("").value_counts().rows():
+                self.evidence.note((topic, found), count=count)
+        return rewritten, bare.is_not_null() & rewritten.is_null()
 
-        def first(found: pl.Series) -> tuple[int, str]:
-            row = rows[found.arg_true()[0]]
-            return int(batch.lines[row]), str(batch[self.column][row]).strip()
+    def _weigh(
+        self, bare: pl.Series, signs: dict[str, pl.Series], batch: Batch, rows: pl.Series | None
+    ) -> None:
+        """`signs` has the cells that speak for each mark, whether they prove it or not."""
+        for mark, found in signs.items():
+            if not found.any():
+                continue
+            stored = mark == "." and self.table.stores_points and (rows is None or self.style.mark == ",")
+            doubtful = found & (not stored and bare.str.contains(_TWO_WAYS))
+            self.note_where(("proof", mark), found & ~doubtful, batch, rows)
+            if ("proof", mark) not in self.evidence:
+                self.note_where(("doubt", mark), doubtful, batch, rows)
+                if (doubtful & bare.str.ends_with("0")).any():
+                    self.evidence.note("last zero")
+        if self.table.separator and not self.evidence.about("proof"):
+            self._note_whole_numbers(bare.cast(pl.Int64, strict=False))
 
-        proofs = {mark: fits[mark] & ~fits[spelling.OTHER_MARK[mark]] for mark in fits}
-        likelier = max(proofs, key=lambda mark: proofs[mark].sum())
-        if proofs[likelier].any():
-            line, text = first(proofs[likelier])
-            self._proof = f"{quoted(text)} in {self.table.row_word} {line}"
-            if likelier != self.mark:
-                self.mark = likelier
-                raise StartOver
-        for mark in fits:
-            if (doubtful := fits[mark] & bare.str.contains(mark, literal=True)).any():
-                self._doubts.setdefault(mark, first(doubtful))
+    def _note_whole_numbers(self, numbers: pl.Series) -> None:
+        if "hundreds" not in self.evidence and numbers.count():
+            sizes = abs(numbers.to_numpy())
+            if len(small := sizes[sizes < 1000]):
+                self.evidence.note("hundreds" if small.max() >= 100 else "tens")
+
+
+def decimal_mark(evidence: Evidence, reading: Reading) -> str:
+    """The mark that the column proves, or else the one that the other columns show."""
+    marks = list(evidence.about("proof")) or list(evidence.about("shown"))
+    return reading.decimal or (marks[0] if evidence.about("proof") or len(marks) == 1 else ".")
+
+
+def needs_witnesses(evidence: Evidence) -> bool:
+    """Whether it matters how the table's other columns spell their numbers."""
+    if evidence.about("proof"):
+        return False
+    return ("doubt", ",") in evidence or (("doubt", ".") in evidence and ("shown", ".") not in evidence)
+
+
+def needs_no_text(evidence: Evidence, reading: Reading) -> bool:
+    """Whether no further cell such as 1.250 or 900 could change the decision."""
+    signs = ("proof", "."), ("shown", "."), ("separator", ",")
+    return decimal_mark(evidence, reading) == "." and (
+        bool(reading.decimal) or any(sign in evidence for sign in signs)
+    )
+
+
+def problem(text: str, evidence: Evidence, style: Style) -> str:
+    """Why a cell is bad."""
+    if "inf" in text.lower()[:4] or "∞" in text or abs(spelling.typed_number(text, ".") or 0) == np.inf:
+        return "is not a finite number"
+    if not spelling.is_number(text):
+        return "is not a number"
+    proof = evidence.firsts.get(("proof", style.mark))
+    reason = f"{quoted(proof.text)} has ({proof.place})" if proof else "--decimal says"
+    return f"is not a number with a decimal {_MARK_NAMES[style.mark]}, as {reason}"
+
+
+def verdict(evidence: Evidence, style: Style) -> Iterator[str]:
+    """Notes on how the column was read. Refuses it if that is still in doubt."""
+    column, signs, proofs = evidence.column, evidence.about("sign"), evidence.about("proof")
+    ask = "Give --decimal , or --decimal . to say which is the decimal mark."
+    if len(proofs) > 1:
+        cell = evidence.firsts["proof", spelling.OTHER_MARK[style.mark]]
+        raise DataError(f"{cell} {problem(cell.text, evidence, style)}. {ask}")
+    if len(signs) > 1:
+        raise DataError(
+            f"The {column} mixes {' and '.join(sorted(signs))}. Convert it to one unit, or choose rows with "
+            "--where."
+        )
+    if "%" in signs:
+        yield f"Percentages in {column} are read as written: 5% is 5."
+    if footnotes := evidence.about("footnote"):
+        numbers = counted(sum(footnotes.values()), "number")
+        yield f"Ignored the footnote mark {' or '.join(sorted(footnotes))} on {numbers} in {column}."
+    if proofs or not (doubts := evidence.about("doubt")):
+        return
+    shown = evidence.about("shown")
+    if "," in doubts:
+        settled = len(shown) == 1 if shown else ("separator", ",") in evidence
+    elif style.mark == "," or _points_may_group(evidence):
+        settled = bool(shown) or ("separator", ",") in evidence
+    else:
+        return
+    cell = evidence.firsts["doubt", "," if "," in doubts else "."]
+    if not settled:
+        raise DataError(
+            f"{cell} could have a decimal mark or a thousands separator, and no other cell settles it. {ask}"
+        )
+    yield (
+        f"{quoted(cell.text)} in {column} is read as {spelling.typed_number(cell.text, style.mark)}; "
+        f"--decimal {spelling.OTHER_MARK[style.mark]} reads it the other way."
+    )
 
 
 def as_floats(values: Values) -> Array:
@@ -170,38 +194,25 @@ def as_floats(values: Values) -> Array:
     return floats if values.absent is None else np.where(values.absent, np.nan, floats)
 
 
-def _habit(table: Table, reading: Reading) -> set[str]:
-    """The decimal marks that the table's columns of numbers show, or else that its separator suggests."""
-    samples = [table.sample(column) for column in range(len(table.header))] if table.title else []
-    texts = [cells for cells in samples if cells.dtype == pl.String]
-    suggested = {",": {"."}, ";": {".", ","}}.get(table.separator, set())
-    commas = table.separator == ";" or (texts and pl.concat(texts).str.contains(",[0-9]").any())
-    if not texts or (suggested and not commas):
-        return suggested
-    filled = [present(cells, reading).drop_nulls() for cells in texts[:_COLUMNS_JUDGED]]
-    numbers = [cells for cells in filled if all(map(spelling.is_number, cells[:20]))]
-    return (spelling.marks_shown(pl.concat(numbers)) if numbers else set()) or suggested
-
-
-def _points_may_group(cells: pl.Series) -> bool:
-    """Whether every point is like that in 1.250, beside a currency sign or a whole number like 900."""
-    pointed = cells.filter(cells.str.contains(r"[0-9]\.[0-9]"))
-    if pointed.is_empty() or not pointed.str.contains(r"^[^0-9]*[1-9][0-9]{0,2}\.[0-9]{3}[^0-9%]*$").all():
-        return False
-    return cells.str.contains(rf"^\s*-?[1-9][0-9]{{2}}\s*$|{spelling.SIGN}").any()
+def _points_may_group(evidence: Evidence) -> bool:
+    """A point is taken at its word, unless there is a reason to doubt it."""
+    # A format that drops the decimals of 50 would drop the last zero of 1.050 too.
+    mixed = "hundreds" in evidence or ("tens" in evidence and "last zero" in evidence)
+    money = evidence.about("sign").keys() - {"%"}
+    return mixed or bool(money) or ("separator", ";") in evidence or ("shown", ",") in evidence
 
 
 def _typed(cells: pl.Series) -> Values:
     if cells.dtype in (pl.Float64, pl.Float32):
         return Values(cells.to_numpy())
     if cells.dtype == pl.Decimal:
-        # Through text, which rounds correctly.
-        digits = cells.cast(pl.String).str.replace(r"\.0*$", "")
-        return (
-            Values(digits.cast(pl.Float64).to_numpy())
-            if digits.str.contains(r"\.").any()
-            else _integers(digits)
-        )
+        digits = cells.cast(pl.String).str.replace(r"\.0*$|(\.[0-9]*?)0+$", "${1}")
+        if not digits.str.contains(".", literal=True).any():
+            return _integers(digits)
+        if (digits.str.strip_chars_start("-0.").str.len_bytes() > _FLOAT_DIGITS).any():
+            exact = np.array([Fraction(cell or 0) for cell in cells], dtype=object)
+            return Values(exact, cells.is_null().to_numpy())
+        return Values(digits.cast(pl.Float64).to_numpy())  # through text, which rounds correctly
     if cells.dtype in (pl.Int64, pl.UInt64, pl.Int128, pl.UInt128):
         return _integers(cells)
     return Values(cells.cast(pl.Float64).to_numpy())

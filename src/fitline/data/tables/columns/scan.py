@@ -1,149 +1,284 @@
-"""One reading of a table: its rows without totals, chosen by --where, and turned into values."""
+"""One reading of a table under a plan: its rows without totals, chosen by --where, and turned into values."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from fitline.core.errors import OptionError
-from fitline.core.source import Array, StartOver
+from fitline.core.errors import DataError
+from fitline.core.source import Array
 from fitline.core.text import counted, quoted
 from fitline.data.request import Progress, Reading
-from fitline.data.tables.columns.cells import Values, guesses_missing
-from fitline.data.tables.columns.codes import Codes
-from fitline.data.tables.columns.dates import Dates
+from fitline.data.tables.columns import choice, codes, hints, numbers, totals
+from fitline.data.tables.columns.cells import Reader, Values, guesses_missing, is_text
+from fitline.data.tables.columns.decision import READERS, decide, kind_shown
+from fitline.data.tables.columns.evidence import Evidence, Kind, Style
+from fitline.data.tables.columns.faults import Faults
 from fitline.data.tables.columns.labels import Labels
-from fitline.data.tables.columns.numbers import Numbers, as_floats
-from fitline.data.tables.columns.totals import LABEL, Totals, unlabelled_total
+from fitline.data.tables.columns.numbers import Numbers
 from fitline.data.tables.columns.where import Comparison
-from fitline.data.tables.table import Batch, Notes, Table
+from fitline.data.tables.table import Batch, Notes, Plain, Table
 
-Reader = Numbers | Dates | Labels
+_OTHER_COLUMNS = 100  # of numbers, that have a say on the decimal mark and on totals
+
+
+class Slot(NamedTuple):
+    """A column in use."""
+
+    column: int
+    kind: Kind | type[Labels] | None = None  # None for whatever its cells show
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to read one part of a data set."""
+
+    styles: tuple[Style, ...]  # one for each slot
+    witnesses: bool = False  # whether to see how the other columns spell their numbers
+    as_text: bool = False  # whether to see the text of cells that a program would read as numbers
+    totals: tuple[int, ...] = ()  # lines to leave out
+    settled: bool = False
+
+
+@dataclass
+class Findings:
+    """What one whole reading of a part has shown."""
+
+    plan: Plan
+    faults: Faults
+    evidence: list[Evidence] = field(default_factory=list)  # one for each slot
+    witnessed: bool = True  # whether every column that has a say was read
+    labelled: bool = False  # whether a row may be a total
+    last_sum: tuple[str, int] | None = None  # the place of a sum with no label, and the line above it
+    notes: list[str] = field(default_factory=list)
 
 
 class Scan:
     def __init__(
         self,
         table: Table,
-        readers: Sequence[Reader],
-        comparisons: Sequence[Comparison],
+        slots: Sequence[Slot],
         reading: Reading,
         progress: Progress | None = None,
+        remarks: Sequence[str] = (),
     ) -> None:
-        self.table, self.reading, self.notes = table, reading, list(table.notes)
-        self._readers, self._comparisons, self._progress = readers, comparisons, progress
-        self._everyone = [*readers, *(comparison.reader for comparison in comparisons)]
-        asks_for_totals = any(re.search(LABEL, c.text) and c.selects for c in comparisons)
-        self._totals = None if asks_for_totals else Totals(table, reading)
-        self._check_options()
+        self.table, self.reading, self._progress, self._remarks = table, reading, progress, remarks
+        self._comparisons = [Comparison(table, test, reading) for test in reading.where]
+        self.slots, self._given = (
+            [*slots, *(Slot(c.column, c.kind or Labels) for c in self._comparisons)],
+            len(slots),
+        )
+        self.plan: Plan | None = None  # until there is one, the first rows suggest it
+        self.findings: Findings  # of the last reading
+        self.readers: list[Reader] = []
 
     def batches(self, *, every_column: bool = False) -> Iterator[tuple[Batch, list[Values]]]:
-        """Each batch with the values of each reader. StartOver is raised only once one has been given."""
-        given = False
-        while True:
-            try:
-                for item in self._read(every_column):
-                    given = True
-                    yield item
-                return
-            except StartOver:
-                if given:
-                    raise
-
-    def _read(self, every_column: bool) -> Iterator[tuple[Batch, list[Values]]]:
-        table, notes = self.table, Notes()
-        columns = set(range(len(table.header))) if every_column else {r.column for r in self._everyone}
-        plain = set() if every_column else columns - {r.column for r in self._everyone if not r.plain}
-        watches_codes = guesses_missing(table, self.reading)
-        codes = {r: Codes(table, r.column) for r in self._readers if isinstance(r, Numbers) and watches_codes}
-        seen = kept = 0
+        """Each batch, with the values of the slots that were given."""
+        table, notes, plan = self.table, Notes(), self.plan or self._provisional()
+        found = Findings(plan, Faults(table.top), witnessed=plan.witnesses or not self._may_have_witnesses())
+        self.readers = readers = [self._reader(n, style) for n, style in enumerate(plan.styles)]
+        witnesses = self._witnesses() if plan.witnesses and not plan.settled else []
+        columns, plain = self._columns(plan, witnesses)
+        if every_column:
+            columns, plain = set(range(len(table.header))), {}
+        asks_for_totals = any(c.selects and re.search(totals.LABEL, c.text) for c in self._comparisons)
+        searches = not (asks_for_totals or plan.settled)
+        last, seen, kept = totals.LastRow(), 0, 0
         for batch in table.batches(columns, plain, notes):
             if self._progress:
                 self._progress(f"Reading {table.title or 'the table'}", batch.share)
-            if self._totals:
-                batch = self._totals.removed_from(batch)
-            keep = self._chosen(batch)
-            # Rows that are not kept still have their say in how a column is spelled.
-            columns_read = [_only(reader.read(batch), keep) for reader in self._readers]
-            seen += len(batch.lines)
-            batch = batch if keep is None else batch.only(keep)
+            found.labelled = found.labelled or (searches and totals.has_label(batch))
+            keep = ~np.isin(batch.line_array, plan.totals) if plan.totals else None
+            seen += len(batch.lines) if keep is None else int(keep.sum())
+            for witness in witnesses:
+                witness.read(batch)
+            batch, values = self._read(batch, keep)
             kept += len(batch.lines)
-            _refuse_bad_cells(batch, [(r, v.bad) for r, v in zip(self._readers, columns_read, strict=True)])
-            for reader, values in zip(self._readers, columns_read, strict=True):
-                if reader in codes:
-                    codes[reader].watch(values, batch.lines)
-            if table.title and batch.share == 1 and seen == len(batch.lines):
-                self._note_unlabelled_total(batch, columns_read, notes)
-            if len(batch.lines):
-                yield batch, columns_read
-        for reader in self._everyone:
-            if not isinstance(reader, Labels):
-                reader.finish(notes)
-        for watcher in codes.values():
-            watcher.finish()
-        if self._totals:
-            self._totals.finish(notes)
+            if not len(batch.lines):
+                continue
+            found.faults.watch(batch, readers, values)
+            if not plan.settled:
+                self._watch(batch, values, last)
+            elif found.faults.first:
+                raise DataError(f"{found.faults.first} has changed since it was first read. Fit it again.")
+            yield batch, values[: self._given]
         if self._comparisons:
             notes["where"] = self._describe_choice(kept, seen)
-        self.notes = [*table.notes, *notes.values()]
+        found.notes = [*table.notes, *notes.values(), *self._remarks]
+        found.last_sum = (table.place(last.lines[-1]), last.lines[-2]) if last.is_sum else None
+        found.evidence = [] if plan.settled else self._evidence(witnesses)
+        self.findings = found
 
-    def _chosen(self, batch: Batch) -> Array | None:
-        if not self._comparisons:
-            return None
-        verdicts = [comparison.passes(batch) for comparison in self._comparisons]
-        keep: Array = np.logical_and.reduce([passed for passed, _ in verdicts])
-        undecided = [
-            (comparison.reader, bad & keep)
-            for comparison, (_, bad) in zip(self._comparisons, verdicts, strict=True)
-            if bad is not None
-        ]
-        _refuse_bad_cells(batch, undecided)
-        return keep
+    def ledger(self) -> totals.Ledger | None:
+        """One more reading, of every column of numbers, to weigh the rows that are labelled as totals."""
+        assert self.plan
+        used = (self._reader(n, style) for n, style in enumerate(self.plan.styles))
+        readers = list({r.column: r for r in [*self._witnesses(), *used] if isinstance(r, Numbers)}.values())
+        columns = [] if self.table.gives_all else [reader.column for reader in readers]
+        batches = self.table.batches(
+            columns, {r.column: pl.Float64 for r in readers if r.style.mark == "."}, {}
+        )
+        with np.errstate(all="ignore"):
+            return totals.ledger_of(self.table, batches, readers)
 
-    def _note_unlabelled_total(self, batch: Batch, columns: Sequence[Values], notes: Notes) -> None:
-        pair = [
-            as_floats(v) for r, v in zip(self._readers, columns[:2], strict=False) if isinstance(r, Numbers)
-        ]
-        if len(pair) == 2 and unlabelled_total(pair):
-            notes["last"] = (
-                f"The last row, {self.table.row_word} {batch.lines[-1]}, is the sum of the others but has no "
-                "label, so it is read as data. Remove it if it is a total."
+    def _reader(self, slot: int, style: Style) -> Reader:
+        column, kind = self.slots[slot]
+        if not isinstance(kind, type):
+            return READERS[kind or style.kind](
+                self.table, column, self.reading, style._replace(kind=kind or style.kind)
             )
+        # --where compares text as it stands.
+        return kind(
+            self.table,
+            column,
+            self.reading if slot < self._given else replace(self.reading, missing=()),
+            style,
+        )
+
+    def _read(self, batch: Batch, keep: Array | None) -> tuple[Batch, list[Values]]:
+        """The rows that are kept, and the values of every slot."""
+        compared = []
+        for comparison, reader in zip(self._comparisons, self.readers[self._given :], strict=True):
+            values = reader.read(batch)
+            passed, undecided = comparison.passes(reader, values)
+            keep = passed if keep is None else keep & passed
+            compared.append(replace(values, bad=undecided))
+        columns = [*(reader.read(batch, keep) for reader in self.readers[: self._given]), *compared]
+        for slot, reader in zip(self.slots, self.readers, strict=True):
+            if slot.kind is None and "judged" not in reader.evidence:
+                self._vote(reader.evidence, batch[slot.column])
+        if keep is None:
+            return batch, columns
+        return batch.only(keep), [values.only(keep) for values in columns]
+
+    def _watch(self, batch: Batch, columns: Sequence[Values], last: totals.LastRow) -> None:
+        """Look among the rows that are kept for numbers that may be meant as something else."""
+        numeric = [isinstance(reader, Numbers) for reader in self.readers[: self._given]]
+        for reader, values, is_numeric in zip(self.readers, columns, numeric, strict=False):
+            if is_numeric and guesses_missing(self.table, self.reading):
+                codes.watch(reader, batch, values)
+        if numeric[0] and not self.reading.date_format and self.slots[0].kind is None:
+            hints.watch(self.readers[0], batch, columns[0])
+        chosen = self.reading.lines or self.reading.where or self.table.top is None
+        if numeric[:2] == [True, True] and not chosen:
+            with np.errstate(all="ignore"):
+                last.watch(batch, columns[:2])
+
+    def _vote(self, evidence: Evidence, cells: pl.Series) -> None:
+        blank = cells.null_count() == len(cells) or (cells.dtype.is_float() and cells.is_nan().all())
+        if not blank and (kind := choice.kind_among(cells, self.reading)):
+            evidence.note("judged")
+            evidence.note(("kind", kind))
+
+    @cached_property
+    def _preview(self) -> list[Evidence]:
+        """What the first rows show."""
+        found = []
+        for n, (column, kind) in enumerate(self.slots):
+            votes = Evidence()
+            if kind is None:
+                self._vote(votes, self.table.sample(column))
+            elif isinstance(kind, str):
+                votes.note(("kind", kind))
+            found.append(Evidence.of([votes, self._sampled(self._reader(n, Style(kind_shown(votes))))]))
+        numeric = [e for e, s in zip(found, self.slots, strict=True) if not isinstance(s.kind, type)]
+        self._share(numeric, numeric)
+        if any(map(numbers.needs_witnesses, numeric)):
+            self._share(numeric, self._others.values())
+        return found
+
+    @cached_property
+    def _others(self) -> dict[int, Evidence]:
+        """What the first rows show of the columns of numbers that are not read as such."""
+        table, used = self.table, {slot.column for slot in self.slots if not isinstance(slot.kind, type)}
+        free = (column for column in range(len(table.header) if table.title else 0) if column not in used)
+        numeric = (column for column in free if choice.kind_of(table, column, self.reading) == "numbers")
+        return {
+            c: self._sampled(Numbers(table, c, self.reading, Style()))
+            for c in islice(numeric, _OTHER_COLUMNS)
+        }
+
+    def _sampled(self, reader: Reader) -> Evidence:
+        cells = self.table.sample(reader.column).alias(str(reader.column))
+        if is_text(cells):
+            reader.read(Batch(cells.to_frame(), range(len(cells))))
+        return reader.evidence
+
+    def _share(self, columns: Sequence[Evidence], witnesses: Iterable[Evidence]) -> None:
+        """Tell each column which decimal marks the table shows."""
+        marks = {mark for each in witnesses for topic in ("proof", "shown") for mark in each.about(topic)}
+        for evidence in columns:
+            evidence.note(("separator", self.table.separator))
+            for mark in marks:
+                evidence.note(("shown", mark))
+
+    def _provisional(self) -> Plan:
+        styles = tuple(decide(evidence, self.reading) for evidence in self._preview)
+        return Plan(styles, witnesses=any(map(numbers.needs_witnesses, self._preview)))
+
+    def _may_have_witnesses(self) -> bool:
+        used = {slot.column for slot in self.slots if not isinstance(slot.kind, type)}
+        return bool(self.table.title) and len(used) < len(self.table.header)
+
+    def _witnesses(self) -> list[Reader]:
+        for evidence in self._others.values():
+            self._share([evidence], self._preview)
+        return [
+            Numbers(self.table, c, self.reading, decide(e, self.reading)) for c, e in self._others.items()
+        ]
+
+    def _columns(self, plan: Plan, witnesses: Sequence[Reader]) -> tuple[set[int], Plain]:
+        """The columns to read, and those of them whose text need not be seen if it is plain numbers."""
+
+        def plain_type(reader: Reader, preview: Evidence | None) -> type[pl.DataType] | None:
+            if not isinstance(reader, Numbers):
+                return None
+            if (
+                preview is None
+                or ("proof", ".") in preview
+                or (not plan.as_text and numbers.needs_no_text(preview, self.reading))
+            ):
+                return pl.Float64 if reader.style.mark == "." else None
+            return None if preview.about("proof") or preview.about("doubt") else pl.Int64
+
+        previews = [None] * len(self.readers) if plan.settled else self._preview
+        pairs = [*zip(self.readers, previews, strict=True), *((w, self._others[w.column]) for w in witnesses)]
+        types: dict[int, type[pl.DataType] | None] = {}
+        for reader, preview in pairs[: len(self.readers)] if self.table.gives_all else pairs:
+            wanted = plain_type(reader, preview)
+            types[reader.column] = wanted if types.get(reader.column, wanted) == wanted else None
+        return set(types), {column: dtype for column, dtype in types.items() if dtype}
+
+    def _evidence(self, witnesses: Sequence[Reader]) -> list[Evidence]:
+        """Each slot's evidence, with what the first rows showed of cells that then came as floats."""
+        for slot, reader, preview in zip(self.slots, self.readers, self._preview, strict=True):
+            evidence, dtype = reader.evidence, self.table.sample(reader.column).dtype
+            if isinstance(slot.kind, str) or "judged" in preview:
+                for kind in evidence.about("kind"):
+                    del evidence.counts["kind", kind]
+                evidence.counts.update(("kind", kind) for kind in preview.about("kind"))
+            if isinstance(reader, Numbers) and (proof := preview.firsts.get(("proof", "."))):
+                evidence.note(("proof", "."), proof._replace(place=self.table.subject))
+            if isinstance(reader, Numbers) and not dtype.is_numeric():
+                evidence.note("heeds --decimal")
+            dated = reader.style.kind == "dates" or self.reading.date_format == "none"
+            if dated and dtype not in (pl.Date, pl.Datetime, pl.Duration):
+                evidence.note("heeds --date-format")
+        numeric = [reader.evidence for reader in self.readers if isinstance(reader, Numbers)]
+        self._share(numeric, [*numeric, *self._preview, *(witness.evidence for witness in witnesses)])
+        return [reader.evidence for reader in self.readers]
 
     def _describe_choice(self, kept: int, seen: int) -> str:
         tests = " and ".join(map(quoted, self.reading.where))
         if seen and not kept:
-            known = [
-                label for c in self._comparisons if isinstance(c.reader, Labels) for label in c.reader.labels
-            ]
-            hint = f" Its values include {', '.join(map(quoted, known[:10]))}." if known else ""
+            compared = self.readers[self._given :]
+            labels = [label for reader in compared if isinstance(reader, Labels) for label in reader.labels]
+            hint = f" Its values include {', '.join(map(quoted, labels[:10]))}." if labels else ""
             # No error: another part of the data may have such rows. If none has, the fit quotes this.
             return f"--where {tests} keeps none of the {counted(seen, 'row')}.{hint}"
         return f"Kept {kept:,} of {counted(seen, 'row')}, where {tests}."
-
-    def _check_options(self) -> None:
-        def spelled(kind: type[Reader]) -> bool:
-            dtypes = [self.table.sample(r.column).dtype for r in self._everyone if isinstance(r, kind)]
-            return any(
-                not dtype.is_temporal() if kind is Dates else not dtype.is_numeric() for dtype in dtypes
-            )
-
-        if self.reading.date_format and not spelled(Dates):
-            raise OptionError("--date-format is for dates written as text, and no column in use holds those.")
-        if self.reading.decimal and not spelled(Numbers):
-            raise OptionError("--decimal is for numbers written as text, and no column in use holds those.")
-
-
-def _only(values: Values, keep: Array | None) -> Values:
-    if keep is None:
-        return values
-    absent, bad = (None if mask is None else mask[keep] for mask in (values.absent, values.bad))
-    return Values(values.array[keep], absent, bad)
-
-
-def _refuse_bad_cells(batch: Batch, found: Sequence[tuple[Reader, Array | None]]) -> None:
-    firsts = [(int(bad.argmax()), reader) for reader, bad in found if bad is not None and bad.any()]
-    if firsts:
-        row, reader = min(firsts, key=lambda first: first[0])
-        assert not isinstance(reader, Labels)  # any text is a label
-        raise reader.error(batch, row)

@@ -21,6 +21,7 @@ def _grammar(mark: str, other: str) -> str:
 GRAMMAR = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 OTHER_MARK = {".": ",", ",": "."}
 _EITHER = re.compile("|".join(GRAMMAR.values()))
+_DIGIT = re.compile(r"\d")
 _WIDE = dict(zip("０１２３４５６７８９．，－＋％", "0123456789.,-+%", strict=True))
 _NARROWING = str.maketrans(_WIDE)
 _UNDRESSING = [
@@ -33,12 +34,7 @@ _UNDRESSING = [
 
 
 def is_number(text: str) -> bool:
-    if _EITHER.match(text):
-        return True
-    text = text.translate(_NARROWING)
-    for pattern, replacement in _UNDRESSING:
-        text = re.sub(pattern, replacement.replace("${1}", r"\1"), text)
-    return bool(_EITHER.match(text))
+    return bool(_EITHER.match(text) or (_DIGIT.search(text) and _EITHER.match(_bare(text))))
 
 
 def undressed(texts: pl.Series) -> pl.Series:
@@ -52,21 +48,24 @@ def undressed(texts: pl.Series) -> pl.Series:
 
 def plainly(bare: pl.Series, mark: str) -> pl.Series:
     """Undressed numbers as a program writes them, and null for texts that do not fit the spelling."""
-    swaps = {mark: ".", "d": "e", "D": "e"} | dict.fromkeys(f"{OTHER_MARK[mark]}{_SPACES}'’", "")
-    return bare.set(~bare.str.contains(GRAMMAR[mark]), None).str.replace_many(swaps)
-
-
-def marks_shown(texts: pl.Series) -> set[str]:
-    """The decimal marks that some of these numbers cannot do without."""
-    bare = undressed(texts)
-    fits = {mark: bare.str.contains(grammar) for mark, grammar in GRAMMAR.items()}
-    return {mark for mark in fits if (fits[mark] & ~fits[OTHER_MARK[mark]]).any()}
+    return bare.set(~bare.str.contains(GRAMMAR[mark]), None).str.replace_many(_swaps(mark))
 
 
 def typed_number(text: str, mark: str) -> int | float | None:
     """A number given in an option: with this decimal mark if it fits, else with the other."""
     if not is_number(text):
         return None
-    bare = undressed(pl.Series([text]))
-    plain = plainly(bare, mark)[0] or plainly(bare, OTHER_MARK[mark])[0]
+    bare = _bare(text)
+    plain = bare.translate(str.maketrans(_swaps(mark if re.match(GRAMMAR[mark], bare) else OTHER_MARK[mark])))
     return int(plain) if re.fullmatch("[-+]?[0-9]{1,300}", plain) else float(plain)
+
+
+def _bare(text: str) -> str:
+    text = text.translate(_NARROWING)
+    for pattern, replacement in _UNDRESSING:
+        text = re.sub(pattern, replacement.replace("${1}", r"\1"), text)
+    return text
+
+
+def _swaps(mark: str) -> dict[str, str]:
+    return {mark: ".", "d": "e", "D": "e"} | dict.fromkeys(f"{OTHER_MARK[mark]}{_SPACES}'’", "")

@@ -1,24 +1,27 @@
 """Rows that sum up the others: labelled so, and borne out by their numbers."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from fitline.core.source import Array, StartOver
+from fitline.core.source import Array
 from fitline.core.text import counted, quoted
-from fitline.data.request import Reading
-from fitline.data.tables.columns.choice import kind_of
-from fitline.data.tables.columns.numbers import Numbers, as_floats
-from fitline.data.tables.table import Batch, Notes, Table
+from fitline.data.tables.columns.cells import Reader, Values
+from fitline.data.tables.columns.choice import folded
+from fitline.data.tables.columns.numbers import as_floats
+from fitline.data.tables.table import Batch, Table
 
 _MEAN = r"(?i)\b(?:average|avg|mean|mittelwert|moyenne)\W*$"
 LABEL = (
     r"(?i)\b(?:(?:sub)?tota(?:l|ls|le|les|al|ux)|sum|summe|summa|somme|suma|gesamt\w*|insgesamt|razem"
     rf"|итого|всего|overall)\b|合计|总计|合計|總計|합계|^\s*all(?: \w+)?\s*$|{_MEAN.removeprefix('(?i)')}"
 )
+_GRADE = "(?i)(?:(?:above|below) )?(?:average|avg|mean)"
 # These are also names and abbreviations, so they count only beside a total or a mean.
 _STATISTIC = (
     r"(?i)^\W*(?:median|mode|min(?:imum)?|max(?:imum)?|range|count|n|var(?:iance)?|r?sd|sem?|cv|std"
@@ -31,11 +34,17 @@ _MOST_LABELLED = 100_000
 class _Labelled(NamedTuple):
     line: int
     label: str
+    row_word: str
     is_mean: bool
     statistics: list[int]  # the lines beside it that hold a median, a deviation and the like
 
+    @property
+    def mention(self) -> str:
+        return f"{quoted(self.label)} in {self.row_word} {self.line}"
 
-class _Parts(NamedTuple):
+
+@dataclass(frozen=True)
+class _Parts:
     """Sets of rows, with a row for each set and a column for each column of numbers."""
 
     sums: Array
@@ -48,135 +57,193 @@ class _Parts(NamedTuple):
         known = ~np.isnan(values)
         return cls(np.where(known, values, 0), known.astype(np.int64), values, values)
 
+    @classmethod
+    def stacked(cls, parts: Sequence["_Parts"]) -> "_Parts":
+        return cls(*map(np.vstack, zip(*parts, strict=True)))
+
+    def __iter__(self) -> Iterator[Array]:
+        return iter((self.sums, self.counts, self.lows, self.highs))
+
+    def __getitem__(self, sets: Array | slice) -> "_Parts":
+        return _Parts(*(part[sets] for part in self))
+
     def joined(self, starts: Sequence[int] | Array) -> "_Parts":
         """The sets from each start up to the next, as one."""
         joins = (np.add, np.add, np.fmin, np.fmax)
-        return _Parts(*(join.reduceat(field, starts) for join, field in zip(joins, self, strict=True)))
+        return _Parts(*(join.reduceat(part, starts) for join, part in zip(joins, self, strict=True)))
 
 
-class Totals:
-    """Costs nothing until a label is seen; then one more reading weighs every labelled row."""
+class Ledger(NamedTuple):
+    """One part's labelled rows, and the sections of other rows before, between and after them."""
 
-    def __init__(self, table: Table, reading: Reading) -> None:
-        self.table, self.reading = table, reading
-        self._readers: list[Numbers] = []
-        self._weighed = False
-        self._totals: list[_Labelled] = []
-        self._others: list[_Labelled] = []
-        self._lines: list[int] = []
+    columns: list[str]
+    labelled: list[_Labelled]
+    rows: Array
+    sections: _Parts
 
-    def removed_from(self, batch: Batch) -> Batch:
-        if not self._weighed and batch.texts is not None and _first_matches(batch.texts, LABEL).count():
-            with np.errstate(all="ignore"):
-                self._weigh()
-            self._weighed = True
-            self._lines = _lines_of(self._totals)
-            raise StartOver
-        return batch.only(~np.isin(batch.line_array, self._lines)) if self._lines else batch
-
-    def finish(self, notes: Notes) -> None:
-        def mention(row: _Labelled) -> str:
-            return f"{quoted(row.label)} in {self.table.row_word} {row.line}"
-
-        if len(self._lines) == 1:
-            notes["totals"] = f"Left out a totals row: {mention(self._totals[0])}."
-        elif self._lines:
-            notes["totals"] = (
-                f"Left out {len(self._lines):,} totals rows, such as {mention(self._totals[0])}."
-            )
-        # A label that many rows bear is a category.
-        bearers = Counter(row.label for row in self._others)
-        doubted = [row for row in self._others if bearers[row.label] <= max(len(self._totals), 2)]
-        if doubted:
-            more = f", like {counted(len(doubted) - 1, 'other such row')}" if len(doubted) > 1 else ""
-            notes["no totals"] = (
-                f"{mention(doubted[-1])} does not sum up the other rows, so it is read as data{more}."
-            )
-
-    def _weigh(self) -> None:
-        table, columns = self.table, range(len(self.table.header))
-        self._readers = self._readers or [
-            Numbers(table, c, self.reading) for c in columns if kind_of(table, c, self.reading) == "numbers"
-        ]
-        labelled: list[_Labelled] = []
-        parts: list[_Parts] = []
-        rows, starts = [], [0]
-        for batch in table.batches(columns, (), {}) if self._readers else ():
-            values = np.column_stack([as_floats(reader.read(batch)) for reader in self._readers])
-            found = _labelled_rows(batch)
-            if len(labelled) + len(found) > _MOST_LABELLED:
-                return
-            places = np.searchsorted(batch.line_array, [row.line for row in found])
-            rows.append(values[places])
-            values[np.isin(batch.line_array, _lines_of(found))] = np.nan
-            # The batch's first stretch carries on the section that the batch before it left open.
-            opened = sum(len(part.sums) for part in parts)
-            starts += range(opened + 1, opened + 1 + len(found))
-            padded = np.vstack([np.full(len(self._readers), np.nan), values])
-            parts.append(_Parts.of(padded).joined([0, *(places + 1)]))
-            labelled += found
-        if labelled:
-            sections = _Parts(*map(np.vstack, zip(*parts, strict=True))).joined(starts)
-            for row, total in zip(labelled, _judged(labelled, np.vstack(rows), sections), strict=True):
-                (self._totals if total else self._others).append(row)
-
-
-def unlabelled_total(columns: Sequence[Array]) -> bool:
-    """Whether these columns all end with the sum of several values above."""
-    with np.errstate(all="ignore"):
-        return len(columns[0]) > 4 and all(
-            abs(np.nansum(column[:-1]) - column[-1]) < 1e-6 * abs(column[-1]) for column in columns
+    def over(self, columns: Sequence[str]) -> "Ledger":
+        """With these columns; one that the part lacks is empty."""
+        places = [self.columns.index(name) if name in self.columns else -1 for name in columns]
+        rows, *parts = (
+            np.column_stack([part, np.full(len(part), empty)])[:, places]
+            for part, empty in zip((self.rows, *self.sections), (np.nan, 0, 0, np.nan, np.nan), strict=True)
         )
+        return Ledger(list(columns), self.labelled, rows, _Parts(*parts))
+
+
+class Removal(NamedTuple):
+    lines: tuple[int, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def has_label(batch: Batch) -> bool:
+    return batch.texts is not None and _stacked(batch).str.contains(LABEL).any()
+
+
+def ledger_of(table: Table, batches: Iterable[Batch], readers: Sequence[Reader]) -> Ledger | None:
+    """None if so many rows have a label that it must be a category."""
+    labelled: list[_Labelled] = []
+    blank = np.full((1, len(readers)), np.nan)
+    parts, rows, starts, opened = [_Parts.of(blank)], [blank[:0]], [0], 1
+    for batch in batches if readers else ():
+        values = np.column_stack([as_floats(reader.read(batch)) for reader in readers])
+        found = _labelled_rows(batch, table.row_word)
+        if len(labelled) + len(found) > _MOST_LABELLED:
+            return None
+        places = np.searchsorted(batch.line_array, [row.line for row in found])
+        rows.append(values[places])
+        values[np.isin(batch.line_array, _lines_of(found))] = np.nan
+        # The batch's first stretch carries on the section that the batch before it left open.
+        starts += range(opened + 1, opened + 1 + len(found))
+        opened += 1 + len(found)
+        parts.append(_Parts.of(np.vstack([blank, values])).joined([0, *(places + 1)]))
+        labelled += found
+    names = [folded(table.header[reader.column]) for reader in readers]
+    names = [n if names.count(n) == 1 else f"{n} {r.column}" for n, r in zip(names, readers, strict=True)]
+    return Ledger(names, labelled, np.vstack(rows), _Parts.stacked(parts).joined(starts))
+
+
+def removals(found: Sequence[Ledger | None]) -> list[Removal]:
+    """The totals rows of each part. A total may cover its own part, or run on from others."""
+    columns = list({name: None for ledger in found if ledger for name in ledger.columns})
+    ledgers = [ledger.over(columns) for ledger in found if ledger]
+    labelled = [row for ledger in ledgers for row in ledger.labelled]
+    if len(ledgers) < len(found) or not labelled:
+        return [Removal()] * len(found)
+    verdicts = _judged(labelled, ledgers)
+    # A label that many rows bear is a category.
+    bearers = Counter(row.label for row, total in zip(labelled, verdicts, strict=True) if not total)
+    few, remaining, result = max(sum(verdicts), 2), iter(verdicts), []
+    for ledger in ledgers:
+        judged = list(zip(ledger.labelled, remaining, strict=False))
+        doubted = [row for row, total in judged if not total and bearers[row.label] <= few]
+        result.append(_removal([row for row, total in judged if total], doubted))
+    return result
+
+
+@dataclass
+class LastRow:
+    """Watches for a last row that has no label, but is the sum of the others in both x and y."""
+
+    sums: Array = field(default_factory=lambda: np.zeros(2))
+    last: Sequence[float] = ()
+    lines: Sequence[int] = ()  # the last five
+
+    def watch(self, batch: Batch, columns: Sequence[Values]) -> None:
+        pair = [as_floats(values) for values in columns]
+        self.sums += [total if (total := column.sum()) == total else np.nansum(column) for column in pair]
+        self.last, self.lines = [column[-1] for column in pair], [*self.lines, *batch.lines[-5:]][-5:]
+
+    @property
+    def is_sum(self) -> bool:
+        return len(self.lines) == 5 and all(
+            abs(total - 2 * last) < 1e-6 * abs(last) for total, last in zip(self.sums, self.last, strict=True)
+        )
+
+
+def _removal(totals: Sequence[_Labelled], doubted: Sequence[_Labelled]) -> Removal:
+    lines, notes = _lines_of(totals), []
+    if len(lines) == 1:
+        notes.append(f"Left out a totals row: {totals[0].mention}.")
+    elif lines:
+        notes.append(f"Left out {len(lines):,} totals rows, such as {totals[0].mention}.")
+    if doubted:
+        more = f", like {counted(len(doubted) - 1, 'other such row')}" if len(doubted) > 1 else ""
+        notes.append(f"{doubted[-1].mention} is not a total of other rows, so it is read as data{more}.")
+    return Removal(tuple(lines), tuple(notes))
 
 
 def _lines_of(rows: Sequence[_Labelled]) -> list[int]:
     return [line for row in rows for line in (row.line, *row.statistics)]
 
 
-def _labelled_rows(batch: Batch) -> list[_Labelled]:
-    labels = _first_matches(batch.cells, LABEL)
-    if not labels.count():
+def _labelled_rows(batch: Batch, row_word: str) -> list[_Labelled]:
+    texts, height = _stacked(batch), len(batch.lines)
+    matched = texts.str.contains(LABEL)
+    labels: dict[int, str] = {}
+    for place, text in zip(matched.arg_true(), texts.filter(matched), strict=True):
+        labels.setdefault(place % height, text.strip())
+    if not labels:
         return []
-    means = labels.str.contains(_MEAN).to_list()
-    beside = (_first_matches(batch.cells, _STATISTIC).is_not_null() & labels.is_null()).to_list()
+    beside = {place % height for place in texts.str.contains(_STATISTIC).arg_true()} - labels.keys()
     found = []
-    for row, label in zip(labels.is_not_null().arg_true(), labels.drop_nulls(), strict=True):
-        statistics = []
-        for step in (1, -1) if means[row] else (1,):
+    for row, label in sorted(labels.items()):
+        statistics, is_mean, line = [], bool(re.search(_MEAN, label)), int(batch.lines[row])
+        for step in (1, -1) if is_mean else (1,):
             near = row + step
-            while 0 <= near < len(beside) and beside[near]:
+            while near in beside:
                 statistics.append(int(batch.lines[near]))
-                beside[near] = False
+                beside.remove(near)
                 near += step
-        found.append(_Labelled(int(batch.lines[row]), label.strip(), means[row], statistics))
+        found.append(_Labelled(line, label, row_word, is_mean, statistics))
     return found
 
 
-def _first_matches(cells: pl.DataFrame, pattern: str) -> pl.Series:
-    """For each row, its first text that matches."""
-    texts = [pl.col(name) for name, dtype in cells.schema.items() if dtype == pl.String]
-    found = [pl.when(text.str.contains(pattern)).then(text) for text in texts]
-    return cells.select(pl.coalesce(found)).to_series() if found else pl.Series(dtype=pl.String)
+def _stacked(batch: Batch) -> pl.Series:
+    """The columns of text, one after another, for one search is far quicker than many."""
+    texts = pl.Series(dtype=pl.String)
+    for column in () if batch.texts is None else batch.texts.get_columns():
+        if column.dtype == pl.String:
+            texts.append(column)
+    return texts
 
 
-def _judged(labelled: Sequence[_Labelled], rows: Array, sections: _Parts) -> list[bool]:
-    """Whether each labelled row sums up the whole table, or the section above or below it."""
+def _judged(labelled: Sequence[_Labelled], ledgers: Sequence[Ledger]) -> list[bool]:
+    """Whether each labelled row sums up all the rows, those of its part, or the section above or below it."""
     means = np.array([row.is_mean for row in labelled])
-    whole = sections.joined([0])
-    above, below = (_Parts(*(field[side] for field in sections)) for side in (slice(-1), slice(1, None)))
-    agrees = np.logical_or.reduce([_sum_up(rows, means, parts) for parts in (whole, above, below)])
+    rows = np.vstack([ledger.rows for ledger in ledgers])
+    owner = np.repeat(np.arange(len(ledgers)), [len(ledger.labelled) for ledger in ledgers])
+    within = _Parts.stacked([ledger.sections for ledger in ledgers])
+    after = np.arange(len(labelled)) + owner + 1  # where the section under each labelled row starts
+    across = within.joined([0, *after])
+    sections = [within[after - 1], within[after], across[:-1], across[1:]]
+    own = _Parts.stacked([ledger.sections.joined([0]) for ledger in ledgers])[owner]
+    wholes = [own, across.joined([0])]
+    # A grade such as "average" lies near the mean of the rows around it. Their mean stands at an end.
+    before = np.cumsum(within.counts.sum(axis=1))
+    first = np.searchsorted(owner, owner) + owner
+    above = before[after - 1] - before[first] + within.counts[first].sum(axis=1)
+    amid = (above > 0) & (above < own.counts.sum(axis=1))
+    grade = amid & np.array([bool(re.fullmatch(_GRADE, row.label)) for row in labelled])
+
+    def sum_up(sets: Iterable[_Parts]) -> Array:
+        return np.asarray(np.logical_or.reduce([_sum_up(rows, means, parts) for parts in sets]))
+
+    agrees = sum_up(sections) | (sum_up(wholes) & ~grade)
     # A firm that is called Total belongs in the real total.
     data = _Parts.of(np.where(agrees[:, None], np.nan, rows))
-    with_data = whole._replace(
+    whole = wholes[1]
+    with_data = replace(
+        whole,
         sums=whole.sums + data.sums.sum(axis=0) - data.sums,
         counts=whole.counts + data.counts.sum(axis=0) - data.counts,
     )
-    agrees |= _sum_up(rows, means, with_data)
+    agrees |= sum_up([with_data]) & ~grade
     # Among many rows of one category, a few agree by chance.
     balance = Counter[str]()
     for row, agreed in zip(labelled, agrees, strict=True):
         balance[row.label] += 1 if agreed else -1
-    return [agreed and balance[row.label] >= 0 for row, agreed in zip(labelled, agrees, strict=True)]
+    return [bool(agreed) and balance[row.label] >= 0 for row, agreed in zip(labelled, agrees, strict=True)]
 
 
 def _sum_up(rows: Array, means: Array, parts: _Parts) -> Array:

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,13 @@ from fitline.core.source import Array
 from fitline.core.text import quoted
 from fitline.data.request import Reading
 from fitline.data.tables.columns import choice
-from fitline.data.tables.columns.cells import present, tidy
-from fitline.data.tables.columns.dates import Dates, parse_dates
+from fitline.data.tables.columns.cells import Reader, Values, known, tidy
+from fitline.data.tables.columns.days import is_day, is_duration
+from fitline.data.tables.columns.evidence import Kind, Style
 from fitline.data.tables.columns.labels import Labels
-from fitline.data.tables.columns.numbers import Numbers
 from fitline.data.tables.columns.spelling import is_number, typed_number
-from fitline.data.tables.table import Batch, Table
+from fitline.data.tables.columns.typed import parse_dates, parse_durations
+from fitline.data.tables.table import Table
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,
@@ -41,43 +42,49 @@ class Comparison:
         self._compare = _OPERATORS[sign]
         self._orders = "<" in sign or ">" in sign
         self.selects = self._compare is operator.eq
-        kind = choice.kind_of(table, self.column, reading)
-        dtype = table.sample(self.column).dtype
-        unseen = dtype == pl.String and not present(table.sample(self.column), reading).count()
-        self.reader: Numbers | Dates | Labels
-        self._value: Any = self.text
-        if kind == "dates" and self.text:
-            self.reader = Dates(table, self.column, reading)
-            self._value = parse_dates([self.text], reading.date_format)[0]
-        elif is_number(self.text) and (kind == "numbers" or self._orders or unseen):
-            self.reader = Numbers(table, self.column, reading)
-            self._value = typed_number(self.text, reading.decimal or ".")
-        elif (
-            kind == "numbers"
-            and dtype != pl.Boolean
-            and self.text
-            and (self._orders or not _is_word(self.text))
-        ):
+        cells = table.sample(self.column)
+        kind = choice.kind_among(cells, reading)
+        self._is_boolean = cells.dtype == pl.Boolean
+        self.kind: Kind | None = None  # if the cells are compared as text
+        if self.text and (kind == "dates" or (kind is None and is_day(self.text))):
+            self.kind = "dates"
+        elif kind in ("durations", None) and is_duration(self.text) and self.text.count(":") == 2:
+            self.kind = "durations"
+        elif is_number(self.text) and (kind in ("numbers", None) or self._orders):
+            self.kind = "numbers"
+        elif kind == "numbers" and not self._is_boolean and self.text and not self._is_word():
             raise OptionError(
                 f"--where {quoted(test)}: {table.mention(self.column)} holds numbers, but "
                 f"{quoted(self.text)} is not one. Give each comparison its own --where."
             )
-        else:
-            self.reader = Labels(table, self.column, replace(reading, missing=()))
-            self._value = self.text.capitalize() if dtype == pl.Boolean else self.text
 
-    def passes(self, batch: Batch) -> tuple[Array, Array | None]:
+    def passes(self, reader: Reader, values: Values) -> tuple[Array, Array | None]:
         """The rows that pass, and those whose cell cannot be put in order."""
-        values = self.reader.read(batch)
-        if isinstance(self.reader, Labels):
-            verdicts = [self._compare(str(label), self._value) for label in self.reader.labels]
-            empty = not self._orders and self._compare("", self._value)
+        if isinstance(reader, Labels):
+            text = self.text.capitalize() if self._is_boolean else self.text
+            verdicts = [self._compare(str(label), text) for label in reader.labels]
+            empty = not self._orders and self._compare("", text)
             return np.array([*verdicts, empty])[values.array], None
-        known = values.array == values.array if values.absent is None else ~values.absent
-        passed = self._compare(values.array, self._value) & known
+        passed = self._compare(values.array, _value(self.text, reader.style, reader.reading.date_format))
+        passed &= known(values)
         if values.bad is not None and self._compare is not operator.eq:
             passed |= values.bad
         return passed, values.bad if self._orders else None
+
+    def _is_word(self) -> bool:
+        return not self._orders and not re.search(r"[\s<>=&|]", self.text)
+
+
+@lru_cache(maxsize=64)
+def _value(text: str, style: Style, date_format: str | None) -> Any:
+    """What is compared with, spelled as its column is."""
+    if style.kind == "numbers":
+        return typed_number(text, style.mark)
+    return (
+        parse_dates([text], date_format, style.last_year)
+        if style.kind == "dates"
+        else parse_durations([text])
+    )[0]
 
 
 def _split(table: Table, test: str) -> tuple[str, str, str]:
@@ -97,7 +104,3 @@ def _split(table: Table, test: str) -> tuple[str, str, str]:
 
 def _unquoted(text: str) -> str:
     return re.sub(r"""^(["'`])(.*)\1$""", r"\2", tidy(text))
-
-
-def _is_word(text: str) -> bool:
-    return not re.search(r"[\s<>=&|]", text)

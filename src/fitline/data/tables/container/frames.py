@@ -14,11 +14,11 @@ import polars as pl
 
 from fitline.core.errors import DataError
 from fitline.data.tables.container.files import File, failures
-from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Table
+from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Plain, Table
 
 _STREAMED_ROWS = 250_000
+_DECIMAL_DIGITS = 38
 _SLICED_ROWS = 1_000_000
-_ROWS_SEARCHED = 20_000  # for a totals row, besides the last
 
 
 def frame_table(data: Any) -> Table:
@@ -46,7 +46,7 @@ class PolarsTable(Table):
     def sample(self, column: int) -> pl.Series:
         return self._head.to_series(column).alias("")  # polars takes some names for patterns
 
-    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
+    def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         if isinstance(self._frame, pl.DataFrame):
             yield from _sliced(pl.DataFrame([self._frame.to_series(c).alias(str(c)) for c in columns]))
             return
@@ -74,13 +74,10 @@ class ParquetTable(PolarsTable):
             frame = self._parquet()
             super().__init__(frame)
             self._height = frame.select(pl.len()).collect().item()
-            texts = [pl.nth(i).alias(str(i)) for i, kind in enumerate(self._head.dtypes) if kind == pl.String]
-            ends = [frame.select(texts).head(_ROWS_SEARCHED), frame.select(texts).tail(SAMPLE_ROWS)]
-            self._texts = pl.concat(ends).collect() if texts else None
 
-    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
-        for batch in super().batches(columns, plain, notes):
-            yield replace(batch, texts=self._texts) if 1 in batch.lines else batch
+    def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
+        for batch in super().batches({*columns, *self.text_columns()}, plain, notes):
+            yield replace(batch, texts=batch.cells)
 
     def _parquet(self, **options: Any) -> pl.LazyFrame:
         return pl.scan_parquet(self._file.seekable_source(), glob=False, hive_partitioning=False, **options)
@@ -122,7 +119,7 @@ class PandasTable(Table):
             return self._converted[column][:SAMPLE_ROWS]
         return _from_pandas(self._column(column)[:SAMPLE_ROWS])
 
-    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
+    def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         for column in set(columns) - self._converted.keys():
             self._converted[column] = _from_pandas(self._column(column)).alias(str(column))
         return _sliced(pl.DataFrame([self._converted[column] for column in columns]))
@@ -140,7 +137,7 @@ class ArrowTable(Table):
     def sample(self, column: int) -> pl.Series:
         return _from_arrow(self._table.column(column)[:SAMPLE_ROWS])
 
-    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
+    def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         return _sliced(pl.DataFrame({str(c): _from_arrow(self._table.column(c)) for c in columns}))
 
 
@@ -193,7 +190,15 @@ def _from_pandas(cells: Any) -> pl.Series:
         return _from_pandas(pd.to_timedelta(objects).array)
     if kind == "time":
         return pl.Series(objects, dtype=pl.Time)
-    if kind == "decimal":  # with an exponent, 1.250 cannot pass for a thousand and more
+    if kind == "decimal":
+        given = [cell for cell in objects if cell is not None]
+        if all(cell.is_finite() for cell in given):
+            scale = max(0, *(-cell.as_tuple().exponent for cell in given))
+            if max(0, *(cell.adjusted() + 1 for cell in given)) + scale <= _DECIMAL_DIGITS:
+                return pl.Series([c if c is None else f"{c:f}" for c in objects]).cast(
+                    pl.Decimal(scale=scale)
+                )
+        # Text holds those that polars cannot. With an exponent, 1.250 cannot pass for a thousand and more.
         objects = [c if c is None else format(c, "e" if c != c.to_integral() else ".0f") for c in objects]
     texts = pl.Series([None if cell is None else str(cell) for cell in objects], dtype=pl.String)
     whole = texts.cast(pl.Int64, strict=False) if kind == "integer" else texts

@@ -89,7 +89,11 @@ def _check(reading: Reading) -> None:
     expect(reading.decimal in (".", ","), "decimal", "a point or a comma")
     expect(type(reading.sheet) in (str, int), "sheet", "a name or a position")
     expect(_is_encoding(reading.encoding), "encoding", "the name of an encoding, such as utf-8 or cp1251")
-    expect(_is_text(date_format) and re.search("%[^%]", date_format or ""), "date_format", "like '%d/%m/%Y'")
+    expect(
+        _is_text(date_format) and re.search("%[^%]|^none$", date_format or ""),
+        "date_format",
+        "like '%d/%m/%Y'",
+    )
     for option, texts in (("where", reading.where), ("missing", reading.missing)):
         expect(isinstance(texts, tuple | list) and all(map(_is_text, texts)), option, "a list of texts")
 

@@ -19,7 +19,7 @@ from fitline.data.tables.columns.choice import folded
 from fitline.data.tables.container.files import File, failures
 from fitline.data.tables.container.shapes import Record, chosen, flat_record, tables_in
 from fitline.data.tables.container.stored import as_text, has_commas
-from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Table, Wanted
+from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Plain, Table, Wanted
 
 MOST_CHARACTERS = 1 << 26  # of a document, or of one line of JSON Lines
 MOST_KEYS = 20_000
@@ -57,18 +57,21 @@ class JsonTable(Table):
                 raise DataError(f"{title} has more keys than the limit of {MOST_KEYS:,} columns.")
         if not self._kinds:
             raise DataError(f"{title} has no rows of data.")
+        self.stores_points = not self._commas
         self._keys = list(self._kinds)
         self.header = [key.encode(errors="replace").decode() for key in self._keys]
 
     def sample(self, column: int) -> pl.Series:
         return self._series(column, self._firsts[self._keys[column]])
 
-    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
+    def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
+        columns = {*columns, *self.text_columns()}
         for records, lines, share in self._pieces():
             cells = {
                 str(c): self._series(c, [record.get(self._keys[c]) for record in records]) for c in columns
             }
-            yield Batch(pl.DataFrame(cells), np.array(lines, dtype=np.int64), share)
+            frame = pl.DataFrame(cells)
+            yield Batch(frame, np.array(lines, dtype=np.int64), share, texts=frame)
 
     def _learn(self, key: str, values: list[Any]) -> None:
         firsts, kinds = self._firsts[key], set(map(type, values))

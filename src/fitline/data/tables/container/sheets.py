@@ -14,7 +14,7 @@ from fitline.data.tables.container.markup import Markup
 from fitline.data.tables.container.stored import as_text, has_commas
 from fitline.data.tables.dialect.grid import Grid
 from fitline.data.tables.dialect.shape import Row
-from fitline.data.tables.table import Batch, Notes, Wanted
+from fitline.data.tables.table import Batch, Notes, Plain, Wanted
 
 Cells = dict[int, list[Any]]  # the rows that are not empty, counted from 0
 PERCENTAGE = re.compile(r"\s*([-+−]?(?:[0-9]*[.,])?[0-9]+)\s*%\s*")
@@ -26,6 +26,8 @@ _UNCALCULATED = (
 
 
 class Sheet(Grid):
+    gives_all = True
+
     def __init__(self, title: str, cells: Cells, markup: Markup, wanted: Wanted, reading: Reading) -> None:
         self.title, self._cells = title, cells
         self._doubts: dict[int, str] = {}  # why a column cannot be used
@@ -45,6 +47,7 @@ class Sheet(Grid):
                 self._mend_percentages(column, markup.percentages)
         commas, mark = has_commas(cell for row in cells.values() for cell in row), reading.decimal or "."
         rows = [Row(n + 1, [as_text(cell, mark, commas) for cell in row]) for n, row in cells.items()]
+        self.stores_points = not commas
         del self._cells
         self._remarks = Notes()
         try:
@@ -63,7 +66,7 @@ class Sheet(Grid):
             if row + 1 > (self.top or 0) and column < len(self.header):
                 self._mended.setdefault(column, _UNCALCULATED.format(row + 1))
 
-    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
+    def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         for column in sorted(self._doubts.keys() & columns):
             raise DataError(f"{self.title}: {self.mention(column)} {self._doubts[column]}")
         notes.update(self._remarks)

@@ -12,6 +12,7 @@ from fitline.core.values import WHOLE_FLOATS
 from fitline.data.tables.columns.cells import PADDING
 from fitline.data.tables.dialect.body import Role, Rules
 from fitline.data.tables.dialect.shape import COMMENT_SIGNS, FIGURE, Row
+from fitline.data.tables.table import Plain
 
 _NEWLINE, _RETURN, _QUOTE = b'\n\r"'
 
@@ -30,7 +31,7 @@ class Bulk:
         separator: str,
         split: Callable[[Sequence[str], int], list[Row]],
         columns: Collection[int],
-        plain: Collection[int],
+        plain: Plain,
     ) -> None:
         self._rules, self._separator, self._split = rules, separator, split
         self._columns, self._plain = sorted(columns), plain
@@ -89,13 +90,13 @@ class Bulk:
         # polars takes some first letters for the mark of a packed file.
         shield = b"\n" if data[0] > ord("9") else b""
         width = max(self._fields, len(self._header))
-        for plain in (self._plain, ()) if self._plain else [()]:
+        for plain in (self._plain, {}) if self._plain else [{}]:
             rows = pl.scan_csv(
                 shield + data,
                 skip_lines=len(shield),
                 has_header=False,
                 separator=self._separator,
-                schema={str(column): pl.Float64 if column in plain else pl.String for column in range(width)},
+                schema={str(column): plain.get(column, pl.String) for column in range(width)},
                 missing_columns="insert",
             )
             try:

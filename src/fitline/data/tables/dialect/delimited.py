@@ -16,7 +16,7 @@ from fitline.data.tables.dialect.grid import Cells, Grid
 from fitline.data.tables.dialect.layout import names_in
 from fitline.data.tables.dialect.separator import likely_table, separator_of
 from fitline.data.tables.dialect.shape import Row
-from fitline.data.tables.table import Batch, Notes, Wanted
+from fitline.data.tables.table import Batch, Notes, Plain, Wanted
 
 MOST_COLUMNS = 20_000
 _PIECES_AHEAD = 4
@@ -44,16 +44,16 @@ class TextTable(Grid):
         self._remarks = Notes()
         self.keep(rows, self._remarks, more=self._more, unended=_unended(head, rows))
 
-    def batches(self, columns: Collection[int], plain: Collection[int], notes: Notes) -> Iterator[Batch]:
+    def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         if not self._more:
             notes.update(self._remarks)
             yield self._first.batch(columns, 1)
             return
         body = Body(self, self._rules, notes)
         yield from self._walk(body, columns, plain)
-        self.finish(body, lambda summed: self._walk(Body(self, self._rules, {}), summed, ()))
+        self.finish(body, lambda summed: self._walk(Body(self, self._rules, {}), summed, {}))
 
-    def _walk(self, body: Body, columns: Collection[int], plain: Collection[int]) -> Iterator[Batch]:
+    def _walk(self, body: Body, columns: Collection[int], plain: Plain) -> Iterator[Batch]:
         bulk = Bulk(self._rules, self.separator, self._split, columns, plain)
         fast = not self._spacing or self._spacing.cell is splitting.WORD
         line = self._first_line

@@ -1,0 +1,83 @@
+"""Hours, minutes and seconds: after a date, as a time of day, or as a duration."""
+
+import numpy as np
+import polars as pl
+
+from fitline.core.errors import DataError
+from fitline.core.source import Array
+from fitline.data.request import Reading
+from fitline.data.tables.columns import days
+from fitline.data.tables.columns.cells import Reader, Values, is_text, present, wrong_kind
+from fitline.data.tables.columns.cycles import DAY, Steps
+from fitline.data.tables.columns.evidence import Evidence, Unit
+from fitline.data.tables.columns.formats import clock_format
+from fitline.data.tables.table import Batch
+
+
+class Durations(Reader):
+    def read(self, batch: Batch, keep: Array | None = None) -> Values:
+        cells, bad = batch[self.column], None
+        if cells.dtype == pl.Duration:
+            return Values(cells.to_numpy())
+        if cells.dtype == pl.Time:
+            lengths = cells.cast(pl.Int64).cast(pl.Duration("ns"))
+        elif is_text(cells) or cells.null_count() == len(cells):
+            texts = present(cells, self.reading)
+            lengths = durations(texts)
+            short = lengths.is_null() & texts.str.contains(days.DURATION)
+            self.note_where("short time", short, batch)
+            bad = (lengths.is_null() & texts.is_not_null()).to_numpy()
+        else:
+            raise wrong_kind(self.table, self.column, cells.dtype, "durations")
+        array = lengths.to_numpy()
+        if (known := ~np.isnat(array)).any():
+            self.evidence.note("time", self.cell(batch, int(known.argmax())))
+            shares = array[known] / np.timedelta64(DAY.seconds, "s")
+            self.evidence.steps = self.evidence.steps.then(Steps.of(shares))
+        return Values(array, bad=bad)
+
+
+def durations(texts: pl.Series, *, short: bool = False) -> pl.Series:
+    """Null where a text is no duration. `short` takes 10:30 for hours and minutes."""
+    fields = texts.str.extract_groups(days.DURATION).struct.unnest()
+    whole = pl.col("second").is_not_null() | pl.col("half").is_not_null() | short
+    length = _length("ns") + pl.duration(days=_number("days"), time_unit="ns")
+    signed = pl.when(pl.col("minus").is_null()).then(length).otherwise(-length)
+    return fields.select(pl.when(whole & pl.col("hour").is_not_null()).then(signed)).to_series()
+
+
+def after_midnight(texts: pl.Series, unit: Unit) -> pl.Series:
+    """The time in UTC that follows each date, or zero if none does; null if it is no time of day."""
+    zone = (60 * _number("zone_hour") + _number("zone_minute")) * (1 - 2 * pl.col("sign").eq_missing("-"))
+    valid = (_number("hour") <= 24) & (_number("minute") < 60) & (_number("second") <= 60)
+    time = _length(unit) - pl.duration(minutes=zone, time_unit=unit)
+    return texts.str.extract_groups(days.CLOCK).struct.unnest().select(pl.when(valid).then(time)).to_series()
+
+
+def refuse_doubts(evidence: Evidence, reading: Reading) -> None:
+    if "short time" in evidence and "time" not in evidence:
+        raise DataError(
+            f"{evidence.firsts['short time']} could be hours and minutes (--date-format '%H:%M') or minutes "
+            "and seconds (--date-format '%M:%S'). Say which."
+        )
+    if evidence.steps.may_run_on and reading.date_format != "none":
+        cell = evidence.firsts["time"]
+        raise DataError(
+            f"{cell} and the times after it could be a clock's, which passes midnight. Give --date-format "
+            f"'{clock_format(cell.text)}' if they are, or --date-format none if they are durations."
+        )
+
+
+def _number(name: str) -> pl.Expr:
+    return pl.col(name).cast(pl.Int64).fill_null(0)
+
+
+def _length(unit: Unit) -> pl.Expr:
+    half, hour = pl.col("half").str.to_lowercase(), _number("hour")
+    return pl.duration(
+        hours=pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm")),
+        minutes=_number("minute"),
+        seconds=_number("second"),
+        nanoseconds=pl.col("fraction").str.pad_end(9, "0").str.head(9).cast(pl.Int64).fill_null(0),
+        time_unit=unit,
+    )

@@ -1,0 +1,57 @@
+"""From a column's evidence to its style, and to what is said about it."""
+
+from collections.abc import Iterator
+
+from fitline.data.request import Reading
+from fitline.data.tables.columns import calendar, clocks, codes, groups, hints, numbers
+from fitline.data.tables.columns.cells import Reader
+from fitline.data.tables.columns.clocks import Durations
+from fitline.data.tables.columns.cycles import Steps
+from fitline.data.tables.columns.dates import Dates
+from fitline.data.tables.columns.evidence import Evidence, Kind, Style
+from fitline.data.tables.columns.numbers import Numbers
+
+READERS: dict[Kind, type[Reader]] = {"numbers": Numbers, "dates": Dates, "durations": Durations}
+
+
+def kind_shown(evidence: Evidence) -> Kind:
+    """The kind that most of the parts' first cells have."""
+    votes = evidence.about("kind")
+    return max(READERS, key=lambda kind: votes.get(kind, 0))
+
+
+def decide(evidence: Evidence, reading: Reading) -> Style:
+    kind = kind_shown(evidence)
+    if kind == "dates":
+        order = calendar.orders(evidence)[0]
+        return Style(
+            kind,
+            order=order,
+            last_year=calendar.last_year(evidence, order),
+            unit="ns" if "nanoseconds" in evidence else "us",
+            steps_before=Steps() if evidence.steps.run_on else None,
+        )
+    return Style(kind, numbers.decimal_mark(evidence, reading), na_is_missing=groups.na_is_missing(evidence))
+
+
+def problem(text: str, evidence: Evidence, style: Style, reading: Reading) -> str:
+    """Why a cell is bad."""
+    if style.kind == "numbers":
+        return numbers.problem(text, evidence, style)
+    return calendar.problem(reading) if style.kind == "dates" else "is not a duration such as 1:30:00"
+
+
+def on_times(evidence: Evidence, style: Style, reading: Reading) -> Iterator[str]:
+    """Notes, or a refusal. These come before any bad cell, as a format may mend that too."""
+    if style.kind == "dates":
+        yield from calendar.verdict(evidence, style, reading)
+    elif style.kind == "durations":
+        clocks.refuse_doubts(evidence, reading)
+
+
+def on_values(evidence: Evidence, style: Style) -> Iterator[str]:
+    """Notes, or a refusal."""
+    yield from numbers.verdict(evidence, style)
+    codes.refuse(evidence)
+    yield from hints.verdict(evidence)
+    yield from groups.verdict(evidence, style)

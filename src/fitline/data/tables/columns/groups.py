@@ -1,0 +1,37 @@
+"""In a file, the marks that programs write for a missing value are no group. Words like "none" are."""
+
+import re
+from collections.abc import Iterator
+
+from fitline.data.labels import tidy
+from fitline.data.tables.columns.cells import guesses_missing
+from fitline.data.tables.columns.evidence import Evidence, Style
+from fitline.data.tables.columns.labels import Labels
+
+_MARKS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "."}
+
+
+class GroupLabels(Labels):
+    def _position(self, cell: object) -> int:
+        text = tidy(str(cell))
+        if text in self._missing or not guesses_missing(self.table, self.reading):
+            return super()._position(cell)
+        if text in _MARKS:
+            self.evidence.note(("mark", text))
+            return -1 if text != "NA" or self.style.na_is_missing else super()._position(cell)
+        if not re.fullmatch("[A-Z]{2,5}", text):
+            self.evidence.note("label that is no code")
+        return super()._position(cell)
+
+
+def na_is_missing(evidence: Evidence) -> bool:
+    """Among other codes, NA is North America or Namibia."""
+    return ("mark", "NA") in evidence and "label that is no code" in evidence
+
+
+def verdict(evidence: Evidence, style: Style) -> Iterator[str]:
+    for mark in evidence.about("mark"):
+        if mark != "NA" or style.na_is_missing:
+            yield f"{mark} in {evidence.column} is read as missing; --missing none makes it a group."
+        else:
+            yield f"NA in {evidence.column} is read as a group; --missing NA leaves it out."

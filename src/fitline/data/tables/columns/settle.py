@@ -1,0 +1,145 @@
+"""Deciding once how all the parts of a data set are read.
+
+Each part is read as its first rows suggest. The evidence of all is then added, and a part is read again only
+if the decision differs from its guess. The parts may be anywhere: only plans and findings travel.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from fitline.core.errors import DataError, FitlineError, OptionError
+from fitline.data.request import Reading
+from fitline.data.tables.columns import decision, faults, numbers, totals
+from fitline.data.tables.columns.cycles import Steps
+from fitline.data.tables.columns.evidence import Evidence, Style
+from fitline.data.tables.columns.scan import Findings, Plan, Scan
+
+T = TypeVar("T")
+_MOST_ROUNDS = 8  # three settle any data that stand still
+
+
+class Part(Protocol):
+    scan: Scan
+
+
+# Calls a function on some of the parts, each under its plan, and returns the results in the same order.
+Each = Callable[[Callable[[Any], Any], Mapping[int, Plan | None]], list[Any]]
+
+
+@dataclass(frozen=True)
+class Settled(Generic[T]):
+    plans: list[Plan]
+    results: list[T]
+    notes_of_parts: list[list[str]]
+    notes: list[str]  # about the data as a whole
+
+
+def settle(each: Each, count: int, reading: Reading, use: Callable[[Any], T]) -> Settled[T]:
+    """`use` reads a part to its end. Its results under the final decision are returned."""
+    outcomes: dict[int, tuple[Findings, T | FitlineError]] = {}
+    stale: dict[int, Plan | None] = dict.fromkeys(range(count))
+    removals: list[totals.Removal] | None = None
+    for _ in range(_MOST_ROUNDS):
+        outcomes.update(zip(stale, each(partial(_attempt, use), stale), strict=True))
+        found = [outcomes[part][0] for part in range(count)]
+        evidence = [Evidence.of(slot) for slot in zip(*(part.evidence for part in found), strict=True)]
+        styles = [decision.decide(slot, reading) for slot in evidence]
+        plans = _plans(found, styles, any(map(numbers.needs_witnesses, evidence)))
+        if removals is None and any(part.labelled for part in found):
+            with np.errstate(all="ignore"):
+                removals = totals.removals(each(_ledger, dict(enumerate(plans))))
+        if removals:
+            plans = [replace(plan, totals=gone.lines) for plan, gone in zip(plans, removals, strict=True)]
+        stale = {part: plan for part, plan in enumerate(plans) if plan != found[part].plan}
+        if not stale:
+            break
+    else:
+        raise DataError("The data change while they are being read. Fit a copy of them.")
+    notes = _verdict(found, evidence, styles, reading)
+    results = []
+    for _, result in outcomes.values():
+        if isinstance(result, FitlineError):
+            raise result
+        results.append(result)
+    own = [[*part.notes, *(removals[n].notes if removals else ())] for n, part in enumerate(found)]
+    return Settled([replace(plan, settled=True) for plan in plans], results, own, notes)
+
+
+def settle_here(parts: Sequence[Part], reading: Reading, use: Callable[[Any], T]) -> Settled[T]:
+    """Settle parts that are open in this process. They can then be read any number of times."""
+
+    def each(function: Callable[[Any], Any], plans: Mapping[int, Plan | None]) -> list[Any]:
+        for number, plan in plans.items():
+            parts[number].scan.plan = plan
+        return [function(parts[number]) for number in plans]
+
+    settled = settle(each, len(parts), reading, use)
+    each(lambda _: None, dict(enumerate(settled.plans)))
+    return settled
+
+
+def _attempt(use: Callable[[Any], T], part: Part) -> tuple[Findings, T | FitlineError]:
+    """A fault in the rows may be due to a wrong guess, so it waits for the decision."""
+    result: T | FitlineError
+    try:
+        result = use(part)
+    except FitlineError as error:
+        result = error
+        for _ in part.scan.batches():
+            pass
+    return part.scan.findings, result
+
+
+def _ledger(part: Part) -> totals.Ledger | None:
+    return part.scan.ledger()
+
+
+def _plans(found: Sequence[Findings], styles: Sequence[Style], witnesses: bool) -> list[Plan]:
+    plans, before = [], [Steps()] * len(styles)
+    for part in found:
+        own = tuple(
+            style if style.steps_before is None else style._replace(steps_before=steps)
+            for style, steps in zip(styles, before, strict=True)
+        )
+        before = [steps.then(slot.steps) for steps, slot in zip(before, part.evidence, strict=True)]
+        # What has once been looked at stays in view, or decisions could go round in a circle.
+        new_mark = any(new.mark != old.mark for new, old in zip(own, part.plan.styles, strict=True))
+        plans.append(
+            replace(
+                part.plan,
+                styles=own,
+                witnesses=part.plan.witnesses or (witnesses and not part.witnessed),
+                as_text=part.plan.as_text or new_mark,
+            )
+        )
+    return plans
+
+
+def _verdict(
+    found: Sequence[Findings], evidence: Sequence[Evidence], styles: Sequence[Style], reading: Reading
+) -> list[str]:
+    """Notes on the decision. Refuses whatever it leaves in doubt, and any bad cell."""
+    options = ("--date-format", reading.date_format, "dates"), ("--decimal", reading.decimal, "numbers")
+    for option, given, kind in options:
+        if given and not any(f"heeds {option}" in slot for slot in evidence):
+            raise OptionError(f"{option} is for {kind} written as text, and no column in use holds those.")
+    columns = list(zip(evidence, styles, strict=True))
+    notes = [note for column in columns for note in decision.on_times(*column, reading)]
+    for part in found:
+        if cell := part.faults.first:
+            problem = decision.problem(cell.text, *columns[part.faults.slot], reading)
+            raise DataError(f"{cell} {problem}. {faults.advice([each.faults for each in found])}")
+    notes += [note for column in columns for note in decision.on_values(*column)]
+    for part in found:
+        if part.last_sum:
+            (place, above), top = part.last_sum, part.faults.top
+            total, data = (f"Give --lines {top}-{above}", top) if len(found) == 1 else ("Remove it", 1)
+            raise DataError(
+                f"{place}: the last row is the sum of the others, but has no label. {total} if it is a "
+                f"total, or give --lines {data}- if it is data."
+            )
+    return list(dict.fromkeys(notes))
