@@ -23,6 +23,9 @@ AMID = {
     "a remark after the last cell": ALIGNED[:-1] + "  Not yet checked\n",
     "remarks after most rows": " x     y\n10   2.5\n20     4  Draft\n30     7  Draft\n",
     "a remark and an empty cell": " x  z    y  w\n10  1  2.5  9\n20  1    4  9\n30       7  9  Draft\n",
+    "mostly empty cells": "note  z  x   y\n      1  10  2.5\nok    1  20  4\n      2  30  7\n",
+    "a column that is always empty": "x   note  y\n10        2.5\n20        4\n30        7\n",
+    "a count of rows below": "x y\n10 2.5\n20 4\n30 7\n(3 rows)\n",
     "a first column with no name": "        x     y\n1991   10   2.5\n1995   20     4\n1999   30     7\n",
     "spaces and one tab": 'x y name\n10   2.5\t"a b"\n20   4.\t"c d"\n30   7.\t"e"\n',
     "plotting commands": '# x and y\n@    title "T"\n@TYPE xy\nx y\n10 2.5\n20 4\n@ s1 on\n30 7\n',
@@ -47,12 +50,25 @@ def test_a_table_is_found_amid_other_text(read, kind):
         ("10,0 mg 2,5\n20,0 mg 4,0\n30,0 mg 7,0\n", (1, 3)),
         ('1   10   2.5\t"a b"\n1   20   4.\t"c"\n1   30   7.\t"d"\n', (2, 3)),
         ("Survey, wave two\n10,0;2,5\n20,0;4,0\n30,0;7,0\n", (1, 2)),
+        ("10,0 2,5\n20,0 4,0\n30,0 7,0\n\nSource: a survey, 2021\n", (1, 2)),
         ("Flat 1,10,2.5\nFlat 2,20,4\nFlat 3,30,7\n", (2, 3)),
     ],
 )
 def test_a_table_with_no_header_is_cut_rightly(read, text, columns):
     table = read(text, *columns)
     assert (table.names, table.pairs) == (("x", "y"), PAIRS)
+
+
+def test_a_space_after_a_decimal_comma_parts_no_thousands(read):
+    assert read("1,25 697\n2,5 203\n").pairs == [(1.25, 697), (2.5, 203)]
+
+
+def test_a_title_that_fits_the_columns_is_no_row(read):
+    assert read("Made 2021-03-04 10:00\n\nn x y\na 10 2.5\nb 20 4\nc 30 7\n").pairs == PAIRS
+
+
+def test_a_remark_is_reported(read):
+    assert 'remarks after the last column, such as "Draft"' in read(f"{ALIGNED[:-1]}  Draft\n", "x", "y").notes
 
 
 BELOW = {

@@ -108,8 +108,11 @@ def test_what_is_ignored_is_reported(read):
     assert 'below the table, from "Source: own work"' in notes
 
 
-def test_a_row_cut_short_at_the_end_is_reported(read):
-    table = read("x,y,z\n1,2.5,0\n2,4,0\n3,7,0\n4,1", "x", "y")
+@pytest.mark.parametrize(
+    "text", ["x,y,z\n1,2.5,0\n2,4,0\n3,7,0\n4,1", "x  y    z\n1  2.5  0\n2  4.0  0\n3  7.0  0\n4  1"]
+)
+def test_a_row_cut_short_at_the_end_is_reported(read, text):
+    table = read(text, "x", "y")
     assert table.pairs == PAIRS and "cut short" in table.notes
 
 

@@ -1,7 +1,7 @@
 """The rows under the header, in order: which are data, and where the table ends."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from enum import Enum, auto
 
 from fitline.core.errors import DataError
@@ -14,8 +14,6 @@ from fitline.data.tables.table import Notes, Table
 
 _FOOTNOTE = r"[^\W\d][\w ]*: |[*†©]+ ?\w|[(\[]?\w[)\]] |(?:\S+ ){4}"
 _ODD_START = re.compile(rf"\s*(?:[{COMMENT_SIGNS}]|{_FOOTNOTE})")
-
-Placer = Callable[[Row], list[str] | None]
 
 
 class Role(Enum):
@@ -30,10 +28,9 @@ class Role(Enum):
 class Rules:
     """What a row is, wherever it stands. The fast way and the exact way both ask here."""
 
-    def __init__(self, layout: Layout, separator: str, placed: Placer | None) -> None:
-        self.layout, self._shape, self._separator, self._placed = layout, layout.shape, separator, placed
+    def __init__(self, layout: Layout, separator: str) -> None:
+        self.layout, self._shape, self._separator = layout, layout.shape, separator
         self._heading = layout.heading.squeezed if layout.heading else None
-        self._ends_with_number = self._shape.fields - 1 in self._shape.numeric
 
     def role(self, row: Row, *, after_gap: bool = False) -> Role:
         shape, cells, squeezed = self._shape, row.cells, row.squeezed
@@ -59,15 +56,9 @@ class Rules:
     def fitted(self, row: Row) -> list[str] | None:
         """One cell for each column, or None if it is unclear which cell is which."""
         cells, fields, width = row.cells, self._shape.fields, len(self.layout.header)
-        if self._placed and len(cells) != fields:
-            if (placed := self._placed(row)) is None:
-                return None
-            cells = placed
-        elif self._placed and self._ends_with_number and kind_of_cell(cells[-1]) == "word":
-            cells = self._placed(row) or cells  # a remark may make up for an empty cell
         if len(cells) == width == fields:
             return cells
-        if "".join(cells[width:]).strip(PADDING) or (len(cells) != fields and self._may_be_torn(cells)):
+        if "".join(cells[width:]).strip(PADDING) or (len(cells) != fields and self._may_be_shifted(cells)):
             return None
         return (cells + [""] * width)[:width]
 
@@ -78,7 +69,8 @@ class Rules:
         words = sum(not FIGURE.match(word) for word in shape.words(row))
         fits = not words or (figures > words and len(row.filled) <= shape.fields)
         starts_alike = 0 in shape.gappy or bool(row.cells[0].strip(PADDING))
-        return fits and starts_alike and figures >= min(2, len(shape.numeric))
+        bare = row.values(2) == 2 and "word" not in map(kind_of_cell, row.cells)
+        return starts_alike and (bare or (fits and figures >= min(2, len(shape.numeric))))
 
     def _could_be_data(self, row: Row, words: list[str], values: int) -> bool:
         shape, filled = self._shape, row.filled
@@ -93,11 +85,11 @@ class Rules:
         sentence = words and (self._separator == " " or re.search(r"[\s:]", "".join(filled)))
         return whole and (not sentence or all(map(FIGURE.match, words)))
 
-    def _may_be_torn(self, cells: list[str]) -> bool:
+    def _may_be_shifted(self, cells: list[str]) -> bool:
         """A spare comma at the end is harmless, unless a comma within a cell can have pushed it there."""
         shape, last = self._shape, len(self.layout.header) - 1
         if self._separator != "," or len(cells) <= last:
-            return False
+            return self._separator == " "
         kind = kind_of_cell(cells[last])
         if len(cells) < shape.fields:
             return kind == "empty" and last not in shape.gappy
@@ -159,7 +151,7 @@ class Body:
                     break
             elif role is Role.NOTE:
                 self._held.append(row)
-            elif row.line == unended and len(row.cells) < self._fewest:
+            elif row.line == unended and self._length(row) < self._fewest:
                 self._notes["cut"] = (
                     f"Left out line {row.line}, {row.quote()}: the file seems to be cut short there."
                 )
@@ -169,7 +161,7 @@ class Body:
                     self._held = []
                 data.append(self._fitted(row))
                 self.stretches.add(row, after_gap)
-                self._after_header = False
+                self._fewest, self._after_header = min(self._fewest, self._length(row)), False
         return data
 
     def finish(self) -> None:
@@ -184,12 +176,15 @@ class Body:
     def _note(self, kind: str, sentence: str, row: Row) -> None:
         self._notes.setdefault(kind, f"{sentence}, from {self._table.row_word} {row.line}.")
 
+    def _length(self, row: Row) -> int:
+        """How far a row reaches. Aligned text has no separator to show an empty last cell."""
+        return len(row.cells) - (not row.cells[-1] and self._table.separator == " ")
+
     def _has_new_width(self, row: Row) -> bool:
         """Below a gap, that marks another table even if it has no header."""
         if len(row.cells) == self._layout.shape.fields or self.stretches.height < 2:
             return False
-        narrower = len(row.cells) < self._fewest and self._table.separator != " "
-        return (narrower or self._rules.fitted(row) is None) and self._rules.resumes(row)
+        return (len(row.cells) < self._fewest or self._rules.fitted(row) is None) and self._rules.resumes(row)
 
     def _fitted(self, row: Row) -> Row:
         cells = self._rules.fitted(row)
@@ -204,14 +199,10 @@ class Body:
                 f"{len(row.cells)} in {row.quote()}. {remedy} quotes around any cell that holds "
                 f"{'a space' if spaced else 'the separator'}."
             )
-        if len(row.cells) < self._fewest:
-            self._fewest = len(row.cells)
-            if not spaced:
-                self._notes.setdefault(
-                    "short", f"Rows with too few fields, from line {row.line}, are taken to lack the last."
-                )
-        elif spaced and row.cells[-1] not in "".join(cells):
-            self._note("remark", "Ignored remarks after the last column", row)
+        if len(row.cells) < min(fields, len(cells)):
+            self._notes.setdefault(
+                "short", f"Rows with too few fields, from line {row.line}, are taken to lack the last."
+            )
         return row._replace(cells=cells)
 
     def _second_table(self, title: Row, row: Row) -> DataError:

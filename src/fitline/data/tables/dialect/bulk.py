@@ -45,7 +45,7 @@ class Bulk:
         if (b'"' in data and data != text) or not _is_clean(data, chars):
             return None
         spare = range(len(self._header), self._fields)  # after a separator at the end of each line
-        lettered = chars.max() >= ord("A")
+        lettered = bool(chars.max() >= ord("A"))
         # Only if polars reads every column does it notice a row that is too long.
         simple = len(self._columns) == self._fields == len(self._header) and not lettered and b'"' not in data
         ends = None if simple else self._cell_ends(chars, b'"' in data)
@@ -53,7 +53,8 @@ class Bulk:
             return None
         worded = self._worded(chars, ends) if lettered and ends is not None else []
         signed = any(sign in data for sign in COMMENT_SIGNS.encode())
-        frame = self._frame(data, {*self._columns, *spare, *worded, *([0] if signed else [])})
+        watched = [0] * signed + [self._fields - 1] * (lettered and self._separator == " ")
+        frame = self._frame(data, {*self._columns, *spare, *worded, *watched})
         if frame is None or any(frame[str(column)].count() for column in spare):
             return None
         if simple and frame[:, -1].has_nulls() and self._cell_ends(chars, False) is None:
@@ -139,12 +140,10 @@ class Bulk:
             )
         except DataError:
             return False
-        width, rules = len(self._header), self._rules
-        return rules.role(rows[-1]) is Role.DATA and all(
-            rules.role(row) in (Role.DATA, Role.NOTE)
-            and rules.fitted(row) == (row.cells + [""] * width)[:width]
-            for row in rows
-        )
+        # In aligned text, an empty cell shows that the cells do not come in order.
+        moved = self._separator == " " and not all(all(row.cells) for row in rows)
+        roles = list(map(self._rules.role, rows))
+        return not moved and roles[-1] is Role.DATA and set(roles) <= {Role.DATA, Role.NOTE}
 
 
 def _is_clean(data: bytes, chars: Array) -> bool:

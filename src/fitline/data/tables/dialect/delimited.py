@@ -7,6 +7,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 
 from fitline.core.errors import DataError
+from fitline.core.text import quoted
 from fitline.data.request import Reading
 from fitline.data.tables.container.files import File
 from fitline.data.tables.dialect import pieces, splitting
@@ -38,20 +39,23 @@ class TextTable(Grid):
         self._check_width(lines)
         self._spacing = splitting.Spacing(heading, typical) if self.separator == " " else None
         rows = self._split(lines, self._first_line)
-        titled = self._spacing.with_names_fitted(rows) if self._spacing else rows
-        placed = self._spacing.placed if self._spacing else None
-        self.lay_out(titled, wanted, reading, more=self._more, placed=placed)
+        named = list(map(self._spacing.as_names, rows)) if self._spacing else rows
+        self.lay_out(named, wanted, reading, more=self._more)
         self._remarks = Notes()
         self.keep(rows, self._remarks, more=self._more, unended=_unended(head, rows))
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
-        if not self._more:
+        if self._more:
+            body = Body(self, self._rules, notes)
+            yield from self._walk(body, columns, plain)
+            self.finish(body, lambda summed: self._walk(Body(self, self._rules, {}), summed, {}))
+        else:
             notes.update(self._remarks)
             yield self._first.batch(columns, 1)
-            return
-        body = Body(self, self._rules, notes)
-        yield from self._walk(body, columns, plain)
-        self.finish(body, lambda summed: self._walk(Body(self, self._rules, {}), summed, {}))
+        if self._spacing and self._spacing.remark:
+            notes["remark"] = (
+                f"Ignored remarks after the last column, such as {quoted(self._spacing.remark)}."
+            )
 
     def _walk(self, body: Body, columns: Collection[int], plain: Plain) -> Iterator[Batch]:
         bulk = Bulk(self._rules, self.separator, self._split, columns, plain)
@@ -101,7 +105,7 @@ class TextTable(Grid):
 
     def _split(self, lines: Sequence[str], first: int) -> list[Row]:
         if self._spacing:
-            return splitting.spaced(lines, first, self._spacing.cell)
+            return self._spacing.rows(lines, first)
         return splitting.separated(lines, first, self.separator, self.place)
 
 

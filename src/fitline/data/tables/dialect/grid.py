@@ -10,7 +10,7 @@ import polars as pl
 from fitline.core.errors import DataError
 from fitline.data.request import Reading
 from fitline.data.tables.columns.choice import folded
-from fitline.data.tables.dialect.body import Body, Placer, Rules
+from fitline.data.tables.dialect.body import Body, Rules
 from fitline.data.tables.dialect.layout import Layout, find_layout, names_in
 from fitline.data.tables.dialect.shape import Row
 from fitline.data.tables.dialect.sums import first_sum
@@ -45,15 +45,7 @@ class Grid(Table):
 
     _first: Cells
 
-    def lay_out(
-        self,
-        rows: Sequence[Row],
-        wanted: Wanted,
-        reading: Reading,
-        *,
-        more: bool = False,
-        placed: Placer | None = None,
-    ) -> None:
+    def lay_out(self, rows: Sequence[Row], wanted: Wanted, reading: Reading, *, more: bool = False) -> None:
         # Of the comments at the top, only the last can be a header.
         written = [row for row in rows if not row.is_empty]
         top = next((i for i, row in enumerate(written) if not row.is_comment), len(written))
@@ -70,7 +62,7 @@ class Grid(Table):
             )
         self.header, self.notes, self.top = layout.header, layout.notes, layout.top
         self.row_names = [0] if layout.has_row_names else []
-        self._rules = Rules(layout, self.separator, placed)
+        self._rules = Rules(layout, self.separator)
 
     def keep(self, rows: Sequence[Row], notes: Notes, *, more: bool = False, unended: int = 0) -> None:
         """Take the data among the first rows."""

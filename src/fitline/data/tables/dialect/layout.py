@@ -50,7 +50,7 @@ def find_layout(
     below = [row for row in rows if (header is None or row.line > header.line) and not row.is_comment]
     block = _main_block(below, first=header is not None) or (below or rows)[-ROWS_JUDGED:]
     shape = Shape.of(block, named_missing(reading))
-    first = next((row for row in below if shape.numeric and shape.is_data(row)), below[-1] if below else None)
+    first = _first_data(below, shape, headed=header is not None)
     above = [row for row in rows if first is None or row.line < first.line]
     if header is None:
         alone = first and first is below[-1] and all(row.is_comment for row in above)
@@ -115,10 +115,20 @@ def _main_block(rows: Sequence[Row], *, first: bool) -> list[Row]:
             blocks += [[]] if ("value", "word") in kinds else []
         if count >= enough:
             blocks[-1].append(row)
-    largest = max(blocks, key=len)
+    largest = max(reversed(blocks), key=len)
     # Settings above a table have names beside their numbers. Bare numbers are a table of their own.
     bare = (b for b in blocks if b is largest or (len(b) > 1 and "word" not in map(kind_of_cell, b[0].cells)))
     return blocks[0] if first else next(bare)
+
+
+def _first_data(rows: Sequence[Row], shape: Shape, *, headed: bool) -> Row | None:
+    for row, following in pairwise(rows if shape.numeric else ()):
+        headed = headed or shape.is_heading(row)
+        # A title such as "Made 2021-03-04 10:00" may fit the columns by chance.
+        title = not headed and "word" in map(kind_of_cell, row.cells) and shape.is_heading(following)
+        if shape.is_data(row) and not title:
+            return row
+    return rows[-1] if rows else None
 
 
 def _names_by_number(first: Row, rows: Sequence[Row], shape: Shape) -> bool:

@@ -12,8 +12,10 @@ from fitline.data.tables.dialect.shape import COMMENT_SIGNS, Row, kind_of_cell, 
 from fitline.data.tables.table import SAMPLE_ROWS
 
 _SEPARATORS = "\t;|, "  # of equals, the first; a space stands for any run of spaces and tabs
+_PARTED = re.compile(f"[{_SEPARATORS}]")
 _NUMBER = re.compile(r"(?<!\w)[0-9]")  # unlike the digits in x1 or CO2
 _LOOSE_COMMA = re.compile(r"(?<![^\W\d]),|,(?! [^\W\d]|$)")  # unlike that in "Paris, Texas"
+_SPACED_DIGITS = re.compile(r"[0-9] [0-9]{3}\b")  # one number, or two
 _LINES_TRIED = 20
 _CELLS_TRIED = 50
 
@@ -21,7 +23,7 @@ _CELLS_TRIED = 50
 class _Merit(NamedTuple):
     fits_heading: bool
     values: int  # at most two in a row, for a comma makes more by tearing numbers apart
-    digits: int  # that lie in values
+    digits: int  # that surely lie in values
 
 
 def likely_table(lines: Sequence[str], names: set[str]) -> tuple[str, Sequence[str]]:
@@ -43,7 +45,7 @@ def likely_table(lines: Sequence[str], names: set[str]) -> tuple[str, Sequence[s
 
     best = max(range(len(runs)), key=weight)
     # Lines of one cell, such as rows of padding, say nothing.
-    parted = [line for line in runs[best] if re.search(f"[{_SEPARATORS}]", line.strip())]
+    parted = [line for line in runs[best] if _PARTED.search(line.strip())]
     return runs[best - 1][-1] if best else "", spread(parted or runs[best], 100)
 
 
@@ -79,7 +81,7 @@ def _merit(separator: str, heading: str, lines: Sequence[str]) -> _Merit | None:
     return _Merit(
         len(names) > 1 and len(names) in (fields, ending) and not (separator == "," and ", " in heading),
         sum(min(len(row), 2) for row in values),
-        _digits("".join(map("".join, values))),
+        _digits("".join(cell for row in values for cell in row if not _SPACED_DIGITS.search(cell))),
     )
 
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import islice
 from typing import Literal, NamedTuple, TypeVar
 
 from fitline.core.text import quoted
@@ -14,13 +13,14 @@ from fitline.data.tables.columns.days import is_date
 from fitline.data.tables.columns.spelling import is_number
 
 COMMENT_SIGNS = "#%@"
-FIGURE = re.compile(r"^\W*[0-9]")  # a value, or an attempt at one such as <0.5 or 12 kg
+FIGURE = re.compile(r"^[^\w(]*[0-9]|^\s*\([0-9.,]+\)")  # a value, or a try at one such as <0.5 or 12 kg
 ROWS_JUDGED = 40
 _CELLS_JUDGED = 50_000
 _CELLS_SEARCHED = 500
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _SHEET_ERROR = re.compile(r"#(?:[A-Z/0_]+[!?]|N/A|NV|#{2,})")
 _REMARK = re.compile(r"\s*(?:#+\s(?!of )|@\s|@\w+(?: +[A-Za-z][\w.]*)* *$)")
+_PUT_OUT = re.compile(r"\s*#[-+.0-9]")
 
 T = TypeVar("T")
 
@@ -58,8 +58,13 @@ class Row(NamedTuple):
         return quoted(" ".join(self.filled))
 
     def values(self, most: int) -> int:
-        found = (cell for cell in islice(self.cells, _CELLS_SEARCHED) if kind_of_cell(cell) == "value")
-        return len(list(islice(found, most)))
+        """How many values it has, up to so many."""
+        found = 0
+        for cell in self.cells[:_CELLS_SEARCHED]:
+            found += kind_of_cell(cell) == "value"
+            if found == most:
+                break
+        return found
 
 
 def is_remark(line: str) -> bool:
@@ -118,7 +123,7 @@ class Shape:
 
     def is_comment(self, row: Row) -> bool:
         """Also a row of numbers that a # has put out of use."""
-        return row.is_comment or (0 in self.numeric and bool(re.match(r"\s*#[-+.0-9]", row.cells[0])))
+        return row.is_comment or bool(_PUT_OUT.match(row.cells[0]) and 0 in self.numeric)
 
     def is_heading(self, row: Row) -> bool:
         """Words over the numbers, and more of them than a title has."""

@@ -2,15 +2,16 @@
 
 import csv
 import re
-from collections import Counter
+from bisect import bisect_left, bisect_right
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import pairwise
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from fitline.core.errors import DataError
 from fitline.data.tables.dialect.pieces import LONGEST_LINE, undecodable
-from fitline.data.tables.dialect.shape import Row, is_remark, kind_of_cell
-from fitline.data.tables.table import SAMPLE_ROWS
+from fitline.data.tables.dialect.shape import Row, is_remark, kind_of_cell, spread
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -22,6 +23,10 @@ _PHRASE = re.compile(rf"{_QUOTED}|[^ \t]+(?: [^ \t]+)*")
 _STAMPED = re.compile(rf"{_QUOTED}|(?:[0-9]+[-/.]){{2}}[0-9]+ [0-9]+:[^ \t]+(?: [AP]M\b)?|[^ \t]+")
 _NAMES = (_PHRASE, WORD, re.compile(rf"{_QUOTED}|[^ \t]+(?: [(\[][^)\]]*[)\]])?"))
 _END = "\ufffe"  # a last line, to be swallowed by a quote that is never closed
+_FORMS_TRIED = 6
+_LINES_TRIED = 20
+
+Span = tuple[int, int]
 
 
 def lines_of(data: bytes, first: int, place: Callable[[int], str]) -> list[str]:
@@ -83,48 +88,82 @@ class Spacing:
     """How a table that is parted by spaces cuts its lines, and where its columns lie on them."""
 
     def __init__(self, heading: str, lines: Sequence[str]) -> None:
-        self.cell = _cell_pattern(heading, lines)
-        found = [list(self.cell.finditer(line.expandtabs())) for line in lines]
-        # A remark can make up for an empty cell, so rows are alike only if they also end alike.
-        forms = [(len(cells), kind_of_cell(cells[-1][0]) == "word") for cells in found]
-        counts = Counter(forms)
-        usual = max(counts, key=lambda form: (counts[form], form[0]), default=(0, False))
-        self._fields = usual[0]
-        alike = (
-            [cell.span() for cell in cells] for cells, form in zip(found, forms, strict=True) if form == usual
-        )
-        columns = zip(*alike, strict=True)
-        spans = [(min(start for start, _ in column), max(end for _, end in column)) for column in columns]
-        apart = all(left[1] < right[0] for left, right in pairwise(spans))
-        self._spans = spans if apart and any("  " in line for line in lines) else []
+        padded = [line for line in lines if "  " in line]
+        self.cell = _cell_pattern(heading, padded if 2 * len(padded) > len(lines) else lines)
+        self.remark = ""  # the first that was left out
+        # A remark can make up for an empty cell, so lines are alike only if they also end alike.
+        alike = defaultdict[tuple[int, bool], list[str]](list)
+        for line in lines:
+            cells = self.cell.findall(line)
+            alike[len(cells), kind_of_cell(cells[-1]) == "word"].append(line)
+        groups = sorted(alike.values(), key=len, reverse=True)
+        self._fields = len(self.cell.findall(groups[0][0])) if groups else 0
+        self._spans: list[Span] = []
+        self._ends_with_word = True
+        # The full rows may be the fewest, or none: the columns are those under which most lines stand.
+        tried = spread(padded, _LINES_TRIED)
+        most = len(tried) // 2
+        for group in [*groups[:_FORMS_TRIED], [heading]] if 4 * len(padded) > len(lines) else ():
+            spans = self._spans_of(group) if any("  " in line for line in group) else []
+            if (
+                spans
+                and (count := sum(bool(self._placed(line, spans, join=False)) for line in tried)) > most
+            ):
+                self._spans, self._fields, most = spans, len(spans), count
+                self._ends_with_word = kind_of_cell(self.cell.findall(group[0])[-1]) == "word" and group != [
+                    heading
+                ]
 
-    def with_names_fitted(self, rows: Sequence[Row]) -> list[Row]:
-        """Rows of words are cut to fit the columns, where names hold spaces or one column has none."""
-        return [self._as_names(row) for row in rows[:SAMPLE_ROWS]] + list(rows[SAMPLE_ROWS:])
+    def rows(self, lines: Sequence[str], first: int) -> list[Row]:
+        rows = spaced(lines, first, self.cell)
+        return list(map(self._in_columns, rows)) if self._spans else rows
 
-    def placed(self, row: Row) -> list[str] | None:
-        """A row's cells under the columns they stand in, or None if one stands in none or in several."""
-        if not self._spans:
-            return None
-        cells, text = [""] * len(self._spans), row.text.expandtabs()
-        for match in self.cell.finditer(text):
-            start, end = match.span()
-            under = [i for i, (left, right) in enumerate(self._spans) if start < right and left < end]
-            if start > self._spans[-1][1] and text[start - 2] == " " and kind_of_cell(match[0]) == "word":
-                break  # a remark, set off from the last column
-            if len(under) != 1:
-                return None
-            cells[under[0]] = f"{cells[under[0]]} {_unquoted(match[0])}".strip()
-        return cells
-
-    def _as_names(self, row: Row) -> Row:
+    def as_names(self, row: Row) -> Row:
+        """A row of words cut to fit the columns, where names hold spaces or one column has none."""
         if len(row.cells) == self._fields or row.values(1):
             return row
         for way in (spaced([row.text], row.line, cell)[0] for cell in _NAMES):
             if len(way.cells) == self._fields:
                 return way
-        cells = self.placed(row) if len(row.cells) == self._fields - 1 > 1 and not row.is_comment else None
-        return row._replace(cells=cells) if cells and cells.count("") == 1 else row
+        short = len(row.cells) == self._fields - 1 > 1 and not row.is_comment
+        placed = short and self._placed(row.text, self._spans, join=False)
+        return row._replace(cells=placed[0]) if placed and not placed[1] else row
+
+    def _in_columns(self, row: Row) -> Row:
+        if len(row.cells) == self._fields and (self._ends_with_word or kind_of_cell(row.cells[-1]) != "word"):
+            return row
+        prose = len(row.cells) > 1 and "  " not in row.text.expandtabs()
+        if (
+            prose
+            or row.is_empty
+            or row.is_comment
+            or (not row.values(1) and "word" in map(kind_of_cell, row.cells))
+        ):
+            return row
+        if not (placed := self._placed(row.text, self._spans, join=True)):
+            return row
+        self.remark = self.remark or placed[1]
+        return row._replace(cells=placed[0])
+
+    def _spans_of(self, lines: Sequence[str]) -> list[Span]:
+        found = ([cell.span() for cell in self.cell.finditer(line.expandtabs())] for line in lines)
+        spans = [(min(column)[0], max(end for _, end in column)) for column in zip(*found, strict=False)]
+        return spans if all(left[1] < right[0] for left, right in pairwise(spans)) else []
+
+    def _placed(self, line: str, spans: Sequence[Span], *, join: bool) -> tuple[list[str], str] | None:
+        """The cell under each column, and any remark set off after the last; None if a cell stands astray."""
+        cells, text = [""] * len(spans), line.expandtabs()
+        for match in self.cell.finditer(text):
+            start, end = match.span()
+            under = range(
+                bisect_right(spans, start, key=itemgetter(1)), bisect_left(spans, end, key=itemgetter(0))
+            )
+            if under.start == len(spans) and text[start - 2] == " " and kind_of_cell(match[0]) == "word":
+                return cells, text[start:].strip()
+            if len(under) != 1 or (cells[under[0]] and not join):
+                return None
+            cells[under[0]] = f"{cells[under[0]]} {_unquoted(match[0])}".strip()
+        return cells, ""
 
 
 def _cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
