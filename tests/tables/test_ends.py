@@ -68,7 +68,9 @@ def test_a_title_that_fits_the_columns_is_no_row(read):
 
 
 def test_a_remark_is_reported(read):
-    assert 'remarks after the last column, such as "Draft"' in read(f"{ALIGNED[:-1]}  Draft\n", "x", "y").notes
+    assert (
+        'remarks after the last column, such as "Draft"' in read(f"{ALIGNED[:-1]}  Draft\n", "x", "y").notes
+    )
 
 
 BELOW = {

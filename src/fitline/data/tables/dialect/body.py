@@ -12,7 +12,7 @@ from fitline.data.tables.dialect.shape import COMMENT_SIGNS, FIGURE, Row, kind_o
 from fitline.data.tables.dialect.sums import Stretches
 from fitline.data.tables.table import Notes, Table
 
-_FOOTNOTE = r"[^\W\d][\w ]*: |[*†©]+ ?\w|[(\[]?\w[)\]] |(?:\S+ ){4}"
+_FOOTNOTE = r"[^\W\d][\w ]*:(?: |$)|[*†©]+ ?\w|[(\[]?\w[)\]] |(?:\S+ ){4}"
 _ODD_START = re.compile(rf"\s*(?:[{COMMENT_SIGNS}]|{_FOOTNOTE})")
 
 
@@ -46,10 +46,10 @@ class Rules:
             return Role.COMMENT
         words, values = shape.words(row), shape.tally(row)["value"]
         could_be_data = self._could_be_data(row, words, values)
-        if words and not figured and not (values and could_be_data):
-            set_off = not values and (after_gap or len(row.filled) == 1 < shape.fields)
-            spoilt = could_be_data and all(word[0] == "#" or FIGURE.match(word) for word in words)
-            if not spoilt and (set_off or len(set(words)) > 1 or self.fitted(row) is None):
+        spoilt = could_be_data and all(word[0] == "#" or FIGURE.match(word) for word in words)
+        if not (figured or spoilt or (values and could_be_data)):
+            set_off = words and not values and (after_gap or len(row.filled) == 1 < shape.fields)
+            if set_off or len(set(words)) > 1 or self.fitted(row) is None:
                 return Role.TITLE
         return Role.DATA if could_be_data else Role.NOTE
 
@@ -80,7 +80,7 @@ class Rules:
         if len(filled) == 1 < shape.fields:
             return bool(values or (words and re.fullmatch(r"[-+]?[0-9]\S*", filled[0])))
         if values:
-            return whole or values >= len(words) + (filled[0] in words)
+            return whole or values >= len(words) + bool(words and kind_of_cell(filled[0]) == "word")
         # Cells that are all bad are still blamed, unless they read like a sentence.
         sentence = words and (self._separator == " " or re.search(r"[\s:]", "".join(filled)))
         return whole and (not sentence or all(map(FIGURE.match, words)))

@@ -96,23 +96,23 @@ class Spacing:
         for line in lines:
             cells = self.cell.findall(line)
             alike[len(cells), kind_of_cell(cells[-1]) == "word"].append(line)
-        groups = sorted(alike.values(), key=len, reverse=True)
-        self._fields = len(self.cell.findall(groups[0][0])) if groups else 0
+        forms = sorted(alike, key=lambda form: len(alike[form]), reverse=True)[:_FORMS_TRIED]
+        self._fields, self._ends_with_word = forms[0] if forms else (0, False)
         self._spans: list[Span] = []
-        self._ends_with_word = True
         # The full rows may be the fewest, or none: the columns are those under which most lines stand.
-        tried = spread(padded, _LINES_TRIED)
+        ways = [(_spans(alike[form], self.cell), form[1]) for form in forms]
+        if len(names := _spans([heading], _PHRASE)) > self._fields:
+            ways = sorted([*ways, (names, False)], key=lambda way: len(way[0]) != len(names))
+        tried = spread(padded, _LINES_TRIED) if 4 * len(padded) > len(lines) else []
         most = len(tried) // 2
-        for group in [*groups[:_FORMS_TRIED], [heading]] if 4 * len(padded) > len(lines) else ():
-            spans = self._spans_of(group) if any("  " in line for line in group) else []
-            if (
-                spans
-                and (count := sum(bool(self._placed(line, spans, join=False)) for line in tried)) > most
-            ):
-                self._spans, self._fields, most = spans, len(spans), count
-                self._ends_with_word = kind_of_cell(self.cell.findall(group[0])[-1]) == "word" and group != [
-                    heading
-                ]
+        for spans, ends_with_word in ways:
+            if spans and (count := sum(bool(self._placed(line, spans, join=False)) for line in tried)) > most:
+                self._spans, self._fields, self._ends_with_word, most = (
+                    spans,
+                    len(spans),
+                    ends_with_word,
+                    count,
+                )
 
     def rows(self, lines: Sequence[str], first: int) -> list[Row]:
         rows = spaced(lines, first, self.cell)
@@ -145,11 +145,6 @@ class Spacing:
         self.remark = self.remark or placed[1]
         return row._replace(cells=placed[0])
 
-    def _spans_of(self, lines: Sequence[str]) -> list[Span]:
-        found = ([cell.span() for cell in self.cell.finditer(line.expandtabs())] for line in lines)
-        spans = [(min(column)[0], max(end for _, end in column)) for column in zip(*found, strict=False)]
-        return spans if all(left[1] < right[0] for left, right in pairwise(spans)) else []
-
     def _placed(self, line: str, spans: Sequence[Span], *, join: bool) -> tuple[list[str], str] | None:
         """The cell under each column, and any remark set off after the last; None if a cell stands astray."""
         cells, text = [""] * len(spans), line.expandtabs()
@@ -164,6 +159,14 @@ class Spacing:
                 return None
             cells[under[0]] = f"{cells[under[0]]} {_unquoted(match[0])}".strip()
         return cells, ""
+
+
+def _spans(lines: Sequence[str], cell: re.Pattern[str]) -> list[Span]:
+    """Where each column lies, if these lines of equal length are padded into columns."""
+    found = ([match.span() for match in cell.finditer(line.expandtabs())] for line in lines)
+    spans = [(min(column)[0], max(end for _, end in column)) for column in zip(*found, strict=True)]
+    apart = all(left[1] < right[0] for left, right in pairwise(spans))
+    return spans if apart and any("  " in line for line in lines) else []
 
 
 def _cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
