@@ -160,3 +160,9 @@ def test_a_fault_that_is_due_to_a_wrong_guess_is_forgotten(save):
     paths = saved(save, [[(1, "-1,000"), (2, "2,000")], [(4, "4,0")]])
     found = fitline.fit("x", "y", data=paths, missing=-1, log="y")
     assert (found.rows, found.skipped) == (2, 1)
+
+
+def test_an_empty_partition_needs_no_choice_of_columns():
+    frame = pd.DataFrame({"name": list("abcd"), "x": list("1234"), "y": list("2479")})
+    parts = dd.from_pandas(frame, npartitions=2)
+    assert fitline.fit(data=parts[parts.name > "b"]).slope == 2

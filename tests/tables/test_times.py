@@ -156,3 +156,21 @@ def test_weights_are_numbers(save):
 def test_predictions_at_typed_durations(command, save):
     ran = command("fit", save(column("0:00:00", "0:01:00", "0:02:00")), "--at", "1:00:00")
     assert ran.status == 0 and " 60" in ran.words
+
+
+def test_where_takes_times_of_day_as_they_are_written(read):
+    text = "t,x,y\n" + "".join(f"{hour % 24}:00,{hour},1\n" for hour in range(0, 48, 6))
+    table = read(text, "x", "y", where=["t<7:00"], date_format="%H:%M")
+    assert [x for x, _ in table.pairs] == [0, 6, 24, 30]
+
+
+def test_durations_have_totals(read):
+    text = "task,planned,taken\na,1:00:00,1:30:00\nb,2:00:00,2:10:00\nTotal,3:00:00,3:40:00\n"
+    assert read(text).lines == [2, 3]
+
+
+@pytest.mark.parametrize(
+    "cells", [(1.2, 2.2, 3.2), (1.19, 2.2), (200_012, 200_113), (1.2011, 1.2013, 1.1998)]
+)
+def test_ordinary_numbers_are_not_asked_about(read, cells):
+    assert [x for x, _ in read(column(*cells)).pairs] == list(cells)

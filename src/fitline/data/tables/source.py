@@ -37,7 +37,9 @@ class TableSource:
         table = opened(data, Wanted([c for c in named if c is not None], usable=2), reading, progress)
         table.part = part
         self.place = table.place
-        is_empty = bool(table.title) and not any(len(table.sample(c)) for c in range(len(table.header)))
+        is_empty = bool(table.title or part) and not any(
+            len(table.sample(c)) for c in range(len(table.header))
+        )
         x, y, weight, group = (None if wanted is None else choice.find(table, wanted) for wanted in named)
         if is_empty:
             x, y = x or 0, y or 0  # there are no cells to choose by

@@ -41,6 +41,8 @@ def known(values: Values) -> Array:
 class Reader(ABC):
     """One reading of a column: turns its cells into values in one style, and notes what they show."""
 
+    follows_order = True  # whether times may run on from row to row
+
     def __init__(self, table: Table, column: int, reading: Reading, style: Style) -> None:
         self.table, self.column, self.reading, self.style = table, column, reading, style
         self.evidence = Evidence(table.mention(column))

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 import polars as pl
 
@@ -26,6 +27,7 @@ from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.table import Table
 
 _MISSING = re.compile(MISSING_MARK)
+_KINDS = WeakKeyDictionary[Table, dict[int, Kind | Literal["other"] | None]]()  # each is asked for often
 _MOST_LISTED = 40
 _CELLS_JUDGED = 30
 _INDEX_NAMES = ("", "unnamed:0", "rownames", "__index_level_0__")  # as R and pandas write them
@@ -75,13 +77,23 @@ def listing(table: Table, columns: Iterable[int]) -> str:
 
 def kind_of(table: Table, column: int, reading: Reading) -> Kind | Literal["other"]:
     """What most of a column's first cells are."""
-    return kind_among(table.sample(column), reading) or "other"
+    kind = kind_at_start(table, column, reading)
+    return kind or ("numbers" if table.sample(column).dtype.is_numeric() else "other")
+
+
+def kind_at_start(table: Table, column: int, reading: Reading) -> Kind | Literal["other"] | None:
+    kinds = _KINDS.setdefault(table, {})
+    if column not in kinds:
+        kinds[column] = kind_among(table.sample(column), reading)
+    return kinds[column]
 
 
 def kind_among(cells: pl.Series, reading: Reading) -> Kind | Literal["other"] | None:
     """What most of the first of these cells are; None if all are missing."""
     date_format, dtype = format_of(reading), cells.dtype
     if not is_text(cells):
+        if cells.null_count() == len(cells) or (dtype.is_float() and cells.is_nan().all()):
+            return None
         if dtype in (pl.Date, pl.Datetime) or (dtype == pl.Time and date_format):
             return "dates"
         if dtype in (pl.Duration, pl.Time):

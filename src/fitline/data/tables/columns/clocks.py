@@ -32,6 +32,7 @@ class Durations(Reader):
         array = lengths.to_numpy()
         if (known := ~np.isnat(array)).any():
             self.evidence.note("time", self.cell(batch, int(known.argmax())))
+        if self.follows_order:
             shares = array[known] / np.timedelta64(DAY.seconds, "s")
             self.evidence.steps = self.evidence.steps.then(Steps.of(shares))
         return Values(array, bad=bad)

@@ -42,7 +42,7 @@ class Dates(Reader):
             if instants.null_count() > texts.null_count():
                 bad = (instants.is_null() & texts.is_not_null()).to_numpy()
             array = instants.to_numpy()
-        cycle = formats.cycle_of(date_format) if date_format else None
+        cycle = formats.cycle_of(date_format) if date_format and self.follows_order else None
         return Values(self._run_on(array, cycle, batch) if cycle else array, bad=bad)
 
     def _in_format(self, texts: pl.Series, date_format: str, batch: Batch) -> pl.Series:

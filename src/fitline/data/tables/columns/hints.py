@@ -38,12 +38,14 @@ def watch(reader: Reader, batch: Batch, column: Values) -> None:
         return
     evidence.note(("form", form), reader.cell(batch, first))
     evidence.widen("digits", int(digits.min()), int(digits.max()))
+    if form != "%m.%Y" or (digits // 100 % 10).any():  # 1.2 is not January 2000
+        evidence.note("whole year")
     if _DATED_NAME.search(reader.table.header[reader.column]):
         evidence.note("dated name")
 
 
 def verdict(evidence: Evidence) -> Iterator[str]:
-    if "no date" in evidence or len(forms := evidence.about("form")) != 1:
+    if "no date" in evidence or "whole year" not in evidence or len(forms := evidence.about("form")) != 1:
         return
     (form,), (low, high) = forms, evidence.ranges["digits"]
     cell, size = evidence.firsts["form", form], _FORMS[form][2]

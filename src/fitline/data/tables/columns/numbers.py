@@ -1,5 +1,6 @@
 """A column of numbers, and the decision on its decimal mark."""
 
+import re
 from collections.abc import Iterator
 from fractions import Fraction
 
@@ -53,8 +54,7 @@ class Numbers(Reader):
         floats = plain.cast(pl.Float64, strict=False)
         odd = floats.null_count() > cells.null_count()
         if not (self.reading.decimal or ("proof", mark) in self.evidence):
-            simple = cells.set(floats.is_null(), None) if odd else cells
-            self._weigh(simple, {mark: simple.str.contains(mark, literal=True)}, batch, None)
+            self._weigh_plain(cells.set(floats.is_null(), None) if odd else cells, batch)
         bad = None
         if odd:
             rows = (floats.is_null() & cells.is_not_null()).arg_true()
@@ -95,6 +95,15 @@ class Numbers(Reader):
             for found, count in used.str.extract(pattern).drop_nulls().alias("").value_counts().rows():
                 self.evidence.note((topic, found), count=count)
         return rewritten, bare.is_not_null() & rewritten.is_null()
+
+    def _weigh_plain(self, cells: pl.Series, batch: Batch) -> None:
+        mark = self.style.mark
+        # One of the first cells is usually proof, and a glance at those costs far less than a search.
+        for row, text in enumerate(cells[:8].to_list()):
+            if text and mark in text and not re.match(_TWO_WAYS, text):
+                self.evidence.note(("proof", mark), self.cell(batch, row))
+                return
+        self._weigh(cells, {mark: cells.str.contains(mark, literal=True)}, batch, None)
 
     def _weigh(
         self, bare: pl.Series, signs: dict[str, pl.Series], batch: Batch, rows: pl.Series | None
@@ -190,6 +199,8 @@ def verdict(evidence: Evidence, style: Style) -> Iterator[str]:
 
 
 def as_floats(values: Values) -> Array:
+    if values.array.dtype.kind == "m":
+        return np.asarray(values.array / np.timedelta64(1, "s"))
     floats = values.array.astype(np.float64, copy=False)
     return floats if values.absent is None else np.where(values.absent, np.nan, floats)
 

@@ -16,6 +16,7 @@ from fitline.core.text import counted, quoted
 from fitline.data.request import Progress, Reading
 from fitline.data.tables.columns import choice, codes, hints, numbers, totals
 from fitline.data.tables.columns.cells import Reader, Values, guesses_missing, is_text
+from fitline.data.tables.columns.clocks import Durations
 from fitline.data.tables.columns.decision import READERS, decide, kind_shown
 from fitline.data.tables.columns.evidence import Evidence, Kind, Style
 from fitline.data.tables.columns.faults import Faults
@@ -118,27 +119,29 @@ class Scan:
         """One more reading, of every column of numbers, to weigh the rows that are labelled as totals."""
         assert self.plan
         used = (self._reader(n, style) for n, style in enumerate(self.plan.styles))
-        readers = list({r.column: r for r in [*self._witnesses(), *used] if isinstance(r, Numbers)}.values())
+        readers = list(
+            {r.column: r for r in [*self._witnesses(), *used] if isinstance(r, Numbers | Durations)}.values()
+        )
         columns = [] if self.table.gives_all else [reader.column for reader in readers]
         batches = self.table.batches(
-            columns, {r.column: pl.Float64 for r in readers if r.style.mark == "."}, {}
+            columns,
+            {r.column: pl.Float64 for r in readers if isinstance(r, Numbers) and r.style.mark == "."},
+            {},
         )
         with np.errstate(all="ignore"):
             return totals.ledger_of(self.table, batches, readers)
 
     def _reader(self, slot: int, style: Style) -> Reader:
         column, kind = self.slots[slot]
-        if not isinstance(kind, type):
-            return READERS[kind or style.kind](
-                self.table, column, self.reading, style._replace(kind=kind or style.kind)
+        given = slot < self._given  # --where takes labels and times as they are written
+        if isinstance(kind, type):
+            return kind(
+                self.table, column, self.reading if given else replace(self.reading, missing=()), style
             )
-        # --where compares text as it stands.
-        return kind(
-            self.table,
-            column,
-            self.reading if slot < self._given else replace(self.reading, missing=()),
-            style,
-        )
+        style = style._replace(kind=kind or style.kind)
+        reader = READERS[style.kind](self.table, column, self.reading, style)
+        reader.follows_order = given
+        return reader
 
     def _read(self, batch: Batch, keep: Array | None) -> tuple[Batch, list[Values]]:
         """The rows that are kept, and the values of every slot."""
@@ -150,8 +153,10 @@ class Scan:
             compared.append(replace(values, bad=undecided))
         columns = [*(reader.read(batch, keep) for reader in self.readers[: self._given]), *compared]
         for slot, reader in zip(self.slots, self.readers, strict=True):
-            if slot.kind is None and "judged" not in reader.evidence:
-                self._vote(reader.evidence, batch[slot.column])
+            if slot.kind is None and not reader.evidence.about("kind"):
+                kind = choice.kind_at_start(self.table, slot.column, self.reading)
+                if kind := kind or choice.kind_among(batch[slot.column], self.reading):
+                    reader.evidence.note(("kind", kind))
         if keep is None:
             return batch, columns
         return batch.only(keep), [values.only(keep) for values in columns]
@@ -169,22 +174,14 @@ class Scan:
             with np.errstate(all="ignore"):
                 last.watch(batch, columns[:2])
 
-    def _vote(self, evidence: Evidence, cells: pl.Series) -> None:
-        blank = cells.null_count() == len(cells) or (cells.dtype.is_float() and cells.is_nan().all())
-        if not blank and (kind := choice.kind_among(cells, self.reading)):
-            evidence.note("judged")
-            evidence.note(("kind", kind))
-
     @cached_property
     def _preview(self) -> list[Evidence]:
         """What the first rows show."""
         found = []
         for n, (column, kind) in enumerate(self.slots):
             votes = Evidence()
-            if kind is None:
-                self._vote(votes, self.table.sample(column))
-            elif isinstance(kind, str):
-                votes.note(("kind", kind))
+            if isinstance(vote := kind or choice.kind_at_start(self.table, column, self.reading), str):
+                votes.note(("kind", vote))
             found.append(Evidence.of([votes, self._sampled(self._reader(n, Style(kind_shown(votes))))]))
         numeric = [e for e, s in zip(found, self.slots, strict=True) if not isinstance(s.kind, type)]
         self._share(numeric, numeric)
@@ -244,7 +241,12 @@ class Scan:
                 or (not plan.as_text and numbers.needs_no_text(preview, self.reading))
             ):
                 return pl.Float64 if reader.style.mark == "." else None
-            return None if preview.about("proof") or preview.about("doubt") else pl.Int64
+            cells = self.table.sample(reader.column)
+            return (
+                pl.Int64
+                if is_text(cells) and cells.cast(pl.String).cast(pl.Int64, strict=False).count() == len(cells)
+                else None
+            )
 
         previews = [None] * len(self.readers) if plan.settled else self._preview
         pairs = [*zip(self.readers, previews, strict=True), *((w, self._others[w.column]) for w in witnesses)]
@@ -256,12 +258,10 @@ class Scan:
 
     def _evidence(self, witnesses: Sequence[Reader]) -> list[Evidence]:
         """Each slot's evidence, with what the first rows showed of cells that then came as floats."""
-        for slot, reader, preview in zip(self.slots, self.readers, self._preview, strict=True):
+        for reader, preview in zip(self.readers, self._preview, strict=True):
             evidence, dtype = reader.evidence, self.table.sample(reader.column).dtype
-            if isinstance(slot.kind, str) or "judged" in preview:
-                for kind in evidence.about("kind"):
-                    del evidence.counts["kind", kind]
-                evidence.counts.update(("kind", kind) for kind in preview.about("kind"))
+            for kind in preview.about("kind").keys() - evidence.about("kind"):
+                evidence.note(("kind", kind))
             if isinstance(reader, Numbers) and (proof := preview.firsts.get(("proof", "."))):
                 evidence.note(("proof", "."), proof._replace(place=self.table.subject))
             if isinstance(reader, Numbers) and not dtype.is_numeric():

@@ -97,7 +97,8 @@ class Removal(NamedTuple):
 
 
 def has_label(batch: Batch) -> bool:
-    return batch.texts is not None and _stacked(batch).str.contains(LABEL).any()
+    texts = _stacked(batch)
+    return bool(len(texts)) and texts.str.contains(LABEL).any()
 
 
 def ledger_of(table: Table, batches: Iterable[Batch], readers: Sequence[Reader]) -> Ledger | None:

@@ -43,7 +43,7 @@ class Comparison:
         self._orders = "<" in sign or ">" in sign
         self.selects = self._compare is operator.eq
         cells = table.sample(self.column)
-        kind = choice.kind_among(cells, reading)
+        kind = choice.kind_at_start(table, self.column, reading)
         self._is_boolean = cells.dtype == pl.Boolean
         self.kind: Kind | None = None  # if the cells are compared as text
         if self.text and (kind == "dates" or (kind is None and is_day(self.text))):
