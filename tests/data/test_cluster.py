@@ -102,6 +102,12 @@ def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(parts, tmp_path,
         for label in "abc":
             assert_same(found[label], fitline.fit("x", "y", **given)[label])
 
+        # One file settles the decimal mark of another, whose total is then found.
+        (tmp_path / "a.tsv").write_text("n\tx\ty\na\t1\t1.000\nb\t2\t2.000\nTotal\t3\t3.010\n")
+        (tmp_path / "b.tsv").write_text("n\tx\ty\nc\t1000\t1.000.000\n")
+        settled = fitline.fit(data=str(tmp_path / "*.tsv"), scheduler=cluster.scheduler_address)
+        assert (settled.rows, settled.slope) == (3, 1000)
+
         workers = set(client.run(os.getpid).values())
         x, y = (da.from_array(FRAME[name].to_numpy(), chunks=1000) for name in "xy")
         survived = fitline.fit(x.map_blocks(kill_one_worker_once, meta=X[:0]), y)

@@ -70,7 +70,7 @@ def advice(parts: Sequence[Faults]) -> str:
     texts = list({text: None for each in parts for text in each.texts})
     rows, good = sum(each.rows for each in parts), [run for run in part.runs if not run.bad]
     if not any(not run.bad for each in parts for run in each.runs):
-        return "No row has a value in every column in use. Choose others, or give --date-format for dates."
+        return "No row has a value in every column in use. Choose others, or a --date-format that fits."
     if part.top is not None and good:
         above = not part.runs[0].bad
         lines = f"--lines {part.top if above else good[0].first}-{good[0].last}"
