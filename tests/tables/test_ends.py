@@ -133,6 +133,14 @@ def test_a_header_past_the_limit_asks_where_it_is(read, refusal, preamble, colum
     assert read(text, *columns, skip=1200).pairs == PAIRS
 
 
+def test_names_that_head_a_table_past_the_limit_ask_where_it_is(refusal):
+    assert "--skip N or --lines" in refusal("a,b\n" + ROWS * 5000 + f"\nx,y\n{ROWS}", "x", "y")
+
+
+def test_a_tab_among_aligned_cells_may_be_as_narrow_as_a_space(read):
+    assert read("name    x   y\nab cdef\t10  2.5\nab c    20  4\nab d    30  7\n", "x", "y").pairs == PAIRS
+
+
 def test_a_file_with_only_its_header_adds_nothing(save):
     empty = save("x,y\n", "empty.csv")
     assert fitline.fit(data=[empty, save(f"x,y\n{ROWS}")]).rows == 3

@@ -54,6 +54,7 @@ class Table(ABC):
     notes: Sequence[str] = ()
     row_names: Collection[int] = ()  # columns that only tell the rows apart
     top: int | None = None  # the line of the header, or else of the first row; None where --lines is refused
+    goes_on: bool = False  # whether there are lines beyond those in which the header was looked for
     separator: str = ""
     row_word: str = "row"
     stores_points: bool = False  # whether a cell such as 1.250 was stored as a number, and so is in no doubt

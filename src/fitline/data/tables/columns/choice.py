@@ -59,14 +59,15 @@ def find(table: Table, wanted: Column) -> int:
     if folded(wanted) in map(str, range(1, width + 1)):
         return int(folded(wanted)) - 1
     problem = f"{table.subject} has no column {quoted(wanted)}."
+    further = " For a header further down, give --skip N or --lines A-B." if table.goes_on else ""
     if not any(table.header):
-        raise DataError(f"{problem} It has no header, so give a position from 1 to {width}.")
+        raise DataError(f"{problem} It has no header, so give a position from 1 to {width}.{further}")
     names = {folded(name): name for name in table.header}
     nearest = difflib.get_close_matches(folded(wanted), names, n=1)
     nearest += [name for name in names if folded(wanted) in name]
     suggestion = f" Did you mean {quoted(names[nearest[0]])}?" if nearest else ""
     suggestion += " The rules for weights are 1/x and 1/x^2." if str(wanted).startswith("1/") else ""
-    raise DataError(f"{problem}{suggestion} Its columns are {listing(table, range(width))}.")
+    raise DataError(f"{problem}{suggestion} Its columns are {listing(table, range(width))}.{further}")
 
 
 def listing(table: Table, columns: Iterable[int]) -> str:

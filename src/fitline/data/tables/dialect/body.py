@@ -31,6 +31,19 @@ class Rules:
     def __init__(self, layout: Layout, separator: str) -> None:
         self.layout, self._shape, self._separator = layout, layout.shape, separator
         self._heading = layout.heading.squeezed if layout.heading else None
+        # A column in which a figure cannot be the header's own.
+        columns = self._shape.numeric if len(layout.header) == self._shape.fields else ()
+        self._telling = next((c for c in columns if not FIGURE.match(layout.header[c])), None)
+
+    def is_plain(self, row: Row) -> bool:
+        """A quick test that most rows of data pass, with no need to be fitted."""
+        cells, column = row.cells, self._telling
+        return (
+            len(cells) == self._shape.fields
+            and column is not None
+            and bool(FIGURE.match(cells[column]) and cells[-1])
+            and not _ODD_START.match(cells[0])
+        )
 
     def role(self, row: Row, *, after_gap: bool = False) -> Role:
         shape, cells, squeezed = self._shape, row.cells, row.squeezed
@@ -132,7 +145,13 @@ class Body:
                 continue
             # A sheet leaves out its empty rows.
             after_gap = self._after_gap or (not row.text and row.line > self._line + 1)
-            role = self._rules.role(row, after_gap=after_gap)
+            undecided = self._held or self._title or self._after_header or row.line == unended
+            if not undecided and self._rules.is_plain(row):
+                data.append(row)
+                self.stretches.add(row, after_gap)
+                self._line, self._after_gap = row.line, False
+                continue
+            role = self._rules.role(row, after_gap=after_gap) if row.cells else Role.EMPTY
             self._line, self._after_gap = row.line, role is Role.EMPTY or (role is Role.COMMENT and after_gap)
             if role is Role.EMPTY:
                 continue

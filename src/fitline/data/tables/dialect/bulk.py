@@ -42,17 +42,22 @@ class Bulk:
         text = text if text.endswith(b"\n") else text + b"\n"
         data = _single_spaced(text) if self._separator == " " else text
         chars = np.frombuffer(data, np.uint8)
-        if (b'"' in data and data != text) or not _is_clean(data, chars):
+        highest, quoted = int(chars.max()), b'"' in data
+        if (
+            (quoted and data != text)
+            or (highest > 127 and not _is_utf8(data))
+            or _has_lone_return(data, chars)
+        ):
             return None
         spare = range(len(self._header), self._fields)  # after a separator at the end of each line
-        lettered = bool(chars.max() >= ord("A"))
+        lettered = highest >= ord("A")
         # Only if polars reads every column does it notice a row that is too long.
-        simple = len(self._columns) == self._fields == len(self._header) and not lettered and b'"' not in data
-        ends = None if simple else self._cell_ends(chars, b'"' in data)
+        simple = len(self._columns) == self._fields == len(self._header) and not lettered and not quoted
+        ends = None if simple else self._cell_ends(chars, quoted)
         if ends is None and not simple:
             return None
         worded = self._worded(chars, ends) if lettered and ends is not None else []
-        signed = any(sign in data for sign in COMMENT_SIGNS.encode())
+        signed = any(sign <= highest and sign in data for sign in COMMENT_SIGNS.encode())
         watched = [0] * signed + [self._fields - 1] * (lettered and self._separator == " ")
         frame = self._frame(data, {*self._columns, *spare, *worded, *watched})
         if frame is None or any(frame[str(column)].count() for column in spare):
@@ -146,15 +151,16 @@ class Bulk:
         return not moved and roles[-1] is Role.DATA and set(roles) <= {Role.DATA, Role.NOTE}
 
 
-def _is_clean(data: bytes, chars: Array) -> bool:
-    """Valid UTF-8, with neither a byte-order mark nor a CR that ends a line by itself."""
-    if not data.isascii():
-        try:
-            if "\ufeff" in data.decode():
-                return False
-        except UnicodeDecodeError:
-            return False
-    return b"\r" not in data or not ((chars[:-1] == _RETURN) & (chars[1:] != _NEWLINE)).any()
+def _is_utf8(data: bytes) -> bool:
+    """With no byte-order mark, which only the exact way removes."""
+    try:
+        return "\ufeff" not in data.decode()
+    except UnicodeDecodeError:
+        return False
+
+
+def _has_lone_return(data: bytes, chars: Array) -> bool:
+    return b"\r" in data and bool(((chars[:-1] == _RETURN) & (chars[1:] != _NEWLINE)).any())
 
 
 def _is_exact(floats: pl.Series) -> bool:

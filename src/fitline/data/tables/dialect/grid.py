@@ -53,8 +53,8 @@ class Grid(Table):
         if not first and not more:
             raise DataError(f"{self.title} is empty{reading.span_option and ' with '}{reading.span_option}.")
         layout = find_layout(first, wanted, reading, self.place, self.separator) if first else None
-        cut_off = more or len(written) > top + SAMPLE_ROWS
-        if layout is None or (cut_off and not _may_hold(layout, wanted, reading)):
+        self.goes_on = more or len(written) > top + SAMPLE_ROWS
+        if layout is None or (self.goes_on and not _may_hold(layout, wanted, reading)):
             raise DataError(
                 f"{self.title} has no table with the columns wanted up to {self.row_word} "
                 f"{(first or rows)[-1].line}, where the search ends. If its header is further down, give "

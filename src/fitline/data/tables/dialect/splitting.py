@@ -94,7 +94,7 @@ class Spacing:
         # A remark can make up for an empty cell, so lines are alike only if they also end alike.
         alike = defaultdict[tuple[int, bool], list[str]](list)
         for line in lines:
-            cells = self.cell.findall(line)
+            cells = self.cell.findall(line.expandtabs())
             alike[len(cells), kind_of_cell(cells[-1]) == "word"].append(line)
         forms = sorted(alike, key=lambda form: len(alike[form]), reverse=True)[:_FORMS_TRIED]
         self._fields, self._ends_with_word = forms[0] if forms else (0, False)

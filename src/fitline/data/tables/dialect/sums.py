@@ -69,7 +69,13 @@ def first_sum(suspects: Sequence[Suspect], batches: Iterable[Batch]) -> Suspect 
 
 
 def _numbers(cells: pl.DataFrame, mark: str) -> Array:
-    return np.column_stack([plainly(undressed(c), mark).cast(pl.Float64, strict=False) for c in cells])
+    def floats(texts: pl.Series) -> pl.Series:
+        quick = texts.cast(pl.Float64, strict=False)
+        if not quick.has_nulls() and (mark == "." or not texts.str.contains(r"\.[0-9]{3}$").any()):
+            return quick
+        return plainly(undressed(texts.str.strip_chars()), mark).cast(pl.Float64, strict=False)
+
+    return np.column_stack([floats(texts) for texts in cells])
 
 
 def _sums_up(values: Array, moments: Array) -> bool:
