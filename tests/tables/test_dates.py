@@ -111,10 +111,10 @@ def test_a_time_stays_with_its_date_in_spaced_text(read, header):
 
 
 @pytest.mark.parametrize("separator", ", ")
-def test_times_in_a_column_of_their_own_are_reported(read, separator):
+def test_times_in_a_column_of_their_own_are_joined(read, separator):
     text = "day,time,y\n2020-01-02,10:30,1\n2020-01-02,11:30,3\n2020-01-03,10:30,4\n"
     table = read(text.replace(",", separator))
-    assert table.names == ("day", "y") and 'times in column "time" are not used' in table.notes
+    assert table.names == ("day", "y") and table.pairs[1] == ("2020-01-02T11:30", 3)
 
 
 def test_dates_are_x_wherever_they_stand(read):

@@ -43,10 +43,12 @@ def read_rows(
     unit: str | None,
     also: Sequence[Column] = (),
     labels: Sequence[Column] = (),
+    near: float | None = None,
 ) -> Rows:
     """Read `column`, or else the one named `likely`, or else the only usable one.
 
     `unit` is "day" for dates, and "second" for durations, which may also be numbers of seconds.
+    Years of two digits take the century nearest to `near`, in days since 1970.
     """
     named = [*also, *labels] if column is None else [column, *also, *labels]
     table = opened(path, Wanted(named, usable=1, likely=likely if column is None else None), reading, None)
@@ -56,7 +58,7 @@ def read_rows(
     chosen = _choose(table, column, likely, reading, [slot.column for slot in others], kind)
     if kind == "durations" and choice.kind_of(table, chosen, reading) == "numbers":
         kind = "numbers"
-    scan = Scan(table, [Slot(chosen, kind), *others], reading)
+    scan = Scan(table, [Slot(chosen, kind, near), *others], reading)
     settled = settle_here(
         [SimpleNamespace(scan=scan)], reading, lambda _: list(scan.batches(every_column=True))
     )

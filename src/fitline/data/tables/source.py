@@ -49,7 +49,7 @@ class TableSource:
         self.notes: Sequence[str] = ()
         slots = [Slot(x, "dates" if _format_is_for(table, x, y, reading) else None), Slot(y)]
         dated = slots[0].kind or choice.kind_of(table, x, reading) == "dates"
-        remarks = hints.times_apart(table, x) if dated else hints.counts_of_days(table, x)
+        remarks = [] if dated else hints.counts_of_days(table, x)
         self._weighted = weight is not None
         if weight is not None and any(table.header) and not choice.matches(table, str(columns.weight)):
             if weight in (x, y) and not is_empty:

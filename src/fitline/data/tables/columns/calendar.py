@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from datetime import date
 
+import numpy as np
+
 from fitline.core.errors import DataError
 from fitline.core.text import counted, quoted
 from fitline.data.request import Reading
@@ -22,7 +24,9 @@ def orders(evidence: Evidence) -> list[str]:
 
 
 def last_year(evidence: Evidence, order: str) -> int:
-    """The end of the hundred years that keep the dates closest together; of equals, the latest."""
+    """The end of the hundred years around a fit's data, or else of those that keep the dates together."""
+    for near in evidence.about("near"):
+        return int(np.datetime64(math.floor(near), "D").astype("M8[Y]").astype(int)) + 1970 + 50
     span = _span_of_years(evidence, order, days.LAST_YEAR)
     if span < 50:
         return days.LAST_YEAR

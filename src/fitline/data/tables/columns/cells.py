@@ -42,10 +42,15 @@ class Reader(ABC):
     """One reading of a column: turns its cells into values in one style, and notes what they show."""
 
     follows_order = True  # whether times may run on from row to row
+    beside: int | None = None  # a column that may hold the rest of each value
 
     def __init__(self, table: Table, column: int, reading: Reading, style: Style) -> None:
         self.table, self.column, self.reading, self.style = table, column, reading, style
         self.evidence = Evidence(table.mention(column))
+
+    @property
+    def columns(self) -> list[int]:
+        return [self.column] if self.beside is None else [self.column, self.beside]
 
     @abstractmethod
     def read(self, batch: Batch, keep: Array | None = None) -> Values:

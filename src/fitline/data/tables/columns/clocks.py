@@ -8,7 +8,7 @@ from fitline.core.source import Array
 from fitline.data.request import Reading
 from fitline.data.tables.columns import days
 from fitline.data.tables.columns.cells import Reader, Values, is_text, present, wrong_kind
-from fitline.data.tables.columns.cycles import DAY, Steps
+from fitline.data.tables.columns.cycles import DAY, HOUR, Steps
 from fitline.data.tables.columns.evidence import Evidence, Unit
 from fitline.data.tables.columns.formats import clock_format
 from fitline.data.tables.table import Batch
@@ -17,6 +17,7 @@ from fitline.data.tables.table import Batch
 class Durations(Reader):
     def read(self, batch: Batch, keep: Array | None = None) -> Values:
         cells, bad = batch[self.column], None
+        hourless = np.zeros(len(cells), dtype=bool)
         if cells.dtype == pl.Duration:
             return Values(cells.to_numpy())
         if cells.dtype == pl.Time:
@@ -24,6 +25,7 @@ class Durations(Reader):
         elif is_text(cells) or cells.null_count() == len(cells):
             texts = present(cells, self.reading)
             lengths = durations(texts)
+            hourless = texts.str.contains(days.STOPWATCH).fill_null(False).to_numpy()
             short = lengths.is_null() & texts.str.contains(days.DURATION)
             self.note_where("short time", short, batch)
             bad = (lengths.is_null() & texts.is_not_null()).to_numpy()
@@ -33,13 +35,17 @@ class Durations(Reader):
         if (known := ~np.isnat(array)).any():
             self.evidence.note("time", self.cell(batch, int(known.argmax())))
         if self.follows_order:
-            shares = array[known] / np.timedelta64(DAY.seconds, "s")
+            cycles = np.where(hourless[known], HOUR.seconds, DAY.seconds)
+            for seconds in np.unique(cycles):
+                self.evidence.note(("cycle", int(seconds)))
+            shares = array[known] / cycles.astype("m8[s]")
             self.evidence.steps = self.evidence.steps.then(Steps.of(shares))
         return Values(array, bad=bad)
 
 
 def durations(texts: pl.Series, *, short: bool = False) -> pl.Series:
     """Null where a text is no duration. `short` takes 10:30 for hours and minutes."""
+    texts = texts.str.replace(days.STOPWATCH, "${1}0:0${2}").str.replace("^([-−]?0:)0([0-9]{2}:)", "${1}${2}")
     fields = texts.str.extract_groups(days.DURATION).struct.unnest()
     whole = pl.col("second").is_not_null() | pl.col("half").is_not_null() | short
     length = _length("ns") + pl.duration(days=_number("days"), time_unit="ns")
@@ -61,11 +67,13 @@ def refuse_doubts(evidence: Evidence, reading: Reading) -> None:
             f"{evidence.firsts['short time']} could be hours and minutes (--date-format '%H:%M') or minutes "
             "and seconds (--date-format '%M:%S'). Say which."
         )
-    if evidence.steps.may_run_on and reading.date_format != "none":
-        cell = evidence.firsts["time"]
+    if evidence.steps.may_run_on and len(evidence.about("cycle")) == 1 and reading.date_format != "none":
+        cell, hourless = evidence.firsts["time"], ("cycle", HOUR.seconds) in evidence
+        end = HOUR.end if hourless else DAY.end
+        form = f"%M:%S{',' if ',' in cell.text else '.'}%f" if hourless else clock_format(cell.text)
         raise DataError(
-            f"{cell} and the times after it could be a clock's, which passes midnight. Give --date-format "
-            f"'{clock_format(cell.text)}' if they are, or --date-format none if they are durations."
+            f"{cell} and the times after it could be a clock's, which passes {end}. Give --date-format "
+            f"'{form}' if they are, or --date-format none if they are durations."
         )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from fitline.core.source import Array
-from fitline.data.tables.columns import clocks, days, formats
+from fitline.data.tables.columns import clocks, days, formats, time_of_day
 from fitline.data.tables.columns.cells import Reader, Values, format_of, present, wrong_kind
 from fitline.data.tables.columns.cycles import Cycle, Steps
 from fitline.data.tables.columns.formats import NANOSECOND_YEARS, formatted
@@ -22,6 +22,10 @@ class Dates(Reader):
     """Notes all that calendar.py needs to decide the order of day and month, and the century."""
 
     def read(self, batch: Batch, keep: Array | None = None) -> Values:
+        dates = self._alone(batch)
+        return dates if self.beside is None else time_of_day.added(self, self.beside, batch, dates)
+
+    def _alone(self, batch: Batch) -> Values:
         cells, bad = batch[self.column], None
         date_format = format_of(self.reading)
         if cells.dtype == pl.Date:

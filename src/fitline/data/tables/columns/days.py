@@ -14,6 +14,7 @@ DURATION = (
     r"(?i)^(?:(?P<days>-?[0-9]{1,5}) days?,? \+?|(?P<minus>[-−]))?(?P<hour>[0-9]{1,5}):(?P<minute>[0-5][0-9])"
     r"(?::(?P<second>[0-5][0-9])(?:[.,](?P<fraction>[0-9]+))?)?(?: ?(?P<half>[ap]m))?$"
 )
+STOPWATCH = r"^([-−]?)([0-5]?[0-9]:[0-5][0-9][.,][0-9]+)$"  # only seconds have a fraction
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = ("dmy", "mdy", "ymd")
 LAST_YEAR = 2068
 
@@ -38,7 +39,7 @@ def is_day(text: str) -> bool:
 
 
 def is_duration(text: str) -> bool:
-    return bool(re.match(DURATION, text))
+    return bool(re.match(DURATION, text) or re.match(STOPWATCH, text))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fitline.data.request import Reading
-from fitline.data.tables.columns import calendar, clocks, codes, groups, hints, numbers
+from fitline.data.tables.columns import calendar, clocks, codes, groups, hints, numbers, time_of_day
 from fitline.data.tables.columns.cells import Reader
 from fitline.data.tables.columns.clocks import Durations
 from fitline.data.tables.columns.cycles import Steps
@@ -30,6 +30,7 @@ def decide(evidence: Evidence, reading: Reading) -> Style:
             last_year=calendar.last_year(evidence, order),
             unit="ns" if "nanoseconds" in evidence else "us",
             steps_before=Steps() if evidence.steps.run_on else None,
+            adds_times=time_of_day.is_meant(evidence),
         )
     return Style(kind, numbers.decimal_mark(evidence, reading), na_is_missing=groups.na_is_missing(evidence))
 
@@ -45,6 +46,7 @@ def on_times(evidence: Evidence, style: Style, reading: Reading) -> Iterator[str
     """Notes, or a refusal. These come before any bad cell, as a format may mend that too."""
     if style.kind == "dates":
         yield from calendar.verdict(evidence, style, reading)
+        yield from time_of_day.verdict(evidence)
     elif style.kind == "durations":
         clocks.refuse_doubts(evidence, reading)
 

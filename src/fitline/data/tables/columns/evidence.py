@@ -73,4 +73,5 @@ class Style(NamedTuple):
     last_year: int = LAST_YEAR  # the latest that two digits can mean
     unit: Unit = "us"
     steps_before: Steps | None = None  # in earlier parts, if the times run on past midnight
+    adds_times: bool = False  # to dates, from the column beside them
     na_is_missing: bool = False  # among labels

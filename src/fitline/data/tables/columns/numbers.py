@@ -91,7 +91,7 @@ class Numbers(Reader):
         rewritten = spelling.plainly(bare, self.style.mark)
         numbers = texts.set(rewritten.is_null(), None)
         used = numbers if keep is None else numbers.filter(keep[rows.to_numpy()])
-        for topic, pattern in (("sign", f"({spelling.SIGN})"), ("footnote", "([*†‡§#]+)$")):
+        for topic, pattern in (("sign", f"({spelling.SIGN})"), ("footnote", spelling.FOOTNOTE)):
             for found, count in used.str.extract(pattern).drop_nulls().alias("").value_counts().rows():
                 self.evidence.note((topic, found), count=count)
         return rewritten, bare.is_not_null() & rewritten.is_null()

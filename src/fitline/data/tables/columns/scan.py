@@ -14,9 +14,10 @@ from fitline.core.errors import DataError
 from fitline.core.source import Array
 from fitline.core.text import counted, quoted
 from fitline.data.request import Progress, Reading
-from fitline.data.tables.columns import choice, codes, hints, numbers, totals
+from fitline.data.tables.columns import choice, codes, hints, numbers, time_of_day, totals
 from fitline.data.tables.columns.cells import Reader, Values, guesses_missing, is_text
 from fitline.data.tables.columns.clocks import Durations
+from fitline.data.tables.columns.dates import Dates
 from fitline.data.tables.columns.decision import READERS, decide, kind_shown
 from fitline.data.tables.columns.evidence import Evidence, Kind, Style
 from fitline.data.tables.columns.faults import Faults
@@ -33,6 +34,7 @@ class Slot(NamedTuple):
 
     column: int
     kind: Kind | type[Labels] | None = None  # None for whatever its cells show
+    near: float | None = None  # the day, since 1970, to which years of two digits lie nearest
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ class Scan:
             return totals.ledger_of(self.table, batches, readers)
 
     def _reader(self, slot: int, style: Style) -> Reader:
-        column, kind = self.slots[slot]
+        column, kind, near = self.slots[slot]
         given = slot < self._given  # --where takes labels and times as they are written
         if isinstance(kind, type):
             return kind(
@@ -141,6 +143,11 @@ class Scan:
         style = style._replace(kind=kind or style.kind)
         reader = READERS[style.kind](self.table, column, self.reading, style)
         reader.follows_order = given
+        if near is not None:
+            reader.evidence.note(("near", near))
+        if given and isinstance(reader, Dates):
+            fitted = [slot.column for slot in self.slots[: self._given]]
+            reader.beside = time_of_day.column_beside(self.table, column, fitted, self.reading)
         return reader
 
     def _read(self, batch: Batch, keep: Array | None) -> tuple[Batch, list[Values]]:
@@ -178,7 +185,7 @@ class Scan:
     def _preview(self) -> list[Evidence]:
         """What the first rows show."""
         found = []
-        for n, (column, kind) in enumerate(self.slots):
+        for n, (column, kind, _) in enumerate(self.slots):
             votes = Evidence()
             if isinstance(vote := kind or choice.kind_at_start(self.table, column, self.reading), str):
                 votes.note(("kind", vote))
@@ -201,9 +208,9 @@ class Scan:
         }
 
     def _sampled(self, reader: Reader) -> Evidence:
-        cells = self.table.sample(reader.column).alias(str(reader.column))
-        if is_text(cells):
-            reader.read(Batch(cells.to_frame(), range(len(cells))))
+        if is_text(self.table.sample(reader.column)) or reader.beside is not None:
+            cells = pl.DataFrame({str(column): self.table.sample(column) for column in reader.columns})
+            reader.read(Batch(cells, range(len(cells))))
         return reader.evidence
 
     def _share(self, columns: Sequence[Evidence], witnesses: Iterable[Evidence]) -> None:
@@ -254,7 +261,8 @@ class Scan:
         for reader, preview in pairs[: len(self.readers)] if self.table.gives_all else pairs:
             wanted = plain_type(reader, preview)
             types[reader.column] = wanted if types.get(reader.column, wanted) == wanted else None
-        return set(types), {column: dtype for column, dtype in types.items() if dtype}
+        columns = {column for reader in self.readers for column in reader.columns}
+        return columns | set(types), {column: dtype for column, dtype in types.items() if dtype}
 
     def _evidence(self, witnesses: Sequence[Reader]) -> list[Evidence]:
         """Each slot's evidence, with what the first rows showed of cells that then came as floats."""

@@ -139,7 +139,7 @@ def _verdict(
             (place, above), top = part.last_sum, part.faults.top
             total, data = (f"Give --lines {top}-{above}", top) if len(found) == 1 else ("Remove it", 1)
             raise DataError(
-                f"{place}: the last row is the sum of the others, but has no label. {total} if it is a "
-                f"total, or give --lines {data}- if it is data."
+                f"{place}: the last row is the sum of the others, but has no label such as Total. {total} "
+                f"if it is a total, or give --lines {data}- if it is data."
             )
     return list(dict.fromkeys(notes))

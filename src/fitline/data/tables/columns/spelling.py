@@ -9,7 +9,7 @@ _SPACES = " \xa0\u2009\u202f"
 _BEFORE = f"^([-+(]?)[{_SPACES}]*{_CURRENCY}[{_SPACES}]*"
 _AFTER = f"[{_SPACES}]*(?:{_CURRENCY}|%)(\\)?)$"
 SIGN = f"{_CURRENCY}|%"
-FOOTNOTE = r"([0-9%)]) ?([*†‡§#]{1,3})$"
+FOOTNOTE = r"([*†‡§#]{1,3}|(?:\[(?:[0-9]{1,3}|[a-z])\])+)$"
 
 
 def _grammar(mark: str, other: str) -> str:
@@ -21,12 +21,13 @@ def _grammar(mark: str, other: str) -> str:
 GRAMMAR = {".": _grammar(".", ","), ",": _grammar(",", ".")}
 OTHER_MARK = {".": ",", ",": "."}
 _EITHER = re.compile("|".join(GRAMMAR.values()))
-_DIGIT = re.compile(r"\d")
+_DIGIT_OR_DASH = re.compile(r"[-\d]")
 _WIDE = dict(zip("０１２３４５６７８９．，－＋％", "0123456789.,-+%", strict=True))
 _NARROWING = str.maketrans(_WIDE)
 _UNDRESSING = [
-    (FOOTNOTE, "${1}"),
+    (f"([0-9%)]) ?{FOOTNOTE}", "${1}"),
     ("[−–]", "-"),
+    (f"^(?:{_CURRENCY}[{_SPACES}]*-|-[{_SPACES}]*{_CURRENCY})$", "0"),  # a spreadsheet's accounting format
     (_BEFORE, "${1}"),
     (_AFTER, "${1}"),
     (r"^\( *(.*?) *\)$", "-${1}"),
@@ -34,7 +35,7 @@ _UNDRESSING = [
 
 
 def is_number(text: str) -> bool:
-    return bool(_EITHER.match(text) or (_DIGIT.search(text) and _EITHER.match(_bare(text))))
+    return bool(_EITHER.match(text) or (_DIGIT_OR_DASH.search(text) and _EITHER.match(_bare(text))))
 
 
 def undressed(texts: pl.Series) -> pl.Series:

@@ -19,8 +19,17 @@ from fitline.data.tables.container.frames import PolarsTable
 from fitline.data.tables.table import Batch
 
 
-def parse_dates(texts: Sequence[str], date_format: str | None = None, last_year: int | None = None) -> Array:
-    """As datetime64 in UTC. ISO dates are read whatever the format. `last_year` sets the century."""
+def parse_dates(
+    texts: Sequence[str],
+    date_format: str | None = None,
+    last_year: int | None = None,
+    *,
+    near: float | None = None,
+) -> Array:
+    """As datetime64 in UTC. ISO dates are read whatever the format.
+
+    Years of two digits end by `last_year`, or else lie nearest to `near`, in days since 1970.
+    """
     cells = _cells(texts)
     date_format = format_of(Reading(date_format=date_format))
     fitting = date_format and not formatted(cells, date_format).has_nulls()
@@ -32,6 +41,8 @@ def parse_dates(texts: Sequence[str], date_format: str | None = None, last_year:
     trial.read(batch)
     evidence = trial.evidence
     evidence.note(("kind", "dates"))
+    if near is not None:
+        evidence.note(("near", near))
     evidence.steps = Steps()  # typed times are in no order
     style = decision.decide(evidence, reading)
     style = style._replace(last_year=last_year or style.last_year)

@@ -62,8 +62,8 @@ def separator_of(heading: str, lines: Sequence[str], names: set[str]) -> str:
     rivals = [separator for separator in merits if separator != " " and 2 * merits[separator].values >= most]
     best = max(rivals, key=merits.__getitem__, default=" ")
     # Spaces are in any text, so they win only where the other separator would spoil the numbers.
-    if best == "\t" and _mostly([any(map(_is_several_values, line.split("\t"))) for line in lines]):
-        return " "
+    if best == "\t" and " " in merits and _mostly([_tabs_are_stray(line) for line in lines]):
+        return "\t" if merits[best].fits_heading and not merits[" "].fits_heading else " "
     if best == "," and " " in merits and _mostly([_commas_are_within_cells(line) for line in lines]):
         return " " if not merits[","].fits_heading and merits[" "][1:] > merits[","][1:] else ","
     return best
@@ -97,6 +97,13 @@ def _digits(text: str) -> int:
 
 def _mostly(verdicts: Sequence[bool]) -> bool:
     return 2 * sum(verdicts) > len(verdicts)
+
+
+def _tabs_are_stray(line: str) -> bool:
+    """Whether spaces part values as often as tabs do, unlike in a row with one cell such as 29 10."""
+    tabs = line.strip().count("\t")
+    runs = [cell.strip() for cell in line.split("\t") if _is_several_values(cell)]
+    return any("  " in run for run in runs) or sum(run.count(" ") for run in runs) >= max(tabs, 1)
 
 
 def _is_several_values(cell: str) -> bool:
