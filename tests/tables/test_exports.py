@@ -23,6 +23,9 @@ def log(header, form):
         ("day,time,y", "%Y-%m-%d,%H:%M:%S,"),
         ("day;Uhrzeit;y", "%d.%m.%Y;%H:%M;"),
         ("day\ttime\ty", "%m/%d/%y\t%I:%M %p\t"),
+        ("day time y", "%m/%d/%Y %I:%M:%S %p "),
+        ("day,Time (UTC),y", "%Y-%m-%d,%H%M,"),
+        ("day;time;y", "%d.%m.%Y;%H.%M.%S;"),
         ("time,day,y", "%H:%M:%SZ,%d %b %Y,"),
     ],
 )
@@ -63,6 +66,8 @@ def test_a_bad_time_of_day_is_named(read, refusal):
         ("t", "%Y%m%d%H%M", "2024-01-31T09:30"),
         ("t", "%Y%m%d%H%M%S", "2024-01-31T09:30"),
         ("date", "%y%m%d", "2024-01-31"),
+        ("date", "%d%m%Y", "2024-01-31"),
+        ("date", "%m%d%Y", "2024-01-31"),
     ],
 )
 def test_stamps_of_digits_are_asked_about(read, refusal, name, form, second):
@@ -113,3 +118,25 @@ def test_minutes_that_pass_the_hour_are_asked_about(read, refusal):
     assert "--date-format '%M:%S.%f'" in refusal(text)
     assert read(text, date_format="%M:%S.%f").pairs[-1] == ("1970-01-01T01:01:00.500", 4)
     assert len(read(text.replace("\n0", "\n1:0")).pairs) == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "meant"),
+    [
+        ("hour", ("1", "24"), ["2024-01-01T01:00", "2024-01-02"]),
+        ("clock", ("10:00+01:00", "10:00-02:30"), ["2024-01-01T09:00", "2024-01-01T12:30"]),
+        ("hours", ("1", "8"), ["2024-01-01"] * 2),
+        ("time", ("1010", "1020", "1075"), ["2024-01-01"] * 3),
+        ("time", ("10.15", "11.25"), ["2024-01-01"] * 2),
+    ],
+)
+def test_what_counts_as_a_time_of_day(read, name, cells, meant):
+    text = f"day,{name},y\n" + "".join(f"2024-01-01,{cell},1\n" for cell in cells)
+    assert [x for x, _ in read(text, "day", "y").pairs] == meant
+
+
+def test_a_printed_frame_with_one_space_before_its_dates(read):
+    text = "   x     y                   d\n" + "".join(
+        f"{n}  {n + 1}  {3 * n + 0.5:4} {stamp}\n" for n, stamp in enumerate(STAMPS)
+    )
+    assert read(text, "x", "y").pairs == [(n + 1, 3 * n + 0.5) for n in range(6)]

@@ -48,10 +48,6 @@ class Reader(ABC):
         self.table, self.column, self.reading, self.style = table, column, reading, style
         self.evidence = Evidence(table.mention(column))
 
-    @property
-    def columns(self) -> list[int]:
-        return [self.column] if self.beside is None else [self.column, self.beside]
-
     @abstractmethod
     def read(self, batch: Batch, keep: Array | None = None) -> Values:
         """The values of all rows. Those that `keep` leaves out still show how the column is spelled."""

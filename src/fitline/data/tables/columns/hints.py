@@ -13,7 +13,8 @@ from fitline.data.tables.columns.evidence import Evidence
 from fitline.data.tables.table import Batch, Table
 
 # The ways to write a date as a number, and the least and greatest value of each field.
-_FORMS = ("%Y%m%d", "%Y%j", "%Y%m", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S", "%y%m%d", "%m.%Y")
+_IF_NAMED = ("%y%m%d", "%d%m%Y", "%m%d%Y")  # many a serial number would pass for these
+_FORMS = ("%Y%m%d", "%Y%j", "%Y%m", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S", "%m.%Y", *_IF_NAMED)
 _FIELDS = {"Y": (1800, 2099), "y": (10, 99), "m": (1, 12), "d": (1, 31), "j": (1, 366)}
 _FIELDS |= {"H": (0, 23), "M": (0, 59), "S": (0, 59)}
 _DATED_NAME = re.compile(r"(?i)(?<![a-z])(?:date|datum|day|month|period|doy)(?![a-z])|yy|ymd")
@@ -43,15 +44,17 @@ def watch(reader: Reader, batch: Batch, column: Values) -> None:
 def verdict(evidence: Evidence) -> Iterator[str]:
     named = "dated name" in evidence
     forms = [form for form in _FORMS if ("form", form) in evidence and ("not", form) not in evidence]
-    if not forms or (forms[0] == "%y%m%d" and not named):  # many a serial number would pass for that
+    if not forms or (forms[0] in _IF_NAMED and not named):
         return
     form, cell = forms[0], evidence.firsts["number"]
     *larger, last = (len(set(evidence.ranges[form, letter])) > 1 for letter in _letters(form))
     # As numbers, dates jump at the end of a month or a year. A rate such as 1.2010 has one whole part.
     if named or (any(larger) and (last or form != "%m.%Y")):
+        options = " or ".join(f"--date-format {each}" for each in forms)
+        whole = " and keep their leading zeros" if form in _IF_NAMED[1:] else ""
         raise DataError(
-            f"{cell} could be a date, and so could all the others. Give --date-format {form} if they are "
-            "dates, or --date-format none if they are numbers."
+            f"{cell} could be a date, and so could all the others. Give {options} if they are "
+            f"dates{whole}, or --date-format none if they are numbers."
         )
     yield f"{cell.text} in {cell.column} is read as a number; --date-format {form} reads it as a date."
 

@@ -209,7 +209,8 @@ class Scan:
 
     def _sampled(self, reader: Reader) -> Evidence:
         if is_text(self.table.sample(reader.column)) or reader.beside is not None:
-            cells = pl.DataFrame({str(column): self.table.sample(column) for column in reader.columns})
+            columns = {reader.column, reader.beside}
+            cells = pl.DataFrame({str(c): self.table.sample(c) for c in columns if c is not None})
             reader.read(Batch(cells, range(len(cells))))
         return reader.evidence
 
@@ -261,8 +262,8 @@ class Scan:
         for reader, preview in pairs[: len(self.readers)] if self.table.gives_all else pairs:
             wanted = plain_type(reader, preview)
             types[reader.column] = wanted if types.get(reader.column, wanted) == wanted else None
-        columns = {column for reader in self.readers for column in reader.columns}
-        return columns | set(types), {column: dtype for column, dtype in types.items() if dtype}
+        types |= {reader.beside: None for reader in self.readers if reader.beside is not None}
+        return set(types), {column: dtype for column, dtype in types.items() if dtype}
 
     def _evidence(self, witnesses: Sequence[Reader]) -> list[Evidence]:
         """Each slot's evidence, with what the first rows showed of cells that then came as floats."""

@@ -9,13 +9,19 @@ import polars as pl
 from fitline.core.errors import DataError
 from fitline.core.source import Array
 from fitline.data.request import Reading
-from fitline.data.tables.columns import clocks
+from fitline.data.tables.columns import clocks, days
 from fitline.data.tables.columns.cells import Reader, Values, is_text, present
 from fitline.data.tables.columns.evidence import Cell, Evidence
 from fitline.data.tables.columns.faults import missing_option
+from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.table import Batch, Table
 
 _LENGTH = re.compile(r"(?i)elapsed|duration|length|(?<![a-z])(?:lap|pace|split|total|run)(?![a-z])|runtime")
+# Digits that are a time of day only under such a name.
+_BY_NAME = {
+    "time|hhmm(?:ss)?": (r"^([0-9]{2})(?:([0-9]{2})|\.([0-9]{2})\.)([0-9]{2})?$", "${1}:${2}${3}:${4}"),
+    "hour|hr|hh": ("^([0-9]{1,2})$", "${1}:00"),
+}
 
 
 def column_beside(table: Table, dates: int, fitted: Collection[int], reading: Reading) -> int | None:
@@ -23,9 +29,11 @@ def column_beside(table: Table, dates: int, fitted: Collection[int], reading: Re
     for column in [dates + 1, 0] if dates == 1 else [dates + 1]:
         if column < len(table.header) and column not in fitted and not _LENGTH.search(table.header[column]):
             cells = table.sample(column)
-            if is_text(cells) or cells.dtype == pl.Time:
+            if is_text(cells) or cells.dtype == pl.Time or cells.dtype.is_integer():
                 texts = present(cells, reading).drop_nulls()
-                if np.isnat(_times(texts)).sum() < len(texts) / 2:
+                others = np.isnat(_times(texts, table.header[column]))
+                # A number that is no time, such as 75, shows that the rest are not times either.
+                if others.sum() < len(texts) / 2 and not any(map(is_number, texts.filter(others))):
                     return column
     return None
 
@@ -34,16 +42,16 @@ def added(reader: Reader, column: int, batch: Batch, dates: Values) -> Values:
     """The dates, with their times if the style says so. Notes what shows whether that is meant."""
     evidence, table = reader.evidence, reader.table
     dated = ~np.isnat(dates.array)
-    days = dates.array[dated].astype("M8[D]")
+    midnights = dates.array[dated].astype("M8[D]")
     evidence.note(("times in", table.mention(column)))
-    if (days != dates.array[dated]).any():
+    if (midnights != dates.array[dated]).any():
         evidence.note("own times")
-    for day, count in zip(*np.unique(days.view(np.int64), return_counts=True), strict=True):
+    for day, count in zip(*np.unique(midnights.view(np.int64), return_counts=True), strict=True):
         evidence.note(("rows on", int(day)), count=int(count))
     if not reader.style.adds_times:
         return dates
     texts = present(batch[column], reader.reading)
-    times = _times(texts)
+    times = _times(texts, table.header[column])
     if (bad := dated & np.isnat(times) & texts.is_not_null().to_numpy()).any():
         row = int(bad.argmax())
         evidence.note("bad time", Cell(table.place(int(batch.lines[row])), table.mention(column), texts[row]))
@@ -67,8 +75,11 @@ def verdict(evidence: Evidence) -> Iterator[str]:
         yield f"The dates in {evidence.column} repeat, so they are joined with the times of day in {column}."
 
 
-def _times(texts: pl.Series) -> Array:
-    """NaT where a text is no time of day."""
-    times = clocks.durations(texts.str.replace(" ?(?:Z|UTC|GMT)$", ""), short=True).to_numpy()
-    within = (times >= np.timedelta64(0, "h")) & (times <= np.timedelta64(24, "h"))
-    return np.where(within, times, np.timedelta64("NaT", "ns"))
+def _times(texts: pl.Series, name: str) -> Array:
+    """After midnight in UTC; NaT where a text is no time of day."""
+    for names, (pattern, clock) in _BY_NAME.items():
+        if re.fullmatch(rf"(?i)(?:{names})(?: *[(\[].*)?", name):
+            texts = texts.str.replace(pattern, clock).str.strip_suffix(":")
+    texts = " " + texts
+    other = texts.str.replace(days.CLOCK, "").ne_missing("")
+    return clocks.after_midnight(texts, "ns").set(other, None).to_numpy()

@@ -21,6 +21,7 @@ _QUOTED = r'"(?:[^"]|"")*"(?![^ \t])'
 WORD = re.compile(rf"{_QUOTED}|[^ \t]+")
 _PHRASE = re.compile(rf"{_QUOTED}|[^ \t]+(?: [^ \t]+)*")
 _STAMPED = re.compile(rf"{_QUOTED}|(?:[0-9]+[-/.]){{2}}[0-9]+ [0-9]+:[^ \t]+(?: [AP]M\b)?|[^ \t]+")
+_CLOCKED = re.compile(rf"{_QUOTED}|[0-9]+:[^ \t]+ [AP]M\b|[^ \t]+")
 _NAMES = (_PHRASE, WORD, re.compile(rf"{_QUOTED}|[^ \t]+(?: [(\[][^)\]]*[)\]])?"))
 _END = "\ufffe"  # a last line, to be swallowed by a quote that is never closed
 _FORMS_TRIED = 6
@@ -171,14 +172,15 @@ def _spans(lines: Sequence[str], cell: re.Pattern[str]) -> list[Span]:
 
 def _cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
     """The way that cuts most lines to fit the heading, or else gives the most rows of one length."""
-    ways = [WORD]
-    if any(len(_STAMPED.findall(line)) < len(WORD.findall(line)) for line in lines):
-        ways.insert(0, _STAMPED)
-    joins_numbers = any(re.search(r"(?:^|  )[-+.,0-9eE]+ [-+]?[.,0-9]+(?:  |$)", line) for line in lines)
+    ways = [
+        way
+        for way in (_PHRASE, _STAMPED, _CLOCKED)
+        if any(len(way.findall(line)) < len(WORD.findall(line)) for line in lines)
+    ]
     padded = any("  " in line for line in lines[len(lines) // 2 :][:1])
-    holds_spaces = any(len(_PHRASE.findall(line)) < len(WORD.findall(line)) for line in lines)
-    if padded and holds_spaces and not joins_numbers:
-        ways.insert(0, _PHRASE)
+    if _PHRASE in ways and (not padded or any(map(_joins_values, lines))):
+        ways.remove(_PHRASE)
+    ways.append(WORD)
     named = {len(name.findall(heading)) for name in _NAMES}
 
     def merit(cell: re.Pattern[str]) -> tuple[bool, int]:
@@ -187,6 +189,12 @@ def _cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
         return max(fits, default=(False, cell is WORD))
 
     return max(ways, key=merit)
+
+
+def _joins_values(line: str) -> bool:
+    """Whether only one space parts some values, as where a wide cell fills its column."""
+    phrases = (_STAMPED.findall(phrase) for phrase in _PHRASE.findall(line) if " " in phrase)
+    return any(len(cells) > 1 and {*map(kind_of_cell, cells)} == {"value"} for cells in phrases)
 
 
 def _unquoted(cell: str) -> str:
