@@ -140,3 +140,19 @@ def test_a_printed_frame_with_one_space_before_its_dates(read):
         f"{n}  {n + 1}  {3 * n + 0.5:4} {stamp}\n" for n, stamp in enumerate(STAMPS)
     )
     assert read(text, "x", "y").pairs == [(n + 1, 3 * n + 0.5) for n in range(6)]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_printed_frame_whose_cells_hold_spaces(read, seed):
+    pd = pytest.importorskip("pandas")
+    random = np.random.default_rng(seed)
+    x, y = random.integers(-20, 300, 12), random.normal(0, 50, 12).round(2)
+    city = random.choice(["New York", "Rome", "San Luis Obispo"], 12)
+    frame = pd.DataFrame({"x": x, "y": y, "city": city, "z": -1.5 * x, "t": pd.to_timedelta(abs(x), "h")})
+    text = frame[random.permutation(frame.columns)].to_string(index=seed % 2 == 0) + "\n"
+    assert read(text, "x", "y").pairs == list(zip(x, y, strict=True))
+
+
+def test_a_printed_frame_with_one_space_after_a_word(read):
+    text = "   k      y    x\n0  b   8.25  122\n1  a -89.75   78\n2  b -96.25  209\n"
+    assert read(text, "x", "y").pairs == [(122, 8.25), (78, -89.75), (209, -96.25)]

@@ -26,6 +26,7 @@ _NAMES = (_PHRASE, WORD, re.compile(rf"{_QUOTED}|[^ \t]+(?: [(\[][^)\]]*[)\]])?"
 _END = "\ufffe"  # a last line, to be swallowed by a quote that is never closed
 _FORMS_TRIED = 6
 _LINES_TRIED = 20
+_WIDEST_PRINTED = 1000
 
 Span = tuple[int, int]
 
@@ -90,7 +91,8 @@ class Spacing:
 
     def __init__(self, heading: str, lines: Sequence[str]) -> None:
         padded = [line for line in lines if "  " in line]
-        self.cell = _cell_pattern(heading, padded if 2 * len(padded) > len(lines) else lines)
+        typical = padded if 2 * len(padded) > len(lines) else lines
+        self.cell = _flush_right(heading, lines) or _cell_pattern(heading, typical)
         self.remark = ""  # the first that was left out
         # A remark can make up for an empty cell, so lines are alike only if they also end alike.
         alike = defaultdict[tuple[int, bool], list[str]](list)
@@ -170,6 +172,23 @@ def _spans(lines: Sequence[str], cell: re.Pattern[str]) -> list[Span]:
     return spans if apart and any("  " in line for line in lines) else []
 
 
+def _flush_right(heading: str, lines: Sequence[str]) -> re.Pattern[str] | None:
+    """Where every name ends above the end of a cell, as in a printed frame, those ends part the cells."""
+    ends = {name.end() for name in WORD.finditer(heading)}
+    if len(ends) < 2 or not lines or len(heading) > _WIDEST_PRINTED:
+        return None
+    for line in lines:
+        if len(line.rstrip()) != max(ends) or not ends <= {word.end() for word in WORD.finditer(line)}:
+            return None
+    if all(re.match("[0-9]+ (?!days? )", line) for line in lines):
+        ends.add(max(line.index(" ") for line in lines))  # an index, which has no name
+    within = "".join(f"(?<!^.{{{end}}})" for end in sorted(ends))
+    cell = re.compile(rf"{_QUOTED}|[^ \t]+(?:{within} [^ \t]+)*")
+    if all(cell.findall(line) == WORD.findall(line) for line in lines):
+        return WORD  # which is read far more quickly
+    return None if any(_joins_values(line, cell) for line in lines) else cell
+
+
 def _cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
     """The way that cuts most lines to fit the heading, or else gives the most rows of one length."""
     ways = [
@@ -178,7 +197,7 @@ def _cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
         if any(len(way.findall(line)) < len(WORD.findall(line)) for line in lines)
     ]
     padded = any("  " in line for line in lines[len(lines) // 2 :][:1])
-    if _PHRASE in ways and (not padded or any(map(_joins_values, lines))):
+    if _PHRASE in ways and (not padded or any(_joins_values(line, _PHRASE) for line in lines)):
         ways.remove(_PHRASE)
     ways.append(WORD)
     named = {len(name.findall(heading)) for name in _NAMES}
@@ -191,9 +210,9 @@ def _cell_pattern(heading: str, lines: Sequence[str]) -> re.Pattern[str]:
     return max(ways, key=merit)
 
 
-def _joins_values(line: str) -> bool:
-    """Whether only one space parts some values, as where a wide cell fills its column."""
-    phrases = (_STAMPED.findall(phrase) for phrase in _PHRASE.findall(line) if " " in phrase)
+def _joins_values(line: str, cell: re.Pattern[str]) -> bool:
+    """Whether this way makes one cell of values that only one space parts."""
+    phrases = (_STAMPED.findall(phrase) for phrase in cell.findall(line) if " " in phrase)
     return any(len(cells) > 1 and {*map(kind_of_cell, cells)} == {"value"} for cells in phrases)
 
 
