@@ -1,6 +1,7 @@
-"""The one compiled file. Everything else about the package is in pyproject.toml."""
+"""The compiled kernel. Everything else about the package is in pyproject.toml."""
 
 import sys
+from glob import glob
 
 from setuptools import Extension, setup
 
@@ -15,12 +16,13 @@ GCC_FLAGS = [
 ]
 
 kernel = Extension(
-    "fitline.core._kernel",
-    ["src/fitline/core/_kernel.c"],
+    "fitline.moments._kernel",
+    sorted(glob("src/fitline/moments/c/*.c")),
+    depends=glob("src/fitline/moments/c/*.h"),
     extra_compile_args=["/O2", "/fp:precise"] if sys.platform == "win32" else GCC_FLAGS,
     libraries=[] if sys.platform == "win32" else ["m"],
     py_limited_api=True,
-    optional=True,  # without a compiler, core/twin.py takes its place
+    optional=True,  # without a compiler, moments/twin.py takes its place
 )
 
 setup(ext_modules=[kernel], options={"bdist_wheel": {"py_limited_api": "cp311"}})

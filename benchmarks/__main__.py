@@ -6,7 +6,7 @@ import subprocess
 import sys
 from importlib.metadata import version
 
-from fitline.core.sums import kernel_name
+from fitline.moments.kernel import kernel_name
 
 PARTS = ["arrays", "digits", "files", "cluster"]
 PACKAGES = ["numpy", "scipy", "polars", "duckdb", "pandas", "scikit-learn", "statsmodels", "dask"]

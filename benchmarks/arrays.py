@@ -12,7 +12,7 @@ from sklearn.linear_model import LinearRegression
 
 import fitline
 from benchmarks.timing import HEADING, agree, race, row
-from fitline.core import sums, twin
+from fitline.moments import kernel, twin
 
 POLARS_SLOPE = pl.cov("x", "y") / pl.var("x")
 
@@ -56,7 +56,7 @@ def clean(x, y):
     times = race(rivals, rounds=9, calls=3)
     for peer in peers:
         row("The same", times["fitline"], peer, times[peer], faster=10 if "linregress" in peer else 3)
-    with mock.patch.object(sums, "kernel", twin):
+    with mock.patch.object(kernel, "loops", twin):
         slow = race({"twin": rivals["fitline"]}, rounds=1)["twin"]
     row("The same, on the NumPy twin", slow, "the compiled kernel", times["fitline"])
 
@@ -114,12 +114,12 @@ def small(x, y):
 def groups(x, y, keys, count):
     frame, db = pl.DataFrame({"x": x, "y": y, "k": keys}), database(x=x, y=y, k=keys)
     rivals = {
-        "fitline": lambda: [each.slope for each in fitline.fit(x, y, by=keys)][0],  # noqa: RUF015 (all are wanted)
+        "fitline": lambda: fitline.fit(x, y, by=keys, errors="classical").to_frame()["slope"][0],
         "polars `group_by`": lambda: frame.group_by("k").agg(s=POLARS_SLOPE).sort("k")["s"][0],
         "DuckDB": lambda: db.sql("select regr_slope(y, x) from rows group by k order by k").fetchall()[0][0],
     }
     agree({name: work() for name, work in rivals.items()})
     times = race(rivals, rounds=9 if count == 1000 else 3)
     for peer in list(rivals)[1:]:
-        faster = 2 if count == 1000 and "polars" in peer else None
+        faster = 2 if "polars" in peer else 1
         row(f"10M rows in {count:,} groups", times["fitline"], peer, times[peer], faster=faster)

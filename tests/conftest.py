@@ -5,15 +5,16 @@ import pytest
 from support import SHARED
 
 from fitline import cli
-from fitline.core import sums, twin
+from fitline.moments import kernel as chosen
+from fitline.moments import twin
 
 
 @pytest.fixture(params=["compiled", "twin"])
 def kernel(request, monkeypatch):
     """Run a test on the C kernel, and again on its NumPy twin."""
     if request.param == "twin":
-        monkeypatch.setattr(sums, "kernel", twin)
-    elif sums.kernel is twin:
+        monkeypatch.setattr(chosen, "loops", twin)
+    elif not chosen.is_compiled():
         pytest.skip("installed without a compiler")
 
 

@@ -8,7 +8,7 @@ cost(x, y)      the cost J(θ0, θ1) and its gradient
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from fitline.core import forks as _forks
+from fitline import forks as _forks
 
 _forks.watch_forks()
 

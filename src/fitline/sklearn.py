@@ -15,9 +15,9 @@ except ImportError as error:
     ) from error
 
 from fitline.api.dataset import Moments
-from fitline.api.descending import descend
-from fitline.core.errors import DataError, NoLineError
-from fitline.core.source import Array
+from fitline.api.descend import descend
+from fitline.exceptions import DataError, NoLineError
+from fitline.moments.source import Array
 
 
 class LineRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]

@@ -220,3 +220,20 @@ def test_options_combine_and_survive_saving(weighting, method, tmp_path):
             assert loaded.to_dict() == found.to_dict(checks=False)
             assert loaded.predict([2, 20]).to_dict() == found.predict([2, 20]).to_dict()
             assert loaded.invert([8, 12]).to_dict() == found.invert([8, 12]).to_dict()
+
+
+def test_a_small_file_is_read_once(table):
+    path = table(x=X, y=Y)
+    found = fitline.fit(path, cost="huber")
+    path.unlink()
+    assert (found.checks, len(found.residuals())) == ([], 5)
+
+
+def test_predicting_keeps_a_columns_gaps_and_digits():
+    import pyarrow as pa
+
+    start = 1_700_000_000_000_000_000
+    found = fitline.fit(start + np.arange(3), [0, 1, 2])
+    cells = pa.chunked_array([pa.array([start + 1, None]), pa.array([start + 2])])
+    for asked in (cells, cells.dictionary_encode(), pl.Series([start + 1, None, start + 2])):
+        assert found.predict(asked).to_frame()["y"].to_list() == [1, None, 2]

@@ -4,9 +4,9 @@ from functools import cache
 
 import numpy as np
 
-from fitline.core.summary import summarise
-from fitline.core.variables import Variables
 from fitline.data.arrays import ArraySource
+from fitline.data.summary import summarise
+from fitline.stats.variables import Variables
 
 _random = np.random.default_rng(4)
 _x = _random.uniform(1, 9, 40)
@@ -37,4 +37,4 @@ def summary_of(dataset):
 
 
 def centred(dataset):
-    return summary_of(dataset).whole.moments.centred()
+    return summary_of(dataset).moments.exactly().centred()

@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 from explorer.datasets import centred, summary_of
 
-from fitline.core.errors import OptionError
-from fitline.core.variables import Variables
+from fitline.exceptions import OptionError
 from fitline.show.explorer import page
+from fitline.stats.variables import Variables
 
 
 def page_of(dataset, **opening):
-    return page(centred(dataset), Variables(), summary_of(dataset).sample.points, **opening)
+    return page(centred(dataset), Variables(), summary_of(dataset).points, **opening)
 
 
 def facts_in(html):

@@ -4,8 +4,6 @@ import pytest
 from explorer.datasets import centred
 from playwright.sync_api import expect
 
-from fitline.core.line import best_line
-
 
 def step(tab):
     return int(tab.input_value("#step"))
@@ -54,7 +52,7 @@ def test_play_pause_and_play_to_the_end(explore):
 
 
 def test_a_click_on_the_contours_starts_there(explore):
-    best = best_line(centred("plain"))
+    best = centred("plain").best_line()
     tab = explore("plain", scaled=False)
     tab.click("#forward")
     before = pictures(tab)

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from explorer.datasets import centred
 
-from fitline.core.cost import Bowl
-from fitline.core.learning import learn
+from fitline.learn.bowl import Bowl
+from fitline.learn.descent import learn
 
 PAGE_STEPS = 10_000
 

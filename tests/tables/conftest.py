@@ -3,10 +3,10 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from fitline.core.errors import FitlineError
 from fitline.data.request import Columns, Reading
 from fitline.data.tables import open_table
 from fitline.data.tables.dialect import pieces
+from fitline.exceptions import FitlineError
 
 
 class Read(NamedTuple):

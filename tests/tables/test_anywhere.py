@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from fitline.core.errors import FitlineError
 from fitline.data.tables.dialect.bulk import Bulk
+from fitline.exceptions import FitlineError
 
 pytestmark = pytest.mark.usefixtures("small_pieces")
 ROWS = 900

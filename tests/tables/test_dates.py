@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from fitline.core.errors import OptionError
 from fitline.data.tables import parse_dates
+from fitline.exceptions import OptionError
 
 
 def column(*cells):

@@ -12,10 +12,10 @@ import pytest
 from support import close
 
 import fitline
-from fitline.core.variables import Variables
 from fitline.data import cluster
 from fitline.data.files import summarise_tables
 from fitline.data.request import Columns, Reading
+from fitline.stats.variables import Variables
 
 ROWS = 1100  # more than the first rows, from which a guess is made
 EVERY = range(1, ROWS + 1)
@@ -152,7 +152,7 @@ def test_a_later_map_reads_partitions_as_the_summary_did():
         pd.DataFrame({"x": [1, 2, 3], "y": ["1.000", "2.000", "1.000.000"]}), npartitions=3
     )
     parts, summary = cluster.of_frame(frame, Columns("x", "y"), Reading()).summarised(Variables())
-    assert summary.whole.moments.rows == 3
+    assert summary.rows == 3
     assert parts.map(lambda source: [block.y[0] for block in source.blocks()]) == [[1000], [2000], [1e6]]
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from fitline.core.errors import DataError
 from fitline.data.request import Reading
 from fitline.data.tables import read_rows
+from fitline.exceptions import DataError
 
 
 def test_every_cell_is_kept_as_written_beside_the_values(save):

@@ -1,24 +1,24 @@
 """From whatever holds the user's data to a summary of it, and a way back to its rows."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal, TypedDict, Unpack
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
 from fitline.api.options import as_list, one_of
-from fitline.core.errors import DataError, OptionError
-from fitline.core.line import Line
-from fitline.core.source import Label, Source
-from fitline.core.summary import Summary, summarise
-from fitline.core.text import counted, quoted
-from fitline.core.variables import RULE_POWERS, Variables, Weighting
 from fitline.data import cluster
 from fitline.data.arrays import ArraySource
 from fitline.data.files import paths_in, summarise_tables
 from fitline.data.output import located
 from fitline.data.request import Columns, Progress, Reading
+from fitline.data.rows import DataRows, refuse_without_rows
+from fitline.data.summary import Summary, summarise
+from fitline.exceptions import DataError, NoLineError, OptionError
+from fitline.moments.best_lines import why_no_line
+from fitline.show.layout import few_notes
+from fitline.stats.variables import RULE_POWERS, Axis, Variables, Weighting
+from fitline.text import counted, quoted
 
 Log = Literal["x", "y", "both"]
 
@@ -38,36 +38,17 @@ class ReadingOptions(TypedDict, total=False):
     progress: Progress | None  # called with what is being done, and the share done
 
 
-@dataclass(frozen=True)
-class Dataset:
+class Dataset(NamedTuple):
     summary: Summary
-    sources: Sequence[Source] = ()
-    paths: Sequence[str] = ()
-    why_no_rows: str | None = None
-    inputs: Sequence[str] = ()  # where `paths` led when they were read; no output may replace these
+    rows: DataRows
+    inputs: Sequence[str] = ()  # the files that were read, which no output may replace
 
-    def require_rows(self, purpose: str) -> None:
-        _require_rows(purpose, self.why_no_rows)
-
-    def sketch(self, lines: Mapping[Label | None, Line], width: int) -> str:
-        """The data and these lines, drawn for a terminal."""
-        from fitline.show.terminal_plots import data_plot
-
-        points, rows = self.summary.sample.points, self.summary.whole.moments.rows
-        drawn = points and data_plot(lines, self.summary.variables, points, width)
-        if not (points and drawn):
-            return ""
-        return drawn.rstrip("\n") + (f"\nA sample of {len(points.x):,} rows." if len(points.x) < rows else "")
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A pickle leaves the rows behind: they may be huge, or in a temporary file."""
-        return Dataset, (
-            self.summary,
-            (),
-            self.paths,
-            self.why_no_rows or "a pickled result leaves them behind",
-            self.inputs,
-        )
+    def require_line(self, problem: str | None, pinned: bool) -> None:
+        """Refuse data that have this problem, or no rows, saying what became of those that were not used."""
+        if problem := problem if self.summary.rows else why_no_line(0, False, pinned=pinned):
+            skipped = self.summary.skipped
+            left_out = [f"Left out as missing: {counted(skipped, 'row')}."] if skipped else []
+            raise NoLineError(" ".join([problem, *left_out, *few_notes(self.summary.notes)]))
 
 
 class Moments:
@@ -78,7 +59,7 @@ class Moments:
 
     def __init__(self, summary: Summary, inputs: Sequence[str] = ()) -> None:
         self._summary, self._inputs = summary, inputs
-        self.rows, self.skipped = summary.whole.moments.rows, summary.whole.skipped
+        self.rows, self.skipped = summary.rows, summary.skipped
 
     @classmethod
     def of(
@@ -125,7 +106,9 @@ def gather(
     reading, scheduler = as_reading(options), options.get("scheduler")
     weighting, weight = _weighting(weights, sigma)
     one_of(log, "log", ["x", "y", "both", None])
-    variables = Variables(log_x=log in ("x", "both"), log_y=log in ("y", "both"), weighting=weighting)
+    variables = Variables(
+        Axis("x", None, log in ("x", "both")), Axis("y", None, log in ("y", "both")), weighting
+    )
     if data is None and y is None and (isinstance(x, str | os.PathLike) or hasattr(x, "columns")):
         data, x = x, None
     given, paths = (x, y, weight, by), paths_in(data)
@@ -140,19 +123,19 @@ def gather(
                 "Moments are already summed, so y, data, weights, sigma, by and log cannot apply."
             )
         why = "bare moments do not hold them"
-        _require_rows(rows_for, why)
-        return Dataset(x._summary, why_no_rows=why, inputs=x._inputs)
+        refuse_without_rows(rows_for, why)
+        return Dataset(x._summary, DataRows(x._summary, why_none=why), x._inputs)
     if scheduler is not None or any(map(cluster.is_dask, (data, *given))):
         why = "with Dask only their sums come back"
-        _require_rows(rows_for, why)
+        refuse_without_rows(rows_for, why)
         if data is None:
             parts = cluster.of_columns(given)
         elif scheduler is None or paths is None:
             parts = cluster.of_frame(data, _columns(given), reading)
         else:
             parts = cluster.of_files(scheduler, paths, _columns(given), reading)
-        _, summary = parts.summarised(variables)
-        return Dataset(summary, paths=paths or (), why_no_rows=why, inputs=located(paths or ()))
+        summary = parts.summarised(variables)[1].in_order()
+        return Dataset(summary, DataRows(summary, why_none=why), located(paths or ()))
     if data is None:
         return _from_arrays(given, variables)
 
@@ -160,7 +143,8 @@ def gather(
     sources, summary = summarise_tables(paths or [data], columns, reading, variables, progress)
     if progress:
         progress("Working", None)
-    return Dataset(summary, sources, paths or (), inputs=located(paths or ()))
+    summary = summary.in_order()
+    return Dataset(summary, DataRows(summary, sources, paths or ()), located(paths or ()))
 
 
 def as_reading(options: ReadingOptions) -> Reading:
@@ -170,11 +154,6 @@ def as_reading(options: ReadingOptions) -> Reading:
     for name in given.keys() & {"where", "missing"}:
         given[name] = tuple(map(str, as_list(given[name])))
     return Reading(**{name: given[name] for name in given.keys() - {"scheduler", "progress"}})
-
-
-def _require_rows(purpose: str | None, why_not: str | None) -> None:
-    if purpose and why_not:
-        raise OptionError(f"The rows themselves are needed for {purpose}, but {why_not}.")
 
 
 def _weighting(weights: Any, sigma: Any) -> tuple[Weighting | None, Any]:
@@ -209,4 +188,5 @@ def _from_arrays(given: Sequence[Any], variables: Variables) -> Dataset:
     if np.isscalar(given[2]):
         raise DataError(f"weights and sigma need a value for each row, as in [{given[2]!r}] * len(x).")
     source = ArraySource(*given)
-    return Dataset(summarise(source, replace(variables, group_name=source.group_name)), [source])
+    summary = summarise(source, variables).in_order()
+    return Dataset(summary, DataRows(summary, [source]))

@@ -10,37 +10,50 @@ import os
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from fitline.core.errors import ModelFileError
-from fitline.core.inference import Estimate
-from fitline.core.line import Line
-from fitline.core.model import Method, Model
-from fitline.core.source import Label
-from fitline.core.text import printable
-from fitline.core.variables import Variables
+from fitline import methods
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
+from fitline.exceptions import ModelFileError
+from fitline.methods.method import Method, Settings
+from fitline.methods.model import Model, Models
+from fitline.moments.source import Label
+from fitline.stats.estimate import Estimate
+from fitline.stats.variables import Axis, Variables
+from fitline.text import printable, quoted
 
 FORMAT, VERSION = "fitline-model", 2
-_VARIABLES = "x_name", "y_name", "x_unit", "y_unit", "log_x", "log_y", "weighting", "group_name"
-_METHOD = "through", "cost", "errors", "level"
-_ESTIMATE = "centre", "centre_se", "slope_se", "correlation", "df", "residual_sd", "r_squared", "cost"
+_ESTIMATE = (
+    "intercept slope anchor_x anchor_y centre centre_se slope_se correlation df residual_sd r_squared cost"
+)
 
 
 class Contents(NamedTuple):
     kind: Literal["fit", "groups", "run"]
-    models: Mapping[Label | None, Model]
+    models: Models
     details: Mapping[str, Any]  # whatever else this kind reports, as JSON can hold it
 
 
 def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> None:
     refuse_overwriting([path], inputs)
-    first = next(iter(contents.models.values()))
+    models, variables = contents.models, contents.models.variables
     document = {
         "format": FORMAT,
         "version": VERSION,
         "kind": contents.kind,
-        "variables": {name: getattr(first.variables, name) for name in _VARIABLES},
-        "method": {name: getattr(first.method, name) for name in _METHOD},
-        "lines": [_encoded(label, model) for label, model in contents.models.items()],
+        "variables": {
+            **{
+                key: {"name": axis.name, "unit": axis.unit, "log": axis.log}
+                for key, axis in (("x", variables.x), ("y", variables.y))
+            },
+            "weighting": variables.weighting,
+            "group_name": variables.group_name,
+        },
+        "method": {
+            "name": models.method.name,
+            "through": models.settings.through,
+            "errors": models.settings.errors,
+            "level": models.settings.level,
+        },
+        "lines": [_encoded(label, models[line]) for line, label in enumerate(models.labels or [None])],
         "details": contents.details,
     }
     document = json.loads(json.dumps(document, allow_nan=False))
@@ -77,12 +90,19 @@ def read(path: FilePath) -> Contents:
     if document.pop("checksum", None) != _checksum(document):
         raise damaged
     try:
-        if version == 1:
-            document["variables"]["x_unit"] = "day" if document["variables"].pop("dated") else None
-        variables = Variables(**document["variables"])
-        method = Method(**document["method"] | {"through": _pair(document["method"]["through"])})
-        models = {line["group"]: _decoded(line, variables, method) for line in document["lines"]}
-        return Contents(document["kind"], models, document["details"])
+        document = _from_version_1(document) if version == 1 else document
+        saved, how = document["variables"], document["method"]
+        if (offer := methods.offers().get(how["name"])) is None:
+            raise ModelFileError(
+                f"{name} was fitted by {quoted(how['name'])}, which this fitline lacks. Upgrade it."
+            )
+        variables = Variables(Axis(**saved["x"]), Axis(**saved["y"]), saved["weighting"], saved["group_name"])
+        settings = Settings(_pair(how["through"]), how["errors"], how["level"])
+        models = [_decoded(line, variables, settings, methods.method_of(offer)) for line in document["lines"]]
+        labels = [line["group"] for line in document["lines"]] if document["kind"] == "groups" else None
+        return Contents(document["kind"], Models.of(models, labels), document["details"])
+    except ModelFileError:
+        raise
     except (LookupError, TypeError, ValueError):
         raise damaged from None
 
@@ -100,40 +120,40 @@ def _canonical(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value  # 2.0 is 2 in JSON
 
 
+def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
+    old, how = document["variables"], document["method"]
+    x = {"name": old["x_name"], "unit": "day" if old["dated"] else None, "log": old["log_x"]}
+    variables = old | {"x": x, "y": {"name": old["y_name"], "unit": None, "log": old["log_y"]}}
+    for line in document["lines"]:
+        line["anchor_x"], line["anchor_y"] = line["anchor"] or (0, line["intercept"])
+        line["extras"] = {"rho": line["rho"]} if how["errors"] == "ar1" else {}
+        if how["cost"] == "huber":
+            listed = [{"line": place, "weight": weight} for place, weight in line["discounted"]]
+            line["extras"] = {"discounted_rows": line["discounted_rows"], "discounted": listed}
+    return document | {"variables": variables, "method": how | {"name": how["cost"]}}
+
+
 def _encoded(label: Label | None, model: Model) -> dict[str, Any]:
-    line = model.estimate.line
     return {
         "group": label,
-        "intercept": _written(line.intercept),
-        "slope": _written(line.slope),
-        "anchor": line.anchor and list(map(_written, line.anchor)),
-        **{name: _written(getattr(model.estimate, name)) for name in _ESTIMATE},
+        **{name: _written(getattr(model.estimate, name)) for name in _ESTIMATE.split()},
         "x_range": list(map(_written, model.x_range)),
         "rows": model.rows,
         "skipped": model.skipped,
-        "rho": _written(model.rho),
-        "discounted_rows": model.discounted_rows,
-        "discounted": model.discounted,
+        "extras": {name: _written(v) if isinstance(v, float) else v for name, v in model.extras.items()},
         "problem": model.problem,
     }
 
 
-def _decoded(saved: Mapping[str, Any], variables: Variables, method: Method) -> Model:
-    anchor = saved["anchor"] and _pair(map(_number, saved["anchor"]))
-    line = Line(_number(saved["intercept"]), _number(saved["slope"]), anchor, variables.x_unit)
+def _decoded(saved: Mapping[str, Any], variables: Variables, settings: Settings, method: Method) -> Model:
+    estimate = Estimate(**{name: _number(saved[name]) for name in _ESTIMATE.split()})
     x_min, x_max = map(_number, saved["x_range"])
-    return Model(
-        variables,
-        method,
-        Estimate(line, **{name: _number(saved[name]) for name in _ESTIMATE}),
-        (x_min, x_max),
-        saved["rows"],
-        saved["skipped"],
-        _number(saved["rho"]),
-        saved["discounted_rows"],
-        tuple((row, weight) for row, weight in saved["discounted"]),
-        saved["problem"],
-    )
+    extras = {
+        name: _number(value) if isinstance(method.extras[name], float) else value
+        for name, value in saved["extras"].items()
+    }
+    counts = (x_min, x_max), saved["rows"], saved["skipped"]
+    return Model(variables, settings, method, estimate, *counts, extras, saved["problem"])
 
 
 def _written(value: float) -> float | str | None:

@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fitline.core.errors import OptionError
-from fitline.core.exact import rounded
-from fitline.core.moments import Centred, Point
-from fitline.core.text import quoted
-from fitline.core.values import as_inputs, offsets
-from fitline.core.variables import Variables
+from fitline.exceptions import OptionError
+from fitline.moments.exact import rounded
+from fitline.moments.exact_moments import Centred, Point
+from fitline.moments.values import as_inputs, offsets
+from fitline.stats.variables import Variables
+from fitline.text import quoted
 
 T = TypeVar("T")
 
@@ -68,10 +68,10 @@ def fixed_point(through: Any, variables: Variables) -> tuple[float, float] | Non
         raise OptionError(f"through must be a point (x, y), such as (0, 0), but it is {quoted(through)}.")
     x, y = (
         float(offsets(as_inputs(value, unit, name)[0])[0]) if unit else value
-        for value, unit, name in zip(through, (variables.x_unit, variables.y_unit), "xy", strict=True)
+        for value, unit, name in zip(through, (variables.x.unit, variables.y.unit), "xy", strict=True)
     )
     point = finite(x, "The x of the fixed point"), finite(y, "The y of the fixed point")
-    for value, log, name in zip(point, (variables.log_x, variables.log_y), "xy", strict=True):
+    for value, log, name in zip(point, (variables.x.log, variables.y.log), "xy", strict=True):
         if log and value <= 0:
             raise OptionError(f"The fixed point's {name} is {value}, but a logarithm needs a value above 0.")
     return point
@@ -82,7 +82,7 @@ def straightened(point: tuple[float, float] | None, variables: Variables) -> Poi
     if point is None:
         return None
     x, y = point
-    return math.log(x) if variables.log_x else x, math.log(y) if variables.log_y else y
+    return math.log(x) if variables.x.log else x, math.log(y) if variables.y.log else y
 
 
 def as_theta(given: Any, name: str, c: Centred) -> tuple[float, float]:
@@ -92,7 +92,7 @@ def as_theta(given: Any, name: str, c: Centred) -> tuple[float, float]:
         raise OptionError(f"{name} must be two numbers, θ0 and θ1, but has {len(values)}.")
     if not c.pinned:
         return values[0], values[1]
-    intercept = c.y / c.scale - values[-1] * (c.x / c.scale)
+    intercept = c.mean_y - values[-1] * c.mean_x
     if len(values) == 2 and values[0] and not math.isclose(values[0], intercept):
         raise OptionError(
             f"{name} has θ0 = {values[0]}, but that line misses the fixed point. Give the slope alone."

@@ -1,19 +1,18 @@
 """Where each name in `fitline.__all__` comes from."""
 
-from fitline.api.costs import Cost, cost
+from fitline.api.cost import Cost, cost, squared_error, squared_error_gradient
 from fitline.api.dataset import Moments
-from fitline.api.descending import descend
-from fitline.api.exploring import explore
-from fitline.api.fits import Fit
-from fitline.api.fitting import fit
-from fitline.api.groups import Groups
-from fitline.api.loading import load
-from fitline.api.minimizing import Minimization, Minimizations, minimize
-from fitline.api.predictions import Inversions, Predictions
-from fitline.api.runs import Run, Runs
-from fitline.api.second_pass import Check
-from fitline.core.cost import squared_error, squared_error_gradient
-from fitline.core.errors import (
+from fitline.api.descend import descend
+from fitline.api.descend.runs import Run, Runs
+from fitline.api.explore import explore
+from fitline.api.fit import fit
+from fitline.api.fit.groups import Groups
+from fitline.api.fit.one import Fit
+from fitline.api.fit.table import Check
+from fitline.api.load import load
+from fitline.api.minimize import Minimization, Minimizations, minimize
+from fitline.api.predict import Inversions, Predictions
+from fitline.exceptions import (
     DataError,
     DivergedError,
     FitlineError,
@@ -21,4 +20,4 @@ from fitline.core.errors import (
     NoLineError,
     OptionError,
 )
-from fitline.core.line import Line
+from fitline.moments.line import Line

@@ -4,11 +4,8 @@ import base64
 import html
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypedDict, TypeVar, Unpack
-
-from fitline.core.exact import defined
-from fitline.core.forks import refuse_after_fork
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypedDict, TypeVar, Unpack
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,17 +15,16 @@ if TYPE_CHECKING:
     from fitline.show.figures import Look
 
 R = TypeVar("R", bound="Result")
-Interval = list[float | None] | None
 
 
-class Labels(TypedDict, total=False):
+class Lettering(TypedDict, total=False):
     title: str | None
     x_label: str | None
     y_label: str | None
     size: tuple[float, float] | None  # in inches
 
 
-class FitLabels(Labels, total=False):
+class FitLettering(Lettering, total=False):
     """Each of these parts is drawn unless it is False."""
 
     residuals: bool
@@ -59,10 +55,18 @@ class Result(ABC):
         return {name: getattr(self, name) for name in names.split()}
 
 
+class Tabular(Protocol):
+    """A result that the command can print in each of its forms."""
+
+    def to_dict(self) -> dict[str, Any]: ...
+    def to_frame(self) -> "pl.DataFrame": ...
+    def report(self) -> str: ...
+
+
 class Pictured(Result):
     @abstractmethod
     def plot(
-        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Labels]
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
     ) -> "Figure":
         """The whole figure, or one panel of it, on `ax` if that is given."""
 
@@ -104,39 +108,7 @@ class Several(Result, Generic[R]):
         return {"runs": [run.to_dict() for run in self.runs]}
 
 
-def look(labels: Labels) -> "Look":
+def look(labels: Lettering) -> "Look":
     from fitline.show.figures import Look
 
     return Look(**labels)
-
-
-def interval(low: float, high: float) -> Interval:
-    ends = [defined(low), defined(high)]
-    return None if ends == [None, None] else ends
-
-
-def flat_frame(rows: Sequence[Mapping[str, Any]]) -> "pl.DataFrame":
-    """Records as a table. An interval becomes two columns, and a nested record one for each key."""
-    import polars as pl
-
-    refuse_after_fork()
-    columns: dict[str, list[Any]] = {}
-    for position, row in enumerate(rows):
-        for name, value in _flattened(row).items():
-            if name not in columns:
-                columns[name] = [None] * len(rows)
-            columns[name][position] = value
-    frame = pl.DataFrame(columns, strict=False)
-    return frame.with_columns(pl.col(pl.Null).cast(pl.Float64))
-
-
-def _flattened(row: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in row.items():
-        if name.endswith("_ci"):
-            flat[f"{prefix}{name}_low"], flat[f"{prefix}{name}_high"] = value or (None, None)
-        elif isinstance(value, Mapping):
-            flat |= _flattened(value, f"{prefix}{name}_")
-        else:
-            flat[prefix + name] = value
-    return flat

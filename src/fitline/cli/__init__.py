@@ -12,13 +12,13 @@ import click
 import fitline
 from fitline.cli import cost, descend, explore, fit, predict
 from fitline.cli.output import print_text
-from fitline.core.errors import DivergedError, FitlineError
-from fitline.core.text import printable
+from fitline.exceptions import DivergedError, FitlineError
+from fitline.text import printable
 
 
 def _print_version(context: click.Context, _: object, wanted: bool) -> None:
     if wanted:
-        from fitline.core.sums import kernel_name
+        from fitline.moments.kernel import kernel_name
 
         print_text(f"fitline {fitline.__version__} ({kernel_name()})\n")
         context.exit()

@@ -13,7 +13,7 @@ from fitline.cli.options import (
     TABLE,
     THROUGH,
     Printing,
-    Table,
+    TableOptions,
     option,
 )
 from fitline.cli.output import check_outputs, print_result, progress_bar
@@ -35,7 +35,7 @@ def cost(
     through: str | None,
     printing: Printing,
     picture: Picture,
-    table: Table,
+    table: TableOptions,
     scheduler: str | None,
 ) -> None:
     """Find the cost J of a line, and its gradient.

@@ -18,13 +18,13 @@ from fitline.cli.options import (
     TABLE,
     THROUGH,
     Printing,
-    Table,
+    TableOptions,
     option,
 )
 from fitline.cli.output import check_outputs, print_result, print_text, progress_bar, write_csv
 from fitline.cli.picture import PICTURE, Picture
 from fitline.cli.values import as_numbers, as_point, as_values
-from fitline.core.errors import OptionError
+from fitline.exceptions import OptionError
 
 
 @click.command(epilog=FILES_HELP)
@@ -55,7 +55,7 @@ def descend(
     save: str | None,
     printing: Printing,
     picture: Picture,
-    table: Table,
+    table: TableOptions,
     scheduler: str | None,
 ) -> None:
     """Learn the line by batch gradient descent.
@@ -78,7 +78,7 @@ def descend(
     method: Any = {"steps": steps, "seed": seed, "scale": scale or None, "through": as_point(through)}
     method |= {"learning_rate": _one_or_many(rates), "start": _one_or_many(starts), "scheduler": scheduler}
     with progress_bar() as progress:
-        result: Any = fitline.descend(
+        result: fitline.Run | fitline.Runs = fitline.descend(
             table.x, table.y, data=files, progress=progress, **method, **table.reading()
         )
         runs = result.runs if isinstance(result, fitline.Runs) else [result]
@@ -87,19 +87,19 @@ def descend(
         answers = result.predict(values) if at and has_line else None
         progress("Writing", None)
         if picture.format == "gif":
-            result.animate(picture.plot, **labels)
+            result.animate(str(picture.plot), **labels)
         elif picture.plot:
             picture.write(result.plot(**labels))
         if history:
             write_csv(history, result.history().iter_slices(1_000_000))
         if save and has_line:
-            result.save(save)
-    print_result(result, printing, answers=answers, sketches=result._sketches, asides=lambda: runs[0].notes)
+            runs[0].save(save)
+    print_result(result, printing, answers=answers, sketches=result.sketches, asides=lambda: runs[0].notes)
     if (save or at) and not has_line:
         print_text(
             "fitline: The descent diverged, so there is no line to save or to predict with.\n", sys.stderr
         )
-    if len(runs) == 1 and (not has_line or (result.outcome == "unfinished" and steps is None)):
+    if len(runs) == 1 and (not has_line or (runs[0].outcome == "unfinished" and steps is None)):
         sys.exit(1)
 
 

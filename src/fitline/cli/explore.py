@@ -15,12 +15,12 @@ from fitline.cli.options import (
     SCALE,
     SCHEDULER,
     TABLE,
-    Table,
+    TableOptions,
     option,
 )
 from fitline.cli.output import check_outputs, print_text, progress_bar
 from fitline.cli.values import as_numbers
-from fitline.core.text import printable
+from fitline.text import printable
 
 
 @click.command(epilog=FILES_HELP)
@@ -39,7 +39,7 @@ def explore(
     start: str,
     scale: bool,
     no_open: bool,
-    table: Table,
+    table: TableOptions,
     scheduler: str | None,
 ) -> None:
     """Write a page on which to watch the descent.

@@ -1,6 +1,6 @@
 """fitline fit"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
@@ -15,14 +15,22 @@ from fitline.cli.options import (
     SCHEDULER,
     TABLE,
     THROUGH,
+    Decorator,
     Printing,
-    Table,
+    TableOptions,
     option,
 )
 from fitline.cli.output import check_outputs, print_result, progress_bar, write_csv
 from fitline.cli.picture import PICTURE, Picture
 from fitline.cli.values import as_point, as_values
-from fitline.core.errors import OptionError
+from fitline.exceptions import OptionError
+from fitline.methods import ERRORS, offers
+
+
+def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorator:
+    """An option whose choices, and what each is for, are the registry's."""
+    told = "; ".join(f"{name} {purpose}" for name, purpose in purposes.items() if purpose)
+    return option(f"{flag} {'|'.join(purposes)}", f"{told}.", **settings)
 
 
 @click.command(epilog=FILES_HELP)
@@ -31,12 +39,8 @@ from fitline.core.errors import OptionError
 @option("--sigma COL", "Known standard deviations of y.")
 @option("--log x|y|both", "Fit the line to natural logarithms.")
 @option("--by COL", "Fit one line for each value of this column.")
-@option("--cost squared|huber", "huber keeps outliers from dragging the line.", default="squared")
-@option(
-    "--errors classical|hc3|ar1",
-    "hc3 allows for unequal spread; ar1 for a trend in time.",
-    default="classical",
-)
+@offered("--cost", {name: offer.purpose for name, offer in offers("cost").items()})
+@offered("--errors", ERRORS, default="classical")
 @THROUGH
 @option("--level P", "The level of every interval: 0.95 by default.", type=float, default=0.95)
 @option(
@@ -64,7 +68,7 @@ def fit(
     no_residuals: bool,
     no_bands: bool,
     no_equation: bool,
-    table: Table,
+    table: TableOptions,
     **method: Any,
 ) -> None:
     """Find the best line, with its uncertainty.
@@ -72,7 +76,7 @@ def fit(
     \b
     Examples:
       fitline fit houses.csv --at 1500 --plot line.png
-      fitline fit climate.xlsx -x Year -y Anomaly --where 'Year>=1970' --errors ar1
+      fitline fit climate.xlsx -x Year -y Anomaly --where 'Year>=1970'
       fitline fit standards.csv --weights 1/x^2 --save curve.json
       fitline fit penguins.csv -x flipper -y mass --by species --csv
     """
@@ -85,7 +89,7 @@ def fit(
         )
     method["through"] = as_point(through)
     with progress_bar() as progress:
-        result: Any = fitline.fit(
+        result: fitline.Fit | fitline.Groups = fitline.fit(
             table.x, table.y, data=files, progress=progress, **method, **table.reading()
         )
         answers = (
@@ -93,7 +97,7 @@ def fit(
             if at
             else None
         )
-        unchecked = result._checking.why_not(checks)
+        unchecked = result.why_unchecked(checks)
         progress("Writing", None)
         if picture.plot:
             picture.write(
@@ -102,16 +106,14 @@ def fit(
                 )
             )
         if residuals:
-            write_csv(residuals, result._residual_blocks())
+            write_csv(residuals, result.residual_blocks())
         if save:
             result.save(save)
 
     def asides() -> list[str]:
         if unchecked:
             return [*result.notes, f"The checks were not run: {unchecked}."]
-        return [
-            *result.notes,
-            *([] if method["by"] else [f"Warning: {check.message}" for check in result.checks]),
-        ]
+        found = result.checks if isinstance(result, fitline.Fit) else []
+        return [*result.notes, *(f"Warning: {check.message}" for check in found)]
 
-    print_result(result, printing, answers=answers, sketches=result._sketches, asides=asides, checks=checks)
+    print_result(result, printing, answers=answers, sketches=result.sketches, asides=asides, checks=checks)

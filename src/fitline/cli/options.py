@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from fitline.core.errors import OptionError
+from fitline.exceptions import OptionError
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -35,13 +35,13 @@ def option(usage: str, help: str, *, name: str = "", **settings: Any) -> Decorat
 
 
 def packed(group: type[Any], *options: Decorator) -> Decorator:
-    """Add options that reach the command as one dataclass, under its name in lower case."""
+    """Add options that reach the command as one dataclass, named for it in lower case, without "Options"."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def packing(**given: Any) -> None:
             own = {field.name: given.pop(field.name) for field in fields(group)}
-            command(**given, **{group.__name__.lower(): group(**own)})
+            command(**given, **{group.__name__.lower().removesuffix("options"): group(**own)})
 
         decorated: Command = packing
         for add in reversed(options):
@@ -52,7 +52,7 @@ def packed(group: type[Any], *options: Decorator) -> Decorator:
 
 
 @dataclass
-class Table:
+class TableOptions:
     x: str | None = None
     y: str | None = None
     where: Sequence[str] = ()
@@ -91,7 +91,7 @@ PRINTING = packed(
     option("--csv", "Print the result as a CSV table."),
 )
 TABLE = packed(
-    Table,
+    TableOptions,
     option("-x COL", "The column of x: a header, or a position from 1."),
     option("-y COL", "The column of y."),
     option("--where TEST...", "Keep only rows that pass, as in 'Year>=1970'."),

@@ -8,14 +8,15 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
 from fitline.cli.options import Printing
-from fitline.core.errors import FitlineError, OptionError
-from fitline.core.text import printable
+from fitline.exceptions import FitlineError, OptionError
 from fitline.show.layout import page_width
+from fitline.text import printable
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from fitline.api.predictions import Answers
+    from fitline.api.predict import Answers
+    from fitline.api.result import Tabular
     from fitline.data.request import Progress
 
 
@@ -41,7 +42,7 @@ def write_csv(path: str, frames: Iterable["pl.DataFrame"]) -> None:
 
 
 def print_result(
-    result: Any,
+    result: "Tabular",
     printing: Printing,
     *,
     answers: "Answers | None" = None,

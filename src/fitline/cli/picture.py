@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from fitline.cli.options import option, packed
 from fitline.cli.values import as_numbers
-from fitline.core.errors import OptionError
-from fitline.core.text import quoted
+from fitline.exceptions import OptionError
+from fitline.text import quoted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from fitline.api.result import Labels
+    from fitline.api.result import Lettering
 
 _INCHES = 2, 40
 
@@ -29,7 +29,7 @@ class Picture:
     def format(self) -> str:
         return os.path.splitext(self.plot or "")[1][1:].lower()
 
-    def labels(self, *other_formats: str, styled: bool = False) -> "Labels":
+    def labels(self, *other_formats: str, styled: bool = False) -> "Lettering":
         """The figure's options, checked. `styled` says that the command was given others of its own."""
         if self.plot is None and (styled or any(value is not None for value in vars(self).values())):
             raise OptionError("An option for the figure was given, but no figure. Add --plot OUT.png.")

@@ -1,7 +1,7 @@
 """fitline predict"""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,13 +10,16 @@ from fitline.cli.options import (
     PRINTING,
     TABLE,
     Printing,
-    Table,
+    TableOptions,
     option,
 )
 from fitline.cli.output import check_outputs, print_result
 from fitline.cli.values import as_number, as_values
-from fitline.core.errors import OptionError
-from fitline.core.text import quoted
+from fitline.exceptions import OptionError
+from fitline.text import quoted
+
+if TYPE_CHECKING:
+    from fitline.api.predict import Answers
 
 
 # Unknown options pass through as values, since a value may be negative; the true ones are refused below.
@@ -43,7 +46,7 @@ def predict(
     group: str | None,
     level: float | None,
     printing: Printing,
-    table: Table,
+    table: TableOptions,
 ) -> None:
     """Predict with a line saved by --save: y from x, or x from y.
 
@@ -60,18 +63,17 @@ def predict(
         raise OptionError("Give the values to predict at, or a table of them with --from: one or the other.")
     for source in filter(None, (model, file)):
         check_outputs([], [source])
-    result: Any = fitline.load(model, level=level)
+    result = fitline.load(model, level=level)
     if group is not None:
         if not isinstance(result, fitline.Groups):
             raise OptionError(
                 "--group chooses among the lines of a fit with --by, but this model has one line."
             )
         result = result[group]
-        result._usable()
     if file is not None:
         answers = _from_table(result, file, table, inverse=inverse, by=by, weights=weights, sigma=sigma)
     else:
-        if by is not None or table != Table(date_format=table.date_format):
+        if by is not None or table != TableOptions(date_format=table.date_format):
             raise OptionError("--by, -x, -y and the reading options apply to a table. Give one with --from.")
         unit = result.y_unit if inverse else result.x_unit
         asked = as_values(values, "Each value", unit=unit, date_format=table.date_format)
@@ -85,18 +87,19 @@ def predict(
 
 
 def _from_table(
-    result: Any, file: str, table: Table, *, inverse: bool, by: str | None, **spread: str | None
-) -> Any:
-    from fitline.api.dataset import as_reading
-    from fitline.api.from_table import predict_table
-
+    result: "fitline.Fit | fitline.Groups | fitline.Run",
+    file: str,
+    table: TableOptions,
+    *,
+    inverse: bool,
+    by: str | None,
+    **spread: str | None,
+) -> "Answers":
     if (table.x if inverse else table.y) is not None:
         raise OptionError("Name the table's column with -x; with --inverse, where it holds y, with -y.")
-    new = {name: _number_or_column(given) for name, given in spread.items()}
+    new: Any = {name: _number_or_column(given) for name, given in spread.items()}
     column = table.y if inverse else table.x
-    return predict_table(
-        result, file, as_reading(table.reading()), column=column, inverse=inverse, by=by, **new
-    )
+    return result.predict_table(file, column, inverse=inverse, by=by, **new, **table.reading())
 
 
 def _number_or_column(given: str | None) -> float | str | None:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from fitline.core.errors import OptionError
-from fitline.core.text import quoted
+from fitline.exceptions import OptionError
+from fitline.text import quoted
 
 
 def as_number(given: str, name: str) -> float:

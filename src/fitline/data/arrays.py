@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from fitline.core.errors import DataError
-from fitline.core.source import Array, Block, Label
-from fitline.core.text import counted
-from fitline.core.values import as_column, flat, is_dated, offsets
+from fitline.data.label_order import declared_order
 from fitline.data.labels import as_label, values_of
+from fitline.exceptions import DataError
+from fitline.moments.source import Array, Block, Label
+from fitline.moments.values import as_column, flat, is_dated, offsets
+from fitline.text import counted
 
 _LIBRARIES = "pandas", "polars", "pyarrow", "dask"
 _MOST_DIRECT_KEY = 1 << 17  # integer keys below this serve as their own positions
@@ -22,6 +23,7 @@ class ArraySource:
     def __init__(self, x: Any, y: Any, weight: Any = None, group: Any = None, *, within: str = "") -> None:
         self.names = _name(x, "x"), _name(y, "y")
         self.group_name = None if group is None else _name(group, "group")
+        self.label_order = () if group is None else declared_order(_column(group))
         self._within = within
         given = _paired_by_label({"x": x, "y": y, "the weights": weight, "the groups": group})
         (self._x, x_absent), (self._y, y_absent) = _numbers(given["x"], "x"), _numbers(given["y"], "y")
@@ -50,6 +52,14 @@ def library_of(value: object) -> str | None:
     """The library of columns that a value's type is or descends from, found without importing any."""
     packages = (kind.__module__.partition(".")[0] for kind in type(value).__mro__)
     return next((package for package in packages if package in _LIBRARIES), None)
+
+
+def as_asked(values: Any, name: str) -> Any:
+    """Values to put into a line. A library's column becomes an array that keeps its digits and its gaps."""
+    if _library_of_column(values) is None:
+        return values
+    column, absent = _numbers(values, name)
+    return column if absent is None else np.ma.array(column, mask=absent)
 
 
 def floats(values: Any, name: str) -> Array:

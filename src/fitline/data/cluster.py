@@ -8,14 +8,14 @@ from dataclasses import astuple, dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from fitline.core.errors import DataError, FitlineError, OptionError
-from fitline.core.source import Source
-from fitline.core.summary import Summary
-from fitline.core.text import printable
-from fitline.core.variables import Variables
 from fitline.data.arrays import ArraySource, library_of
-from fitline.data.files import add_up, summarise_part
+from fitline.data.files import add_up
 from fitline.data.request import Columns, Reading
+from fitline.data.summary import Summary, summarise
+from fitline.exceptions import DataError, FitlineError, OptionError
+from fitline.moments.source import Source
+from fitline.stats.variables import Variables
+from fitline.text import printable
 
 T = TypeVar("T")
 _CONNECT_SECONDS = 5
@@ -38,7 +38,7 @@ class Parts:
 
     def summarised(self, variables: Variables) -> tuple["Parts", Summary]:
         """These parts with their reading settled, and their summary."""
-        use = partial(summarise_part, variables)
+        use = partial(summarise, variables=variables)
         if self.request is None:
             summaries = self.map(use)
             return self, add_up(self.names, summaries, [part.notes for part in summaries], ())

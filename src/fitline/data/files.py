@@ -4,15 +4,15 @@ import glob
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from fitline.core.errors import DataError
-from fitline.core.source import Source
-from fitline.core.summary import Summary, summarise
-from fitline.core.text import printable, quoted
-from fitline.core.variables import Variables
 from fitline.data.request import Columns, Progress, Reading
+from fitline.data.rows import MOST_KEPT_ROWS, Kept
+from fitline.data.summary import Summary, summarise
+from fitline.exceptions import DataError
+from fitline.moments.source import Source
+from fitline.stats.variables import Variables
+from fitline.text import printable, quoted
 
 
 def paths_in(data: Any) -> list[str] | None:
@@ -40,14 +40,18 @@ def summarise_tables(
     """The parts of one data set, as sources that can be read any number of times, and their summary."""
     from fitline.data.tables import open_tables
 
-    sources, settled = open_tables(tables, columns, reading, partial(summarise_part, variables), progress)
-    return sources, add_up(
-        tables if len(tables) > 1 else [""], settled.results, settled.notes_of_parts, settled.notes
+    kept: dict[int, Source] = {}
+    room = [MOST_KEPT_ROWS]
+
+    def use(source: Source) -> Summary:
+        kept[id(source)] = Kept(source, room) if isinstance(tables[0], str) else source
+        return summarise(kept[id(source)], variables)
+
+    sources, settled = open_tables(tables, columns, reading, use, progress)
+    names = tables if len(tables) > 1 else [""]
+    return [kept[id(each)] for each in sources], add_up(
+        names, settled.results, settled.notes_of_parts, settled.notes
     )
-
-
-def summarise_part(variables: Variables, source: Any) -> Summary:
-    return summarise(source, replace(variables, group_name=source.group_name))
 
 
 def add_up(
@@ -57,15 +61,11 @@ def add_up(
     notes: Sequence[str],
 ) -> Summary:
     """Add named parts of one data set, which must agree on what x and y are."""
-    filled = [
-        (n, part)
-        for n, part in zip(names, parts, strict=True)
-        if part.whole.moments.rows or part.whole.skipped
-    ]
+    filled = [(n, part) for n, part in zip(names, parts, strict=True) if part.rows or part.skipped]
     (first_name, total), *others = filled or [(names[0], parts[0])]
-    expected = [total.variables.x_name, total.variables.y_name]
+    expected = [total.variables.x.name, total.variables.y.name]
     for name, part in others:
-        found = [part.variables.x_name, part.variables.y_name]
+        found = [part.variables.x.name, part.variables.y.name]
         if [text.strip().casefold() for text in found] != [text.strip().casefold() for text in expected]:
             raise DataError(
                 f"x and y are {' and '.join(map(quoted, expected))} in {printable(first_name)}, but "

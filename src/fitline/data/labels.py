@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fitline.core.source import Label
-from fitline.core.values import is_missing
+from fitline.moments.source import Label
+from fitline.moments.values import is_missing
 
 if TYPE_CHECKING:
     import polars as pl

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from fitline.core.errors import FitlineError, OptionError
-from fitline.core.text import printable
+from fitline.exceptions import FitlineError, OptionError
+from fitline.text import printable
 
 if TYPE_CHECKING:
     import polars as pl

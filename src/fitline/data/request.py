@@ -5,8 +5,8 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from fitline.core.errors import OptionError
-from fitline.core.text import quoted
+from fitline.exceptions import OptionError
+from fitline.text import quoted
 
 Column = str | int  # a header, or a position from 1; a header wins
 Progress = Callable[[str, float | None], None]  # what is being done, and the share done if that is known

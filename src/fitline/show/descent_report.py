@@ -3,12 +3,13 @@
 import math
 from collections.abc import Sequence
 
-from fitline.core.descent import Search
-from fitline.core.learning import DEFAULT_LEARNING_RATE, Descent
-from fitline.core.model import Model
-from fitline.core.text import counted, printable
+from fitline.learn.descent import DEFAULT_LEARNING_RATE, Descent
+from fitline.learn.judge import steps_to_reach
+from fitline.learn.search import Search
+from fitline.methods.model import Model
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
-from fitline.show.numbers import digits_for, equation, number, rate
+from fitline.show.numbers import digits_for, equation, rate
+from fitline.text import counted, number, printable
 
 _HALVING = "If your own cost has 1/m in place of 1/(2m), its gradient is twice this one, and the limit halves"
 
@@ -48,7 +49,7 @@ def runs_report(runs: Sequence[Descent], model: Model, notes: Sequence[str]) -> 
         rows.append([_given(run), start, run.outcome, f"{run.steps:,}", *shown, to_go])
     best = [number(value, digits) for value in (first.best.intercept, first.best.slope)]
     rows.append(["the minimum", "", "", "", *best, number(first.bowl.least_cost, 8), ""])
-    names = f"{printable(model.variables.y_name)} = θ0 + θ1 × {printable(model.variables.x_name)}"
+    names = f"{printable(model.variables.y.name)} = θ0 + θ1 × {printable(model.variables.x.name)}"
     summary = f"{counted(len(runs), 'run')}{' on scaled x' if first.scaled else ''}"
     return sections(
         names
@@ -72,7 +73,7 @@ def search_report(search: Search) -> str:
 
 
 def _days(model: Model) -> list[str]:
-    units = {"x": model.variables.x_unit, "y": model.variables.y_unit}
+    units = {"x": model.variables.x.unit, "y": model.variables.y.unit}
     return [f"In θ, {name} counts in days since 1970-01-01." for name in units if units[name] == "day"]
 
 
@@ -97,7 +98,7 @@ def _limits(run: Descent) -> str:
 def _advice(run: Descent) -> list[str]:
     scaling = "Scaling x helps: leave out the learning rate, or use --scale with a rate below 2."
     if run.outcome == "converged":
-        enough = run.bowl.steps_to_reach(run.tolerance, run.working_path[0], run.learning_rate)
+        enough = steps_to_reach(run.bowl, run.tolerance, run.working_path[0], run.learning_rate)
         early = (
             f"It was close enough to count as converged from step {enough:,.0f} on."
             if enough < run.steps
@@ -136,7 +137,7 @@ def _advice(run: Descent) -> list[str]:
 def _units(run: Descent, model: Model) -> list[str]:
     lines = _days(model)
     if run.scaled and run.outcome != "diverged":
-        origin, x = float(run.scaling.x_origin), printable(model.variables.x_name)
+        origin, x = float(run.scaling.x_origin), printable(model.variables.x.name)
         theta0, theta1 = run.working_path[-1].tolist()
         about = "RMS distance from the fixed point" if run.bowl.pinned else "mean and population SD"
         digits = digits_for(origin, 1.0, (0.0, model.x_range[1] - model.x_range[0]), least=7)

@@ -4,9 +4,9 @@ import shutil
 import sys
 import textwrap
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from fitline.core.text import counted
+from fitline.text import counted
 
 _WIDTH = 100
 _MOST_NOTES = 12
@@ -38,11 +38,6 @@ def sentences(*texts: str | None, indent: str = "") -> str:
 
 def sections(*parts: str) -> str:
     return "\n\n".join(part for part in parts if part)
-
-
-def listed(items: Iterable[str]) -> str:
-    *others, last = items
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def few_notes(notes: Sequence[str]) -> list[str]:

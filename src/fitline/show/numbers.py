@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fitline.core.line import Line
-from fitline.core.text import printable
-from fitline.core.values import Unit, as_dates, iso
-from fitline.core.variables import Variables
+from fitline.moments.line import Line
+from fitline.moments.values import Unit, as_dates, iso
+from fitline.stats.variables import Variables
+from fitline.text import number, printable
 
 
 class TimeUnit(NamedTuple):
@@ -26,25 +26,11 @@ _TIME_UNITS = [
 ]
 
 
-def number(value: float | None, digits: int = 6) -> str:
-    """At least that many significant digits, without an exponent where it is not needed."""
-    if value is None or math.isnan(value):
-        return "undefined"
-    if math.isinf(value):
-        return "out of range"
-    text = f"{value + 0.0:.{digits}g}"
-    return f"{value:.0f}" if "e+" in text and abs(value) < 1e12 else text
-
-
 def rate(value: float) -> str:
     """A learning rate, rounded down: rounding up could carry it past the limit."""
     if not math.isfinite(value):
         return number(value)
     return f"{float(Context(6, ROUND_DOWN).create_decimal(Decimal(repr(float(value))))):.6g}"
-
-
-def p_value(p: float) -> str:
-    return "p undefined" if math.isnan(p) else "p < 1e-300" if p < 1e-300 else f"p = {p:.3g}"
 
 
 def span(low: float, high: float, digits: int = 6) -> str:
@@ -93,19 +79,19 @@ def minute(days: float) -> str:
 
 def equation(line: Line, variables: Variables, x_range: tuple[float, float], least: int = 6) -> str:
     """The line in the user's names, with enough digits to give back its values over the data."""
-    y = term(variables.y_name, variables.y_unit, log=variables.log_y)
-    x = term(variables.x_name, variables.x_unit, log=variables.log_x)
+    y = term(variables.y.name, variables.y.unit, log=variables.y.log)
+    x = term(variables.x.name, variables.x.unit, log=variables.x.log)
     intercept, slope = line.intercept, line.slope
-    if variables.dated:
+    if variables.x.dated:
         unit, first = time_unit(x_range), x_range[0]
         intercept, slope = float(line.heights(np.array([first]))[0]), slope * unit.days
         x, x_range = f"({unit.name}s since {date(first)})", (0.0, (x_range[1] - first) / unit.days)
-    if variables.y_unit == "day":  # x = 0 may lie beyond any calendar, so this starts from the first x
-        first = 0.0 if variables.dated else x_range[0]
-        start = intercept if variables.dated else float(line.heights(np.array([first]))[0])
+    if variables.y.dated:  # x = 0 may lie beyond any calendar, so this starts from the first x
+        first = 0.0 if variables.x.dated else x_range[0]
+        start = intercept if variables.x.dated else float(line.heights(np.array([first]))[0])
         x = f"({x} {'+' if first < 0 else '-'} {number(abs(first), 15)})" if first else x
         rate = f"{'-' if slope < 0 else '+'} {number(abs(slope), least)} days"
-        return f"{printable(variables.y_name)} = {minute(start)} {rate} × {x}"
+        return f"{printable(variables.y.name)} = {minute(start)} {rate} × {x}"
     rise = abs(slope) * (x_range[1] - x_range[0])
     if abs(intercept) < 1e-15 * rise < math.inf:  # lost in the rounding of the fitted values
         intercept = 0.0

@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from fitline.core.model import Model
-from fitline.core.source import Array
-from fitline.core.text import printable
-from fitline.core.values import is_dated, offsets
-from fitline.core.variables import RULE_POWERS
+from fitline.methods import FOR_SPREAD
+from fitline.methods.model import Model
+from fitline.moments.source import Array
+from fitline.moments.values import is_dated, offsets
 from fitline.show.layout import sections, sentences, table
-from fitline.show.numbers import date, instant, number, percent, span, time_unit
+from fitline.show.numbers import date, instant, percent, span, time_unit
+from fitline.stats.variables import RULE_POWERS
+from fitline.text import number, printable
 
 MOST_SHOWN = 1000
 
@@ -21,18 +22,18 @@ def prediction_report(
     model: Model, columns: Mapping[str, Array], own: Mapping[str, Sequence[Any]], notes: Sequence[str]
 ) -> str:
     """`columns` begin with the question and the answer. `own` are the asking file's, as far as shown."""
-    variables, level = model.variables, percent(model.method.level)
+    variables, level = model.variables, percent(model.settings.level)
     question, answer, *_ = columns
-    if variables.dated and answer == "x":  # no finer than the data's span deserves
+    if variables.x.dated and answer == "x":  # no finer than the data's span deserves
         tick = {"year": "D", "day": "m", "hour": "s", "second": "ms"}[time_unit(model.x_range).name]
         columns = {k: _rounded(v, tick) if is_dated(v) and k != "y" else v for k, v in columns.items()}
-    elif variables.y_unit == "day" and answer == "y":
+    elif variables.y.dated and answer == "y":
         columns = {k: _rounded(v, "m") if is_dated(v) and k != "x" else v for k, v in columns.items()}
     names = {
         key: printable(name) + (" (s)" if unit == "second" else "")
         for key, name, unit in (
-            ("x", variables.x_name, variables.x_unit),
-            ("y", variables.y_name, variables.y_unit),
+            ("x", variables.x.name, variables.x.unit),
+            ("y", variables.y.name, variables.y.unit),
         )
     }
     titles = {"group": printable(variables.group_name), "run": "run", "replicates": "replicates"}
@@ -84,16 +85,16 @@ def _texts(column: Array, digits: int) -> list[str]:
 
 def _extrapolation(model: Model, *, grouped: bool) -> str:
     variables = model.variables
-    low, high = map(math.exp, model.x_range) if variables.log_x else model.x_range
-    ends = f"{date(low)} to {date(high)}" if variables.dated else span(low, high)
+    low, high = map(math.exp, model.x_range) if variables.x.log else model.x_range
+    ends = f"{date(low)} to {date(high)}" if variables.x.dated else span(low, high)
     where = "that group's data" if grouped else f"the data ({ends})"
-    return f"Extrapolation: {printable(variables.x_name)} lies outside {where}, where the line may not hold."
+    return f"Extrapolation: {printable(variables.x.name)} lies outside {where}, where the line may not hold."
 
 
 def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
     lines, weighting = [], model.variables.weighting
     of_a_point = columns["x_ci" if "x_ci" in columns else "prediction_interval"]
-    if math.isnan(model.estimate.slope_se) and model.estimate.line.slope:
+    if math.isnan(model.estimate.slope_se) and model.estimate.slope:
         return []
     if columns.get("unbounded", np.zeros(1)).any():
         lines.append("The slope is too uncertain for a finite interval: a flat line fits these data too.")
@@ -106,9 +107,11 @@ def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
         lines.append(
             f"At x of 0 or less the rule {weighting} gives no weight, so a new point has no interval."
         )
-    if model.method.errors == "hc3":
-        lines.append("hc3 does not mend an interval for a new point, which still assumes equal spread.")
-    if model.variables.log_y and "mean_ci" in columns:
+    if model.settings.errors == FOR_SPREAD:
+        lines.append(
+            f"{FOR_SPREAD} does not mend an interval for a new point, which still assumes equal spread."
+        )
+    if model.variables.y.log and "mean_ci" in columns:
         lines.append(
             "After a logarithm, a prediction is the geometric mean, which lies below the ordinary one."
         )

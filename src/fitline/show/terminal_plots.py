@@ -1,26 +1,26 @@
 """Small plots made of characters. They use no colour: shapes tell the series apart."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fitline.core.learning import Descent
-from fitline.core.line import Line
-from fitline.core.sample import Points
-from fitline.core.source import Array, Label
-from fitline.core.text import counted, printable
-from fitline.core.values import Unit
-from fitline.core.variables import Variables
-from fitline.show.numbers import counting, date, number, rate
+from fitline.learn.descent import Descent
+from fitline.moments.line import Line
+from fitline.moments.source import Array, Label
+from fitline.moments.values import Unit
+from fitline.show.numbers import counting, date, rate
+from fitline.stats.rows import Points
+from fitline.stats.variables import Variables
+from fitline.text import counted, number, printable
 
 _ROWS = 11
 _NARROWEST, _WIDEST = 16, 64  # of the area inside the frame
 _SYMBOLS = "•x+o*#"
 _CROWD = 150  # more points than this would bury the line, so it goes on top
 _BLANKS = " \u2800"
+Named = Sequence[tuple[Label | None, Line | None]]  # the lines of the table, each with its label
 
 
 class _Layer(NamedTuple):
@@ -51,15 +51,21 @@ class _Axis(NamedTuple):
         return next((texts for texts in tries if len(set(texts)) == 3), [self.spell(v, 17) for v in values])
 
 
-def data_plot(lines: Mapping[Label | None, Line], variables: Variables, points: Points, width: int) -> str:
+def sketch(lines: Named, variables: Variables, points: Points | None, rows: int, width: int) -> str:
+    drawn = points and data_plot(lines, variables, points, width)
+    if not (points and drawn):
+        return ""
+    return drawn.rstrip("\n") + (f"\nA sample of {len(points.x):,} rows." if len(points.x) < rows else "")
+
+
+def data_plot(lines: Named, variables: Variables, points: Points, width: int) -> str:
     """The rows and their line if they have one, or the first few groups with theirs."""
     with np.errstate(all="ignore"):
         x, y = variables.straightened(points.x, points.y)
         dots, strokes, key = [] if lines else [_Layer(x, y, _SYMBOLS[0])], [], []
-        for (label, line), symbol in zip(islice(lines.items(), len(_SYMBOLS)), _SYMBOLS, strict=False):
-            mine = np.full(len(x), True)
-            if label is not None and points.group:
-                mine = np.array([group == label for group in points.group])
+        drawable = ((at, label, line) for at, (label, line) in enumerate(lines) if line is not None)
+        for (at, label, line), symbol in zip(drawable, _SYMBOLS, strict=False):
+            mine = np.full(len(x), True) if points.line is None else points.line == at
             dots.append(_Layer(x[mine], y[mine], symbol))
             if mine.any():
                 ends = np.array([x[mine].min(), x[mine].max()])
@@ -68,8 +74,8 @@ def data_plot(lines: Mapping[Label | None, Line], variables: Variables, points: 
         if key and len(lines) > len(key):
             key.append(f"({counted(len(lines) - len(key), 'more group')} not shown)")
         layers = dots + strokes if len(x) > _CROWD else strokes + dots
-        across = _data_axis(variables.x_name, variables.x_unit, variables.log_x, [part.x for part in layers])
-        up = _data_axis(variables.y_name, variables.y_unit, variables.log_y, [part.y for part in layers])
+        across = _data_axis(variables.x.name, variables.x.unit, variables.x.log, [part.x for part in layers])
+        up = _data_axis(variables.y.name, variables.y.unit, variables.y.log, [part.y for part in layers])
         return _plot(layers, across, up, key, width)
 
 

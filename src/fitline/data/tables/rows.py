@@ -7,9 +7,6 @@ from types import SimpleNamespace
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError
-from fitline.core.source import Array, Label
-from fitline.core.values import WHOLE_FLOATS
 from fitline.data.request import Column, Reading
 from fitline.data.tables.columns import choice
 from fitline.data.tables.columns.cells import Values
@@ -20,10 +17,13 @@ from fitline.data.tables.columns.scan import Scan, Slot
 from fitline.data.tables.columns.settle import settle_here
 from fitline.data.tables.container.opening import opened
 from fitline.data.tables.table import Table, Wanted
+from fitline.exceptions import DataError
+from fitline.moments.source import Array, Label
+from fitline.moments.values import WHOLE_FLOATS
 
 
 @dataclass(frozen=True)
-class Rows:
+class WholeTable:
     cells: pl.DataFrame  # every column as the file has it, under unique names
     name: str
     values: Array  # NaN or NaT where missing; integers where floats would lose digits
@@ -68,7 +68,7 @@ def read_rows(
     batches = [batch for batch, _ in read]
     first, *rest = zip(*(values for _, values in read), strict=True)
     names = _unique_names(table) if list(table.header) != [""] else [likely]
-    return Rows(
+    return WholeTable(
         cells=pl.concat(b.cells.select(b[i].alias(name) for i, name in enumerate(names)) for b in batches),
         name=names[chosen],
         values=_exact(first) if kind == "numbers" else np.concatenate([part.array for part in first]),

@@ -4,9 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from fitline.core.errors import OptionError
-from fitline.core.source import Block
-from fitline.core.text import quoted
+from fitline.data.label_order import declared_order
 from fitline.data.request import Columns, Progress, Reading
 from fitline.data.tables.columns import choice, hints
 from fitline.data.tables.columns.cells import format_of
@@ -18,6 +16,9 @@ from fitline.data.tables.columns.settle import Settled, settle_here
 from fitline.data.tables.columns.where import Comparison
 from fitline.data.tables.container.opening import opened
 from fitline.data.tables.table import Table, Wanted
+from fitline.exceptions import OptionError
+from fitline.moments.source import Block
+from fitline.text import quoted
 
 T = TypeVar("T")
 
@@ -46,6 +47,7 @@ class TableSource:
         x, y = choice.choose_xy(table, reading, x, y, [c for c in (weight, group) if c is not None])
         self.names = (table.name(x), table.name(y)) if any(table.header) else ("x", "y")
         self.group_name = None if group is None else table.name(group)
+        self.label_order = () if group is None else declared_order(table.as_given(group))
         self.notes: Sequence[str] = ()
         slots = [Slot(x, "dates" if _format_is_for(table, x, y, reading) else None), Slot(y)]
         dated = slots[0].kind or choice.kind_of(table, x, reading) == "dates"

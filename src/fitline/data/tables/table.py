@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from fitline.core.source import Array, line_array
-from fitline.core.text import quoted
 from fitline.data.request import Column
+from fitline.moments.source import Array, line_array
+from fitline.text import quoted
 
 SAMPLE_ROWS = 1000
 
@@ -67,6 +67,10 @@ class Table(ABC):
     @abstractmethod
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         """At least these columns."""
+
+    def as_given(self, column: int) -> object:
+        """A column, or its first cells, in the type that its container has for it."""
+        return self.sample(column)
 
     def text_columns(self) -> list[int]:
         return [column for column in range(len(self.header)) if self.sample(column).dtype == pl.String]

@@ -7,11 +7,11 @@ import json
 from importlib.resources import files
 from string import Template
 
-from fitline.core.moments import Centred
-from fitline.core.sample import Points
-from fitline.core.text import printable
-from fitline.core.variables import Variables
+from fitline.moments.exact_moments import Centred
 from fitline.show.explorer.facts import facts
+from fitline.stats.rows import Points
+from fitline.stats.variables import Variables
+from fitline.text import printable
 
 # They run as one script, in this order: each uses only those before it.
 _SCRIPTS = (
@@ -51,7 +51,7 @@ def page(
     style = _source("page.css")
     script = "\n".join(['"use strict";', *(_source(f"{name}.js") for name in _SCRIPTS)])
     return Template(_source("page.html")).substitute(
-        title=html.escape(printable(f"{variables.y_name} against {variables.x_name}")),
+        title=html.escape(printable(f"{variables.y.name} against {variables.x.name}")),
         style=style,
         style_digest=_digest(style),
         script=script,

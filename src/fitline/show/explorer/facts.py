@@ -2,15 +2,15 @@
 
 import math
 
-from fitline.core.cost import Bowl
-from fitline.core.descent import ROUNDING
-from fitline.core.errors import OptionError
-from fitline.core.exact import root
-from fitline.core.learning import CONVERGED, Scaling
-from fitline.core.moments import Centred
-from fitline.core.sample import Points
-from fitline.core.variables import Variables
+from fitline.exceptions import OptionError
+from fitline.learn.bowl import Bowl
+from fitline.learn.judge import CONVERGED
+from fitline.moments.exact import ROUNDING
+from fitline.moments.exact_moments import Centred
+from fitline.moments.scaling import Scaling
 from fitline.show.numbers import counting
+from fitline.stats.rows import Points
+from fitline.stats.variables import Variables
 
 
 def facts(
@@ -31,9 +31,9 @@ def facts(
     if raw is None and not scaled:  # only the scaled bowl can be shown, and the rate was not meant for it
         scaled, learning_rate = True, None
     return {
-        "xName": counting(variables.x_name, None if variables.dated else variables.x_unit),
-        "yName": counting(variables.y_name, variables.y_unit),
-        "dated": variables.dated,
+        "xName": counting(variables.x.name, None if variables.x.dated else variables.x.unit),
+        "yName": counting(variables.y.name, variables.y.unit),
+        "dated": variables.x.dated,
         "rows": c.rows,
         "meanX": float(Scaling.of(c, scaled=True).x_origin),
         "sdX": c.sd_x,
@@ -59,7 +59,7 @@ def _landscape(c: Centred, start: tuple[float, float], *, scaled: bool) -> dict[
         "sdX": bowl.sd_x,
         "sdY": bowl.sd_y,
         "rise": bowl.rise,
-        "leastError": root(*c.unexplained),  # √(2J) at the bottom, which is a float even where J is not
+        "leastError": c.scatter,  # √(2J) at the bottom, which is a float even where J is not
         "flattest": flattest,
         "steepest": steepest,
         "limit": bowl.max_learning_rate,

@@ -7,14 +7,14 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
 
-from fitline.core.learning import Descent
-from fitline.core.moments import Centred
-from fitline.core.sample import Points
-from fitline.core.source import Array
-from fitline.core.variables import Variables
+from fitline.learn.descent import Descent
+from fitline.moments.exact_moments import Centred
+from fitline.moments.source import Array
 from fitline.show.figures.descent import Scene
 from fitline.show.figures.look import Look
 from fitline.show.figures.plane import TrainingSet
+from fitline.stats.rows import Points
+from fitline.stats.variables import Variables
 
 _MOST_FRAMES = 50
 _FIRST_STEPS = 10  # each has a frame, and time to be seen

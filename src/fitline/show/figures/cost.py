@@ -8,18 +8,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from fitline.core.cost import Bowl, exact_cost_and_gradient
-from fitline.core.line import Line, best_line
-from fitline.core.moments import Centred
-from fitline.core.sample import Points
-from fitline.core.variables import Variables
+from fitline.learn.bowl import Bowl
+from fitline.moments.exact_moments import Centred
+from fitline.moments.line import Line
 from fitline.show.figures import terrain
 from fitline.show.figures.lettering import head, name_axes
 from fitline.show.figures.look import BEST_LINE, INK, Look, colour_and_marker
 from fitline.show.figures.plane import TrainingSet
 from fitline.show.figures.scales import drawable, short
-from fitline.show.figures.sheet import Key, Layout, Panel, compose, first_few
+from fitline.show.figures.sheet import Key, Mosaic, Panel, compose, first_few
 from fitline.show.figures.solid import draw_bowl
+from fitline.stats.rows import Points
+from fitline.stats.variables import Variables
 
 
 def cost_figure(
@@ -35,10 +35,10 @@ def cost_figure(
     panels: dict[str, Panel] = {"line": cost.line_panel}
     if c.pinned:
         panels["parabola"] = cost.parabola_panel
-        layout = Layout([list(panels)], "parabola", (10, 4.8))
+        layout = Mosaic([list(panels)], "parabola", (10, 4.8))
     else:
         panels |= {"contours": cost.contour_panel, "bowl": cost.bowl_panel}
-        layout = Layout([list(panels)], "contours", (13, 5), widths=(1, 1.05, 1.2))
+        layout = Mosaic([list(panels)], "contours", (13, 5), widths=(1, 1.05, 1.2))
     return compose(panels, layout, look, panel, ax)
 
 
@@ -46,7 +46,7 @@ class _Cost:
     def __init__(self, data: TrainingSet, thetas: Sequence[tuple[float, float]]) -> None:
         self.data, self.c, self.bowl = data, data.c, Bowl.of(data.c)
         self.thetas = np.array(thetas, float).reshape(-1, 2)
-        self.costs = [exact_cost_and_gradient(self.c, *theta)[0] for theta in thetas]
+        self.costs = [self.c.cost_and_gradient(*theta)[0] for theta in thetas]
         self.marks: list[dict[str, Any]] = [
             {"color": colour, "marker": marker, "ms": 9, "mec": "white", "zorder": 7, "gid": "theta"}
             for colour, marker in (colour_and_marker(index, len(thetas)) for index in range(len(thetas)))
@@ -55,7 +55,7 @@ class _Cost:
     def line_panel(self, ax: Axes) -> Key:
         data = self.data
         lines = [Line(a, b, data.centre if self.c.pinned else None) for a, b in self.thetas.tolist()]
-        best = [best_line(self.c)] if self.c.xx else []
+        best = [self.c.best_line()] if self.c.sd_x else []
         plane, key = data.draw(ax, lines + best)
         head(ax, "The hypothesis h(x)")
         colours = [mark["color"] for mark in self.marks]

@@ -8,24 +8,24 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fitline.core.cost import Bowl
-from fitline.core.learning import Descent
-from fitline.core.moments import Centred
-from fitline.core.sample import Points
-from fitline.core.source import Array
-from fitline.core.variables import Variables
+from fitline.learn.bowl import Bowl
+from fitline.learn.descent import Descent
+from fitline.moments.exact_moments import Centred
+from fitline.moments.source import Array
 from fitline.show.figures import terrain
 from fitline.show.figures.lettering import head, name_axes
 from fitline.show.figures.look import BEST_LINE, SLATE, Look
 from fitline.show.figures.plane import Plane, TrainingSet
 from fitline.show.figures.progress import draw_costs
 from fitline.show.figures.scales import short, span
-from fitline.show.figures.sheet import Key, Layout, compose
+from fitline.show.figures.sheet import Key, Mosaic, compose
 from fitline.show.figures.snapshots import draw_snapshots, line_at
 from fitline.show.figures.track import Track, mark_starts
 from fitline.show.figures.trails import trail_key, trails_of
+from fitline.stats.rows import Points
+from fitline.stats.variables import Variables
 
-_LAYOUT = Layout([["line", "path"], ["cost", "path"]], "path", (11.5, 6.8), widths=(1, 1.3))
+_LAYOUT = Mosaic([["line", "path"], ["cost", "path"]], "path", (11.5, 6.8), widths=(1, 1.3))
 _POINTER = {"arrowstyle": "-", "color": SLATE, "linewidth": 0.8, "shrinkA": 0, "shrinkB": 8}
 _PLATE = {"facecolor": "white", "edgecolor": "none", "pad": 2}
 _TINY = 0.08  # a path that spans less of the view than this gets a close-up
@@ -102,7 +102,7 @@ class Scene:
         thetas = np.concatenate([run.working_path[steps] for run, steps in pairs])
         view = terrain.view_of(self.bowl, thetas, 0.4)
         if self.runs[0].scaled:
-            view, x_name = _square(view), self.data.variables.x_name
+            view, x_name = _square(view), self.data.variables.x.name
             ax.set(box_aspect=1, anchor="N")
             head(ax, "The path over J, with x scaled")
             name_axes(ax, f"θ₀, the height at the mean of {x_name}", f"θ₁, the rise over one SD of {x_name}")

@@ -1,7 +1,5 @@
 """The figure of a fit: the data, each line with its bands, and the residuals beneath."""
 
-import heapq
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -10,18 +8,19 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from fitline.core.errors import OptionError
-from fitline.core.model import Model
-from fitline.core.sample import Points
-from fitline.core.source import Array, Label
-from fitline.core.text import counted
+from fitline.exceptions import OptionError
+from fitline.methods.model import Model, Models
+from fitline.moments.source import Array, Label
 from fitline.show.figures.fitted_rows import FittedRows, Group
 from fitline.show.figures.lettering import head
 from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, MARKERS, SLATE, Look
 from fitline.show.figures.plane import NO_POINTS, Plane, nearby
 from fitline.show.figures.scales import Span, span, widened
-from fitline.show.figures.sheet import Key, Layout, compose
+from fitline.show.figures.sheet import Key, Mosaic, compose
 from fitline.show.numbers import equation, percent
+from fitline.stats.rows import Points
+from fitline.stats.variables import Axis
+from fitline.text import counted
 
 _MOST_LINES = 200
 _BAND_POINTS = 101
@@ -30,7 +29,7 @@ _Bands = dict[str, tuple[Array, Array]]  # by name: some x, and the two ends of 
 
 
 def fit_figure(
-    models: Mapping[Label | None, Model],
+    models: Models,
     points: Points | None,
     look: Look,
     panel: str | None = None,
@@ -42,29 +41,29 @@ def fit_figure(
         fit = _Fit(models, points or NO_POINTS, look)
     height = 5.0 if len(models) == 1 else 5.0 + 0.2 * len(fit.named)
     if look.residuals and points is not None:
-        layout = Layout([["line"], ["residuals"]], "line", (7.5, height + 1.3), heights=(3, 1), share_x=True)
+        layout = Mosaic([["line"], ["residuals"]], "line", (7.5, height + 1.3), heights=(3, 1), share_x=True)
     else:
-        layout = Layout([["line"]], "line", (7.5, height))
+        layout = Mosaic([["line"]], "line", (7.5, height))
     return compose({"line": fit.line_panel, "residuals": fit.residual_panel}, layout, look, panel, ax)
 
 
 class _Fit:
     """The largest groups get colours and names, the next largest get grey lines, and the rest get none."""
 
-    def __init__(self, models: Mapping[Label | None, Model], points: Points, look: Look) -> None:
-        self.look, self.grouped, self.count = look, None not in models, len(models)
-        largest = heapq.nlargest(_MOST_LINES, models, key=lambda label: models[label].rows)
-        in_order = filter(set(largest[: len(COLOURS)]).__contains__, models)
+    def __init__(self, models: Models, points: Points, look: Look) -> None:
+        lines = models.with_lines
+        self.look, self.grouped, self.count = look, models.labels is not None, len(lines)
+        largest = lines[np.argsort(-models.rows[lines], kind="stable")[:_MOST_LINES]].tolist()
         self.named = [
-            Group(label, models[label], colour, marker)
-            for label, colour, marker in zip(in_order, COLOURS, MARKERS, strict=False)
+            Group(line, models.labels[line] if models.labels else None, models[line], colour, marker)
+            for line, colour, marker in zip(sorted(largest[: len(COLOURS)]), COLOURS, MARKERS, strict=False)
         ]
-        self.unnamed = [models[label] for label in largest[len(COLOURS) :]]
-        self.variables, self.method = self.named[0].model.variables, self.named[0].model.method
+        self.unnamed = [models[line] for line in largest[len(COLOURS) :]]
+        self.variables, self.settings, self.method = models.variables, models.settings, models.method
         self.rows = FittedRows(models, self.named, points)
 
-        ranges = [models[label].x_range for label in largest]
-        self.pin = self.variables.straightened(*self.method.through) if self.method.through else None
+        ranges = [models[line].x_range for line in largest]
+        self.pin = self.variables.straightened(*self.settings.through) if self.settings.through else None
         self.near_pin = nearby(self.pin[0] if self.pin else [], span(self.rows.x, ranges), 2)
         self.x_limits = span(self.rows.x, ranges, self.near_pin, margin=0.03)
 
@@ -80,7 +79,7 @@ class _Fit:
                 band = ax.fill_between(
                     across, low, high, color=group.colour, alpha=_SHADES[name], lw=0, gid=name
                 )
-                key.append((band, f"{percent(self.method.level)} {name} band"))
+                key.append((band, f"{percent(self.settings.level)} {name} band"))
         key += rows.draw(plane, rows.y)
         if np.any(sigma):
             plane.uprights(
@@ -91,10 +90,10 @@ class _Fit:
 
     def residual_panel(self, ax: Axes) -> Key:
         weighting, residuals = self.variables.weighting, self.rows.residuals
-        plain = "log residual" if self.variables.log_y else "residual"  # short, for the panel is low
+        plain = "log residual" if self.variables.y.log else "residual"  # short, for the panel is low
         name = "residual / σ" if weighting == "sigma" else "√w × residual" if weighting else plain
-        name += f" ({self.variables.y_unit}s)" if self.variables.y_unit and name == "residual" else ""
-        variables, look = replace(self.variables, log_y=False, y_unit=None), replace(self.look, y_label=name)
+        name += f" ({self.variables.y.unit}s)" if self.variables.y.unit and name == "residual" else ""
+        variables, look = self.variables._replace(y=Axis(name)), replace(self.look, y_label=name)
         plane = Plane(ax, variables, look, self.x_limits, span(residuals, -residuals, margin=0.1))
         ax.axhline(0, color=INK if self.grouped else BLUE, linewidth=1.2, zorder=3)
         named_above = len(ax.get_shared_x_axes().get_siblings(ax)) > 1
@@ -104,13 +103,13 @@ class _Fit:
     def _named_lines(self, plane: Plane) -> Key:
         key: Key = []
         for group in self.named:
-            line = group.model.estimate.line
+            line = group.model.line
             drawn = plane.line(line, self._ends(group.model), color=group.colour, gid="line")
             words = equation(line, self.variables, group.model.x_range)
             if self.grouped:
                 key.append((_mark(group), _cut(group.label) + (f":  {words}" if self.look.equation else "")))
             else:
-                key.append((drawn, "Huber's line" if self.method.cost == "huber" else "best line"))
+                key.append((drawn, self.method.line_name))
         if self.look.equation:
             head(
                 plane.ax,
@@ -121,7 +120,7 @@ class _Fit:
     def _unnamed_lines(self, plane: Plane) -> Key:
         if not self.unnamed:
             return []
-        ends = [np.column_stack(plane.across(each.estimate.line, self._ends(each))) for each in self.unnamed]
+        ends = [np.column_stack(plane.across(each.line, self._ends(each))) for each in self.unnamed]
         lines = LineCollection(ends, colors=GREY, linewidths=0.7, alpha=0.7, zorder=1.3, gid="other lines")
         plane.ax.add_collection(lines, autolim=False)
         others = self.count - len(self.named)
@@ -135,10 +134,10 @@ class _Fit:
     def _bands(self, model: Model) -> _Bands:
         """Groups have no prediction bands, which would bury one another."""
         x = np.linspace(*self._ends(model), _BAND_POINTS)
-        forecast = model.predict(np.exp(x) if self.variables.log_x else x)
+        forecast = model.forecast(x)
         bands = {"confidence": forecast.mean_ci, "prediction": forecast.prediction_interval}
         return {
-            name: (x, np.log(ends) if self.variables.log_y else ends)
+            name: (x, ends)
             for name, ends in bands.items()
             if self.look.bands and np.isfinite(ends).any() and not (self.grouped and name == "prediction")
         }
@@ -146,7 +145,7 @@ class _Fit:
     def _y_limits(self, bars: tuple[Array, Array], bands: list[_Bands]) -> Span:
         """A band from very few rows is cut short, rather than let it squash them."""
         models = [group.model for group in self.named] + self.unnamed
-        heights = [model.estimate.line.heights(np.array(self._ends(model))) for model in models]
+        heights = [model.line.heights(np.array(self._ends(model))) for model in models]
         held = span(bars, heights, margin=0)
         reach = widened(held, 1 if len(self.rows.x) else 50)
         return span(held, *(np.clip(ends, *reach) for each in bands for _, ends in each.values()))

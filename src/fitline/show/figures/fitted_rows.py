@@ -1,24 +1,24 @@
-"""The rows of a fit as dots, which show their groups, their weights, and which Huber's cost discounts."""
+"""The rows of a fit as dots, which show their groups, their weights, and which the method discounts."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitline.core.huber import HUBER_C
-from fitline.core.model import Model
-from fitline.core.sample import Points
-from fitline.core.source import Array, Label
-from fitline.core.variables import RULE_POWERS, Variables
+from fitline.methods.model import Model, Models
+from fitline.moments.source import Array, Label
 from fitline.show.figures.look import GREY, SLATE, VERMILION
 from fitline.show.figures.plane import Plane, dot_mark, rows_named
 from fitline.show.figures.sheet import Key, note
+from fitline.stats.records import rows_of
+from fitline.stats.rows import Points
+from fitline.stats.variables import RULE_POWERS, Variables
 
 
 class Group(NamedTuple):
     """One that has a colour of its own. Rows that are not grouped make one, whose label is None."""
 
+    line: int
     label: Label | None
     model: Model
     colour: str
@@ -26,22 +26,15 @@ class Group(NamedTuple):
 
 
 class FittedRows:
-    def __init__(self, models: Mapping[Label | None, Model], named: Sequence[Group], points: Points) -> None:
+    def __init__(self, models: Models, named: Sequence[Group], points: Points) -> None:
         self.models, self.named, self.variables = models, named, named[0].model.variables
         self.x, self.y = self.variables.straightened(points.x, points.y)
         self.root_weight = _root_weights(self.variables, points)
-        self.rows_of: dict[Label | None, list[int]] = defaultdict(list)
-        for row in range(len(self.x)):
-            self.rows_of[points.group[row] if points.group else None].append(row)
-
-        self.residuals = np.full(len(self.x), np.nan)  # weighted; NaN in a group that has no line
-        self.discounted = np.zeros(len(self.x), np.bool_)
-        for label, rows in self.rows_of.items():
-            if (model := models.get(label)) is not None:
-                residuals = model.estimate.line.residuals(self.x[rows], self.y[rows]) * self.root_weight[rows]
-                self.residuals[rows] = residuals
-                if model.method.cost == "huber":
-                    self.discounted[rows] = np.abs(residuals) > HUBER_C * model.estimate.residual_sd
+        self.lines = np.zeros(len(self.x), np.int64) if points.line is None else points.line
+        own = rows_of(models.estimate, self.lines)
+        # Weighted; NaN in a group that has no line.
+        self.residuals = ((self.y - own.anchor_y) - own.slope * (self.x - own.anchor_x)) * self.root_weight
+        self.discounted = models.method.row_weights(np.abs(self.residuals), own.residual_sd) < 1
 
     def draw(self, plane: Plane, heights: Array) -> Key:
         count, grouped = len(self.x), self.named[0].label is not None
@@ -56,7 +49,7 @@ class FittedRows:
 
         others = np.ones(count, np.bool_)
         for group in self.named:
-            mine = np.isin(np.arange(count), self.rows_of.get(group.label, []))
+            mine = self.lines == group.line
             others &= ~mine
             fill, rim = (group.colour, group.colour) if grouped else (SLATE, VERMILION)
             dots(mine & ~self.discounted, marker=group.marker, facecolor=fill)
@@ -66,13 +59,14 @@ class FittedRows:
         return self._key(grouped=grouped, weighted=weighted)
 
     def _key(self, *, grouped: bool, weighted: bool) -> Key:
-        fitted = sum(len(rows) for label, rows in self.rows_of.items() if label in self.models)
-        words = rows_named(fitted, sum(model.rows for model in self.models.values()))
+        lines = self.models.with_lines
+        fitted = int(np.isin(self.lines, lines).sum())
+        words = rows_named(fitted, int(self.models.rows[lines].sum()))
         words += ", larger with more weight" if weighted else ""
         key = [note(words) if grouped else (dot_mark(SLATE, SLATE), words)]
         if self.discounted.any():
             key.append((dot_mark("white", SLATE if grouped else VERMILION), "discounted"))
-        if fitted < len(self.x) and len(self.named) == len(self.models):
+        if fitted < len(self.x) and len(self.named) == len(lines):
             key.append((dot_mark(GREY, GREY), "in a group with no line"))
         return key
 
@@ -83,5 +77,5 @@ def _root_weights(variables: Variables, points: Points) -> Array:
     if points.weight is None:
         return np.ones(len(points.x))
     if variables.weighting == "sigma":
-        return np.asarray((points.y if variables.log_y else 1) / points.weight)
+        return np.asarray((points.y if variables.y.log else 1) / points.weight)
     return np.asarray(np.sqrt(points.weight))

@@ -9,8 +9,8 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
-from fitline.core.text import printable
 from fitline.show.figures.look import SLATE
+from fitline.text import printable
 
 _MOST_LINES = 3
 

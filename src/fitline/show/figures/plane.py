@@ -11,19 +11,18 @@ from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
-from fitline.core.exact import ratio
-from fitline.core.line import Line
-from fitline.core.moments import Centred
-from fitline.core.sample import Points
-from fitline.core.source import Array
-from fitline.core.text import counted
-from fitline.core.values import Unit
-from fitline.core.variables import Variables
+from fitline.moments.exact_moments import Centred
+from fitline.moments.line import Line
+from fitline.moments.source import Array
+from fitline.moments.values import Unit
 from fitline.show.figures.lettering import axis_name, inches_of, name_axes
 from fitline.show.figures.look import INK, SLATE, Look
 from fitline.show.figures.scales import Span, drawable, exponential, short, span, tick_plainly, widened
 from fitline.show.figures.sheet import Key, note
 from fitline.show.numbers import date
+from fitline.stats.rows import Points
+from fitline.stats.variables import Variables
+from fitline.text import counted
 
 NO_POINTS = Points(np.empty(0), np.empty(0), None, None)
 _CALENDAR = (-719_162, 2_932_896)  # the years 1 to 9999, in days since 1970
@@ -36,17 +35,17 @@ class Plane:
     def __init__(self, ax: Axes, variables: Variables, look: Look, x_limits: Span, y_limits: Span) -> None:
         self.ax, self.variables, self.x_limits, self.y_limits = ax, variables, x_limits, y_limits
         epoch = float(dates.date2num(np.datetime64(0, "D")))  # type: ignore[no-untyped-call]
-        self._epochs = [epoch if unit == "day" else 0.0 for unit in (variables.x_unit, variables.y_unit)]
+        self._epochs = [epoch if unit == "day" else 0.0 for unit in (variables.x.unit, variables.y.unit)]
         x_view, y_view = self.shown(x_limits, y_limits)
         if ax.has_data():  # what the caller drew stays in sight
             x_view, y_view = np.append(x_view, ax.get_xlim()), np.append(y_view, ax.get_ylim())
         ax.set(xlim=(x_view.min(), x_view.max()), ylim=(y_view.min(), y_view.max()))
-        ax.set(xscale="log" if variables.log_x else "linear", yscale="log" if variables.log_y else "linear")
+        ax.set(xscale="log" if variables.x.log else "linear", yscale="log" if variables.y.log else "linear")
         x_name = _ticked(
-            ax.xaxis, axis_name(variables.x_name, log=variables.log_x), variables.x_unit, x_limits
+            ax.xaxis, axis_name(variables.x.name, log=variables.x.log), variables.x.unit, x_limits
         )
         y_name = _ticked(
-            ax.yaxis, axis_name(variables.y_name, log=variables.log_y), variables.y_unit, y_limits
+            ax.yaxis, axis_name(variables.y.name, log=variables.y.log), variables.y.unit, y_limits
         )
         name_axes(
             ax,
@@ -56,8 +55,8 @@ class Plane:
 
     def shown(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
         return (
-            exponential(x) if self.variables.log_x else drawable(x) + self._epochs[0],
-            exponential(y) if self.variables.log_y else drawable(y) + self._epochs[1],
+            exponential(x) if self.variables.x.log else drawable(x) + self._epochs[0],
+            exponential(y) if self.variables.y.log else drawable(y) + self._epochs[1],
         )
 
     def dots(
@@ -91,8 +90,8 @@ class Plane:
         """The point that the line must pass through."""
         across, up = map(float, self.shown(x, y))
         (mark,) = self.ax.plot(across, up, "P", color=INK, mec="white", ms=10, zorder=5, gid="pin")
-        height = date(y) if self.variables.y_unit == "day" else short(up)
-        words = f"fixed point ({date(x) if self.variables.dated else short(across)}, {height})"
+        height = date(y) if self.variables.y.dated else short(up)
+        words = f"fixed point ({date(x) if self.variables.x.dated else short(across)}, {height})"
         return [(mark, words) if self.ax.viewLim.contains(across, up) else note(f"{words}, out of view")]
 
 
@@ -131,7 +130,7 @@ class TrainingSet:
         self.c, self.variables, self.look = c, variables, look
         points = points or NO_POINTS
         self.x, self.y = variables.straightened(points.x, points.y)
-        self.centre = ratio(c.x, c.scale), ratio(c.y, c.scale)
+        self.centre = c.mean_x, c.mean_y
         # Without rows to show, the moments still say roughly where they lie.
         spread = np.array([-1.7, 1.7])
         self._x_extent = self.x if len(self.x) else self.centre[0] + c.sd_x * spread

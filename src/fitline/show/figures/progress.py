@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
-from fitline.core.source import Array
+from fitline.moments.source import Array
 from fitline.show.figures.lettering import axis_name, head, name_axes, say_instead
 from fitline.show.figures.look import INK
 from fitline.show.figures.scales import drawable, exponential, span, tick_plainly

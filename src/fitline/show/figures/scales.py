@@ -8,7 +8,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import Formatter, Locator, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
 
-from fitline.core.source import Array
+from fitline.moments.source import Array
 
 Span = tuple[float, float]
 LARGEST = 1e305  # leaves matplotlib room for its own arithmetic

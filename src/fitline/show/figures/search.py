@@ -7,21 +7,21 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fitline.core.descent import Search
-from fitline.core.errors import OptionError
-from fitline.core.source import Array
+from fitline.exceptions import OptionError
+from fitline.learn.search import Search
+from fitline.moments.source import Array
 from fitline.show.figures.lettering import head, name_axes
 from fitline.show.figures.look import CONTOUR, DEPTHS, Look
 from fitline.show.figures.progress import draw_costs
 from fitline.show.figures.scales import Span, drawable, span, tick_plainly
-from fitline.show.figures.sheet import Key, Layout, compose
+from fitline.show.figures.sheet import Key, Mosaic, compose
 from fitline.show.figures.terrain import draw_depth_scale, set_map
 from fitline.show.figures.track import Track, mark_starts
 from fitline.show.figures.trails import Trail, trail_key, trails_of
 
 _GRID = 90
 _LEVELS = 11
-_LAYOUT = Layout([["path", "cost"]], "path", (11, 5.2), widths=(1.25, 1))
+_LAYOUT = Mosaic([["path", "cost"]], "path", (11, 5.2), widths=(1.25, 1))
 
 
 def search_figure(

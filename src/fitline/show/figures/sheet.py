@@ -17,10 +17,10 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
-from fitline.core.errors import OptionError
-from fitline.core.text import quoted
+from fitline.exceptions import OptionError
 from fitline.show.figures.lettering import head, inches_of, write
 from fitline.show.figures.look import Look, style
+from fitline.text import quoted
 
 Key = list[tuple[Artist, str]]  # what each mark on a panel stands for
 Panel = Callable[[Axes], Key]
@@ -31,7 +31,7 @@ _PANEL_SIZE = (6.4, 5.0)
 _UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-class Layout(NamedTuple):
+class Mosaic(NamedTuple):
     rows: list[list[str]]  # a panel spans the cells that bear its name
     main: str
     size: tuple[float, float]
@@ -40,7 +40,7 @@ class Layout(NamedTuple):
     share_x: bool = False
 
 
-class Sheet(Figure):
+class Paper(Figure):
     """A figure that a notebook can show without pyplot."""
 
     def draw(self, renderer: RendererBase) -> None:
@@ -54,7 +54,7 @@ class Sheet(Figure):
 
 
 def compose(
-    panels: Mapping[str, Panel], layout: Layout, look: Look, panel: str | None, ax: Axes | None
+    panels: Mapping[str, Panel], layout: Mosaic, look: Look, panel: str | None, ax: Axes | None
 ) -> Figure:
     """The whole figure, or one panel of it, on the caller's axes if there are any."""
     if panel is not None and panel not in panels:
@@ -63,11 +63,11 @@ def compose(
     if ax is not None:
         return _on_axes(panels, panel or layout.main, look, ax)
     if panel is not None:
-        layout = Layout([[panel]], panel, _PANEL_SIZE)
+        layout = Mosaic([[panel]], panel, _PANEL_SIZE)
     width, height = look.size or layout.size
     zoom = min(max(math.sqrt(min(width / layout.size[0], height / layout.size[1])), 0.6), 1.6)
     with matplotlib.style.context(["default", style(zoom)]), _quietly():
-        figure = Sheet((width, height), dpi=100, layout="constrained")
+        figure = Paper((width, height), dpi=100, layout="constrained")
         FigureCanvasAgg(figure)
         axes = figure.subplot_mosaic(
             layout.rows,  # type: ignore[arg-type]

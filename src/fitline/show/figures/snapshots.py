@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fitline.core.learning import Descent
-from fitline.core.line import Line
+from fitline.learn.descent import Descent
+from fitline.moments.line import Line
 from fitline.show.figures.plane import Plane
 
 _MOST_SNAPSHOTS = 7

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 
-from fitline.core.cost import Bowl
-from fitline.core.source import Array
+from fitline.learn.bowl import Bowl
+from fitline.moments.source import Array
 from fitline.show.figures.look import CONTOUR, GREY, SLATE
 from fitline.show.figures.scales import LARGEST, Span, labels, round_values, span
 from fitline.show.figures.sheet import Key
-from fitline.show.figures.terrain import OUT_OF_RANGE, STAR, bottom, bottom_name, usual_distance, view_of
+from fitline.show.figures.terrain import OUT_OF_RANGE, STAR, bottom_name, usual_distance, view_of
 
 _GLAZE = LinearSegmentedColormap.from_list("glaze", ["#6f94c2", "#b9cde5", "#dfe8f2", "#f3f5f6"])
 _THINNEST = 8  # mean x over its SD: beyond this a whole bowl is too thin to see into
@@ -42,7 +42,7 @@ def draw_bowl(ax: Any, bowl: Bowl, thetas: Array, marks: Sequence[dict[str, Any]
     ax.view_init(elev=30, azim=-62 if (bowl.mean_x >= 0) == _is_open(bowl) else -118)
     if not bowl.sd_x:
         return []
-    (star,) = ax.plot(*([each] for each in in_cube(*bottom(bowl), bowl.least_cost)), gid="minimum", **STAR)
+    (star,) = ax.plot(*([each] for each in in_cube(*bowl.bottom, bowl.least_cost)), gid="minimum", **STAR)
     return [(star, bottom_name(bowl))]
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from fitline.core.cost import Bowl
-from fitline.core.source import Array
+from fitline.learn.bowl import Bowl
+from fitline.moments.source import Array
 from fitline.show.figures.lettering import name_axes, say_instead
 from fitline.show.figures.look import CONTOUR, DEPTHS, INK, SLATE
 from fitline.show.figures.scales import LARGEST, Span, drawable, short, span, tick_plainly
@@ -31,12 +31,6 @@ _LEVELS = 11
 _LEVEL_RATIO = 0.7  # of each contour's distance from the bottom to that of the one outside it
 
 
-def bottom(bowl: Bowl) -> Array:
-    """The θ of least cost. If x never varies there are many, and this is the level line."""
-    slope = bowl.rise / bowl.sd_x if bowl.sd_x else 0.0
-    return np.array([bowl.mean_y - slope * bowl.mean_x, slope])
-
-
 def reach(bowl: Bowl) -> Array:
     """How far each θ ranges on the contour at distance 1 from the best line."""
     sd_x = bowl.sd_x or abs(bowl.mean_x) or 1.0
@@ -50,7 +44,7 @@ def usual_distance(bowl: Bowl) -> float:
 
 def view_of(bowl: Bowl, thetas: Array, around: float) -> View:
     """Limits that hold the thetas, and beyond the bottom that share of the way to the farthest."""
-    centre, unit = bottom(bowl), reach(bowl)
+    centre, unit = bowl.bottom, reach(bowl)
     farthest = float(np.nanmax(drawable(np.abs(thetas - centre) / unit), initial=0))
     if farthest < 1e-9 * usual_distance(bowl) or not bowl.sd_x:
         farthest = max(farthest, usual_distance(bowl))
@@ -100,7 +94,7 @@ def draw_depth_scale(ax: Axes, tops: Array, name: str) -> None:
 def mark_bottom(ax: Axes, bowl: Bowl, view: View) -> Key:
     words = bottom_name(bowl)
     if bowl.sd_x:
-        return [(ax.plot(*bottom(bowl)[:, None], gid="minimum", **STAR)[0], words)]
+        return [(ax.plot(*bowl.bottom[:, None], gid="minimum", **STAR)[0], words)]
     slopes = np.array(view[1])
     (floor,) = ax.plot(bowl.mean_y - slopes * bowl.mean_x, slopes, "--", color=INK, lw=1.2, gid="minimum")
     return [(floor, f"{words}, all along this line: x never varies")]
@@ -123,7 +117,7 @@ def draw_parabola(ax: Axes, bowl: Bowl, slopes: Array) -> Key:
     tick_plainly(ax.yaxis)
     if not bowl.sd_x:
         return []
-    (star,) = ax.plot(bottom(bowl)[1], bowl.least_cost, gid="minimum", **STAR)
+    (star,) = ax.plot(bowl.bottom[1], bowl.least_cost, gid="minimum", **STAR)
     return [(star, bottom_name(bowl))]
 
 
@@ -133,7 +127,7 @@ def bottom_name(bowl: Bowl) -> str:
 
 def _ring(bowl: Bowl, distance: float, slopes: Sequence[float]) -> Array:
     """The θ at that distance from the best line: only those near the view, to keep the curve smooth."""
-    centre, half = bottom(bowl)[1], distance / bowl.sd_x if bowl.sd_x else math.inf
+    centre, half = bowl.bottom[1], distance / bowl.sd_x if bowl.sd_x else math.inf
     spare = slopes[1] - slopes[0]
     low, high = max(centre - half, slopes[0] - spare), min(centre + half, slopes[1] + spare)
     if not low < high:

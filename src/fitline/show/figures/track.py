@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.patches import FancyArrowPatch
 
-from fitline.core.source import Array
+from fitline.moments.source import Array
 from fitline.show.figures.look import INK
 from fitline.show.figures.scales import drawable
 from fitline.show.figures.sheet import Key

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.lines import Line2D
 
-from fitline.core.descent import Search
-from fitline.core.learning import Descent
-from fitline.core.source import Array
-from fitline.core.text import counted
+from fitline.learn.descent import Descent
+from fitline.learn.search import Search
+from fitline.moments.source import Array
 from fitline.show.figures.look import colour_and_marker
 from fitline.show.figures.scales import short
 from fitline.show.figures.sheet import Key, first_few
 from fitline.show.numbers import rate
+from fitline.text import counted
 
 _EVERY_STEP = 200
 _LATER_STEPS = 400

@@ -13,6 +13,8 @@ from fitline.data.request import Reading
 from fitline.data.tables.columns import days, formats
 from fitline.data.tables.columns.cells import format_of
 from fitline.data.tables.columns.evidence import Evidence, Style
+from fitline.exceptions import DataError
+from fitline.text import counted, quoted
 
 _MOST_YEARS = 90  # that two digits can span, and still show where they start
 

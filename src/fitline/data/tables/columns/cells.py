@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from fitline.core.errors import DataError
-from fitline.core.source import Array
-from fitline.core.text import printable
 from fitline.data.labels import PADDING as PADDING
 from fitline.data.labels import tidy as tidy
 from fitline.data.request import Reading
 from fitline.data.tables.columns.evidence import Cell, Evidence, Fact, Style
 from fitline.data.tables.table import Batch, Table
+from fitline.exceptions import DataError
+from fitline.moments.source import Array
+from fitline.text import printable
 
 # Patterns in this package are written to mean the same to Python and to polars.
 MISSING_MARK = (

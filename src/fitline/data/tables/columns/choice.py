@@ -9,22 +9,16 @@ from weakref import WeakKeyDictionary
 
 import polars as pl
 
-from fitline.core.errors import DataError
-from fitline.core.text import counted, quoted
+from fitline.data.labels import PADDING
 from fitline.data.request import Column, Reading
-from fitline.data.tables.columns.cells import (
-    MISSING_MARK,
-    PADDING,
-    format_of,
-    is_text,
-    named_missing,
-    present,
-)
+from fitline.data.tables.columns.cells import MISSING_MARK, format_of, is_text, named_missing, present
 from fitline.data.tables.columns.days import is_day, is_duration
 from fitline.data.tables.columns.evidence import Kind
 from fitline.data.tables.columns.formats import formatted, is_clock
 from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.table import Table
+from fitline.exceptions import DataError
+from fitline.text import counted, quoted
 
 _MISSING = re.compile(MISSING_MARK)
 _KINDS = WeakKeyDictionary[Table, dict[int, Kind | Literal["other"] | None]]()  # each is asked for often

@@ -3,8 +3,6 @@
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError
-from fitline.core.source import Array
 from fitline.data.request import Reading
 from fitline.data.tables.columns import days
 from fitline.data.tables.columns.cells import Reader, Values, is_text, present, wrong_kind
@@ -12,6 +10,8 @@ from fitline.data.tables.columns.cycles import DAY, HOUR, Steps
 from fitline.data.tables.columns.evidence import Evidence, Unit
 from fitline.data.tables.columns.formats import clock_format
 from fitline.data.tables.table import Batch
+from fitline.exceptions import DataError
+from fitline.moments.source import Array
 
 
 class Durations(Reader):

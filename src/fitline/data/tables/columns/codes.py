@@ -4,12 +4,12 @@ import re
 
 import numpy as np
 
-from fitline.core.errors import DataError
-from fitline.core.source import Array
 from fitline.data.tables.columns.cells import Reader, Values
 from fitline.data.tables.columns.evidence import Evidence
 from fitline.data.tables.columns.faults import missing_option
 from fitline.data.tables.table import Batch
+from fitline.exceptions import DataError
+from fitline.moments.source import Array
 
 _CODE = re.compile(
     r"-99+(\.9+|[0-8])?|-9\.99+|999+(\.9+|[6-8])?|99\.99+|-999\.25|-(777+|888+)"

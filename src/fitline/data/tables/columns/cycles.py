@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fitline.core.source import Array
+from fitline.moments.source import Array
 
 
 class Cycle(NamedTuple):

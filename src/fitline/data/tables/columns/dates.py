@@ -13,6 +13,7 @@ from fitline.data.tables.columns.cells import Reader, Values, format_of, present
 from fitline.data.tables.columns.cycles import Cycle, Steps
 from fitline.data.tables.columns.formats import NANOSECOND_YEARS, formatted
 from fitline.data.tables.table import Batch
+from fitline.moments.source import Array
 
 _ISO_FORMATS = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f%#z")
 _MONTH_AND_NUMBER = re.compile(r"([^\W\d]+)\W*([0-9]{1,2})")

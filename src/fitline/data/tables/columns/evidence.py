@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from fitline.core.text import quoted
 from fitline.data.tables.columns.cycles import Steps
 from fitline.data.tables.columns.days import DAY_FIRST, LAST_YEAR
+from fitline.text import quoted
 
 Kind = Literal["numbers", "dates", "durations"]
 Unit = Literal["us", "ns"]

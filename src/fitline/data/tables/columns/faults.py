@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fitline.core.source import Array
-from fitline.core.text import counted, printable
-from fitline.data.tables.columns.cells import PADDING, Reader, Values, known
+from fitline.data.labels import PADDING
+from fitline.data.tables.columns.cells import Reader, Values, known
 from fitline.data.tables.columns.evidence import Cell
 from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.table import Batch
+from fitline.moments.source import Array
+from fitline.text import counted, printable
 
 _MOST_TEXTS = 3  # that are offered to --missing
 _MOST_RUNS = 4  # tell a stretch at each end from faults all through

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 
 import polars as pl
 
-from fitline.core.errors import OptionError
-from fitline.core.text import quoted
 from fitline.data.tables.columns import cycles, days
 from fitline.data.tables.columns.evidence import Unit
+from fitline.exceptions import OptionError
+from fitline.text import quoted
 
 NANOSECOND_YEARS = (1678, 2261)  # beyond these, polars wraps around
 _SHORTHANDS = {"%c": "%a %b %d %H:%M:%S %Y", "%x": "%m/%d/%y", "%X": "%H:%M:%S"}

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError
-from fitline.core.source import Array
 from fitline.data.tables.columns.cells import Reader, Values, known
 from fitline.data.tables.columns.evidence import Evidence
 from fitline.data.tables.table import Batch, Table
+from fitline.exceptions import DataError
+from fitline.moments.source import Array
 
 # The ways to write a date as a number, and the least and greatest value of each field.
 _IF_NAMED = ("%y%m%d", "%d%m%Y", "%m%d%Y")  # many a serial number would pass for these

@@ -3,12 +3,12 @@
 import numpy as np
 import polars as pl
 
-from fitline.core.source import Array, Label
 from fitline.data.labels import as_label, tidy, values_of
 from fitline.data.request import Reading
 from fitline.data.tables.columns.cells import Reader, Values, named_missing, wrong_kind
 from fitline.data.tables.columns.evidence import Style
 from fitline.data.tables.table import Batch, Table
+from fitline.moments.source import Array, Label
 
 
 class Labels(Reader):

@@ -7,15 +7,15 @@ from fractions import Fraction
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError
-from fitline.core.source import Array
-from fitline.core.text import counted, quoted
-from fitline.core.values import WHOLE_FLOATS
 from fitline.data.request import Reading
 from fitline.data.tables.columns import spelling
 from fitline.data.tables.columns.cells import Reader, Values, is_text, named_missing, present, wrong_kind
 from fitline.data.tables.columns.evidence import Evidence, Style
 from fitline.data.tables.table import Batch, Table
+from fitline.exceptions import DataError
+from fitline.moments.source import Array
+from fitline.moments.values import WHOLE_FLOATS
+from fitline.text import counted, quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 _FLOAT_DIGITS = 16  # with the point

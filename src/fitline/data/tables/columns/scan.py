@@ -10,9 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError
-from fitline.core.source import Array
-from fitline.core.text import counted, quoted
 from fitline.data.request import Progress, Reading
 from fitline.data.tables.columns import choice, codes, hints, numbers, time_of_day, totals
 from fitline.data.tables.columns.cells import Reader, Values, guesses_missing, is_text
@@ -25,6 +22,9 @@ from fitline.data.tables.columns.labels import Labels
 from fitline.data.tables.columns.numbers import Numbers
 from fitline.data.tables.columns.where import Comparison
 from fitline.data.tables.table import Batch, Notes, Plain, Table
+from fitline.exceptions import DataError
+from fitline.moments.source import Array
+from fitline.text import counted, quoted
 
 _OTHER_COLUMNS = 100  # of numbers, that have a say on the decimal mark and on totals
 

@@ -11,12 +11,12 @@ from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 
-from fitline.core.errors import DataError, FitlineError, OptionError
 from fitline.data.request import Reading
 from fitline.data.tables.columns import decision, faults, numbers, totals
 from fitline.data.tables.columns.cycles import Steps
 from fitline.data.tables.columns.evidence import Evidence, Style
 from fitline.data.tables.columns.scan import Findings, Plan, Scan
+from fitline.exceptions import DataError, FitlineError, OptionError
 
 T = TypeVar("T")
 _MOST_ROUNDS = 8  # three settle any data that stand still

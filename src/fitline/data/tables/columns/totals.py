@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from fitline.core.source import Array
-from fitline.core.text import counted, quoted
 from fitline.data.tables.columns.cells import Reader, Values
 from fitline.data.tables.columns.choice import folded
 from fitline.data.tables.columns.numbers import as_floats
 from fitline.data.tables.table import Batch, Table
+from fitline.moments.source import Array
+from fitline.text import counted, quoted
 
 _MEAN = r"(?i)\b(?:average|avg|mean|mittelwert|moyenne)\W*$"
 LABEL = (

@@ -5,9 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError, OptionError
-from fitline.core.source import Array
-from fitline.core.text import printable, quoted
 from fitline.data.request import Reading
 from fitline.data.tables.columns import calendar, clocks, decision
 from fitline.data.tables.columns.cells import format_of
@@ -17,6 +14,9 @@ from fitline.data.tables.columns.evidence import Style
 from fitline.data.tables.columns.formats import formatted
 from fitline.data.tables.container.frames import PolarsTable
 from fitline.data.tables.table import Batch
+from fitline.exceptions import DataError, OptionError
+from fitline.moments.source import Array
+from fitline.text import printable, quoted
 
 
 def parse_dates(

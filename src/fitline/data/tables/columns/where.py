@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import OptionError
-from fitline.core.source import Array
-from fitline.core.text import quoted
+from fitline.data.labels import tidy
 from fitline.data.request import Reading
 from fitline.data.tables.columns import choice
-from fitline.data.tables.columns.cells import Reader, Values, known, tidy
+from fitline.data.tables.columns.cells import Reader, Values, known
 from fitline.data.tables.columns.days import is_day, is_duration
 from fitline.data.tables.columns.evidence import Kind, Style
 from fitline.data.tables.columns.labels import Labels
 from fitline.data.tables.columns.spelling import is_number, typed_number
 from fitline.data.tables.columns.typed import parse_dates, parse_durations
 from fitline.data.tables.table import Table
+from fitline.exceptions import OptionError
+from fitline.moments.source import Array
+from fitline.text import quoted
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     ">=": operator.ge,

@@ -11,11 +11,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, cast
 
-from fitline.core.errors import DataError, FitlineError
-from fitline.core.source import StartOver
-from fitline.core.text import printable
 from fitline.data.request import Progress
 from fitline.data.tables.container import packing
+from fitline.exceptions import DataError, FitlineError
+from fitline.text import printable
 
 _COPY_BYTES = 1 << 20
 _START_BYTES = 1 << 12
@@ -27,7 +26,7 @@ def failures(title: str, problem: str) -> Iterator[None]:
     """Turn whatever the system or a library raises into one message."""
     try:
         yield
-    except (FitlineError, StartOver):
+    except FitlineError:
         raise
     except FileNotFoundError:
         raise DataError(f"{title} does not exist. Check its name and folder.") from None

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError
 from fitline.data.tables.container.files import File, failures
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Plain, Table
+from fitline.exceptions import DataError
 
 _STREAMED_ROWS = 250_000
 _DECIMAL_DIGITS = 38
@@ -117,14 +117,14 @@ class PandasTable(Table):
     def sample(self, column: int) -> pl.Series:
         if column in self._converted:
             return self._converted[column][:SAMPLE_ROWS]
-        return _from_pandas(self._column(column)[:SAMPLE_ROWS])
+        return _from_pandas(self.as_given(column)[:SAMPLE_ROWS])
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         for column in set(columns) - self._converted.keys():
-            self._converted[column] = _from_pandas(self._column(column)).alias(str(column))
+            self._converted[column] = _from_pandas(self.as_given(column)).alias(str(column))
         return _sliced(pl.DataFrame([self._converted[column] for column in columns]))
 
-    def _column(self, column: int) -> Any:
+    def as_given(self, column: int) -> Any:
         if column in self.row_names:
             return self._frame.index.get_level_values(self._levels[column - self._frame.shape[1]]).array
         return self._frame.iloc[:, column].array
@@ -136,6 +136,9 @@ class ArrowTable(Table):
 
     def sample(self, column: int) -> pl.Series:
         return _from_arrow(self._table.column(column)[:SAMPLE_ROWS])
+
+    def as_given(self, column: int) -> Any:
+        return self._table.column(column)
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         return _sliced(pl.DataFrame({str(c): _from_arrow(self._table.column(c)) for c in columns}))

@@ -5,15 +5,15 @@ import json
 import os
 import re
 
-from fitline.core.errors import DataError, OptionError
-from fitline.core.forks import refuse_after_fork
-from fitline.core.text import quoted
 from fitline.data.request import Progress, Reading
 from fitline.data.tables.columns.choice import listing
 from fitline.data.tables.container.files import File
 from fitline.data.tables.container.frames import ParquetTable, frame_table
 from fitline.data.tables.container.packing import ZIP
 from fitline.data.tables.table import Table, Wanted
+from fitline.exceptions import DataError, OptionError
+from fitline.forks import refuse_after_fork
+from fitline.text import quoted
 
 _PARQUET, _XLS = b"PAR1\x15", b"\xd0\xcf\x11\xe0"
 _JSON = re.compile(r'\s*(?:\[\s*)*\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\})|\s*\[\s*(?:\[\s*[-"0-9n]|\]\s*$)')

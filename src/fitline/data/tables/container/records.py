@@ -12,14 +12,14 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError, OptionError
-from fitline.core.text import quoted
 from fitline.data.request import Reading
 from fitline.data.tables.columns.choice import folded
 from fitline.data.tables.container.files import File, failures
 from fitline.data.tables.container.shapes import Record, chosen, flat_record, tables_in
 from fitline.data.tables.container.stored import as_text, has_commas
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Plain, Table, Wanted
+from fitline.exceptions import DataError, OptionError
+from fitline.text import quoted
 
 MOST_CHARACTERS = 1 << 26  # of a document, or of one line of JSON Lines
 MOST_KEYS = 20_000
@@ -32,7 +32,7 @@ _TYPES: list[tuple[type[pl.DataType], set[type]]] = [
 ]
 
 
-class Piece(NamedTuple):
+class _Records(NamedTuple):
     records: list[Record]
     lines: Sequence[int]
     share: float = 1
@@ -41,7 +41,7 @@ class Piece(NamedTuple):
 class JsonTable(Table):
     """Goes through the records once to learn the columns, for a key may first appear in the last."""
 
-    def __init__(self, title: str, pieces: Callable[[], Iterator[Piece]], reading: Reading) -> None:
+    def __init__(self, title: str, pieces: Callable[[], Iterator[_Records]], reading: Reading) -> None:
         self.title, self._pieces, self._mark = title, pieces, reading.decimal
         self._firsts: dict[str, list[Any]] = defaultdict(list)
         self._kinds: dict[str, set[type]] = defaultdict(set)
@@ -119,7 +119,7 @@ def open_json(file: File, encoding: str, wanted: Wanted, reading: Reading) -> Js
     records = tables[name]
     if isinstance(records, str):
         raise DataError(f"{file.title}: {records}")
-    table = JsonTable(file.title, lambda: iter([Piece(records, range(1, len(records) + 1))]), reading)
+    table = JsonTable(file.title, lambda: iter([_Records(records, range(1, len(records) + 1))]), reading)
     table.row_word = "record"
     table.row_names = [column for column, key in enumerate(table.header) if key == "index"]
     if len(tables) > 1 and reading.sheet is None:
@@ -158,7 +158,7 @@ def _is_record(line: str) -> bool:
         return False
 
 
-def _lines(file: File, encoding: str, span: range) -> Iterator[Piece]:
+def _lines(file: File, encoding: str, span: range) -> Iterator[_Records]:
     decode = json.JSONDecoder().raw_decode
     with _text(file, encoding) as (text, raw):
         records: list[Record] = []
@@ -180,12 +180,12 @@ def _lines(file: File, encoding: str, span: range) -> Iterator[Piece]:
                     f"Correct it{advice}."
                 )
             if size >= _PIECE_CHARACTERS:
-                yield Piece(records, lines, min(raw.tell() / file.size, 0.99))
+                yield _Records(records, lines, min(raw.tell() / file.size, 0.99))
                 records, lines, size = [], [], 0
             records.append(flat_record(record) if line.count("{") > 1 else record)
             lines.append(number)
             size += len(line)
-        yield Piece(records, lines)
+        yield _Records(records, lines)
 
 
 def _documents(file: File, content: str, reading: Reading) -> list[Any] | None:

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from fitline.core.errors import DataError
-from fitline.core.text import quoted
 from fitline.data.request import Reading
 from fitline.data.tables.columns.choice import folded
+from fitline.exceptions import DataError
+from fitline.text import quoted
 
 Record = dict[str, Any]
 

@@ -7,14 +7,14 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Any
 
-from fitline.core.errors import DataError
-from fitline.core.text import counted, quoted
 from fitline.data.request import Reading
 from fitline.data.tables.container.markup import Markup
 from fitline.data.tables.container.stored import as_text, has_commas
 from fitline.data.tables.dialect.grid import Grid
 from fitline.data.tables.dialect.shape import Row
 from fitline.data.tables.table import Batch, Notes, Plain, Wanted
+from fitline.exceptions import DataError
+from fitline.text import counted, quoted
 
 Cells = dict[int, list[Any]]  # the rows that are not empty, counted from 0
 PERCENTAGE = re.compile(r"\s*([-+−]?(?:[0-9]*[.,])?[0-9]+)\s*%\s*")

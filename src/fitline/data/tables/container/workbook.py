@@ -7,14 +7,14 @@ from zipfile import ZipFile
 
 import python_calamine as calamine
 
-from fitline.core.errors import DataError
-from fitline.core.text import quoted
 from fitline.data.request import Progress, Reading
 from fitline.data.tables.columns import choice
 from fitline.data.tables.container import markup
 from fitline.data.tables.container.files import File, failures
 from fitline.data.tables.container.sheets import PERCENTAGE, Cells, Sheet
 from fitline.data.tables.table import Wanted
+from fitline.exceptions import DataError
+from fitline.text import quoted
 
 MOST_UNPACKED_BYTES = 1 << 30
 MOST_CELLS = 50_000_000

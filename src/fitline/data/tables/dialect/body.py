@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 
-from fitline.core.errors import DataError
-from fitline.core.text import counted
-from fitline.data.tables.columns.cells import PADDING
+from fitline.data.labels import PADDING
 from fitline.data.tables.dialect.layout import Layout
 from fitline.data.tables.dialect.shape import COMMENT_SIGNS, FIGURE, Row, kind_of_cell
 from fitline.data.tables.dialect.sums import Stretches
 from fitline.data.tables.table import Notes, Table
+from fitline.exceptions import DataError
+from fitline.text import counted
 
 _FOOTNOTE = r"[^\W\d][\w ]*:(?: |$)|[*†©]+ ?\w|[(\[]?\w[)\]] |(?:\S+ ){4}"
 _ODD_START = re.compile(rf"\s*(?:[{COMMENT_SIGNS}]|{_FOOTNOTE})")

@@ -6,13 +6,13 @@ from typing import NamedTuple, cast
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError
-from fitline.core.source import Array
-from fitline.core.values import WHOLE_FLOATS
-from fitline.data.tables.columns.cells import PADDING
+from fitline.data.labels import PADDING
 from fitline.data.tables.dialect.body import Role, Rules
 from fitline.data.tables.dialect.shape import COMMENT_SIGNS, FIGURE, Row
 from fitline.data.tables.table import Plain
+from fitline.exceptions import DataError
+from fitline.moments.source import Array
+from fitline.moments.values import WHOLE_FLOATS
 
 _NEWLINE, _RETURN, _QUOTE = b'\n\r"'
 

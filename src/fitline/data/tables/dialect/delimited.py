@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain
 
-from fitline.core.errors import DataError
-from fitline.core.text import quoted
 from fitline.data.request import Reading
 from fitline.data.tables.container.files import File
 from fitline.data.tables.dialect import pieces, splitting
@@ -18,6 +16,8 @@ from fitline.data.tables.dialect.layout import names_in
 from fitline.data.tables.dialect.separator import likely_table, separator_of
 from fitline.data.tables.dialect.shape import Row
 from fitline.data.tables.table import Batch, Notes, Plain, Wanted
+from fitline.exceptions import DataError
+from fitline.text import quoted
 
 MOST_COLUMNS = 20_000
 _PIECES_AHEAD = 4

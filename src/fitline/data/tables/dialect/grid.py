@@ -7,7 +7,6 @@ from itertools import chain, islice
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError
 from fitline.data.request import Reading
 from fitline.data.tables.columns.choice import folded
 from fitline.data.tables.dialect.body import Body, Rules
@@ -15,6 +14,7 @@ from fitline.data.tables.dialect.layout import Layout, find_layout, names_in
 from fitline.data.tables.dialect.shape import Row
 from fitline.data.tables.dialect.sums import first_sum
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Table, Wanted
+from fitline.exceptions import DataError
 
 _WORD = re.compile(r"[A-Za-z]{2}|[^\0-\x7f]")
 _COLUMNS_SUMMED = 8

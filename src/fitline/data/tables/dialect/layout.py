@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, pairwise, takewhile
 
-from fitline.core.errors import DataError
-from fitline.core.text import counted
+from fitline.data.labels import PADDING
 from fitline.data.request import Reading
-from fitline.data.tables.columns.cells import PADDING, named_missing
+from fitline.data.tables.columns.cells import named_missing
 from fitline.data.tables.columns.choice import folded
 from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.dialect.shape import ROWS_JUDGED, Row, Shape, kind_of_cell
 from fitline.data.tables.table import Wanted
+from fitline.exceptions import DataError
+from fitline.text import counted
 
 _YEAR = "19[0-9]{2}|20[0-9]{2}"
 # A number with something stuck to it, unlike the units 1/s, 1000 t and 2015=100, or the format 14n.

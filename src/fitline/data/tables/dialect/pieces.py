@@ -12,10 +12,10 @@ from typing import IO, Any, NamedTuple
 import chardet
 import numpy as np
 
-from fitline.core.errors import DataError
 from fitline.data.request import Reading
 from fitline.data.tables.container.files import File
 from fitline.data.tables.dialect.shape import COMMENT_SIGNS
+from fitline.exceptions import DataError
 
 PIECE_BYTES = 1 << 23
 HEAD_BYTES = 1 << 16  # the first piece, in which the table is looked for

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeVar
 
-from fitline.core.text import quoted
-from fitline.data.tables.columns.cells import MISSING_MARK, PADDING
+from fitline.data.labels import PADDING
+from fitline.data.tables.columns.cells import MISSING_MARK
 from fitline.data.tables.columns.days import is_date
 from fitline.data.tables.columns.spelling import is_number
+from fitline.text import quoted
 
 COMMENT_SIGNS = "#%@"
 FIGURE = re.compile(r"^[^\w(]*[0-9]|^\s*\([0-9.,]+\)")  # a value, or a try at one such as <0.5 or 12 kg

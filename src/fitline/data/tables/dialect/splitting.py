@@ -9,9 +9,9 @@ from itertools import pairwise
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
-from fitline.core.errors import DataError
 from fitline.data.tables.dialect.pieces import LONGEST_LINE, undecodable
 from fitline.data.tables.dialect.shape import Row, is_remark, kind_of_cell, spread
+from fitline.exceptions import DataError
 
 if TYPE_CHECKING:
     from _csv import Reader

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from fitline.core.source import Array
 from fitline.data.tables.columns.spelling import plainly, undressed
 from fitline.data.tables.dialect.shape import Row, kind_of_cell
 from fitline.data.tables.table import Batch
+from fitline.moments.source import Array
 
 _FEWEST_SUMMED = 3
 _MOST_STATISTICS = 6  # a longer stretch is data

@@ -1,0 +1,129 @@
+"""`cost`: J(θ0, θ1) for one data set, as a function."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from fitline.api.dataset import Dataset, ReadingOptions, gather
+from fitline.api.keys import flat_frame
+from fitline.api.options import as_theta, fixed_point
+from fitline.api.result import Lettering, Pictured, look
+from fitline.exceptions import DataError, OptionError
+from fitline.learn import cost as textbook
+from fitline.learn.bowl import Bowl
+from fitline.moments.exact import defined
+from fitline.moments.exact_moments import Centred
+from fitline.moments.source import Array
+from fitline.moments.values import flat
+from fitline.show.cost_report import cost_report
+from fitline.text import counted
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class Cost(Pictured):
+    """J(θ0, θ1) = 1/(2m) · Σ (θ0 + θ1·x − y)². Call it as J(θ0, θ1) or J(θ); through a point, as J(θ1)."""
+
+    def __init__(self, dataset: Dataset, c: Centred, thetas: Sequence[tuple[float, float]] = ()) -> None:
+        self._dataset, self._centred, self._thetas = dataset, c, thetas
+        variables = dataset.summary.variables
+        self.rows, self.skipped, self.notes = (
+            c.rows,
+            dataset.summary.skipped,
+            list(dataset.summary.notes),
+        )
+        self.x_name, self.y_name = variables.x.name, variables.y.name
+
+    def __call__(self, *theta: Any) -> Any:
+        """J at one θ, exactly; or at arrays of θ0 and θ1, for a grid."""
+        parts = self._parameters(theta)
+        if not any(map(np.ndim, parts)):
+            return self._exactly(as_theta(parts, "θ", self._centred))[0]
+        theta0, theta1 = np.asarray(parts[0], float), np.asarray(parts[-1], float)
+        return Bowl.of(self._centred).cost(0 * theta0 if self._centred.pinned else theta0, theta1)
+
+    def gradient(self, *theta: Any) -> Array:
+        """[∂J/∂θ0, ∂J/∂θ1]; through a fixed point, [dJ/dθ1]."""
+        parts = [np.asarray(part).item() if np.size(part) == 1 else part for part in self._parameters(theta)]
+        return np.array(self._exactly(as_theta(parts, "θ", self._centred))[1:])
+
+    def at(self, *thetas: Any) -> "Cost":
+        """The same cost with these θ chosen: its report, `to_dict` and figure then show them."""
+        return Cost(self._dataset, self._centred, [as_theta(theta, "θ", self._centred) for theta in thetas])
+
+    def to_dict(self) -> dict[str, Any]:
+        points = self._points()
+        chosen = points[0] if len(points) == 1 else {"points": points}
+        return chosen | self._attributes("rows skipped x_name y_name notes")
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A polars frame with a row for each chosen θ."""
+        names = ("theta0", "theta1")[-self._centred.parameters :]
+        rows = [
+            point | {"gradient": dict(zip(names, point["gradient"], strict=True))} for point in self._points()
+        ]
+        return flat_frame(rows)
+
+    def report(self) -> str:
+        return cost_report(self._centred, self._thetas, self.skipped, self.notes)
+
+    def plot(
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
+    ) -> "Figure":
+        """h beside J. The panels are "line", "contours" and "bowl"; through a point, "parabola"."""
+        from fitline.show.figures import cost_figure
+
+        summary = self._dataset.summary
+        points = summary.points
+        return cost_figure(self._centred, summary.variables, points, self._thetas, look(labels), panel, ax)
+
+    def _parameters(self, given: tuple[Any, ...]) -> list[Any]:
+        packed = len(given) == 1 and not self._centred.pinned and np.ndim(given[0])
+        parts = list(given[0] if packed else given)
+        if not self._centred.parameters <= len(parts) <= 2:
+            raise OptionError(f"J takes θ0 and θ1, but was given {counted(len(parts), 'value')}.")
+        return parts
+
+    def _exactly(self, theta: tuple[float, float]) -> list[float]:
+        return self._centred.cost_and_gradient(*theta)
+
+    def _points(self) -> list[dict[str, Any]]:
+        figures = [list(map(defined, [*theta, *self._exactly(theta)])) for theta in self._thetas]
+        return [
+            {"intercept": a, "slope": b, "cost": j, "gradient": gradient} for a, b, j, *gradient in figures
+        ]
+
+    def _headline(self) -> str:
+        return f"J over {counted(self.rows, 'row')}"
+
+
+def cost(
+    x: Any = None, y: Any = None, *, data: Any = None, through: Any = None, **reading: Unpack[ReadingOptions]
+) -> Cost:
+    """The squared-error cost of these data, given as they are to `fit`. Each use takes constant time."""
+    dataset = gather(x, y, data, reading)
+    c = dataset.summary.moments.exactly().centred(fixed_point(through, dataset.summary.variables))
+    dataset.require_line(None, c.pinned)
+    return Cost(dataset, c)
+
+
+def squared_error(theta: Array, x: Array, y: Array) -> float:
+    """J = 1/(2m) · Σ (h(x) − y)², as a plain sum over the examples."""
+    return textbook.cost(*_flattened(theta, x, y))
+
+
+def squared_error_gradient(theta: Array, x: Array, y: Array) -> Array:
+    """∂J/∂θ0 = 1/m · Σ (h(x) − y)   and   ∂J/∂θ1 = 1/m · Σ (h(x) − y)·x"""
+    return textbook.gradient(*_flattened(theta, x, y))
+
+
+def _flattened(theta: Array, x: Array, y: Array) -> tuple[Array, Array, Array]:
+    """A column less a row would be a whole table."""
+    x, y = flat(np.asarray(x), "x"), flat(np.asarray(y), "y")
+    if len(x) != len(y):
+        raise DataError(f"x and y must be of equal length, but have {len(x):,} and {len(y):,} values.")
+    return np.ravel(theta).astype(float), x, y

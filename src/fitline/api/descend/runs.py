@@ -1,0 +1,252 @@
+"""The results of `descend`."""
+
+import io
+import math
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
+
+import numpy as np
+
+from fitline.api import model_file
+from fitline.api.dataset import Dataset
+from fitline.api.keys import flat_frame, frame_of
+from fitline.api.one_line import OneLine
+from fitline.api.predict import Predictions
+from fitline.api.result import Lettering, Pictured, Several, look
+from fitline.data.output import FilePath, refuse_overwriting, require_ending, whole_file
+from fitline.exceptions import DivergedError, OptionError
+from fitline.learn.descent import Descent
+from fitline.learn.judge import Outcome
+from fitline.methods import METHODS, method_of
+from fitline.methods.method import Settings
+from fitline.methods.model import Model, Models
+from fitline.moments.exact import defined
+from fitline.moments.exact_moments import Centred
+from fitline.moments.source import Array
+from fitline.show.descent_report import run_report, runs_report
+from fitline.show.numbers import rate
+from fitline.show.terminal_plots import cost_plot, sketch
+from fitline.stats.estimate import Estimate
+from fitline.text import counted
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_DETAILS = (
+    "outcome steps learning_rate max_learning_rate fastest_learning_rate scaled start distance steps_needed"
+)
+
+
+class Best(NamedTuple):
+    """The bottom of the bowl."""
+
+    intercept: float | None
+    slope: float | None
+    cost: float | None
+
+
+class Walk(NamedTuple):
+    """Descents on one bowl, with all that their pictures need."""
+
+    descents: Sequence[Descent]
+    centred: Centred
+    dataset: Dataset
+
+    def figure(self, panel: str | None, ax: "Axes | None", labels: Lettering) -> "Figure":
+        from fitline.show.figures import descent_figure
+
+        summary = self.dataset.summary
+        return descent_figure(
+            self.descents, self.centred, summary.variables, summary.points, look(labels), panel, ax
+        )
+
+    def animate(self, path: FilePath, labels: Lettering) -> None:
+        from fitline.show.figures import write_animation
+
+        require_ending(path, ".gif")
+        refuse_overwriting([path], self.dataset.inputs)
+        variables, points = self.dataset.summary.variables, self.dataset.summary.points
+        drawn = io.BytesIO()  # so that a program killed while it draws leaves no draft
+        write_animation(self.descents, self.centred, variables, points, look(labels), drawn)
+        with whole_file(path) as file:
+            file.write(drawn.getvalue())
+
+    def sketches(self, width: int) -> list[str]:
+        nearest = min(self.descents, key=lambda run: (run.outcome == "diverged", run.distance))
+        lines = [] if nearest.outcome == "diverged" else [(None, nearest.last)]
+        summary = self.dataset.summary
+        return [
+            sketch(lines, summary.variables, summary.points, summary.rows, width),
+            cost_plot(self.descents, width),
+        ]
+
+
+class Run(OneLine):
+    """One descent. A diverged run has no line: its intercept, slope and cost are None."""
+
+    def __init__(
+        self, model: Model, dataset: Dataset, details: Mapping[str, Any], walk: Walk | None = None
+    ) -> None:
+        self._model, self._dataset, self._walk = model, dataset, walk
+        self.outcome: Outcome = details["outcome"]
+        self.steps: int = details["steps"]
+        self.learning_rate: float = details["learning_rate"]
+        self.max_learning_rate: float | None = details["max_learning_rate"]  # for scaled x, if it was scaled
+        self.fastest_learning_rate: float | None = details["fastest_learning_rate"]
+        self.scaled: bool = details["scaled"]
+        self.start: list[float | None] = details["start"]
+        self.distance: float | None = details["distance"]  # from the best line, as an RMS over the data
+        self.steps_needed: int | None = details["steps_needed"]  # further steps, until it has converged
+        self.best = Best(**details["best"])
+
+    @classmethod
+    def of(cls, descent: Descent, dataset: Dataset, c: Centred, through: tuple[float, float] | None) -> "Run":
+        summary, bowl, diverged = dataset.summary, descent.bowl, descent.outcome == "diverged"
+        estimate = Estimate() if diverged else Estimate.of(descent.last, cost=descent.costs[-1])
+        least, most = (float(ends[0]) for ends in summary.moments.x_range)
+        how = summary.variables, Settings(through), method_of(METHODS[0])
+        model = Model(*how, estimate, (least, most), c.rows, summary.skipped, by_descent=True)
+        needed = descent.steps_needed()
+        details = {
+            "outcome": descent.outcome,
+            "steps": descent.steps,
+            "learning_rate": descent.learning_rate,
+            "max_learning_rate": defined(bowl.max_learning_rate or math.nan),
+            "fastest_learning_rate": defined(bowl.fastest_learning_rate or math.nan),
+            "scaled": descent.scaled,
+            "start": list(map(defined, descent.path[0])),
+            "distance": None if diverged else defined(descent.distance),
+            "steps_needed": int(needed) if math.isfinite(needed) else None,
+            "best": Best(
+                *map(defined, (descent.best.intercept, descent.best.slope, bowl.least_cost))
+            )._asdict(),
+        }
+        return cls(model, dataset, details, Walk([descent], c, dataset))
+
+    @property
+    def path(self) -> Array:
+        """(θ0, θ1) at the start and after each step, one row each."""
+        return self._walked().descents[0].path
+
+    @property
+    def costs(self) -> Array:
+        """J at the start and after each step."""
+        return self._walked().descents[0].costs
+
+    def history(self) -> "pl.DataFrame":
+        """A polars frame of step, theta0, theta1, cost and step_length."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            lengths = np.hypot(*np.diff(self.path, axis=0, prepend=math.nan).T)
+        columns = np.arange(len(lengths)), *self.path.T, self.costs, lengths
+        return frame_of(dict(zip(["step", "theta0", "theta1", "cost", "step_length"], columns, strict=True)))
+
+    def to_dict(self) -> dict[str, Any]:
+        figures = self._attributes("rows skipped intercept slope cost") | self._details()
+        return figures | self._attributes("x_name y_name x_unit y_unit through notes")
+
+    def to_frame(self) -> "pl.DataFrame":
+        """The figures as one row of a polars frame."""
+        return flat_frame([self._row()])
+
+    def report(self) -> str:
+        if self._walk is None:
+            return f"{self._headline()}\nLearned from {counted(self.rows, 'row')}."
+        return run_report(self._walk.descents[0], self._model, self.notes)
+
+    def plot(
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
+    ) -> "Figure":
+        """The line as it improves, the path over the contours, and the cost: "line", "path" and "cost"."""
+        if self._walk is not None:
+            return self._walk.figure(panel, ax, labels)
+        from fitline.show.figures import fit_figure
+
+        return fit_figure(Models.of([self._model]), None, look(labels), panel, ax)
+
+    def animate(self, path: FilePath, **labels: Unpack[Lettering]) -> None:
+        """Write the figure as a moving GIF."""
+        self._walked().animate(path, labels)
+
+    def _walked(self) -> Walk:
+        if self._walk is None:
+            raise OptionError(
+                "A saved model holds the line, but not the steps that led to it. Descend again."
+            )
+        return self._walk
+
+    def sketches(self, width: int) -> list[str]:
+        """The figure in characters, for a terminal of this width."""
+        return self._walked().sketches(width)
+
+    def _details(self) -> dict[str, Any]:
+        return self._attributes(_DETAILS) | {"best": self.best._asdict()}
+
+    def _row(self) -> dict[str, Any]:
+        start = dict(zip(("intercept", "slope"), self.start, strict=True))
+        return self._attributes("rows skipped intercept slope cost") | self._details() | {"start": start}
+
+    def _saved(self) -> model_file.Contents:
+        return model_file.Contents("run", Models.of([self._predictor()]), self._details())
+
+    def _predictor(self) -> Model:
+        if self.outcome == "diverged":
+            raise DivergedError(
+                f"The descent diverged, so it has no line. For these data the learning rate must be below "
+                f"{rate(self.max_learning_rate or 0.0)}; or leave it out, and one that works is chosen."
+            )
+        return self._model
+
+    def _headline(self) -> str:
+        how = f"{self.outcome} after {counted(self.steps, 'step')} at learning rate {self.learning_rate!r}"
+        return how if self.outcome == "diverged" else f"{super()._headline()}, {how}"
+
+
+class Runs(Pictured, Several[Run]):
+    """Several descents on the same data, to compare. It is a sequence of Run."""
+
+    def __init__(self, runs: Sequence[Run]) -> None:
+        self.runs = list(runs)
+        self._walk = runs[0]._walked()._replace(descents=[run._walked().descents[0] for run in runs])
+
+    def predict(self, x: Any) -> Predictions:
+        """The y at these x of every run that has a line. Runs are numbered from 1."""
+        usable = {n: run for n, run in enumerate(self.runs, 1) if run.outcome != "diverged"} or {
+            1: self.runs[0]
+        }
+        return Predictions.joined([run.predict(x) for run in usable.values()], "run", list(usable))
+
+    def history(self) -> "pl.DataFrame":
+        """Each run's history, with its number from 1 and its learning rate."""
+        import polars as pl
+
+        parts = (
+            run.history().with_columns(run=n, learning_rate=run.learning_rate)
+            for n, run in enumerate(self, 1)
+        )
+        return pl.concat(parts)
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A polars frame with a row for each run."""
+        return flat_frame([run._row() for run in self.runs])
+
+    def report(self) -> str:
+        return runs_report(self._walk.descents, self.runs[0]._model, self.runs[0].notes)
+
+    def plot(
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
+    ) -> "Figure":
+        """As for one run, with a colour for each."""
+        return self._walk.figure(panel, ax, labels)
+
+    def animate(self, path: FilePath, **labels: Unpack[Lettering]) -> None:
+        """Write the figure as a moving GIF."""
+        self._walk.animate(path, labels)
+
+    def _headline(self) -> str:
+        return ", ".join(run.outcome for run in self.runs)
+
+    def sketches(self, width: int) -> list[str]:
+        """The figure in characters, for a terminal of this width."""
+        return self._walk.sketches(width)

@@ -1,0 +1,39 @@
+"""`explore`: a page on which to watch the descent."""
+
+from typing import Any, Unpack
+
+from fitline.api.dataset import ReadingOptions, gather
+from fitline.api.options import as_theta, positive
+from fitline.data.output import FilePath, refuse_overwriting, require_ending, whole_file
+
+
+def explore(
+    x: Any = None,
+    y: Any = None,
+    *,
+    data: Any = None,
+    output: FilePath,
+    learning_rate: float | None = None,
+    start: tuple[float, float] = (0, 0),
+    scale: bool = False,
+    **reading: Unpack[ReadingOptions],
+) -> list[str]:
+    """Write one HTML page that works offline, and return the notes on how the data were read.
+
+    The page holds the moments and a sample of up to 3,000 rows. The other arguments are as for `descend`,
+    and set how it opens.
+    """
+    from fitline.show.explorer import page
+
+    require_ending(output, ".html", ".htm")
+    rate = None if learning_rate is None else positive(learning_rate, "The learning rate")
+    dataset = gather(x, y, data, reading)
+    refuse_overwriting([output], dataset.inputs)
+    summary = dataset.summary
+    c = summary.moments.exactly().centred()
+    dataset.require_line(c.problem, c.pinned)
+    theta, scaled = as_theta(start, "start", c), scale or rate is None
+    text = page(c, summary.variables, summary.points, start=theta, learning_rate=rate, scaled=scaled)
+    with whole_file(output) as file:
+        file.write(text.encode())
+    return list(summary.notes)

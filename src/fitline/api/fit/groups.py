@@ -1,0 +1,161 @@
+"""The result of `fit` with `by`: one line for each group."""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from fitline.api import model_file
+from fitline.api.fit.one import Fit
+from fitline.api.fit.shared import SETTINGS, Fitted
+from fitline.api.fit.table import FittedTable
+from fitline.api.keys import Attribute, figure_of
+from fitline.api.predict import ByGroup, Inversions, Predictions, invert, predict
+from fitline.api.result import FitLettering, look
+from fitline.data.label_order import LabelIndex
+from fitline.exceptions import NoLineError, OptionError
+from fitline.methods.model import Models
+from fitline.moments.exact import defined
+from fitline.moments.source import Array, Label
+from fitline.show.groups_report import groups_report
+from fitline.show.terminal_plots import sketch
+from fitline.stats.equal_slopes import pooled_test, welch_test
+from fitline.stats.records import column_of, rows_of
+from fitline.text import counted, printable, quoted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+class Groups(Fitted):
+    """`result[label]` is one group's Fit. The figures of all are arrays, in the order of `labels`."""
+
+    intercept = Attribute[Array]()
+    slope = Attribute[Array]()
+    intercept_se = Attribute[Array]()
+    slope_se = Attribute[Array]()
+    intercept_ci = Attribute[Array]()
+    slope_ci = Attribute[Array]()
+    slope_p = Attribute[Array]()
+    residual_sd = Attribute[Array]()
+    r_squared = Attribute[Array]()
+    cost = Attribute[Array]()
+    df = Attribute[Array]()
+    chi_squared = Attribute[Array]()
+    chi_squared_p = Attribute[Array]()
+
+    def __init__(self, table: FittedTable, saved: Mapping[str, Any] | None = None) -> None:
+        self._table, self._dataset, self._models = table, table.dataset, table.models
+        self._labels = table.models.labels or ()
+        self._index = LabelIndex(self._labels)
+        self.by, self.rows = str(self._models.variables.group_name), int(self._models.rows.sum())
+        self.skipped: int = saved["skipped"] if saved else self._dataset.summary.skipped
+        if saved:
+            self.equal_slopes_p = saved["equal_slopes_p"]
+
+    @property
+    def labels(self) -> list[Label]:
+        return list(self._labels)
+
+    @cached_property
+    def groups(self) -> list[Fit]:
+        return list(self)
+
+    @cached_property
+    def equal_slopes_p(self) -> float | None:
+        models, lines = self._models, self._models.with_lines
+        assert self._table.best is not None
+        if models.method.has_r_squared and models.settings.errors == "classical":
+            return defined(
+                pooled_test(rows_of(self._table.best, lines), known_errors=self.weighting == "sigma")
+            )
+        judged = rows_of(models.estimate, lines[self.slope_se[lines] >= 0])
+        return defined(welch_test(judged.slope, judged.slope_se, judged.df))
+
+    def __getitem__(self, label: Label) -> Fit:
+        if label not in self:
+            known = ", ".join(map(quoted, self._labels[:10])) + (", …" if len(self) > 10 else "")
+            raise OptionError(f"There is no group {quoted(label)}. The groups are {known}.")
+        return Fit(self._table, self._index.position(label))
+
+    def __contains__(self, label: Label) -> bool:
+        return self._index.position(label) >= 0
+
+    def __iter__(self) -> Iterator[Fit]:
+        return (Fit(self._table, line) for line in range(len(self)))
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def predict(self, x: Any, *, weights: Any = None, sigma: Any = None) -> Predictions:
+        """Every group's y at these x. For one group, use `result[label].predict`."""
+        lines = self._with_lines()
+        parts = [predict(self._models[line], x, weights, sigma) for line in lines]
+        return Predictions.joined(parts, "group", [self._labels[line] for line in lines])
+
+    def invert(self, y: Any, *, replicates: Any = 1, weights: Any = None, sigma: Any = None) -> Inversions:
+        """Every group's x at these y."""
+        lines = self._with_lines()
+        parts = [invert(self._models[line], y, weights, sigma, replicates) for line in lines]
+        return Inversions.joined(parts, "group", [self._labels[line] for line in lines])
+
+    def to_dict(self, *, checks: bool | None = True) -> dict[str, Any]:
+        groups = self._table.records(None, checks)
+        return {"groups": groups} | self._attributes(f"equal_slopes_p rows skipped by {SETTINGS}")
+
+    def report(self, *, checks: bool | None = None) -> str:
+        why_not = self.why_unchecked(checks)
+        found = {} if why_not else self._table.checks()
+        messages = {line: [check.message for check in each] for line, each in found.items()}
+        return groups_report(self._models, self.skipped, self.equal_slopes_p, self.notes, messages, why_not)
+
+    def plot(
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[FitLettering]
+    ) -> "Figure":
+        """As for one line, with a colour for each group."""
+        from fitline.show.figures import fit_figure
+
+        self._with_lines()
+        return fit_figure(self._models, self._dataset.summary.points, look(labels), panel, ax)
+
+    def sketches(self, width: int) -> list[str]:
+        """The figure in characters, for a terminal of this width."""
+        models = self._models
+        lines = [
+            None if model.problem else model.line
+            for model in map(models.__getitem__, range(min(len(self), 20)))
+        ]
+        labelled = list(zip_longest(self._labels, lines))
+        return [sketch(labelled, models.variables, self._dataset.summary.points, self.rows, width)]
+
+    @property
+    def _fitted(self) -> Models:
+        return self._models
+
+    def _key(self, key: str) -> Array:
+        return self._extra(figure_of(self._models, key))
+
+    def _extra(self, value: Any) -> Array:
+        if np.ndim(value) == 0 or isinstance(value, list):
+            value = column_of([value] * len(self))
+        if value.dtype == object:
+            return column_of([self._table.located(each) for each in value])
+        return np.where(np.isinf(value), math.nan, value) if value.dtype.kind == "f" else np.array(value)
+
+    def _with_lines(self) -> list[int]:
+        if not len(lines := self._models.with_lines):
+            raise NoLineError("No group has a line: each has too few rows, or an x that never varies.")
+        return list(lines.tolist())
+
+    def _predictor(self) -> ByGroup:
+        return ByGroup(self._models.variables, lambda label: self[label]._predictor())
+
+    def _saved(self) -> model_file.Contents:
+        return model_file.Contents("groups", self._models, self._attributes("skipped equal_slopes_p"))
+
+    def _headline(self) -> str:
+        return f"{counted(len(self), 'group')} of {printable(self.by)}"

@@ -1,0 +1,59 @@
+"""The table of residuals: a row for each row that was used."""
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from fitline.api.fit.table import FittedTable
+from fitline.api.keys import frame_of
+from fitline.data.rows import line_of
+from fitline.stats.records import rows_of
+from fitline.stats.residuals import cooks_distance
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl.DataFrame"]:
+    """A block at a time, for all lines or only one."""
+    rows, models = table.dataset.rows, table.models
+    rows.require("residuals")
+    assert table.best is not None
+    x_axis, y_axis = models.variables.x, models.variables.y
+    labels = None if models.labels is None else np.array(models.labels, object)
+    for given, used, lines in rows.read():
+        if only is not None:
+            own = np.flatnonzero(lines == only)
+            given, used, lines = given.take(own), rows_of(used, own), lines[own]
+        line, best = rows_of(models.estimate, lines), rows_of(table.best, lines)
+        with np.errstate(all="ignore"):
+            x_from_mean = (used.x - (best.mean_x - rows.origin[0])) - best.mean_x_low
+            rise = line.slope * (used.x - (line.anchor_x - rows.origin[0]))
+            residual = (used.y - (line.anchor_y - rows.origin[1])) - rise
+            sizes = np.sqrt(used.w) * np.abs(residual)
+            leverage = (np.sqrt(used.w) / best.root_weight) ** 2 * (
+                (not best.pinned) + (x_from_mean / best.sd_x) ** 2
+            )
+            # Cook's distance belongs to least squares, and needs some scatter to be measured in.
+            e = sizes / np.where(
+                models.method.has_r_squared & (line.residual_sd > 0), line.residual_sd, math.nan
+            )
+            x_from_y = line.anchor_x + (rise + residual) / np.where(line.slope == 0, math.nan, line.slope)
+            columns = {
+                "line": line_of(used.places),
+                "x": given.x,
+                "y": given.y,
+                "fitted": y_axis.outward(line.anchor_y + rise),
+                "residual": residual,
+                "leverage": np.where(np.isfinite(line.slope), leverage, math.nan),
+                "cooks_distance": cooks_distance(e, leverage, models.parameters),
+                "x_from_y": x_axis.outward(x_from_y),
+            }
+            if models.method.clip < math.inf:
+                weights = models.method.row_weights(sizes, line.residual_sd)
+                columns[f"{models.method.name}_weight"] = np.where(np.isnan(sizes), math.nan, weights)
+        columns |= {} if labels is None else {"group": labels[lines]}
+        files = rows.file_of(used.places)
+        yield frame_of(columns | ({} if files is None else {"file": files}))

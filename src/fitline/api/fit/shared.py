@@ -1,0 +1,80 @@
+"""What Fit and Groups have in common."""
+
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from fitline import methods
+from fitline.api.dataset import Log
+from fitline.api.fit.residuals import residual_blocks
+from fitline.api.fit.table import FittedTable
+from fitline.api.one_line import Described
+from fitline.moments.source import Array
+from fitline.stats.variables import Weighting
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SETTINGS = "x_name y_name x_unit y_unit level through log weighting cost_function method errors notes"
+
+
+class Fitted(Described):
+    _table: FittedTable
+    _lines: Array | None = None  # which of the table's lines these are; None for all
+
+    @property
+    def level(self) -> float:
+        return self._fitted.settings.level
+
+    @property
+    def errors(self) -> str:
+        return self._fitted.settings.errors
+
+    @property
+    def weighting(self) -> Weighting | None:
+        return self._fitted.variables.weighting
+
+    @property
+    def log(self) -> Log | None:
+        x, y = self._fitted.variables[:2]
+        return ("both" if y.log else "x") if x.log else "y" if y.log else None
+
+    @property
+    def cost_function(self) -> str | None:
+        """The value of `cost` that gave this line."""
+        method = self._fitted.method
+        return method.name if method.keyword == "cost" else None
+
+    @property
+    def method(self) -> str | None:
+        """The value of `method` that gave this line."""
+        method = self._fitted.method
+        return method.name if method.keyword == "method" else None
+
+    def __getattr__(self, key: str) -> Any:
+        """A method's own keys."""
+        for method in () if key.startswith("_") else map(methods.method_of, methods.METHODS):
+            if key in method.extras:
+                return self._extra(self._fitted.extras.get(key, method.extras[key]))
+        raise AttributeError(f"{type(self).__name__!r} object has no attribute {key!r}")
+
+    def why_unchecked(self, checks: bool | None = None) -> str | None:
+        """Run the checks as a report would, and return None; or else say why they were not run."""
+        return self._table.why_unchecked(checks)
+
+    def to_frame(self, *, checks: bool | None = None) -> "pl.DataFrame":
+        """A polars frame with a row for each line."""
+        return self._table.frame(self._lines, checks)
+
+    def residuals(self) -> "pl.DataFrame":
+        """Each row's line number, x, y, fitted value, residual, leverage, Cook's distance and x from y."""
+        import polars as pl
+
+        return pl.concat(self.residual_blocks(), how="vertical_relaxed")
+
+    def residual_blocks(self) -> Iterator["pl.DataFrame"]:
+        """The same table a part at a time, for more rows than memory holds."""
+        return residual_blocks(self._table, None if self._lines is None else int(self._lines[0]))
+
+    @abstractmethod
+    def _extra(self, value: Any) -> Any: ...

@@ -1,0 +1,121 @@
+"""A result's keys: as attributes, as JSON has them, and as the columns of a frame."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+
+import numpy as np
+
+from fitline.forks import refuse_after_fork
+from fitline.methods.model import Model, Models
+from fitline.moments.exact import defined
+from fitline.moments.source import Array
+from fitline.moments.values import is_dated, iso, offsets
+from fitline.stats.estimate import Estimate
+
+if TYPE_CHECKING:
+    import polars as pl
+
+T = TypeVar("T")
+Interval = list[float | None] | None
+
+
+class Attribute(Generic[T]):
+    """An attribute that is worked out when it is asked for, by its result's `_key`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, result: Any, owner: type | None = None) -> T:
+        return cast(T, self if result is None else result._key(self._name))
+
+
+def figure_of(fitted: Model | Models, key: str) -> Any:
+    return getattr(fitted.estimate if key in Estimate._fields and not hasattr(fitted, key) else fitted, key)
+
+
+def plain(value: Any) -> Any:
+    """As JSON has it: None for what is undefined, and dates as ISO text. A row of two is an interval."""
+    if not isinstance(value, np.ndarray):
+        return defined(value) if isinstance(value, float) else value
+    if value.ndim == 2:
+        pairs = map(list, zip(*map(plain, value.T), strict=True))
+        return [None if pair == [None, None] else pair for pair in pairs]
+    if is_dated(value):
+        return [None if np.isnat(moment) else iso(moment) for moment in value]
+    return list(map(plain, value.tolist()))
+
+
+def plain_interval(ends: Array) -> Interval:
+    return cast(Interval, plain(ends[None])[0])
+
+
+def records_of(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """A record for each row of these columns."""
+    rows = zip(*(plain(column) for column in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in rows]
+
+
+def series_of(name: str, values: Array) -> list["pl.Series"]:
+    """A column with nulls for what is undefined; for intervals two, ending in _low and _high."""
+    import polars as pl
+
+    refuse_after_fork()
+    if values.ndim == 2:
+        return [*series_of(f"{name}_low", values[:, 0]), *series_of(f"{name}_high", values[:, 1])]
+    if values.dtype.kind in "fm":
+        floats = offsets(values) if values.dtype.kind == "m" else values.astype(float, copy=False)
+        infinite = np.isinf(floats)
+        return [
+            pl.Series(
+                name, np.where(infinite, math.nan, floats) if infinite.any() else floats, nan_to_null=True
+            )
+        ]
+    if is_dated(values) and np.datetime_data(values.dtype)[0] in ("h", "m", "s"):
+        values = values.astype("M8[ms]")
+    cells = (
+        [float(c) if isinstance(c, Fraction) else c for c in plain(values)]
+        if values.dtype == object
+        else values
+    )
+    return [pl.Series(name, cells, strict=False)]
+
+
+def frame_of(columns: Mapping[str, Any]) -> "pl.DataFrame":
+    """Arrays as columns. Any other value is the same in every row."""
+    import polars as pl
+
+    arrays = {name: values for name, values in columns.items() if isinstance(values, np.ndarray)}
+    rows = len(next(iter(arrays.values())))
+    return pl.DataFrame(
+        series
+        for name, values in columns.items()
+        for series in (
+            series_of(name, values)
+            if name in arrays
+            else [
+                pl.repeat(
+                    plain(values),
+                    rows,
+                    dtype=pl.Float64 if isinstance(values, float) else pl.String,
+                    eager=True,
+                ).alias(name)
+            ]
+        )
+    )
+
+
+def flat_frame(rows: Sequence[Mapping[str, Any]]) -> "pl.DataFrame":
+    """Records of the same keys as a table. A nested record becomes a column for each of its own."""
+
+    def flattened(row: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+        for name, value in row.items():
+            nested = isinstance(value, Mapping)
+            yield from ((f"{name}_{key}", each) for key, each in value.items()) if nested else [(name, value)]
+
+    import polars as pl
+
+    refuse_after_fork()
+    frame = pl.DataFrame([dict(flattened(row)) for row in rows], strict=False, infer_schema_length=None)
+    return frame.with_columns(pl.col(pl.Null).cast(pl.Float64))

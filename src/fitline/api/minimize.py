@@ -1,0 +1,118 @@
+"""`minimize`: the same descent, on any differentiable function."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from fitline.api.descend import STEP_LIMIT
+from fitline.api.options import as_list, finite, is_many, positive, whole_number
+from fitline.api.result import Lettering, Pictured, Result, Several, look
+from fitline.exceptions import OptionError
+from fitline.learn.search import Search, search
+from fitline.moments.source import Array
+from fitline.show.descent_report import search_report
+from fitline.text import counted
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+Function = Callable[[Array], float]
+
+
+class _Searches(Pictured):
+    def __init__(self, f: Function, searches: Sequence[Search]) -> None:
+        self._f, self._searches = f, searches
+
+    def report(self) -> str:
+        return "\n".join(map(search_report, self._searches))
+
+    def plot(
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
+    ) -> "Figure":
+        """A function of one or two parameters, with each start's path. The panel "cost" suits any number."""
+        from fitline.show.figures import search_figure
+
+        return search_figure(self._f, self._searches, look(labels), panel, ax)
+
+    def _headline(self) -> str:
+        return ", ".join(
+            f"{each.outcome} after {counted(len(each.path) - 1, 'step')}" for each in self._searches
+        )
+
+    def _repr_html_(self) -> str:
+        return (Pictured if self._searches[0].path.shape[1] <= 2 else Result)._repr_html_(self)
+
+
+class Minimization(_Searches):
+    """One descent. `theta` and `cost` are where it ended, or None if it diverged."""
+
+    def __init__(self, f: Function, found: Search) -> None:
+        super().__init__(f, [found])
+        self.outcome, self.path, self.costs = found.outcome, found.path, found.costs
+        self.steps, self.learning_rate = len(found.path) - 1, found.learning_rate
+        self.theta: Array | None = None if found.outcome == "diverged" else found.path[-1]
+        self.cost = None if found.outcome == "diverged" else float(found.costs[-1])
+
+    def to_dict(self) -> dict[str, Any]:
+        theta = None if self.theta is None else self.theta.tolist()
+        return self._attributes("outcome steps learning_rate cost") | {"theta": theta}
+
+
+class Minimizations(_Searches, Several[Minimization]):
+    """A descent from each of several starts. It is a sequence of Minimization."""
+
+    def __init__(self, f: Function, searches: Sequence[Search]) -> None:
+        super().__init__(f, searches)
+        self.runs = [Minimization(f, found) for found in searches]
+
+
+def minimize(
+    f: Callable[[Array], Any],
+    gradient: Callable[[Array], Any],
+    start: Any,
+    learning_rate: float,
+    *,
+    steps: int | None = None,
+    tolerance: float = 1e-8,
+) -> Any:
+    """Repeat θ := θ − learning_rate·gradient(θ), where θ is an array, to find a local minimum of f(θ).
+
+    It has converged when the gradient's length is below `tolerance`, and below that share of the first
+    gradient's. With `steps` it takes exactly that many. Returns a Minimization; for a list of starts,
+    such as [[-2], [2]], Minimizations.
+    """
+    learning_rate, tolerance = positive(learning_rate, "The learning rate"), positive(tolerance, "tolerance")
+    steps = None if steps is None else whole_number(steps, "steps", STEP_LIMIT)
+    several = is_many(start) and len(start) > 0 and all(map(is_many, start))
+    thetas = [
+        np.array([finite(value, "start") for value in as_list(each)], float)
+        for each in (start if several else [start])
+    ]
+    if len({len(theta) for theta in thetas}) > 1 or not len(thetas[0]):
+        raise OptionError("Every start must have the same number of parameters, and at least one.")
+
+    # Each call gets a copy, so that a function that changes its argument cannot change the path.
+    def value(theta: Array) -> float:
+        return float(_numbers(f(theta.copy()), 1, "f")[0])
+
+    def slope(theta: Array) -> Array:
+        return _numbers(gradient(theta.copy()), len(theta), "gradient")
+
+    for theta in thetas:
+        with np.errstate(all="ignore"):
+            if not math.isfinite(value(theta) + math.hypot(*slope(theta))):
+                raise OptionError(
+                    f"f or its gradient is not finite at {theta.tolist()}. Choose another start."
+                )
+    searches = [search(value, slope, theta, learning_rate, steps, tolerance) for theta in thetas]
+    return Minimizations(value, searches) if several else Minimization(value, searches[0])
+
+
+def _numbers(returned: Any, count: int, name: str) -> Array:
+    values = np.array(returned, float).reshape(-1)
+    if len(values) != count:
+        raise OptionError(f"{name} must return {counted(count, 'number')}, but it returned {len(values)}.")
+    return values

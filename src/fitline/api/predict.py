@@ -1,0 +1,231 @@
+"""Predictions of y from x, and of x from y."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
+
+from fitline.api.keys import plain, series_of
+from fitline.api.result import Result
+from fitline.data.arrays import as_asked
+from fitline.exceptions import DataError, OptionError
+from fitline.methods.model import Model
+from fitline.moments.exact import defined
+from fitline.moments.source import Array, Label
+from fitline.moments.values import as_dates, as_inputs, is_dated, offsets
+from fitline.show.prediction_report import MOST_SHOWN, prediction_report
+from fitline.stats.variables import Axis, Variables
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Answers(Result):
+    """One row for each value asked about. As an array or a sequence, it is the answers alone."""
+
+    model: Model
+    columns: dict[str, Array]  # the question, the answer, and then the rest; an interval is a row of two
+    shape: tuple[int, ...]  # of the question: () if it was one value
+    own: "pl.DataFrame | None" = None  # the columns of the file that the questions came from
+    notes: Sequence[str] = ()
+
+    @property
+    def x(self) -> Any:
+        return self._column("x")
+
+    @property
+    def y(self) -> Any:
+        return self._column("y")
+
+    @property
+    def extrapolated(self) -> Any:
+        """Whether x lies outside the range of the data."""
+        return self._column("extrapolated")
+
+    @property
+    def group(self) -> Any:
+        return self._column("group")
+
+    @property
+    def predictions(self) -> list[SimpleNamespace]:
+        return [SimpleNamespace(**row) for row in self.to_dict()["predictions"]]
+
+    def to_dict(self) -> dict[str, Any]:
+        columns = {name: plain(column) for name, column in self.columns.items()}
+        if self.own is not None:
+            columns["row"] = [
+                {name: _cell(cell) for name, cell in row.items()} for row in self.own.to_dicts()
+            ]
+        rows = zip(*columns.values(), strict=True)
+        return {"predictions": [dict(zip(columns, row, strict=True)) for row in rows]}
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A polars frame. Each interval is two columns, ending in _low and _high."""
+        import polars as pl
+
+        series = [] if self.own is None else self.own.get_columns()
+        for position, (name, column) in enumerate(self.columns.items()):
+            if self.own is not None and name in self.own.columns and (position == 0 or name == "group"):
+                continue
+            for part in series_of(name, column):
+                while part.name in (each.name for each in series):
+                    part = part.alias(part.name + "_predicted")
+                series.append(part)
+        return pl.DataFrame(series)
+
+    def report(self) -> str:
+        own = {} if self.own is None else self.own.head(MOST_SHOWN).to_dict(as_series=False)
+        return prediction_report(self.model, self.columns, own, self.notes)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return np.array(list(self.columns.values())[1].reshape(self.shape), dtype)
+
+    def __float__(self) -> float:
+        return float(self.__array__().item())
+
+    def __len__(self) -> int:
+        return math.prod(self.shape)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.__array__().reshape(-1).tolist())
+
+    def __getitem__(self, index: Any) -> Any:
+        return np.atleast_1d(self.__array__())[index]
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self], name: str, labels: Sequence[Label | None]) -> Self:
+        """The answers of several lines, one after another, with a column that says whose each is."""
+        columns = {key: np.concatenate([part.columns[key] for part in parts]) for key in parts[0].columns}
+        columns[name] = np.repeat(np.array(labels, object), [len(part) for part in parts])
+        return replace(parts[0], columns=columns, shape=(len(columns[name]),))
+
+    def _column(self, name: str) -> Any:
+        """For one value, as JSON has it. For many, an array with NaN where a number is undefined."""
+        column = self.columns.get(name)
+        if column is None or (column.ndim == 2 and len(column) and np.isnan(column).all()):
+            return None
+        return column.reshape(self.shape + column.shape[1:]) if self.shape else plain(column)[0]
+
+
+class Predictions(Answers):
+    """y at some x."""
+
+    @property
+    def mean_ci(self) -> Any:
+        """Where the true line lies."""
+        return self._column("mean_ci")
+
+    @property
+    def prediction_interval(self) -> Any:
+        """Where a new point will lie."""
+        return self._column("prediction_interval")
+
+
+class Inversions(Answers):
+    """x at some measured y."""
+
+    @property
+    def x_ci(self) -> Any:
+        return self._column("x_ci")
+
+    @property
+    def unbounded(self) -> Any:
+        """Whether the slope is too uncertain for a finite interval."""
+        return self._column("unbounded")
+
+
+class ByGroup(NamedTuple):
+    """Lines of which each row's own group picks one."""
+
+    variables: Variables
+    model_of: Callable[[Label], Model]
+
+
+def predict(model: Model, x: Any, weights: Any, sigma: Any) -> Predictions:
+    x_axis, y_axis = model.variables[:2]
+    column, shape = _asked(x, x_axis, "x")
+    along = x_axis.inward(column)
+    found = model.forecast(along, _new_weight(model, weights, sigma, len(column)))
+    with np.errstate(over="ignore"):
+        answers = {name: y_axis.outward(values) for name, values in found._asdict().items()}
+    return Predictions(
+        model, {"x": _shown(column), **answers, "extrapolated": model.extrapolates(along)}, shape
+    )
+
+
+def invert(model: Model, y: Any, weights: Any, sigma: Any, replicates: Any) -> Inversions:
+    x_axis, y_axis = model.variables[:2]
+    column, shape = _asked(y, y_axis, "y")
+    weight = _new_weight(model, weights, sigma, len(column))
+    x, x_ci, unbounded = model.inversion(
+        y_axis.inward(column), weight, _one_each(replicates, "replicates", len(column))
+    )
+    with np.errstate(over="ignore"):
+        answers = {
+            "x": x_axis.outward(x),
+            "x_ci": x_axis.outward(x_ci),
+            "extrapolated": model.extrapolates(x),
+        }
+    return Inversions(model, {"y": _shown(column), **answers, "unbounded": unbounded}, shape)
+
+
+def _shown(column: Array) -> Array:
+    """A copy as results give it: durations in seconds, and exact fractions as floats."""
+    fractions = column.dtype == object and any(isinstance(cell, Fraction) for cell in column)
+    return offsets(column) if fractions or column.dtype.kind == "m" else column.copy()
+
+
+def _asked(given: Any, axis: Axis, name: str) -> tuple[Array, tuple[int, ...]]:
+    """The values as a column, and the shape that they came in."""
+    (column, shape), log = as_inputs(as_asked(given, name), axis.unit, name), axis.log
+    with np.errstate(invalid="ignore"):
+        values = offsets(column)
+    bad = np.isinf(values) | (log & (values <= 0))
+    if bad.any():
+        needed = "a finite value above 0, to take its logarithm" if log else "a finite value"
+        row = f"row {bad.argmax() + 1}: " if len(values) > 1 else ""
+        raise DataError(f"{row}{name} is {values[bad.argmax()]:g}, but this line needs {needed}.")
+    return (
+        as_dates(values) if axis.dated and not is_dated(column) else column
+    ), shape  # none, or all missing
+
+
+def _new_weight(model: Model, weights: Any, sigma: Any, count: int) -> Array | None:
+    known_errors = model.variables.weighting == "sigma"
+    if model.by_descent and not (weights is None and sigma is None):
+        raise OptionError(
+            "A new point's weight only sets its interval, and a line learned by descent has none."
+        )
+    if weights is not None and known_errors:
+        raise OptionError("This line was fitted with sigma, so give the new point's sigma, not its weight.")
+    if sigma is not None and not known_errors:
+        raise OptionError(
+            "This line was not fitted with sigma, so a new point can have a weight but no sigma."
+        )
+    if sigma is not None:
+        with np.errstate(over="ignore", divide="ignore"):
+            return np.asarray(1 / _one_each(sigma, "sigma", count) ** 2)
+    return None if weights is None else _one_each(weights, "weights", count)
+
+
+def _one_each(values: Any, name: str, count: int) -> Array:
+    column = offsets(as_inputs(values, None, name)[0])
+    if len(column) not in (1, count):
+        raise DataError(
+            f"{name} must be one value or {count:,}, one for each point, but has {len(column):,}."
+        )
+    bad = (column <= 0) | np.isinf(column)
+    if bad.any():
+        raise DataError(f"{name} must be finite and above 0, but one value is {column[bad.argmax()]:g}.")
+    return np.broadcast_to(column, count)
+
+
+def _cell(value: Any) -> Any:
+    return (
+        defined(value) if isinstance(value, float) else value if isinstance(value, int | None) else str(value)
+    )

@@ -1,0 +1,164 @@
+"""Predictions for the rows of a table, beside the table's own columns."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from fitline.api.predict import Answers, ByGroup, invert, predict
+from fitline.data.request import Column, Reading
+from fitline.data.tables import WholeTable, read_rows
+from fitline.exceptions import DataError, FitlineError, OptionError
+from fitline.methods.model import Model
+from fitline.moments.source import Array, Label
+from fitline.moments.values import as_dates, is_dated, offsets
+from fitline.text import quoted
+
+
+class _Questions(NamedTuple):
+    values: Array
+    spread: Array | None  # each one's weight or sigma
+    replicates: Array
+    rows: Array  # which row of the table each stands for
+
+
+def predict_table(
+    lines: Model | ByGroup,
+    data: Any,
+    reading: Reading,
+    *,
+    column: Column | None,
+    inverse: bool,
+    by: Column | None,
+    weights: float | str | None,
+    sigma: float | str | None,
+) -> Answers:
+    """`weights` and `sigma` are a number for all rows or a column's name. `by` averages replicates."""
+    if by is not None and not inverse:
+        raise OptionError("--by averages measured values of y, so it needs --inverse.")
+    variables, spread = lines.variables, weights if sigma is None else sigma
+    if weights is not None and sigma is not None:
+        raise OptionError("Give the new points' weights or their sigma, not both.")
+    labels = [
+        name
+        for name in (variables.group_name if isinstance(lines, ByGroup) else None, by)
+        if name is not None
+    ]
+    rows = read_rows(
+        data,
+        column,
+        reading,
+        likely=variables.y.name if inverse else variables.x.name,
+        unit=variables.y.unit if inverse else variables.x.unit,
+        also=[spread] if isinstance(spread, str) else [],
+        labels=labels,
+    )
+    asks, gives = (variables.y.name, variables.x.name)[:: 1 if inverse else -1]
+    if column is None and rows.name.strip().casefold() == gives.strip().casefold() != asks.strip().casefold():
+        raise DataError(
+            f"The table has {quoted(rows.name)} but no {quoted(asks)}. "
+            f"To find {quoted(asks)} from it, {'leave out' if inverse else 'add'} --inverse."
+        )
+    count = len(rows.values)
+    each = rows.also[0] if rows.also else None if spread is None else np.full(count, spread)
+    logged = variables.y.log if inverse else variables.x.log
+    _require(rows, offsets(rows.values), rows.name, above_zero=logged)
+    if rows.also:
+        _require(rows, rows.also[0], str(spread), above_zero=True)
+    asked = _Questions(rows.values, each, np.ones(count, int), np.arange(count))
+    own = rows.cells
+    if by is not None:
+        asked, own = _averaged(rows, asked, log=logged, power=1 if sigma is None else -2)
+
+    def answer(model: Model, which: Array | slice) -> Answers:
+        given = None if asked.spread is None else asked.spread[which]
+        weight, sd = (given, None) if sigma is None else (None, given)
+        if inverse:
+            return invert(model, asked.values[which], weight, sd, asked.replicates[which])
+        return predict(model, asked.values[which], weight, sd)
+
+    answers = (
+        _by_group(lines, rows, asked.rows, answer)
+        if isinstance(lines, ByGroup)
+        else answer(lines, slice(None))
+    )
+    if by is not None:
+        answers = replace(
+            answers, columns=answers.columns | {"replicates": np.nan_to_num(asked.replicates).astype(int)}
+        )
+    return replace(answers, own=own, notes=rows.notes)
+
+
+def _require(rows: WholeTable, values: Array, name: str, *, above_zero: bool) -> None:
+    bad = np.isinf(values) | (above_zero & (values <= 0))
+    if bad.any():
+        raise DataError(
+            f"{rows.place(int(rows.lines[bad.argmax()]))}: {quoted(name)} is {values[bad.argmax()]:g}, "
+            f"but this line needs a finite value{' above 0' if above_zero else ''}."
+        )
+
+
+def _members(keys: Sequence[Any]) -> dict[Any, list[int]]:
+    members: dict[Any, list[int]] = {}
+    for position, key in enumerate(keys):
+        members.setdefault(key, []).append(position)
+    return members
+
+
+def _averaged(
+    rows: WholeTable, asked: _Questions, *, log: bool, power: int
+) -> tuple[_Questions, pl.DataFrame]:
+    """One question for each sample: the weighted mean of its replicates, taken where the line is straight."""
+    name, samples = rows.labels[-1]
+    if None in samples:
+        where = rows.place(int(rows.lines[samples.index(None)]))
+        raise DataError(f"{where}: {quoted(name)} is empty, so this row belongs to no sample. Fill it in.")
+    keys = list(zip(*(labels for _, labels in rows.labels), strict=True))
+    members = _members(keys)
+    position = {key: number for number, key in enumerate(members)}
+    sample = np.array([position[key] for key in keys])
+    y = np.log(offsets(asked.values)) if log else offsets(asked.values)
+    relative = log and power < 0  # sigma is in the units of y, and an error in ln y is sigma/y
+    w = np.ones(len(y)) if asked.spread is None else (asked.spread / (np.exp(y) if relative else 1)) ** power
+    used = ~np.isnan(y + w)
+    counts, total, weighted = (
+        np.bincount(sample[used], part[used], len(members)) for part in (used, w, w * y)
+    )
+    with np.errstate(invalid="ignore", divide="ignore"):
+        mean, spread = weighted / total, (total / counts) ** (1 / power)
+        spread *= np.exp(mean) if relative else 1
+    firsts = np.array([found[0] for found in members.values()])
+    # A column that differs among a sample's replicates says nothing about the sample.
+    shared = [
+        column[firsts]
+        for column in rows.cells.get_columns()
+        if column.name != rows.name and column.eq_missing(column[firsts[sample]]).all()
+    ]
+    values = np.exp(mean) if log else as_dates(mean) if is_dated(asked.values) else mean
+    replicates = np.where(counts > 0, counts, math.nan)
+    return _Questions(values, None if asked.spread is None else spread, replicates, firsts), pl.DataFrame(
+        shared
+    )
+
+
+def _by_group(
+    groups: ByGroup, rows: WholeTable, positions: Array, answer: Callable[[Model, Array], Answers]
+) -> Answers:
+    """Each row answered by its own group's line."""
+    name, all_labels = rows.labels[0]
+    labels: list[Label | None] = [all_labels[position] for position in positions]
+    members, parts = _members(labels), []
+    for label, which in members.items():
+        where = rows.place(int(rows.lines[positions[which[0]]]))
+        if label is None:
+            raise DataError(f"{where}: {quoted(name)} is empty, so there is no line to use. Fill it in.")
+        try:
+            parts.append(answer(groups.model_of(label), np.array(which)))
+        except FitlineError as error:
+            raise type(error)(f"{where}: {error}") from None
+    joined = type(parts[0]).joined(parts, "group", list(members))
+    order = np.argsort(np.concatenate(list(members.values())))
+    return replace(joined, columns={key: column[order] for key, column in joined.columns.items()})

@@ -1,1 +1,0 @@
-"""The mathematics: numbers in, plain frozen records out, and no input or output."""

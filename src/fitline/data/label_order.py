@@ -1,0 +1,92 @@
+"""Finding a group by its label, and putting groups in the order in which a person would list them."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fitline.data.labels import as_label
+from fitline.moments.source import Array, Label
+
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_CALENDARS = [
+    {name[:length]: place for place, name in enumerate(names.split()) for length in range(3, 10)}
+    for names in (_MONTHS, _WEEKDAYS)
+]
+
+
+class LabelIndex:
+    """Finds a label, or else its twin of another type: a text file's "1" is a Parquet file's 1."""
+
+    def __init__(self, labels: Sequence[Label]) -> None:
+        self._labels = labels
+
+    def position(self, label: Label) -> int:
+        """-1 for a label that is not there."""
+        if label in self._exactly:
+            return self._exactly[label]
+        return self._twins.get((_spelling(label), not isinstance(label, str)), -1)
+
+    def positions(self, labels: Sequence[Label]) -> Array:
+        """No two labels get the same position."""
+        if labels is self._labels or labels == self._labels:
+            return np.arange(len(labels))
+        found = np.array([self._exactly.get(label, -1) for label in labels], np.int64)
+        if (
+            len({isinstance(label, str) for label in (*labels[:1], *self._labels[:1], *self._labels[-1:])})
+            > 1
+        ):
+            taken = set(found.tolist())
+            for at in np.flatnonzero(found < 0).tolist():
+                if (twin := self.position(labels[at])) not in taken:
+                    found[at] = twin
+                    taken.add(twin)
+        return found
+
+    @cached_property
+    def _exactly(self) -> dict[Label, int]:
+        return {label: position for position, label in enumerate(self._labels)}
+
+    @cached_property
+    def _twins(self) -> dict[tuple[str, bool], int]:
+        return {(_spelling(label), isinstance(label, str)): at for at, label in enumerate(self._labels)}
+
+
+def _spelling(label: Label) -> str:
+    text = str(label)
+    return text.lower() if text.lower() in ("true", "false") else re.sub(r"^(-?\d+)\.0$", r"\1", text)
+
+
+def natural_order(labels: Sequence[Label], given: Sequence[Label]) -> list[int]:
+    """The labels' positions: in the order given, or else by the calendar, or else with 2 before 10."""
+    places = {label: place for place, label in enumerate(given)}
+    if not given and all(isinstance(label, str) for label in labels):
+        names = [str(label).casefold().removesuffix(".") for label in labels]
+        for calendar in _CALENDARS:
+            if all(name in calendar for name in names):
+                places = {label: calendar[name] for label, name in zip(labels, names, strict=True)}
+
+    def key(label: Label) -> tuple[int, Any]:
+        if label in places:
+            return 0, places[label]
+        if not isinstance(label, str):
+            return 1, label
+        if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", label):
+            return 1, float(label)
+        return 2, (re.sub("[0-9]+", lambda digits: digits[0].zfill(20), label.casefold()), label)
+
+    return sorted(range(len(labels)), key=lambda position: key(labels[position]))
+
+
+def declared_order(column: Any) -> list[Label]:
+    """The categories of an ordered categorical of pandas, polars or Arrow. Other columns have none."""
+    dtype, categories = getattr(column, "dtype", None), []
+    if type(dtype).__name__ == "Enum" or getattr(dtype, "ordered", False):
+        categories = dtype.categories.to_list()  # type: ignore[union-attr]
+    elif getattr(getattr(column, "type", None), "ordered", False):
+        chunks = getattr(column, "chunks", [column])
+        categories = [category for chunk in chunks for category in chunk.dictionary.to_pylist()]
+    return [label for label in dict.fromkeys(map(as_label, categories)) if label is not None]

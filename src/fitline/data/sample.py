@@ -1,0 +1,108 @@
+"""A bounded, repeatable sample of the rows. Up to a size it is all of them; beyond, short stretches."""
+
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from fitline.moments.source import Array, Block, Label, usable
+from fitline.moments.values import offsets
+from fitline.stats.records import rows_of
+from fitline.stats.rows import Points
+
+STRETCH = 4  # consecutive rows, which show whether each follows the one before
+DRAWN_ROWS = 3000
+SAMPLE_ROWS = DRAWN_ROWS * STRETCH
+
+
+class _Drawn(NamedTuple):
+    """Some of `population` rows, in the order of the data."""
+
+    population: int
+    block: Block
+    rank: Array | None = None  # the order in which they are kept; a whole block needs none until it is cut
+
+    def cut(self, share: int, population: int) -> "_Drawn":
+        if share >= len(self.block.x):
+            return self._replace(population=population)
+        rank, rows = self.rank, len(self.block.x)
+        if rank is None:
+            rank = np.roll(_ranks(rows), int(_turn(self.block) * rows))
+        kept = np.flatnonzero(rank < share)
+        return _Drawn(population, self.block.take(kept), rank[kept])
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Samples add. Each block keeps a share in proportion to its rows, so every row has an equal chance."""
+
+    pieces: tuple[_Drawn, ...] = ()
+
+    @classmethod
+    def of(cls, block: Block) -> "Sample":
+        rows = len(block.x)
+        if rows <= SAMPLE_ROWS:
+            return cls((_Drawn(rows, block.take(slice(None))),) if rows else ())
+        chosen = _spread_over(rows, STRETCH, _turn(block))[:, None] + np.arange(STRETCH)
+        return cls((_Drawn(rows, block.take(chosen.ravel()), _ranks(SAMPLE_ROWS)),))
+
+    def __add__(self, other: "Sample") -> "Sample":
+        both = Sample(self.pieces + other.pieces)
+        return both if len(both.pieces) % 32 and len(other.pieces) <= 1 else both.thinned
+
+    @cached_property
+    def thinned(self) -> "Sample":
+        """Each piece cut to its share. One whose share is no row is folded into the next one's population."""
+        everyone = sum(piece.population for piece in self.pieces)
+        kept, seen, taken, unseen = [], 0, 0, 0
+        for piece in self.pieces:
+            seen, unseen = seen + piece.population, unseen + piece.population
+            share = (seen * DRAWN_ROWS // everyone * STRETCH if everyone > SAMPLE_ROWS else seen) - taken
+            if share:
+                kept.append(piece.cut(share, unseen))
+                taken, unseen = taken + share, 0
+        return Sample(tuple(kept))
+
+    def blocks(self) -> Iterator[Block]:
+        return (piece.block for piece in self.thinned.pieces)
+
+    def points(self, lines_of: Callable[[Sequence[Label]], Array]) -> Points | None:
+        """As many usable rows as a figure can show. `lines_of` gives the line of the table for each label."""
+        parts = []
+        for block in self.blocks():
+            x, y = offsets(block.x), offsets(block.y)
+            line = None if block.group is None else lines_of(block.labels)[block.group]
+            parts.append(
+                rows_of(Points(x, y, block.weight, line), usable(x, y, block.weight, line, block.absent))
+            )
+        if not parts:
+            return None
+        points = Points._make(None if c[0] is None else np.concatenate(c) for c in zip(*parts, strict=True))
+        return rows_of(points, _spread_over(len(points.x), 1, 0)) if len(points.x) > DRAWN_ROWS else points
+
+
+def _turn(block: Block) -> float:
+    """Turning the dice keeps blocks of one length from all showing the same phase of a cycle."""
+    return zlib.crc32(f"{block.lines[0]} {block.y[0]}".encode()) / 2**32
+
+
+def _spread_over(rows: int, length: int, turn: float) -> Array:
+    """A random start for so many consecutive rows, in each of DRAWN_ROWS equal shares of them all."""
+    edges = np.arange(DRAWN_ROWS + 1) * rows // DRAWN_ROWS
+    room = edges[1:] - edges[:-1] - length + 1
+    return np.asarray(edges[:-1] + (_dice()[1] * room + turn * room).astype(np.int64) % room)
+
+
+@lru_cache(maxsize=8)
+def _ranks(rows: int) -> Array:
+    """A random order for these rows, in which those of a stretch stay together."""
+    return np.argsort(np.argsort(_dice()[0][np.arange(rows) // STRETCH], kind="stable"))
+
+
+@cache
+def _dice() -> tuple[Array, Array]:
+    generator = np.random.default_rng(0)
+    return generator.permutation(DRAWN_ROWS), generator.random(DRAWN_ROWS)

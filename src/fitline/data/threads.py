@@ -1,0 +1,36 @@
+"""Work on several blocks at once. The kernel's loops and NumPy's let other threads run."""
+
+import collections
+import contextlib
+import os
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import TypeVar
+
+T = TypeVar("T")
+Part = TypeVar("Part")
+_MOST_THREADS = 8  # more only queue for memory
+
+
+def thread_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_THREADS)
+
+
+def on_threads(work: Callable[[Part, int], T], blocks: Iterator[Part], threads: int) -> Iterator[T]:
+    """work(block, turn) for each block, in order. No two blocks with the same turn run at once."""
+    first = list(islice(blocks, 2))
+    if len(first) < 2:
+        yield from (work(block, 0) for block in first)
+        return
+    from concurrent.futures import Future, ThreadPoolExecutor
+
+    running: collections.deque[Future[T]] = collections.deque()
+    with contextlib.ExitStack() as stack:
+        workers = [stack.enter_context(ThreadPoolExecutor(1)) for _ in range(threads)]
+        for number, block in enumerate(chain(first, blocks)):
+            if len(running) == 2 * threads:  # each thread has its next block waiting, and so never idles
+                yield running.popleft().result()
+            running.append(workers[number % threads].submit(work, block, number % threads))
+        while running:
+            yield running.popleft().result()

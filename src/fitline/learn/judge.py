@@ -1,0 +1,66 @@
+"""Judging a path by its distance from the bottom of the bowl, which the judge knows and a step does not."""
+
+import math
+from typing import Literal
+
+from fitline.learn.bowl import Bowl
+from fitline.moments.exact import ROUNDING
+from fitline.moments.source import Array
+
+Outcome = Literal["converged", "unfinished", "diverged"]
+CONVERGED = 1e-6  # times the SD of y
+
+
+def tolerance(bowl: Bowl, start: Array) -> float:
+    """The distance from the best line that counts as converged."""
+    if not bowl.sd_y:  # a flat y has no spread to measure by
+        return 1e-12 * (abs(bowl.mean_y) or float(bowl.distance(*start)))
+    rounding = ROUNDING * abs(bowl.mean_y) + ROUNDING * abs(bowl.rise * (bowl.mean_x / bowl.sd_x))
+    return max(CONVERGED * bowl.sd_y, rounding)
+
+
+def diverges(bowl: Bowl, start: Array, learning_rate: float) -> bool:
+    """Too large a rate throws any line further off at each step, unless it starts at the bottom."""
+    return learning_rate >= bowl.max_learning_rate and not bowl.distance(*start) <= tolerance(bowl, start)
+
+
+def outcome(bowl: Bowl, path: Array, learning_rate: float) -> Outcome:
+    if diverges(bowl, path[0], learning_rate):
+        return "diverged"
+    return "converged" if bowl.distance(*path[-1]) <= tolerance(bowl, path[0]) else "unfinished"
+
+
+def steps_to_reach(bowl: Bowl, distance: float, theta: Array, learning_rate: float) -> float:
+    """How many steps bring θ that near the best line; infinite if none do.
+
+    Along each of the Hessian's two axes, a step multiplies the gap by 1 − α·λ.
+    """
+    height, rise = map(float, bowl.gaps(*theta.tolist()))
+    if math.hypot(height, rise) <= distance:
+        return 0
+    mean, sd = bowl.mean_x, bowl.sd_x
+    angle = math.atan2(2 * mean * sd, 1 + mean * mean - sd * sd) / 2
+    gaps = (
+        rise * math.cos(angle) - height * math.sin(angle),
+        rise * math.sin(angle) + height * math.cos(angle),
+    )
+    shrinks = [min(learning_rate * curvature, 2 - learning_rate * curvature) for curvature in bowl.curvatures]
+    if not min(shrinks) > 0 or math.isnan(angle):
+        return math.inf
+    decays = [math.log1p(-shrink) if shrink < 1 else -math.inf for shrink in shrinks]
+
+    def too_few(steps: int) -> bool:
+        return (
+            math.hypot(*(gap * math.exp(decay * steps) for gap, decay in zip(gaps, decays, strict=True)))
+            > distance
+        )
+
+    few, enough = 0, 1
+    while too_few(enough):
+        few, enough = enough, enough * 2
+        if enough > 1e300:
+            return math.inf
+    while enough - few > 1:
+        middle = (few + enough) // 2
+        few, enough = (middle, enough) if too_few(middle) else (few, middle)
+    return enough

@@ -1,0 +1,41 @@
+"""The ways to fit a line. To add one, write its file (see method.py), and give it a line in METHODS.
+
+A method's file is loaded only when it is used, so the command can list the choices at once.
+"""
+
+from functools import cache
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from fitline.methods.method import Method
+
+
+class Offer(NamedTuple):
+    keyword: str  # of `fit`, and option of the command: "cost" or "method"
+    name: str  # the value that chooses it
+    source: str  # its class
+    purpose: str = ""  # for the command's help: "<name> <purpose>."
+
+
+METHODS = [  # the first is the default
+    Offer("cost", "squared", "fitline.methods.least_squares:LeastSquares"),
+    Offer("cost", "huber", "fitline.methods.huber:Huber", "keeps outliers from dragging the line"),
+]
+ERRORS = {
+    "classical": "",
+    "hc3": "allows for unequal spread",
+    "ar1": "allows for errors that follow one another, as in a trend in time",
+}
+FOR_SPREAD, FOR_ORDER, FOR_OUTLIERS = "hc3", "ar1", "--cost huber"  # what the checks advise
+
+
+@cache
+def method_of(offer: Offer) -> "Method":
+    method: Method = resolve_name(offer.source)(offer.keyword, offer.name)
+    return method
+
+
+def offers(keyword: str | None = None) -> dict[str, Offer]:
+    """By name: those that this keyword chooses among, or all."""
+    return {offer.name: offer for offer in METHODS if keyword in (None, offer.keyword)}

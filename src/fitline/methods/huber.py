@@ -1,0 +1,192 @@
+"""Huber's cost: squared for small residuals, absolute for large ones."""
+
+import math
+import operator
+from collections.abc import Callable
+from functools import reduce
+
+import numpy as np
+
+from fitline.methods.method import Method, Solution, Task
+from fitline.methods.model import Model
+from fitline.moments.exact import ROUNDING
+from fitline.moments.line import Line
+from fitline.moments.source import Array, Block
+from fitline.moments.summing import moments_of
+from fitline.moments.table import MomentTable
+from fitline.stats.estimate import Estimate, least_squares
+from fitline.stats.median import streamed_median
+from fitline.stats.records import row_of
+from fitline.stats.rows import LineRows, Used
+from fitline.text import counted, places_named
+
+_MEDIAN_OF_NORMAL = 0.6744897501960817  # Φ⁻¹(¾)
+_MOST_ROUNDS = 200
+_COLLAPSED = 1000  # times rounding: a scale this small has fallen to 0
+_MOST_LISTED, _MOST_NAMED = 1000, 10
+
+
+class Huber(Method):
+    title, line_name = "Huber's cost", "Huber's line"
+    accepts = ("weights", "through")
+    refusals = {
+        "sigma": "sigma says that the errors are known, so there is nothing for Huber's cost to estimate. "
+        "Give 1/sigma² as weights instead.",
+        "errors": "Those errors are for least squares, and Huber's cost has its own. Choose one.",
+    }
+    extras = {"discounted_rows": 0, "discounted": []}
+    scatter_name = "Robust residual SD"
+    clip = 1.345  # 95% as efficient as least squares when the errors are normal
+
+    def solve(self, task: Task) -> Solution:
+        return task.each_line(lambda rows: _Search(self, rows).solution(), self.extras)
+
+    def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
+        count, least = model.extras["discounted_rows"], model.extras["discounted"][:_MOST_NAMED]
+        least = sorted(least, key=lambda row: row["line"])
+        notes = []
+        if model.rows > model.parameters and math.isnan(model.estimate.slope_se):
+            notes.append(
+                "Over half the rows lie exactly on this line, so Huber's cost has no scatter to judge it by. "
+                "For standard errors, use the squared cost."
+            )
+        if not count:
+            return [*notes, "Huber's cost discounted no row."]
+        which = "" if len(least) == count else f", most of all these {len(least)}"
+        places = places_named([place(row["line"]) for row in least])
+        weights = ", ".join(f"{row['weight']:.2g}" for row in least)
+        return [
+            *notes,
+            f"Huber's cost discounted {counted(count, 'row')}{which}: {places} (weight {weights}).",
+        ]
+
+    def cells(self, model: Model) -> dict[str, str]:
+        return {"discounted": f"{model.extras['discounted_rows']:,}"}
+
+
+class _Search:
+    """The line of least cost depends on a scale, and the scale is that line's median|residual|/Φ⁻¹(¾)."""
+
+    def __init__(self, method: Huber, rows: LineRows) -> None:
+        self.method, self.rows, self.best = method, rows, rows.best
+        self.ends = self.best.mean_x + self.best.sd_x * np.array([-1.0, 1.0])
+        self.root_weight = self.best.root_weight / math.sqrt(self.best.rows)  # of a typical row
+        # A line that closes in on y = 0 has no size of its own to measure rounding by.
+        self.least_y = min(np.abs(p.y).min(where=p.y != 0, initial=self.best.sd_y) for p in rows.parts())
+
+    def solution(self) -> Solution:
+        """Reweighting nearly always settles soon. Where it crawls, the scale is bracketed instead."""
+        line = least_squares(self.best).line()
+        for _ in range(_MOST_ROUNDS):
+            scale, before = self._scale_of(line), line
+            line = self._reweighted(line, scale)
+            moved = np.abs(line.heights(self.ends) - before.heights(self.ends)).max()
+            if moved * self.root_weight <= max(1e-13 * scale, self._noise(before)):
+                return self._described(line, scale)
+        floor = _COLLAPSED * self._noise(line) / 2
+
+        def excess(log_scale: float) -> float:
+            """How far a scale is from that of its own line. It is taken to be right at the floor."""
+            trial = max(math.exp(log_scale), floor)
+            found = math.log(trial / self._scale_of(self._least_cost(line, trial)))
+            return min(found, 0.0) if trial == floor else found
+
+        scale = max(math.exp(_root(excess, math.log(scale), 0.01)), floor)
+        return self._described(self._least_cost(line, scale), scale)
+
+    def _noise(self, line: Line) -> float:
+        """The size of √w·residual that rounding alone would leave."""
+        size = np.abs(line.heights(self.ends)).max() + abs(line.slope) * np.abs(self.ends).max()
+        return float(max(ROUNDING * (size + self.least_y) * self.root_weight, 1e-300))
+
+    def _scale_of(self, line: Line) -> float:
+        median = streamed_median(lambda: (_sizes(part, line) for part in self.rows.parts()), self.best.rows)
+        return max(median / _MEDIAN_OF_NORMAL, self._noise(line))
+
+    def _reweighted(self, line: Line, scale: float) -> Line:
+        def moments(part: Used) -> MomentTable:
+            weights = part.w * self.method.row_weights(_sizes(part, line), scale)
+            return moments_of(Block(part.x, part.y, part.places, weights))
+
+        table = reduce(operator.add, map(moments, self.rows.parts()))
+        return least_squares(row_of(table.solve(self.rows.through), 0)).line()
+
+    def _least_cost(self, near: Line, scale: float) -> Line:
+        """At one scale the cost is convex, so each of its two derivatives rises through 0 once."""
+        best, limit, step = self.best, self.method.clip * scale, scale / self.root_weight
+        height = best.mean_y if best.pinned else float(near.heights(np.array([best.mean_x]))[0])
+
+        def line(lift: float, tilt: float) -> Line:
+            at, slope = height + lift * step, near.slope + tilt * step / best.sd_x
+            return Line(at - slope * best.mean_x, slope, (best.mean_x, at))
+
+        def derivative(line: Line, power: int) -> float:
+            total = 0.0
+            for x, y, w, _ in self.rows.parts():
+                pulls = np.sqrt(w) * np.clip(np.sqrt(w) * line.residuals(x, y), -limit, limit)
+                total -= float(pulls @ ((x - best.mean_x) / best.sd_x) ** power)
+            return total / limit
+
+        def levelled(tilt: float) -> Line:
+            return line(
+                0.0 if best.pinned else _root(lambda lift: derivative(line(lift, tilt), 0), 0, 1), tilt
+            )
+
+        return levelled(_root(lambda tilt: derivative(levelled(tilt), 1), 0, 1))
+
+    def _described(self, line: Line, scale: float) -> Solution:
+        best, limit = self.best, self.method.clip * scale
+        outside, pull, cost = 0, 0.0, 0.0
+        places, weights = np.empty(0, np.int64), np.empty(0)
+        for part in self.rows.parts():
+            sizes = _sizes(part, line)
+            clipped, weight = np.minimum(sizes, limit), self.method.row_weights(sizes, scale)
+            outside += int((weight < 1).sum())
+            pull += float(np.sum((clipped / scale) ** 2))
+            with np.errstate(over="ignore"):
+                cost += float(clipped @ (sizes - clipped / 2))
+            places, weights = (
+                np.append(places, part.places[weight < 1]),
+                np.append(weights, weight[weight < 1]),
+            )
+            least = np.argsort(weights, kind="stable")[:_MOST_LISTED]
+            places, weights = places[least], weights[least]
+
+        # Huber's H1 stands for s. A scale of 0 would claim certainty, though other rows may lie anywhere.
+        df, inside = best.rows - best.parameters, 1 - outside / best.rows
+        sd = math.nan
+        if df and inside and scale > _COLLAPSED * self._noise(line):
+            sd = (
+                (1 + best.parameters / best.rows * (1 - inside) / inside)
+                * scale
+                * math.sqrt(pull / df)
+                / inside
+            )
+        estimate = Estimate.of(
+            line,
+            centre=(best.mean_x - line.origin[0]) + best.mean_x_low,
+            centre_se=(not best.pinned) * sd / best.root_weight,
+            slope_se=sd / best.root_weight / best.sd_x,
+            df=df,
+            residual_sd=scale if df else math.nan,
+            cost=cost / best.root_weight / best.root_weight,
+        )
+        listed = [{"line": p, "weight": w} for p, w in zip(places.tolist(), weights.tolist(), strict=True)]
+        return Solution(estimate, {"discounted_rows": outside, "discounted": listed})
+
+
+def _sizes(part: Used, line: Line) -> Array:
+    return np.asarray(np.sqrt(part.w) * np.abs(line.residuals(part.x, part.y)))
+
+
+def _root(rising: Callable[[float], float], start: float, step: float) -> float:
+    """Where a function rises through 0: growing steps bracket that, and Brent's method closes in."""
+    from scipy.optimize import brentq
+
+    first = rising(start)
+    if not first:
+        return start
+    step = -math.copysign(step, first)
+    while rising(start + step) * first > 0:
+        start, step = start + step, 2 * step
+    return float(brentq(rising, start, start + step, xtol=1e-14, maxiter=2000, disp=False))

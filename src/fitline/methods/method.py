@@ -1,0 +1,92 @@
+"""What a way to fit a line is given, and what it must give back."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from fitline.moments.best_lines import BestLines
+from fitline.moments.source import Array, Floats
+from fitline.stats.estimate import Estimate
+from fitline.stats.records import column_of, row_of, stacked
+from fitline.stats.rows import LineRows, Rows
+from fitline.stats.variables import Variables
+
+if TYPE_CHECKING:
+    from fitline.methods.model import Model
+
+
+class Settings(NamedTuple):
+    through: tuple[float, float] | None = None  # in the data's own units
+    errors: str = "classical"
+    level: float = 0.95
+
+
+class Solution(NamedTuple):
+    """One line; or all the lines of a table, and then each value is an array."""
+
+    estimate: Estimate
+    extras: Mapping[str, Any] = {}  # more keys for the result, saved with it: numbers, or what JSON can hold
+    problem: Any = None  # why there is no line
+
+
+@dataclass(frozen=True)
+class Task:
+    """A table of lines to fit."""
+
+    variables: Variables
+    settings: Settings
+    best: BestLines  # what the moments say
+    rows: Rows
+
+    def each_line(self, solve: Callable[[LineRows], Solution], extras: Mapping[str, Any]) -> Solution:
+        """Solve from the rows, one line at a time. `extras` are those of a line that has no solution."""
+        too_steep = "The slope is too large for a float. Change the units of x or y."
+        found = [Solution(Estimate(), extras, too_steep)] * len(self.best.rows)
+        for line, parts in self.rows.each(np.flatnonzero(np.isfinite(self.best.slope))):
+            rows = LineRows.of(parts, row_of(self.best, line), self.rows.origin)
+            solution = solve(rows)
+            found[line] = solution._replace(estimate=solution.estimate.moved(*rows.origin))
+        estimates, own, problems = zip(*found, strict=True)
+        columns = {name: column_of([each[name] for each in own]) for name in extras}
+        return Solution(stacked(estimates), columns, column_of(problems))
+
+
+class Method(ABC):
+    """Reports, figures, the model file and the command's choices know a method only by what it says here."""
+
+    title: str  # begins a sentence: "<title>, on 50 rows."
+    line_name = "fitted line"  # in a figure's key
+    needs_rows = True  # and not only their moments
+    accepts: Collection[str] = ()  # of "weights", "sigma" and "through". Any other option is refused
+    errors: Collection[str] = ()  # the standard errors that it offers besides its own
+    refusals: Mapping[str, str] = {}  # for an option that it does not accept, why not
+    extras: Mapping[str, Any] = {}  # the keys that it may add, with the value of each in any other result
+    scatter_name = "Residual SD"
+    has_r_squared = False  # and Cook's distance, which also belong to least squares
+    clip = math.inf  # a residual beyond so many SDs pulls on the line no harder
+
+    def __init__(self, keyword: str, name: str) -> None:
+        self.keyword, self.name = keyword, name
+
+    @abstractmethod
+    def solve(self, task: Task) -> Solution:
+        """Every line of the table. `task.each_line` serves a method that takes them one by one."""
+
+    def notes(self, model: "Model", place: Callable[[int], str]) -> list[str]:
+        """Sentences for the report of one line. `place` says where a row is."""
+        return []
+
+    def cells(self, model: "Model") -> dict[str, str]:
+        """More columns for the report of groups, by their headings."""
+        return {}
+
+    def row_weights(self, sizes: Array, sd: Floats) -> Array:
+        """The share of its weight that a row keeps, where √w·|residual| is of this size."""
+        if self.clip == math.inf:
+            return np.ones_like(sizes)
+        limit = self.clip * sd
+        return np.asarray(np.divide(limit, sizes, out=np.ones_like(sizes), where=sizes > limit))

@@ -1,0 +1,153 @@
+"""Fitted lines, with all that reports, predictions and the model file need of them."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fitline.methods.method import Method, Settings
+from fitline.moments.exact import ROUNDING
+from fitline.moments.line import Line
+from fitline.moments.source import Array, Floats, Label
+from fitline.moments.values import offsets
+from fitline.stats.distributions import f_test_p
+from fitline.stats.estimate import Estimate
+from fitline.stats.law import law
+from fitline.stats.prediction import Forecast, Inversion, forecast, inversion
+from fitline.stats.records import column_of, entries_of, entry_of, stacked
+from fitline.stats.variables import Variables
+
+
+@dataclass(frozen=True, eq=False)
+class _Fitted:
+    """Each figure is a value for one line, and an array for many. An interval adds a last axis of two."""
+
+    variables: Variables
+    settings: Settings
+    method: Method
+    estimate: Estimate
+    x_range: tuple[Floats, Floats]  # in the line's own terms
+    rows: Any
+    skipped: Any
+    extras: Mapping[str, Any] = field(default_factory=dict)  # the method's own figures
+    problem: Any = None  # why there is no line; its figures are then NaN
+
+    @property
+    def parameters(self) -> int:
+        return 2 if self.settings.through is None else 1
+
+    @property
+    def intercept_se(self) -> Floats:
+        """Undefined where the intercept was fixed, not estimated."""
+        se = self.estimate.height_se(-self.estimate.anchor_x)
+        return (
+            se if self.settings.through is None else np.where(self.estimate.anchor_x == 0, math.nan, se)[()]
+        )
+
+    @property
+    def intercept_ci(self) -> Array:
+        return self.interval(self.estimate.intercept, self.intercept_se)
+
+    @property
+    def slope_ci(self) -> Array:
+        return self.interval(self.estimate.slope, self.estimate.slope_se)
+
+    @property
+    def slope_p(self) -> Floats:
+        return self.estimate.slope_p
+
+    @property
+    def r_squared_kind(self) -> str:
+        return "centred" if self.settings.through is None else "uncentred"
+
+    @property
+    @np.errstate(all="ignore")
+    def chi_squared(self) -> Floats:
+        """Σ(residual/σ)², where the errors are known."""
+        sd = self.estimate.residual_sd * (1.0 if self.variables.weighting == "sigma" else math.nan)
+        return sd * sd * (self.rows - self.parameters)
+
+    @property
+    @np.errstate(all="ignore")
+    def chi_squared_p(self) -> Floats:
+        df = np.maximum(self.rows - self.parameters, 1)
+        return f_test_p(self.chi_squared / df, df, math.inf)
+
+    @property
+    def law(self) -> dict[str, Array]:
+        pairs = (self.estimate.intercept, self.intercept_ci), (self.estimate.slope, self.slope_ci)
+        intercept, slope = (np.concatenate([np.asarray(value)[..., None], ends], -1) for value, ends in pairs)
+        return law(self.variables, intercept, slope)
+
+    def interval(self, value: Floats, se: Floats) -> Array:
+        return self.estimate.interval(value, se, self.settings.level)
+
+
+@dataclass(frozen=True, eq=False)
+class Model(_Fitted):
+    """One line."""
+
+    by_descent: bool = False  # so it has no intervals
+
+    @property
+    def line(self) -> Line:
+        return self.estimate.line(self.variables.x.unit)
+
+    def forecast(self, x: Array, weight: Floats | None = None) -> Forecast:
+        return forecast(self.estimate, self.variables, self.settings.level, x, weight)
+
+    def inversion(self, y: Array, weight: Floats | None = None, replicates: Floats = 1) -> Inversion:
+        return inversion(self.estimate, self.variables, self.settings.level, y, weight, replicates)
+
+    def extrapolates(self, x: Array) -> Array:
+        (least, most), x = self.x_range, offsets(x)
+        return np.asarray((x < least - ROUNDING * abs(least)) | (x > most + ROUNDING * abs(most)))
+
+
+@dataclass(frozen=True, eq=False)
+class Models(_Fitted):
+    """A table of lines. `models[i]` is a view of one."""
+
+    labels: Sequence[Label] | None = None  # where the lines are groups
+
+    @classmethod
+    def of(cls, models: Sequence[Model], labels: Sequence[Label] | None = None) -> "Models":
+        first = models[0]
+        least, most, rows, skipped, problem = (
+            column_of(column)
+            for column in zip(*((*m.x_range, m.rows, m.skipped, m.problem) for m in models), strict=True)
+        )
+        estimate = stacked([model.estimate for model in models])
+        extras = {name: column_of([model.extras[name] for model in models]) for name in first.extras}
+        shared = first.variables, first.settings, first.method
+        return cls(*shared, estimate, (least, most), rows, skipped, extras, problem, labels)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, line: int) -> Model:
+        return Model(*self._picked(entry_of, line))
+
+    def take(self, lines: Array) -> "Models":
+        labels = None if self.labels is None else [self.labels[line] for line in lines]
+        return Models(*self._picked(entries_of, lines), labels=labels)  # type: ignore[misc]
+
+    @property
+    def with_lines(self) -> Array:
+        """The positions of those that have a line."""
+        return np.arange(len(self)) if self.problem is None else np.flatnonzero(np.equal(self.problem, None))  # type: ignore[call-overload]
+
+    def _picked(self, pick: Callable[[Any, Any], Any], which: Any) -> tuple[Any, ...]:
+        return (
+            self.variables,
+            self.settings,
+            self.method,
+            Estimate._make([pick(values, which) for values in self.estimate]),
+            (pick(self.x_range[0], which), pick(self.x_range[1], which)),
+            pick(self.rows, which),
+            pick(self.skipped, which),
+            {name: pick(values, which) for name, values in self.extras.items()},
+            pick(self.problem, which),
+        )

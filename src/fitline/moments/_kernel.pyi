@@ -1,0 +1,25 @@
+from fitline.moments.source import Array
+
+def sum_rows(totals: Array, extremes: Array, x: Array, y: Array, w: Array | None, /) -> float:
+    """Fill one line's totals about their shifts, and find the least and most y and the least weight."""
+
+def sum_groups(
+    totals: Array,
+    x: Array,
+    y: Array,
+    w: Array | None,
+    x_low: Array | None,
+    y_low: Array | None,
+    group: Array | None,
+    /,
+) -> float:
+    """Add each row to its group's totals, and return how many rows were left to the caller."""
+
+def merge(totals: Array, more: Array, homes: Array, /) -> float:
+    """Add each line of `more` to the line that `homes` gives for it, if that is not -1."""
+
+def solve(totals: Array, figures: Array, point: Array | None, x_ticks: float, y_ticks: float, /) -> float:
+    """Fill a column of figures for each line. The point is two pairs of floats, in ticks."""
+
+def student_p(found: Array, df: Array, t: Array, /) -> float: ...
+def student_reach(found: Array, df: Array, level: float, /) -> float: ...

@@ -1,0 +1,77 @@
+/* What the kernel's files share: sums and products that keep their rounding errors, and borrowing arrays.
+ * Every step relies on plain IEEE rounding: never build this with fast-math or contraction.
+ */
+#define Py_LIMITED_API 0x030B0000
+#include <Python.h>
+#include <math.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __GNUC__
+#define INLINE static inline __attribute__((always_inline))
+#define ALIGNED __attribute__((aligned(64)))
+#define PREFETCH(address) __builtin_prefetch((const void *)(address))
+#define EACH_LANE _Pragma("omp simd") for (int k = 0; k < LANES; k++)
+#else
+#define INLINE static inline
+#define ALIGNED
+#define PREFETCH(address)
+#define EACH_LANE for (int k = 0; k < LANES; k++)
+#endif
+#define LEAST(a, b) ((a) < (b) ? (a) : (b)) /* b if a is NaN */
+#define MOST(a, b) ((a) > (b) ? (a) : (b))
+
+/* Defines work_fastest(job), which runs the inline function `work` as compiled for this processor. */
+#if defined(__x86_64__) && defined(__GNUC__)
+#define FOR_EACH_CPU(work, Job)                                                                   \
+    __attribute__((target("avx512f,fma"))) static void work##_avx512(Job *job) { work(job); }     \
+    __attribute__((target("avx2,fma"))) static void work##_avx2(Job *job) { work(job); }          \
+    static void work##_fastest(Job *job) {                                                        \
+        if (__builtin_cpu_supports("avx512f")) work##_avx512(job);                                \
+        else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) work##_avx2(job); \
+        else work(job);                                                                           \
+    }
+#else
+#define FOR_EACH_CPU(work, Job) static void work##_fastest(Job *job) { work(job); }
+#endif
+
+enum { LANES = 8 };
+enum { W, X, Y, XX, XY, YY, SUMS, ROWS = SUMS };
+
+/* One line's row of the table of moments; fields.py names the same fields. It fills three cache lines. */
+typedef struct {
+    double high[LANES], low[LANES]; /* the sums, of x and y less their shifts, and the count of rows */
+    double x_shift, y_shift, x_shift_low, y_shift_low, x_min, x_max, skipped, unused;
+} Totals;
+
+/* Returns a + b as rounded, and what the rounding lost (Knuth's TwoSum). */
+INLINE double two_sum(double a, double b, double *lost) {
+    double sum = a + b, b_part = sum - a;
+    *lost = (a - (sum - b_part)) + (b - b_part);
+    return sum;
+}
+
+/* (high, low) += (term, term_low), leaving low smaller than high's last digit. */
+INLINE void add_pair(double *high, double *low, double term, double term_low) {
+    double lost, sum = two_sum(*high, term, &lost);
+    lost += *low + term_low;
+    *high = sum + lost;
+    *low = lost - (*high - sum);
+}
+
+/* The arrays that one call has borrowed from Python. */
+typedef struct { Py_buffer views[12]; int count, failed; } Loans;
+enum { NEEDED = 0, OPTIONAL = 1, WRITTEN = 2 };
+
+/* The data of a contiguous array of one of these formats; NULL for an optional None, or on failure.
+ * It must hold *length records of `fields` items each; a length of -1 is set from it. */
+void *borrow(Loans *loans, PyObject *array, const char *formats, int fields, Py_ssize_t *length, int use);
+/* Give the arrays back, and return the result of the call: `number`, or NULL if a loan failed. */
+PyObject *repay(Loans *loans, double number);
+#define FIELDS_OF(Record) ((int)(sizeof(Record) / sizeof(double)))
+#define RUN(loans, work, job)     \
+    if (!(loans).failed) {        \
+        Py_BEGIN_ALLOW_THREADS    \
+        work##_fastest(&(job));   \
+        Py_END_ALLOW_THREADS      \
+    }

@@ -1,0 +1,99 @@
+"""What the mathematics asks of data: blocks of rows that can be read again."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Floats = Any  # a float; or an array, with one for each of many lines
+Label = str | int | float | bool
+PART_ROWS = 1 << 19  # enough to hide Python's share of the work, and few enough that a copy is cheap
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some consecutive rows, as flat NumPy arrays of one length.
+
+    x and y hold floats, or integers where digits would otherwise be lost (Python's own beyond 64 bits).
+    Either may hold datetime64 in UTC or timedelta64, in one unit throughout a source.
+    NaN and NaT are missing values.
+    """
+
+    x: Array
+    y: Array
+    lines: range | Array  # each row's number, as its user would look it up
+    weight: Array | None = None  # floats: the weights or the sigmas, as given
+    group: Array | None = None  # int64 positions in `labels`, or -1 where the label is missing
+    labels: Sequence[Label] = ()  # may grow from block to block, but a label keeps its position
+    absent: Array | None = None  # True where a value is missing from a column of integers
+
+    def take(self, rows: Array | slice) -> "Block":
+        """A copy of these rows."""
+        x, y, weight, group, absent = (
+            c if c is None else c[rows].copy() if isinstance(rows, slice) else c.take(rows)
+            for c in (self.x, self.y, self.weight, self.group, self.absent)
+        )
+        lines: Any = self.lines
+        lines = (
+            lines.start + rows if isinstance(lines, range) and not isinstance(rows, slice) else lines[rows]
+        )
+        return Block(x, y, lines, weight, group, self.labels, absent)  # type: ignore[arg-type]
+
+    def parts(self, most: int = PART_ROWS) -> Iterator["Block"]:
+        """Views of the rows, in parts of about equal length."""
+        rows = len(self.x)
+        if rows <= most:
+            yield self
+            return
+        length = math.ceil(rows / math.ceil(rows / most))
+        for part in (slice(start, start + length) for start in range(0, rows, length)):
+            weight, group, absent = (
+                c if c is None else c[part] for c in (self.weight, self.group, self.absent)
+            )
+            yield Block(self.x[part], self.y[part], self.lines[part], weight, group, self.labels, absent)
+
+
+def usable(
+    x: Array, y: Array, w: Array | None, group: Array | None = None, absent: Array | None = None
+) -> Array:
+    """The one rule for which rows count: those with no missing value, and a weight that is not 0."""
+    used = ~(np.isnan(x) | np.isnan(y))
+    if w is not None:
+        used &= ~np.isnan(w) & (w != 0)
+    if group is not None:
+        used &= group >= 0
+    return np.asarray(used if absent is None else used & ~absent)
+
+
+def line_array(lines: range | Array) -> Array:
+    return np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines
+
+
+class Source(Protocol):
+    """Rows that can be read any number of times."""
+
+    @property
+    def names(self) -> tuple[str, str]:
+        """The names of x and y."""
+
+    @property
+    def group_name(self) -> str | None:
+        """The name of the column of labels, if there is one."""
+
+    @property
+    def label_order(self) -> Sequence[Label]:
+        """The labels in their own order, if they have one."""
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What the last whole reading did that its user should know, in sentences."""
+
+    def blocks(self) -> Iterator[Block]:
+        """The rows, in order."""
+
+    def place(self, line: int) -> str:
+        """Where a row is, for a message: `houses.csv, line 14` or `row 3`."""

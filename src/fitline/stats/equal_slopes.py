@@ -1,0 +1,50 @@
+"""Whether several lines share one slope."""
+
+import math
+
+import numpy as np
+
+from fitline.moments.best_lines import BestLines
+from fitline.moments.source import Array, Floats
+from fitline.stats.distributions import f_test_p
+
+
+@np.errstate(all="ignore")
+def pooled_test(best: BestLines, *, known_errors: bool) -> float:
+    """p from the F test of one slope against one each, with separate intercepts and a pooled variance.
+
+    With known errors there is no variance to pool, and the test is χ².
+    """
+    df_between, df_within = len(best.rows) - 1, int(np.sum(best.rows - best.parameters))
+    if df_between < 1 or not (df_within or known_errors):
+        return math.nan
+    slopes = (best.slope - best.slope[0]) + (best.slope_low - best.slope_low[0])  # near-equal ones cancel
+    spans = best.sd_x * best.root_weight  # √Σw·(x − mean)²
+    between = _length((slopes - _weighted_mean(slopes, spans)) * spans)
+    if known_errors:
+        return float(f_test_p(between**2 / df_between, df_between, math.inf))
+    ratio = between / _length(best.scatter * best.root_weight)
+    return float(f_test_p(ratio**2 * df_within / df_between, df_between, df_within))
+
+
+@np.errstate(all="ignore")
+def welch_test(slopes: Array, slope_se: Array, df: Array) -> float:
+    """p from Welch's test, for standard errors that share no variance: each slope is judged by its own."""
+    k = len(slopes)
+    if k < 2 or not (slope_se > 0).all():
+        return math.nan
+    precisions = slope_se.min() / slope_se
+    between = _length((slopes - _weighted_mean(slopes, precisions)) / slope_se)
+    doubt = np.sum((1 - precisions**2 / np.sum(precisions**2)) ** 2 / df)
+    f = between**2 / (k - 1) / (1 + 2 * (k - 2) / (k * k - 1) * doubt)
+    return float(f_test_p(f, k - 1, (k * k - 1) / (3 * doubt)))
+
+
+def _weighted_mean(values: Array, root_weights: Array) -> Floats:
+    return np.average(values, weights=(root_weights / root_weights.max()) ** 2)
+
+
+def _length(values: Array) -> Floats:
+    """√Σ values², even where the squares are beyond a float."""
+    most = np.abs(values).max()
+    return most and most * np.sqrt(np.sum((values / most) ** 2))

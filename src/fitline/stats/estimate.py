@@ -1,0 +1,94 @@
+"""A line and how well it is known. Each figure is a float, or an array with one for each of many lines."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fitline.moments.best_lines import BestLines
+from fitline.moments.line import Line
+from fitline.moments.source import Array, Floats
+from fitline.moments.twin import two_sum
+from fitline.moments.values import Unit
+from fitline.stats.distributions import critical_value, two_sided_p
+
+
+class Estimate(NamedTuple):
+    """What is undefined is NaN. Where logarithms were taken, this is the straight line in those."""
+
+    intercept: Floats = math.nan
+    slope: Floats = math.nan
+    anchor_x: Floats = 0.0  # a point of the line near the data; see Line
+    anchor_y: Floats = math.nan
+    centre: Floats = 0.0  # the mean of x (or the fixed point's), less anchor_x
+    centre_se: Floats = math.nan  # of the line's height there
+    slope_se: Floats = math.nan
+    correlation: Floats = 0.0  # between that height and the slope
+    df: Floats = math.nan  # of the t distribution behind the intervals; infinite for the normal
+    residual_sd: Floats = math.nan  # of a row whose weight is 1
+    r_squared: Floats = math.nan
+    cost: Floats = math.nan
+
+    @classmethod
+    def of(cls, line: Line, **figures: Floats) -> "Estimate":
+        return cls(line.intercept, line.slope, *line.origin, **figures)
+
+    def line(self, x_unit: Unit = None) -> Line:
+        return Line(self.intercept, self.slope, (self.anchor_x, self.anchor_y), x_unit)
+
+    def moved(self, x: float, y: float) -> "Estimate":
+        """The same line, where the rows have had this point added."""
+        if not (x or y):
+            return self
+        anchor_x, lost = two_sum(self.anchor_x, x)
+        anchor_y = self.anchor_y - self.slope * lost + y
+        intercept = (self.anchor_y - self.slope * self.anchor_x) + (y - self.slope * x)
+        return self._replace(
+            intercept=intercept, anchor_x=anchor_x, anchor_y=anchor_y, centre=self.centre + lost
+        )
+
+    @np.errstate(all="ignore")
+    def height_se(self, x_from_anchor: Floats) -> Floats:
+        """The standard error of the line's height."""
+        tilt = self.slope_se * (x_from_anchor - self.centre)
+        return np.hypot(self.centre_se + self.correlation * tilt, (1 - self.correlation**2) ** 0.5 * tilt)
+
+    @np.errstate(all="ignore")
+    def interval(self, value: Floats, se: Floats, level: float) -> Array:
+        """Its two ends lie along a last axis."""
+        reach = critical_value(level, self.df) * se
+        return np.array([value - reach, value + reach]).T
+
+    @property
+    @np.errstate(all="ignore")
+    def slope_p(self) -> Floats:
+        """Two-sided, against a slope of 0."""
+        return two_sided_p(np.divide(self.slope, self.slope_se), self.df)
+
+
+@np.errstate(all="ignore")
+def least_squares(best: BestLines, *, known_errors: bool = False) -> Estimate:
+    """The textbook's figures. With `known_errors` the weights are 1/σ² outright, and s is not needed."""
+    df = best.rows - float(best.parameters)
+    mean_se = best.scatter / np.sqrt(df)  # s/√Σw
+    residual_sd = mean_se * best.root_weight
+    if known_errors:
+        mean_se, df = 1 / best.root_weight, df + math.inf
+    anchored = best.pinned | (
+        abs(best.mean_x) >= 4 * best.sd_x
+    )  # nearer to 0, the intercept is anchor enough
+    anchor_x = best.mean_x * anchored + 0.0
+    height = best.mean_y + (best.mean_y_low - best.slope * best.mean_x_low)
+    return Estimate(
+        intercept=best.intercept,
+        slope=best.slope,
+        anchor_x=anchor_x,
+        anchor_y=np.where(anchored, height, best.intercept)[()],
+        centre=(best.mean_x - anchor_x) + best.mean_x_low,
+        centre_se=0.0 if best.pinned else mean_se,
+        slope_se=mean_se / best.sd_x,
+        df=df,
+        residual_sd=residual_sd,
+        r_squared=best.r_squared,
+        cost=best.cost,
+    )

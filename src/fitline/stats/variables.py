@@ -1,0 +1,95 @@
+"""What x and y are. Logarithms and dates are applied on the way in, and undone on the way out, here."""
+
+from dataclasses import replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fitline.exceptions import OptionError, RowError
+from fitline.moments.source import Array, Block, usable
+from fitline.moments.values import Unit, as_dates, is_dated, offsets
+
+Weighting = Literal["weights", "sigma", "1/x", "1/x^2"]
+RULE_POWERS = {"1/x": 1, "1/x^2": 2}
+
+
+class Axis(NamedTuple):
+    name: str
+    unit: Unit = None  # dates count in days since 1970-01-01 UTC
+    log: bool = False  # the line is straight in the natural logarithm
+
+    @property
+    def dated(self) -> bool:
+        return self.unit == "day"
+
+    def inward(self, values: ArrayLike) -> Array:
+        """Values of the data as the line sees them. Dates and wide integers keep their digits."""
+        return np.log(offsets(np.asarray(values))) if self.log else np.asarray(values)
+
+    def as_numbers(self, values: ArrayLike) -> Array:
+        """Values of the line in the data's own units, with dates still in days."""
+        return np.exp(values) if self.log else np.asarray(values)
+
+    def outward(self, values: ArrayLike) -> Array:
+        """Values of the line as the data have them."""
+        return as_dates(np.asarray(values)) if self.dated else self.as_numbers(values)
+
+
+class Variables(NamedTuple):
+    x: Axis = Axis("x")
+    y: Axis = Axis("y")
+    weighting: Weighting | None = None
+    group_name: str | None = None
+
+    @property
+    def prepares(self) -> bool:
+        return self.x.log or self.y.log or self.weighting not in (None, "weights")
+
+    def prepare(self, block: Block) -> Block:
+        """The block with its logarithms taken, and with weights in place of sigmas or a rule."""
+        if not self.prepares:
+            return block
+        needs_zero = self.x.log or self.weighting in RULE_POWERS
+        if (is_dated(block.x) and needs_zero) or (is_dated(block.y) and self.y.log):
+            raise OptionError(
+                "Dates have no natural zero, so they take no logarithm and no rule such as 1/x."
+            )
+        x, y, weight = offsets(block.x), offsets(block.y), block.weight
+        sigma = offsets(weight) if self.weighting == "sigma" and weight is not None else None
+        # A sigma of 0 is no missing value, but a mistake.
+        counts = usable(
+            x, y, weight if sigma is None else np.where(sigma == 0, 1.0, sigma), block.group, block.absent
+        )
+
+        def positive(values: Array, name: str, why: str) -> Array:
+            bad = counts & ((values <= 0) | np.isinf(values))
+            if bad.any():
+                row = bad.argmax()
+                raise RowError(
+                    int(block.lines[row]), f"{name} is {values[row]:g}, but {why} a finite value above 0."
+                )
+            return np.where(counts, values, np.nan)
+
+        why = "a logarithm needs"
+        with np.errstate(over="ignore", divide="ignore"):
+            if sigma is not None:
+                sigma = positive(sigma, "sigma", "a known error needs")
+                if self.y.log:  # to first order, an error of σ in y is one of σ/y in ln y
+                    sigma = sigma / positive(y, "y", why)
+                weight = positive(1 / sigma**2, "1/sigma²", "a weight needs")
+            elif self.weighting in RULE_POWERS:
+                weight = self.rule_weights(positive(x, "x", f"the rule {self.weighting} needs"))
+        return replace(
+            block,
+            x=self.x.inward(positive(x, "x", why)) if self.x.log else block.x,
+            y=self.y.inward(positive(y, "y", why)) if self.y.log else block.y,
+            weight=weight,
+        )
+
+    def straightened(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
+        return self.x.inward(x), self.y.inward(y)
+
+    def rule_weights(self, x: Array) -> Array:
+        """The rule's weight at each x, in x's own units; NaN where it has none."""
+        return np.asarray(1 / np.where(x > 0, x, np.nan) ** RULE_POWERS[str(self.weighting)])

@@ -1,0 +1,53 @@
+"""Small pieces of sentences, with users' text made safe to show."""
+
+import math
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+# Embeddings, overrides and isolates: each can reorder the text that follows it.
+_DIRECTION_CONTROLS = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
+
+
+def printable(text: object) -> str:
+    """The text with its control characters spelled out, so that none can act on a terminal."""
+    return "".join(ascii(char)[1:-1] if _is_control(char) else char for char in str(text))
+
+
+def quoted(text: object, longest: int = 60) -> str:
+    """A name or a cell as a message quotes it."""
+    whole = str(text)
+    return f'"{printable(whole[:longest])}{"…" if len(whole) > longest else ""}"'
+
+
+def counted(number: int, noun: str) -> str:
+    """For example "1 row" or "2,930 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Iterable[str]) -> str:
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def places_named(places: Sequence[str]) -> str:
+    """Places in one file as one phrase: `houses.csv, lines 3 and 14`."""
+    starts, numbers = zip(*(place.rpartition(" ")[::2] for place in places), strict=True)
+    return f"{starts[0]}s {listed(numbers)}" if len(places) > 1 and len(set(starts)) == 1 else listed(places)
+
+
+def number(value: float | None, digits: int = 6) -> str:
+    """At least that many significant digits, without an exponent where it is not needed."""
+    if value is None or math.isnan(value):
+        return "undefined"
+    if math.isinf(value):
+        return "out of range"
+    text = f"{value + 0.0:.{digits}g}"
+    return f"{value:.0f}" if "e+" in text and abs(value) < 1e12 else text
+
+
+def p_value(p: float) -> str:
+    return "p undefined" if math.isnan(p) else "p < 1e-300" if p < 1e-300 else f"p = {p:.3g}"
+
+
+def _is_control(char: str) -> bool:
+    return unicodedata.category(char) in ("Cc", "Cs", "Zl", "Zp") or char in _DIRECTION_CONTROLS

@@ -1,0 +1,90 @@
+"""A method needs one class and one line in the registry, and nothing else knows its name."""
+
+import re
+
+import numpy as np
+import pytest
+from support import ROOT
+
+import fitline
+from fitline import methods
+from fitline.methods.method import Method, Solution
+from fitline.moments.line import Line
+from fitline.stats.estimate import Estimate
+
+
+class Ends(Method):
+    title, line_name = "The line through the ends", "chord"
+    extras = {"run": 0.0}
+
+    def solve(self, task):
+        def chord(rows):
+            x, y, _, _ = rows.all()
+            first, last = x.argmin(), x.argmax()
+            slope = (y[last] - y[first]) / (x[last] - x[first])
+            line = Line(y[first] - slope * x[first], slope, (x[first], y[first]))
+            return Solution(Estimate.of(line), {"run": x[last] - x[first]})
+
+        return task.each_line(chord, self.extras)
+
+    def notes(self, model, place):
+        return [f"The ends are {model.extras['run']:g} apart."]
+
+
+@pytest.fixture
+def registered(monkeypatch):
+    monkeypatch.setattr(
+        methods,
+        "resolve_name",
+        lambda name, usual=methods.resolve_name: Ends if name == "here" else usual(name),
+    )
+    monkeypatch.setattr(methods, "METHODS", [*methods.METHODS, methods.Offer("method", "ends", "here")])
+
+
+X, Y = 1000 + np.array([1, 2, 3, 5]), [2, 9, 1, 10]
+
+
+def test_a_new_method_works_everywhere(registered, tmp_path):
+    found = fitline.fit(X, Y, method="ends")
+    assert (found.intercept, found.slope, found.slope_se, found.run, found.method) == (
+        -2000,
+        2,
+        None,
+        4,
+        "ends",
+    )
+    assert "The line through the ends, on 4 rows." in found.report()
+    assert "The ends are 4 apart." in found.report()
+    figure = found.plot()
+    assert "chord" in [text.get_text() for legend in figure.legends for text in legend.get_texts()]
+    found.save(tmp_path / "model.json")
+    loaded = fitline.load(tmp_path / "model.json")
+    assert loaded.to_dict() | {"checks": None} == found.to_dict(checks=False)
+    assert loaded.predict(1010).y == 20
+    groups = fitline.fit(X, Y, method="ends", by=list("aabb"))
+    assert groups.to_frame().select("slope", "run").rows() == [(7, 1), (4.5, 2)]
+    assert groups.run.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("option", [{"weights": Y}, {"sigma": Y}, {"through": (0, 0)}, {"errors": "hc3"}])
+def test_an_option_that_it_has_not_accepted_is_refused(registered, option):
+    with pytest.raises(fitline.OptionError, match=f"cannot honour {min(option)}"):
+        fitline.fit(X, Y, method="ends", **option)
+
+
+def test_an_unknown_method_is_refused(registered, monkeypatch, tmp_path):
+    fitline.fit(X, Y, method="ends").save(tmp_path / "model.json")
+    with pytest.raises(fitline.OptionError, match="each choose the line"):
+        fitline.fit(X, Y, method="ends", cost="huber")
+    monkeypatch.undo()
+    with pytest.raises(fitline.OptionError, match="ends"):
+        fitline.fit(X, Y, method="ends")
+    with pytest.raises(fitline.ModelFileError, match="ends"):
+        fitline.load(tmp_path / "model.json")
+
+
+def test_reports_figures_and_the_command_name_no_method():
+    names = {offer.name for offer in methods.METHODS[1:]} | {"hc3", "ar1"}
+    for folder in ("show", "cli"):
+        for path in (ROOT / "src" / "fitline" / folder).rglob("*.py"):
+            assert not names & set(re.findall(r"\w+(?:-\w+)*", path.read_text("utf-8").lower())), path

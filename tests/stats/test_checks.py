@@ -1,0 +1,115 @@
+"""Checks fire on the faults that they name, and seldom otherwise. Intervals cover as often as they say."""
+
+import numpy as np
+import pytest
+from scipy import signal
+
+import fitline
+from fitline.stats.median import streamed_median
+
+
+def kinds(x, y, **options):
+    return [check.kind for check in fitline.fit(x, y, **options).checks]
+
+
+@pytest.fixture
+def g():
+    return np.random.default_rng(5)
+
+
+X = np.linspace(1, 10, 120)
+
+
+def test_curvature(g):
+    (check,) = fitline.fit(X, X**2 + g.normal(size=120)).checks
+    assert check.kind == "curvature"
+    assert "upwards" in check.message
+
+
+def test_unequal_spread_and_its_remedies(g):
+    y = X + X * g.normal(size=120)
+    assert kinds(X, y) == ["unequal_spread"]
+    assert kinds(X, y, weights="1/x^2") == []
+    assert "not prediction intervals" in fitline.fit(X, y, errors="hc3").checks[0].message
+
+
+def test_serial_correlation_and_its_remedy(g):
+    y = X + signal.lfilter([1], [1, -0.6], g.normal(size=120))
+    assert kinds(X, y) == kinds(X[::-1], y[::-1]) == ["serial_correlation"]
+    assert kinds(X, y, errors="ar1") == []
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_influence_names_the_rows_even_when_they_hide_each_other(g, count):
+    x, y = (
+        np.append(X[::4], 40 + np.arange(count)),
+        np.append(X[::4], np.zeros(count)) + g.normal(size=30 + count) / 4,
+    )
+    (check,) = fitline.fit(x, y).checks
+    assert (check.kind, check.lines) == ("influence", tuple(range(31, 31 + count)))
+    assert f"about {np.polyfit(x[:30], y[:30], 1)[0]:.4g}." in check.message
+
+
+@pytest.mark.parametrize("x", [X, X + 1.7e9, X * 1e160, X * 1e-160])
+def test_an_exact_line_raises_nothing(x):
+    assert kinds(x, 0.1 * x + 0.3 * x[0]) == []
+
+
+def test_a_report_leaves_the_checks_of_over_a_million_rows_until_asked():
+    x = np.arange(1_000_001.0)
+    found = fitline.fit(x, x**2)
+    assert "--checks" in found.report()
+    assert "curvature" in [check.kind for check in found.checks]
+    assert "bend upwards" in found.report()
+
+
+@pytest.mark.parametrize("rows", [6, 12, 30, 100, 500])
+def test_sound_data_seldom_raise_a_check(g, rows):
+    xs = [np.sort(g.normal(size=rows)) if trial % 2 else g.uniform(size=rows) for trial in range(600)]
+    assert np.mean([bool(kinds(x, 2 * x + g.normal(size=rows))) for x in xs]) < 0.05
+
+
+def test_intervals_cover_the_truth(g):
+    x, hits = np.repeat([1.0, 2, 5, 10, 20, 50], 2), []
+    for _ in range(2000):
+        plain = fitline.fit(x, 1 + 2 * x + g.normal(size=12))
+        weighted = fitline.fit(x, 1 + 2 * x + 0.1 * x * g.normal(size=12), weights="1/x^2")
+        known = fitline.fit(x, 1 + 2 * x + 0.1 * x * g.normal(size=12), sigma=0.1 * x)
+        trials = [
+            (plain.slope_ci, 2),
+            (plain.intercept_ci, 1),
+            (plain.predict(30).mean_ci, 61),
+            (plain.predict(30).prediction_interval, 61 + g.normal()),
+            (plain.invert(61 + g.normal(size=3).mean(), replicates=3).x_ci, 30),
+            (weighted.slope_ci, 2),
+            (weighted.predict(30).prediction_interval, 61 + 3 * g.normal()),
+            (weighted.invert(61 + 3 * g.normal()).x_ci, 30),
+            (known.predict(30, sigma=3).prediction_interval, 61 + 3 * g.normal()),
+        ]
+        hits.append([low <= truth <= high for (low, high), truth in trials])
+    assert np.mean(hits, axis=0) == pytest.approx([0.95] * 9, abs=0.02)
+
+
+def test_ar1_intervals_cover_where_ordinary_ones_do_not(g):
+    x, hits = np.arange(100.0), []
+    for _ in range(2000):
+        y = x + signal.lfilter([1], [1, -0.6], g.normal(size=150))[50:]
+        intervals = [fitline.fit(x, y, errors=errors).slope_ci for errors in ("ar1", "classical")]
+        hits.append([low <= 1 <= high for low, high in intervals])
+    ar1, classical = np.mean(hits, axis=0)
+    assert 0.93 <= ar1 <= 0.97
+    assert classical < 0.8
+
+
+def test_a_slope_beyond_any_float_is_null_or_refused():
+    x, y = np.array([1, 2, 3, 4]) * 1e-200, np.array([1, 3, 2, 5]) * 1e200
+    assert fitline.fit(x, y).to_dict()["slope"] is None
+    with pytest.raises(fitline.NoLineError, match="too large for a float"):
+        fitline.fit(x, y, errors="hc3")
+
+
+@pytest.mark.parametrize("count", [1000, 1001])
+@pytest.mark.parametrize("tied", [False, True])
+def test_the_median_in_bounded_memory_is_exact(g, count, tied):
+    values = g.integers(0, 3, count) / 2 if tied else g.lognormal(size=count)
+    assert streamed_median(lambda: iter(np.array_split(values, 7)), count, most_held=10) == np.median(values)
