@@ -78,3 +78,13 @@ def test_a_label_is_one_group_whatever_its_container(table, tmp_path):
     found = fitline.fit("x", "y", data=[table(x=[1, 2], y=[2, 4], g=[1, 1]), tmp_path / "b.parquet"], by="g")
     assert (len(found), found[1].rows) == (1, 4)
     assert 1 in found and "1" in found and 2 not in found
+
+
+def test_a_year_of_two_digits_takes_the_century_of_the_data(command, table):
+    data = table(day=["1965-01-01", "1965-01-11", "1965-01-21"], y=[0, 10, 20])
+    assert (
+        command("fit", data, "--at", "31/01/65", "--json", "--save", "m.json").json["predictions"][0]["y"]
+        == 30
+    )
+    ran = command("predict", "m.json", "--from", table("new.csv", day=["31/01/65"]), "--json")
+    assert ran.json["predictions"][0]["y"] == 30

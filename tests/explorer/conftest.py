@@ -1,6 +1,5 @@
 import os
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,6 +7,7 @@ from explorer.datasets import summary_of
 from playwright.sync_api import sync_playwright
 
 from fitline.show.explorer import page
+from fitline.stats.variables import Axis
 
 OFFLINE = [
     "--disable-background-networking",
@@ -54,9 +54,13 @@ def explore(tab, tmp_path):
 
     def opened(dataset, *, names=("size", "price"), with_points=True, width=1200, **opening):
         summary = summary_of(dataset)
-        variables = replace(summary.variables, x_name=names[0], y_name=names[1])
-        points = summary.sample.points if with_points else None
-        file.write_text(page(summary.whole.moments.centred(), variables, points, **opening), encoding="utf-8")
+        variables = summary.variables._replace(
+            x=summary.variables.x._replace(name=names[0]), y=Axis(names[1])
+        )
+        points = summary.points if with_points else None
+        file.write_text(
+            page(summary.moments.exactly().centred(), variables, points, **opening), encoding="utf-8"
+        )
         tab.set_viewport_size({"width": width, "height": 700})
         tab.goto(file.as_uri())
         return tab

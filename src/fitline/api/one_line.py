@@ -1,6 +1,7 @@
 """What the results of `fit` and `descend` have in common: lines that predict, and can be saved."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -14,6 +15,7 @@ from fitline.data.output import FilePath
 from fitline.data.request import Column
 from fitline.methods.model import Model, Models
 from fitline.moments.line import Line
+from fitline.moments.source import Array
 from fitline.moments.values import Unit, as_dates
 from fitline.show.numbers import equation
 
@@ -64,6 +66,16 @@ class Described(Pictured):
         """Write the model as JSON, for `fitline.load`. It holds no row of the data."""
         model_file.write(path, self._saved(), self._dataset.inputs)
 
+    def read_times(
+        self, texts: Sequence[str], *, of_y: bool = False, date_format: str | None = None
+    ) -> Array:
+        """Typed dates or durations, to predict at. A year of two digits takes the century of the data."""
+        from fitline.data.tables import parse_dates, parse_durations
+
+        if (self.y_unit if of_y else self.x_unit) != "day":
+            return parse_durations(texts)
+        return parse_dates(texts, date_format, near=self._fitted.near(of_y=of_y))
+
     def predict_table(
         self,
         data: Any,
@@ -78,8 +90,9 @@ class Described(Pictured):
         """A prediction beside each row of a table, as `fitline predict --from` makes it."""
         from fitline.api.predict_table import predict_table
 
-        asked = {"column": column, "inverse": inverse, "by": by, "weights": weights, "sigma": sigma}
-        return predict_table(self._predictor(), data, as_reading(reading), **asked)  # type: ignore[arg-type]
+        asked: Any = {"column": column, "inverse": inverse, "by": by, "weights": weights, "sigma": sigma}
+        near = self._fitted.near(of_y=inverse)
+        return predict_table(self._predictor(), data, as_reading(reading), near=near, **asked)
 
     @abstractmethod
     def _predictor(self) -> Model | ByGroup: ...

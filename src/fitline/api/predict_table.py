@@ -30,6 +30,7 @@ def predict_table(
     data: Any,
     reading: Reading,
     *,
+    near: float,
     column: Column | None,
     inverse: bool,
     by: Column | None,
@@ -55,6 +56,7 @@ def predict_table(
         unit=variables.y.unit if inverse else variables.x.unit,
         also=[spread] if isinstance(spread, str) else [],
         labels=labels,
+        near=near if (variables.y if inverse else variables.x).dated else None,
     )
     asks, gives = (variables.y.name, variables.x.name)[:: 1 if inverse else -1]
     if column is None and rows.name.strip().casefold() == gives.strip().casefold() != asks.strip().casefold():

@@ -83,7 +83,7 @@ def descend(
         )
         runs = result.runs if isinstance(result, fitline.Runs) else [result]
         has_line = any(run.outcome != "diverged" for run in runs)
-        values = as_values(at, "--at", unit=runs[0].x_unit, date_format=table.date_format) if at else None
+        values = as_values(at, "--at", runs[0], table.date_format) if at else None
         answers = result.predict(values) if at and has_line else None
         progress("Writing", None)
         if picture.format == "gif":

@@ -92,11 +92,7 @@ def fit(
         result: fitline.Fit | fitline.Groups = fitline.fit(
             table.x, table.y, data=files, progress=progress, **method, **table.reading()
         )
-        answers = (
-            result.predict(as_values(at, "--at", unit=result.x_unit, date_format=table.date_format))
-            if at
-            else None
-        )
+        answers = result.predict(as_values(at, "--at", result, table.date_format)) if at else None
         unchecked = result.why_unchecked(checks)
         progress("Writing", None)
         if picture.plot:

@@ -75,8 +75,7 @@ def predict(
     else:
         if by is not None or table != TableOptions(date_format=table.date_format):
             raise OptionError("--by, -x, -y and the reading options apply to a table. Give one with --from.")
-        unit = result.y_unit if inverse else result.x_unit
-        asked = as_values(values, "Each value", unit=unit, date_format=table.date_format)
+        asked = as_values(values, "Each value", result, table.date_format, of_y=inverse)
         new = {
             name: as_number(v, f"--{name}")
             for name, v in (("weights", weights), ("sigma", sigma))

@@ -1,10 +1,13 @@
 """Numbers, points and dates, as they are typed on a command line."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fitline.exceptions import OptionError
 from fitline.text import quoted
+
+if TYPE_CHECKING:
+    from fitline.api.one_line import Described
 
 
 def as_number(given: str, name: str) -> float:
@@ -39,9 +42,10 @@ def _number_or_date(given: str) -> float | str:
         return given.strip()
 
 
-def as_values(given: Sequence[str], name: str, *, unit: str | None, date_format: str | None) -> Any:
-    if unit != "day" and not (unit and any(":" in value for value in given)):
-        return [as_number(value, name) for value in given]
-    from fitline.data.tables import parse_dates, parse_durations
-
-    return parse_dates(given, date_format) if unit == "day" else parse_durations(given)
+def as_values(
+    given: Sequence[str], name: str, result: "Described", date_format: str | None, *, of_y: bool = False
+) -> Any:
+    unit = result.y_unit if of_y else result.x_unit
+    if unit == "day" or (unit and any(":" in value for value in given)):
+        return result.read_times(given, of_y=of_y, date_format=date_format)
+    return [as_number(value, name) for value in given]

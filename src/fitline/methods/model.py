@@ -38,6 +38,15 @@ class _Fitted:
     def parameters(self) -> int:
         return 2 if self.settings.through is None else 1
 
+    def near(self, *, of_y: bool) -> float:
+        """An x amid the data, or a y."""
+        x = np.nan_to_num(self.x_range[0]) / 2 + np.nan_to_num(self.x_range[1]) / 2
+        with np.errstate(all="ignore"):
+            values = (
+                self.estimate.anchor_y + self.estimate.slope * (x - self.estimate.anchor_x) if of_y else x
+            )
+        return float(np.ravel(values)[np.argmax(self.rows)])
+
     @property
     def intercept_se(self) -> Floats:
         """Undefined where the intercept was fixed, not estimated."""

@@ -44,7 +44,7 @@ def read_rows(
     also: Sequence[Column] = (),
     labels: Sequence[Column] = (),
     near: float | None = None,
-) -> Rows:
+) -> WholeTable:
     """Read `column`, or else the one named `likely`, or else the only usable one.
 
     `unit` is "day" for dates, and "second" for durations, which may also be numbers of seconds.

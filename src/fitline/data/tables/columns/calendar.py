@@ -7,8 +7,6 @@ from datetime import date
 
 import numpy as np
 
-from fitline.core.errors import DataError
-from fitline.core.text import counted, quoted
 from fitline.data.request import Reading
 from fitline.data.tables.columns import days, formats
 from fitline.data.tables.columns.cells import format_of

@@ -7,7 +7,6 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from fitline.core.source import Array
 from fitline.data.tables.columns import clocks, days, formats, time_of_day
 from fitline.data.tables.columns.cells import Reader, Values, format_of, present, wrong_kind
 from fitline.data.tables.columns.cycles import Cycle, Steps

@@ -6,8 +6,6 @@ from collections.abc import Collection, Iterator
 import numpy as np
 import polars as pl
 
-from fitline.core.errors import DataError
-from fitline.core.source import Array
 from fitline.data.request import Reading
 from fitline.data.tables.columns import clocks, days
 from fitline.data.tables.columns.cells import Reader, Values, is_text, present
@@ -15,6 +13,8 @@ from fitline.data.tables.columns.evidence import Cell, Evidence
 from fitline.data.tables.columns.faults import missing_option
 from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.table import Batch, Table
+from fitline.exceptions import DataError
+from fitline.moments.source import Array
 
 _LENGTH = re.compile(r"(?i)elapsed|duration|length|(?<![a-z])(?:lap|pace|split|total|run)(?![a-z])|runtime")
 # Digits that are a time of day only under such a name.
