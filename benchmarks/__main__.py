@@ -1,4 +1,4 @@
-"""Measure fitline beside its peers: python -m benchmarks [arrays|digits|files|cluster]..."""
+"""Measure fitline beside its peers: python -m benchmarks [arrays|digits|coverage|files|cluster]..."""
 
 import os
 import platform
@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from fitline.moments.kernel import kernel_name
 
-PARTS = ["arrays", "digits", "files", "cluster"]
+PARTS = ["arrays", "digits", "coverage", "files", "cluster"]
 PACKAGES = ["numpy", "scipy", "polars", "duckdb", "pandas", "scikit-learn", "statsmodels", "dask"]
 
 if __name__ == "__main__":

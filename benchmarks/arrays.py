@@ -2,11 +2,13 @@
 
 import time
 import tracemalloc
+from functools import partial
 from unittest import mock
 
 import duckdb
 import numpy as np
 import polars as pl
+from scipy import signal
 from scipy.stats import linregress
 from sklearn.linear_model import LinearRegression
 
@@ -24,6 +26,7 @@ def run():
     print(HEADING)
     clean(x, y)
     copied = awkward(x, y, random)
+    unsound(x, random)
     descent(x[:10_000_000], y[:10_000_000])
     small(x[:100], y[:100])
     for count in (1000, 100_000):
@@ -81,6 +84,20 @@ def awkward(x, y, random):
     return peak
 
 
+def unsound(x, random):
+    rows, noise = np.arange(len(x), dtype=float), random.normal(size=len(x))
+    kinds = {
+        "unequal spread": (x, x * noise),
+        "errors that follow one another": (rows, signal.lfilter([1], [1, -0.6], noise)),
+        "replicates that share an error": (rows // 4, np.repeat(noise[: len(x) // 4], 4) + noise),
+    }
+    for kind, columns in kinds.items():
+        times = race(
+            {errors: partial(fitline.fit, *columns, errors=errors) for errors in ("auto", "classical")}, 9, 3
+        )
+        row(f"20M rows with {kind}", times["auto"], "classical errors", times["classical"], at_most=3)
+
+
 def descent(x, y):
     start = time.perf_counter()
     theta0 = theta1 = 0.0
@@ -118,8 +135,16 @@ def groups(x, y, keys, count):
         "polars `group_by`": lambda: frame.group_by("k").agg(s=POLARS_SLOPE).sort("k")["s"][0],
         "DuckDB": lambda: db.sql("select regr_slope(y, x) from rows group by k order by k").fetchall()[0][0],
     }
+    rivals["default"] = lambda: fitline.fit(x, y, by=keys).to_frame()["slope"][0]
     agree({name: work() for name, work in rivals.items()})
-    times = race(rivals, rounds=9 if count == 1000 else 3)
-    for peer in list(rivals)[1:]:
+    times = race(rivals, rounds=9 if count == 1000 else 5)
+    for peer in list(rivals)[1:3]:
         faster = 2 if "polars" in peer else 1
-        row(f"10M rows in {count:,} groups", times["fitline"], peer, times[peer], faster=faster)
+        row(
+            f"10M rows in {count:,} groups, classical errors",
+            times["fitline"],
+            peer,
+            times[peer],
+            faster=faster,
+        )
+    row("The same, default errors", times["default"], "classical errors", times["fitline"], at_most=3)

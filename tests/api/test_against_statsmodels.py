@@ -1,5 +1,7 @@
 """Each statistic beside statsmodels, on the real data sets that it ships."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
@@ -9,6 +11,7 @@ from support import close
 
 import fitline
 
+fit = partial(fitline.fit, errors="classical")
 SETS = {
     "engel": ("income", "foodexp"),
     "stackloss": ("AIRFLOW", "STACKLOSS"),
@@ -41,7 +44,7 @@ def test_least_squares(xy, rule):
     at = np.array([x.min(), x.mean(), 1.5 * x.max()])
     w, new = ({None: v**0, "1/x": 1 / v, "1/x^2": v**-2, "column": 2 + np.sin(v)}[rule] for v in (x, at))
     peer = sm.WLS(y, sm.add_constant(x), w).fit()
-    found = fitline.fit(x, y, weights=w if rule == "column" else rule, level=0.9)
+    found = fit(x, y, weights=w if rule == "column" else rule, level=0.9)
     assert_inference(found, peer)
     assert [found.residual_sd**2, found.r_squared] == close([peer.scale, peer.rsquared], 9)
     assert found.cost == close(peer.ssr / 2 / w.sum(), 9)
@@ -56,7 +59,7 @@ def test_known_errors(xy):
     x, y = xy
     sigma = y.std() * (1 + np.sin(x) / 2)
     peer = sm.WLS(y, sm.add_constant(x), sigma**-2).fit(cov_type="fixed scale")
-    found = fitline.fit(x, y, sigma=sigma)
+    found = fit(x, y, sigma=sigma)
     assert_inference(found, peer)
     assert [found.chi_squared, found.chi_squared_p] == close(
         [peer.ssr, stats.chi2.sf(peer.ssr, len(x) - 2)], 9
@@ -68,7 +71,7 @@ def test_known_errors(xy):
 def test_sigma_stays_in_the_units_of_y_under_a_logarithm(xy):
     x, y = xy
     peer = sm.WLS(np.log(y), sm.add_constant(x - x[0]), (y / 0.1) ** 2).fit(cov_type="fixed scale")
-    found = fitline.fit(x - x[0], y, sigma=np.full(len(x), 0.1), log="y")
+    found = fit(x - x[0], y, sigma=np.full(len(x), 0.1), log="y")
     assert_coefficients(found, peer)
     at = found.predict(0, sigma=0.2)
     reach = stats.norm.ppf(0.975) * np.hypot(0.2 / at.y, peer.bse[0])
@@ -79,7 +82,7 @@ def test_sigma_stays_in_the_units_of_y_under_a_logarithm(xy):
 def test_through_a_point(xy, errors):
     x, y = xy
     peer = sm.OLS(y - 2, x - 1).fit(cov_type="HC3" if errors == "hc3" else "nonrobust")
-    found = fitline.fit(x, y, through=(1, 2), errors=errors)
+    found = fit(x, y, through=(1, 2), errors=errors)
     assert [found.slope, found.slope_se, found.r_squared] == close(
         [*peer.params, *peer.bse, peer.rsquared], 9
     )
@@ -88,7 +91,7 @@ def test_through_a_point(xy, errors):
 def test_logarithms(xy):
     x, y = xy
     peer = sm.OLS(np.log(y), sm.add_constant(np.log(x))).fit()
-    found = fitline.fit(x, y, log="both")
+    found = fit(x, y, log="both")
     assert_inference(found, peer)
     expected = np.exp(peer.get_prediction().conf_int(obs=True))
     assert found.predict(x).prediction_interval == close(expected, 9)
@@ -98,10 +101,9 @@ def test_logarithms(xy):
 def test_hc3(xy, weighted):
     x, y = xy
     peer = sm.WLS(y, sm.add_constant(x), 1 / x if weighted else 1).fit(cov_type="HC3", use_t=True)
-    found = fitline.fit(x, y, errors="hc3", weights="1/x" if weighted else None)
+    found = fit(x, y, errors="hc3", weights="1/x" if weighted else None)
     assert_inference(found, peer)
     assert found.predict(x).mean_ci == close(peer.get_prediction(sm.add_constant(x), weights=1).conf_int(), 9)
-    assert "not prediction intervals" in found.report()
 
 
 def test_ar1_widens_by_the_effective_sample_size():
@@ -112,7 +114,7 @@ def test_ar1_widens_by_the_effective_sample_size():
     rho = seen + (2 + 5 * seen) / m
     df = m * (1 - rho) / (1 + rho) - 2
     shuffled = np.random.default_rng(0).permutation(m)
-    found = fitline.fit(x[shuffled], y[shuffled], errors="ar1")
+    found = fit(x[shuffled], y[shuffled], errors="ar1")
     assert [found.rho, found.df, found.slope_se] == close([rho, df, peer.bse[1] * np.sqrt((m - 2) / df)], 9)
     assert found.slope_ci == close(stats.t.interval(0.95, df, found.slope, found.slope_se), 9)
 
@@ -123,7 +125,7 @@ def test_huber(xy, weighted):
     root_w = x**-0.5 if weighted else np.ones_like(x)
     model = sm.RLM(y * root_w, sm.add_constant(x) * root_w[:, None], M=sm.robust.norms.HuberT(1.345))
     peer = model.fit(maxiter=5000, tol=1e-13, conv="coefs")
-    found = fitline.fit(x, y, cost="huber", weights="1/x" if weighted else None)
+    found = fit(x, y, cost="huber", weights="1/x" if weighted else None)
     assert_coefficients(found, peer, digits=7)
     assert found.residual_sd == close(peer.scale, 7)
     expected = {row + 1: weight for row, weight in enumerate(peer.weights) if weight < 1}
@@ -147,7 +149,7 @@ def test_residuals(xy, weighted):
         "cooks_distance": influence.cooks_distance[0],
         "x_from_y": (y - peer.params[0]) / peer.params[1],
     }
-    found = fitline.fit(x, y, weights="1/x" if weighted else None).residuals()
+    found = fit(x, y, weights="1/x" if weighted else None).residuals()
     assert found.columns == list(expected)
     for name, column in expected.items():
         assert found[name].to_numpy() == close(column, 9), name
@@ -162,15 +164,13 @@ def test_an_inversion_ends_where_the_prediction_interval_meets_y(replicates):
         return peer.get_prediction([[1, x]], weights=replicates).conf_int(obs=True)[0, side] - 900
 
     expected = [optimize.brentq(miss, 0, 5000, (side,), xtol=1e-10) for side in (1, 0)]
-    assert fitline.fit(data.income, data.foodexp).invert(900, replicates=replicates).x_ci == close(
-        expected, 9
-    )
+    assert fit(data.income, data.foodexp).invert(900, replicates=replicates).x_ci == close(expected, 9)
 
 
 def test_groups():
     data = sm.datasets.grunfeld.load_pandas().data
     data = data[data.firm.isin(["IBM", "Chrysler", "Westinghouse", "Goodyear"])]
-    found = fitline.fit("value", "invest", data=data, by="firm")
+    found = fit("value", "invest", data=data, by="firm")
     for firm, rows in data.groupby("firm"):
         assert_inference(
             found[firm], sm.OLS(rows.invest.to_numpy(), sm.add_constant(rows.value.to_numpy())).fit()
@@ -178,6 +178,6 @@ def test_groups():
     apart, together = (sm.formula.ols(f"invest ~ value {sign} firm", data).fit() for sign in "*+")
     assert found.equal_slopes_p == close(apart.compare_f_test(together)[1], 9)
 
-    robust = fitline.fit("value", "invest", data=data, by="firm", errors="hc3")
+    robust = fit("value", "invest", data=data, by="firm", errors="hc3")
     slopes, errors, counts = np.array([(each.slope, each.slope_se, each.df + 1) for each in robust]).T
     assert robust.equal_slopes_p == close(anova_generic(slopes, errors**2 * counts, counts).pvalue, 9)

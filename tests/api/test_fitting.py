@@ -217,7 +217,7 @@ def test_options_combine_and_survive_saving(weighting, method, tmp_path):
             assert len(found.residuals()) == found.rows
             found.save(tmp_path / "model.json")
             loaded = fitline.load(tmp_path / "model.json")
-            assert loaded.to_dict() == found.to_dict(checks=False)
+            assert loaded.to_dict() == found.to_dict()
             assert loaded.predict([2, 20]).to_dict() == found.predict([2, 20]).to_dict()
             assert loaded.invert([8, 12]).to_dict() == found.invert([8, 12]).to_dict()
 

@@ -57,7 +57,7 @@ def test_arrays_frames_and_series():
 
 def test_what_needs_the_rows_is_refused():
     x = da.arange(10)
-    for use in (lambda: fitline.fit(x, x, errors="hc3"), lambda: fitline.fit(x, x).checks):
+    for use in (lambda: fitline.fit(x, x, cost="huber"), fitline.fit(x, x).residuals):
         with pytest.raises(fitline.OptionError, match="only their sums come back"):
             use()
 
@@ -67,6 +67,7 @@ def test_a_bad_row_names_its_partition():
         fitline.fit(da.arange(4, chunks=2), da.from_array(np.array([1, 2, np.inf, 4])))
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler(command, table):
     with socket.socket() as closed:  # bound but not listening, so that nothing else can answer there
         closed.bind(("127.0.0.1", 0))

@@ -4,6 +4,8 @@ import pytest
 from explorer.datasets import centred
 from playwright.sync_api import expect
 
+pytestmark = pytest.mark.slow
+
 
 def step(tab):
     return int(tab.input_value("#step"))

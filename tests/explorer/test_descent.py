@@ -10,6 +10,8 @@ from explorer.datasets import centred
 from fitline.learn.bowl import Bowl
 from fitline.learn.descent import learn
 
+pytestmark = pytest.mark.slow
+
 PAGE_STEPS = 10_000
 
 

@@ -5,6 +5,8 @@ from itertools import combinations, product
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 LOOK = """() => ({
     text: [document.body.innerText, ...[...document.querySelectorAll("input")].map((i) => i.value)].join(" "),
     canvases: [...document.querySelectorAll("canvas")].map((canvas) => (

@@ -29,6 +29,7 @@ def test_a_scale_that_falls_slowly_ends_on_the_line_through_most_rows():
     assert "Over half the rows" in found.report()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("through", [None, (0, 0)])
 def test_it_always_settles_where_its_two_conditions_hold(through):
     g = np.random.default_rng(0)

@@ -19,7 +19,7 @@ class Ends(Method):
 
     def solve(self, task):
         def chord(rows):
-            x, y, _, _ = rows.all()
+            x, y, *_ = rows.all()
             first, last = x.argmin(), x.argmax()
             slope = (y[last] - y[first]) / (x[last] - x[first])
             line = Line(y[first] - slope * x[first], slope, (x[first], y[first]))

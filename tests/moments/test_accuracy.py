@@ -1,6 +1,7 @@
 """The accuracy that docs/methods.md promises, against exact arithmetic, on both kernels."""
 
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ import fitline
 
 pytestmark = pytest.mark.usefixtures("kernel")
 
+fit = partial(fitline.fit, errors="classical")
 XS = {
     "ordinary": lambda g, m: g.normal(3, 2, m),
     "seconds": lambda g, m: 1.7e9 + g.uniform(0, 100, m),
@@ -56,10 +58,10 @@ def test_whole_and_split_anywhere(kind):
     for seed in range(15):
         g, x, y, w = made(kind, seed)
         exact = exact_fit(x, y, w)
-        assert_as_promised(fitline.fit(x, y, weights=w), exact)
+        assert_as_promised(fit(x, y, weights=w), exact)
         parts = np.split(np.arange(len(x)), np.sort(g.integers(0, len(x), g.integers(1, 9))))
         moments = sum(fitline.Moments.of(x[p], y[p], weights=w if w is None else w[p]) for p in parts)
-        assert_as_promised(fitline.fit(moments), exact)
+        assert_as_promised(fit(moments), exact)
 
 
 @pytest.mark.parametrize("kind", XS)
@@ -68,9 +70,9 @@ def test_with_missing_values_and_in_groups(kind):
         g, x, y, w = made(kind, seed)
         y[g.random(len(y)) < 0.05] = np.nan
         group = g.integers(0, 3, len(y))
-        lines = fitline.fit(x, y, weights=w, by=group)
+        lines = fit(x, y, weights=w, by=group)
         for found, rows in [
-            (fitline.fit(x, y, weights=w), True),
+            (fit(x, y, weights=w), True),
             *((lines[k], group == k) for k in range(3)),
         ]:
             used = rows & ~np.isnan(y)
@@ -83,13 +85,13 @@ def test_rows_enough_for_several_threads(grouped):
     g = np.random.default_rng(1)
     x = 1.7e9 + np.arange(600_000) / 8
     y = 0.25 * (x - 1.7e9) + g.normal(0, 1e-2, len(x))
-    found = fitline.fit(x, y, by=np.zeros(len(x), int))[0] if grouped else fitline.fit(x, y)
+    found = fit(x, y, by=np.zeros(len(x), int))[0] if grouped else fit(x, y)
     assert_as_promised(found, exact_fit(x, y))
 
 
 def test_a_line_that_floats_hold_exactly_has_no_scatter():
     x = np.arange(10_000.0) + 1e9
-    found = fitline.fit(x, 3 * x - 7)
+    found = fit(x, 3 * x - 7)
     assert (found.slope, found.intercept, found.residual_sd, found.r_squared) == (3, -7, 0, 1)
 
 
@@ -99,19 +101,19 @@ def test_an_infinity_is_found_in_any_loop(rows, column):
     given = {name: np.arange(1.0, rows + 1) for name in ("x", "y", "weights")}
     given[column][-2] = np.inf
     with pytest.raises(fitline.DataError, match=f"row {rows - 1}: .*infinite"):
-        fitline.fit(**given)
+        fit(**given)
 
 
 def test_times_stored_in_different_ticks_add_exactly():
     days = np.datetime64("2024-01-01") + np.array([0, 1, 3], "m8[D]")
     finer = np.datetime64("2024-01-05", "ns") + np.array([0, 12], "m8[h]")
-    found = fitline.fit(fitline.Moments.of(days, [10, 12, 16]) + fitline.Moments.of(finer, [18, 19]))
+    found = fit(fitline.Moments.of(days, [10, 12, 16]) + fitline.Moments.of(finer, [18, 19]))
     assert (found.slope, found.residual_sd) == (2, 0)
 
 
 def test_every_row_of_a_table_of_all_kinds():
     parts = [made(kind, 1)[1:3] for kind in XS if kind not in ("nanoseconds", "wide integers")]
     x, y = (np.concatenate(column, dtype=float) for column in zip(*parts, strict=True))
-    found = fitline.fit(x, y, by=np.arange(len(x)) // 17, errors="classical")
+    found = fit(x, y, by=np.arange(len(x)) // 17)
     for each, part in zip(found, parts, strict=True):
         assert_as_promised(each, exact_fit(*part))

@@ -8,8 +8,8 @@ import fitline
 from fitline.stats.median import streamed_median
 
 
-def kinds(x, y, **options):
-    return [check.kind for check in fitline.fit(x, y, **options).checks]
+def kinds(x, y, errors="classical", **options):
+    return [check.kind for check in fitline.fit(x, y, errors=errors, **options).checks]
 
 
 @pytest.fixture
@@ -30,13 +30,13 @@ def test_unequal_spread_and_its_remedies(g):
     y = X + X * g.normal(size=120)
     assert kinds(X, y) == ["unequal_spread"]
     assert kinds(X, y, weights="1/x^2") == []
-    assert "not prediction intervals" in fitline.fit(X, y, errors="hc3").checks[0].message
+    assert kinds(X, y, errors="hc3") == kinds(X, y, errors="auto") == []
 
 
 def test_serial_correlation_and_its_remedy(g):
     y = X + signal.lfilter([1], [1, -0.6], g.normal(size=120))
     assert kinds(X, y) == kinds(X[::-1], y[::-1]) == ["serial_correlation"]
-    assert kinds(X, y, errors="ar1") == []
+    assert kinds(X, y, errors="ar1") == kinds(X, y, errors="auto") == []
 
 
 @pytest.mark.parametrize("count", [1, 2, 3])
@@ -55,12 +55,57 @@ def test_an_exact_line_raises_nothing(x):
     assert kinds(x, 0.1 * x + 0.3 * x[0]) == []
 
 
-def test_a_report_leaves_the_checks_of_over_a_million_rows_until_asked():
+def test_over_a_million_rows_are_checked_too(g):
     x = np.arange(1_000_001.0)
-    found = fitline.fit(x, x**2)
-    assert "--checks" in found.report()
-    assert "curvature" in [check.kind for check in found.checks]
-    assert "bend upwards" in found.report()
+    assert "bend upwards" in fitline.fit(x, x**2).report()
+    y = x + g.normal(size=len(x))
+    assert kinds(x, y) == []
+    y[[123_456, 654_321]] = 9e5
+    (check,) = fitline.fit(x, y).checks
+    assert (check.kind, check.lines) == ("outliers", (123_457, 654_322))
+
+
+@pytest.mark.parametrize(("value", "kind"), [(65535, "outliers"), (1e30, "influence")])
+def test_gross_outliers_amid_the_rows_are_named_and_marked(g, value, kind):
+    x = np.arange(40.0)
+    y = 2 * x + g.normal(size=40)
+    others = np.setdiff1d(np.arange(40), [17, 19, 20, 22])
+    y[[17, 19, 20, 22]] = value
+    found = fitline.fit(x, y)
+    (check,) = found.checks
+    assert (check.kind, check.lines) == (kind, (18, 20, 21, 23))
+    assert f"about {np.polyfit(x[others], y[others], 1)[0]:.4g}." in check.message
+    (rings,) = (line for line in found.plot("line").axes[0].lines if line.get_gid() == "named")
+    assert rings.get_xydata().tolist() == [[at, value] for at in (17, 19, 20, 22)]
+    assert kinds(x, y, cost="huber") == []
+
+
+def test_influence_on_the_ames_houses(shared):
+    (check,) = fitline.fit(shared / "ames_edwards.csv").checks
+    assert (check.kind, check.lines) == ("influence", (95, 139, 140))
+    assert "about 78.27" in check.message
+    assert "influence" not in [check.kind for check in fitline.fit(shared / "ames_size_price.csv").checks]
+
+
+@pytest.mark.parametrize("rho", [0.6, 0.8])
+def test_errors_that_follow_one_another_are_seldom_taken_for_a_curve(g, rho):
+    x, by = np.tile(np.arange(100.0), 500), np.repeat(np.arange(500), 100)
+    found = fitline.fit(x, x + signal.lfilter([1], [1, -rho], g.normal(size=len(x))), by=by)
+    assert found.to_frame()["checks"].str.contains("curvature").mean() < 0.03
+
+
+@pytest.mark.parametrize("curve", [np.exp, np.log, np.square])
+def test_a_smooth_curve_is_not_taken_for_errors_that_follow_one_another(curve):
+    assert "curvature" in kinds(X / 2, curve(X / 2), errors="auto")
+
+
+def test_each_group_has_the_checks_of_its_own_rows(g):
+    ys = np.array([X, X**2, np.where(np.arange(120) == 60, 900, X), X + X * g.normal(size=120)]) + g.normal(
+        size=(4, 120)
+    )
+    found = fitline.fit(np.repeat(X, 4), ys.T.ravel(), by=np.tile(range(4), 120), errors="classical")
+    expected = [[], ["curvature"], ["outliers"], ["unequal_spread"]]
+    assert [[check.kind for check in each.checks] for each in found] == [kinds(X, y) for y in ys] == expected
 
 
 @pytest.mark.parametrize("rows", [6, 12, 30, 100, 500])
@@ -104,8 +149,9 @@ def test_ar1_intervals_cover_where_ordinary_ones_do_not(g):
 def test_a_slope_beyond_any_float_is_null_or_refused():
     x, y = np.array([1, 2, 3, 4]) * 1e-200, np.array([1, 3, 2, 5]) * 1e200
     assert fitline.fit(x, y).to_dict()["slope"] is None
+    assert fitline.fit(x, y, errors="hc3").slope_se is None
     with pytest.raises(fitline.NoLineError, match="too large for a float"):
-        fitline.fit(x, y, errors="hc3")
+        fitline.fit(x, y, cost="huber")
 
 
 @pytest.mark.parametrize("count", [1000, 1001])

@@ -12,7 +12,7 @@ from fitline.data.arrays import ArraySource
 from fitline.data.files import paths_in, summarise_tables
 from fitline.data.output import located
 from fitline.data.request import Columns, Progress, Reading
-from fitline.data.rows import DataRows, refuse_without_rows
+from fitline.data.rows import ON_A_CLUSTER, DataRows, refuse_without_rows, stamps_of
 from fitline.data.summary import Summary, summarise
 from fitline.exceptions import DataError, NoLineError, OptionError
 from fitline.moments.best_lines import why_no_line
@@ -21,6 +21,7 @@ from fitline.stats.variables import RULE_POWERS, Axis, Variables, Weighting
 from fitline.text import counted, quoted
 
 Log = Literal["x", "y", "both"]
+_AS_IT_COMES = Reading()
 
 
 class ReadingOptions(TypedDict, total=False):
@@ -101,8 +102,12 @@ def gather(
     by: Any = None,
     log: Log | None = None,
     rows_for: str | None = None,
+    here: bool = True,
 ) -> Dataset:
-    """Read the data once. `rows_for` names what will need the rows again, to refuse it before the work."""
+    """Read the data once. `rows_for` names what will need the rows again, to refuse it before the work.
+
+    `here` says that a pass over them on a cluster would not do.
+    """
     reading, scheduler = as_reading(options), options.get("scheduler")
     weighting, weight = _weighting(weights, sigma)
     one_of(log, "log", ["x", "y", "both", None])
@@ -114,7 +119,7 @@ def gather(
     given, paths = (x, y, weight, by), paths_in(data)
     if scheduler is not None and paths is None:
         raise OptionError("scheduler sends files to a cluster, so data must be their paths.")
-    if data is None and reading != Reading():
+    if data is None and options and reading != _AS_IT_COMES:
         raise OptionError("Reading options such as where and missing apply to a table. Pass it as data=.")
 
     if isinstance(x, Moments):
@@ -126,28 +131,32 @@ def gather(
         refuse_without_rows(rows_for, why)
         return Dataset(x._summary, DataRows(x._summary, why_none=why), x._inputs)
     if scheduler is not None or any(map(cluster.is_dask, (data, *given))):
-        why = "with Dask only their sums come back"
-        refuse_without_rows(rows_for, why)
+        refuse_without_rows(rows_for if here else None, ON_A_CLUSTER)
         if data is None:
             parts = cluster.of_columns(given)
         elif scheduler is None or paths is None:
             parts = cluster.of_frame(data, _columns(given), reading)
         else:
             parts = cluster.of_files(scheduler, paths, _columns(given), reading)
-        summary = parts.summarised(variables)[1].in_order()
-        return Dataset(summary, DataRows(summary, why_none=why), located(paths or ()))
+        parts, summary = parts.summarised(variables)
+        summary = summary.in_order()
+        rows = DataRows(summary, paths=paths or (), cluster=parts, row_word="line" if paths else "row")
+        return Dataset(summary, rows, located(paths or ()))
     if data is None:
         return _from_arrays(given, variables)
 
     columns, progress = _columns(given), options.get("progress")
+    stamps = stamps_of(paths or ())
     sources, summary = summarise_tables(paths or [data], columns, reading, variables, progress)
     if progress:
         progress("Working", None)
     summary = summary.in_order()
-    return Dataset(summary, DataRows(summary, sources, paths or ()), located(paths or ()))
+    return Dataset(summary, DataRows(summary, sources, paths or (), stamps=stamps), located(paths or ()))
 
 
 def as_reading(options: ReadingOptions) -> Reading:
+    if not options:
+        return _AS_IT_COMES
     if unknown := options.keys() - ReadingOptions.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}

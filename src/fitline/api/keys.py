@@ -32,7 +32,7 @@ class Attribute(Generic[T]):
 
 
 def figure_of(fitted: Model | Models, key: str) -> Any:
-    return getattr(fitted.estimate if key in Estimate._fields and not hasattr(fitted, key) else fitted, key)
+    return getattr(fitted.estimate if key in Estimate._fields else fitted, key)
 
 
 def plain(value: Any) -> Any:
@@ -74,11 +74,9 @@ def series_of(name: str, values: Array) -> list["pl.Series"]:
         ]
     if is_dated(values) and np.datetime_data(values.dtype)[0] in ("h", "m", "s"):
         values = values.astype("M8[ms]")
-    cells = (
-        [float(c) if isinstance(c, Fraction) else c for c in plain(values)]
-        if values.dtype == object
-        else values
-    )
+    cells: Any = values.tolist() if values.dtype == object else values
+    if values.dtype == object and not set(map(type, cells)) <= {str, int, type(None)}:
+        cells = [plain(float(cell) if isinstance(cell, Fraction) else cell) for cell in cells]
     return [pl.Series(name, cells, strict=False)]
 
 

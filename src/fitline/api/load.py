@@ -17,18 +17,20 @@ from fitline.moments.table import MomentTable
 
 
 def load(path: FilePath, *, level: float | None = None) -> Fit | Groups | Run:
-    """Open a saved model. It predicts exactly what the original did, but has no rows to check or draw.
+    """Open a saved model. It predicts exactly what the original did, and keeps its checks, but has no rows.
 
     `level` gives a fit's intervals another level than it was saved with.
     """
-    kind, models, details = model_file.read(path)
+    kind, models, details, findings, row_word = model_file.read(path)
     if level is not None:
         if kind == "run":
             raise OptionError("A line learned by descent has no intervals, so no level. Use fit for those.")
         models = replace(models, settings=models.settings._replace(level=confidence_level(level)))
     summary = Summary(models.variables, MomentTable.empty(0))
-    dataset = Dataset(summary, DataRows(summary, why_none="a saved model does not hold them"))
+    dataset = Dataset(
+        summary, DataRows(summary, why_none="a saved model does not hold them", row_word=row_word)
+    )
     if kind == "run":
         return Run(replace(models[0], by_descent=True), dataset, details)
-    table = FittedTable(models, dataset, None)
+    table = FittedTable(models, dataset, None, None if findings is None else dict(enumerate(findings)))
     return Groups(table, details) if kind == "groups" else Fit(table)

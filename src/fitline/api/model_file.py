@@ -13,16 +13,19 @@ from typing import Any, Literal, NamedTuple
 from fitline import methods
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
 from fitline.exceptions import ModelFileError
+from fitline.methods.allowances import allows_of
 from fitline.methods.method import Method, Settings
 from fitline.methods.model import Model, Models
 from fitline.moments.source import Label
+from fitline.stats.checks import Finding
 from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Axis, Variables
 from fitline.text import printable, quoted
 
 FORMAT, VERSION = "fitline-model", 2
 _ESTIMATE = (
-    "intercept slope anchor_x anchor_y centre centre_se slope_se correlation df residual_sd r_squared cost"
+    "intercept slope anchor_x anchor_y centre centre_se slope_se correlation df residual_sd r_squared cost "
+    "classical_slope_se rho scatter_df shared spread spread_slope spread_bend spread_floor"
 )
 
 
@@ -30,6 +33,8 @@ class Contents(NamedTuple):
     kind: Literal["fit", "groups", "run"]
     models: Models
     details: Mapping[str, Any]  # whatever else this kind reports, as JSON can hold it
+    findings: list[list[Finding]] | None = None  # of each line's checks, if those were run
+    row_word: str = "row"
 
 
 def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> None:
@@ -52,8 +57,13 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
             "through": models.settings.through,
             "errors": models.settings.errors,
             "level": models.settings.level,
+            "sampled": models.settings.sampled,
         },
         "lines": [_encoded(label, models[line]) for line, label in enumerate(models.labels or [None])],
+        "checks": None
+        if contents.findings is None
+        else [[_encoded_finding(f) for f in each] for each in contents.findings],
+        "row_word": contents.row_word,
         "details": contents.details,
     }
     document = json.loads(json.dumps(document, allow_nan=False))
@@ -97,10 +107,13 @@ def read(path: FilePath) -> Contents:
                 f"{name} was fitted by {quoted(how['name'])}, which this fitline lacks. Upgrade it."
             )
         variables = Variables(Axis(**saved["x"]), Axis(**saved["y"]), saved["weighting"], saved["group_name"])
-        settings = Settings(_pair(how["through"]), how["errors"], how["level"])
+        settings = Settings(_pair(how["through"]), how["errors"], how["level"], how["sampled"])
         models = [_decoded(line, variables, settings, methods.method_of(offer)) for line in document["lines"]]
         labels = [line["group"] for line in document["lines"]] if document["kind"] == "groups" else None
-        return Contents(document["kind"], Models.of(models, labels), document["details"])
+        findings = document["checks"] and [list(map(_decoded_finding, each)) for each in document["checks"]]
+        return Contents(
+            document["kind"], Models.of(models, labels), document["details"], findings, document["row_word"]
+        )
     except ModelFileError:
         raise
     except (LookupError, TypeError, ValueError):
@@ -126,17 +139,21 @@ def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
     variables = old | {"x": x, "y": {"name": old["y_name"], "unit": None, "log": old["log_y"]}}
     for line in document["lines"]:
         line["anchor_x"], line["anchor_y"] = line["anchor"] or (0, line["intercept"])
-        line["extras"] = {"rho": line["rho"]} if how["errors"] == "ar1" else {}
+        line |= dict.fromkeys(["scatter_df", "spread", "spread_slope", "spread_bend", "spread_floor"])
+        ordinary = line["slope_se"] if how["errors"] == "classical" else None
+        line |= {"errors": how["errors"], "classical_slope_se": ordinary, "shared": 0, "extras": {}}
         if how["cost"] == "huber":
             listed = [{"line": place, "weight": weight} for place, weight in line["discounted"]]
             line["extras"] = {"discounted_rows": line["discounted_rows"], "discounted": listed}
-    return document | {"variables": variables, "method": how | {"name": how["cost"]}}
+    method = how | {"name": how["cost"], "sampled": None}
+    return document | {"variables": variables, "method": method, "checks": None, "row_word": "row"}
 
 
 def _encoded(label: Label | None, model: Model) -> dict[str, Any]:
     return {
         "group": label,
         **{name: _written(getattr(model.estimate, name)) for name in _ESTIMATE.split()},
+        "errors": model.errors,
         "x_range": list(map(_written, model.x_range)),
         "rows": model.rows,
         "skipped": model.skipped,
@@ -146,7 +163,9 @@ def _encoded(label: Label | None, model: Model) -> dict[str, Any]:
 
 
 def _decoded(saved: Mapping[str, Any], variables: Variables, settings: Settings, method: Method) -> Model:
-    estimate = Estimate(**{name: _number(saved[name]) for name in _ESTIMATE.split()})
+    estimate = Estimate(
+        **{name: _number(saved[name]) for name in _ESTIMATE.split()}, allows=allows_of(saved["errors"])
+    )
     x_min, x_max = map(_number, saved["x_range"])
     extras = {
         name: _number(value) if isinstance(method.extras[name], float) else value
@@ -154,6 +173,23 @@ def _decoded(saved: Mapping[str, Any], variables: Variables, settings: Settings,
     }
     counts = (x_min, x_max), saved["rows"], saved["skipped"]
     return Model(variables, settings, method, estimate, *counts, extras, saved["problem"])
+
+
+def _encoded_finding(finding: Finding) -> dict[str, Any]:
+    """Without the values of the rows that it names."""
+    figures = {"size": _written(finding.size), "p": _written(finding.p)}
+    return {
+        "kind": finding.kind,
+        **figures,
+        "lines": finding.places,
+        "count": finding.rows,
+        "far_out": finding.far_out,
+    }
+
+
+def _decoded_finding(saved: Mapping[str, Any]) -> Finding:
+    figures = _number(saved["size"]), _number(saved["p"])
+    return Finding(saved["kind"], *figures, tuple(saved["lines"]), saved["count"], saved["far_out"])
 
 
 def _written(value: float) -> float | str | None:

@@ -19,6 +19,7 @@ from fitline.moments.source import Array, Label
 from fitline.moments.values import as_dates, as_inputs, is_dated, offsets
 from fitline.show.prediction_report import MOST_SHOWN, prediction_report
 from fitline.stats.variables import Axis, Variables
+from fitline.text import printable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -33,6 +34,7 @@ class Answers(Result):
     shape: tuple[int, ...]  # of the question: () if it was one value
     own: "pl.DataFrame | None" = None  # the columns of the file that the questions came from
     notes: Sequence[str] = ()
+    doubts: Sequence[tuple[str, Callable[[], list[str]]]] = ()  # of several lines, each after its name
 
     @property
     def x(self) -> Any:
@@ -53,16 +55,24 @@ class Answers(Result):
 
     @property
     def predictions(self) -> list[SimpleNamespace]:
-        return [SimpleNamespace(**row) for row in self.to_dict()["predictions"]]
+        return [SimpleNamespace(**row) for row in self._records()]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What the checks of the fit said, for that bears on its predictions too."""
+        return [name + text for name, doubts in self.doubts or [("", self.model.doubts)] for text in doubts()]
 
     def to_dict(self) -> dict[str, Any]:
+        return {"predictions": self._records(), "warnings": self.warnings}
+
+    def _records(self) -> list[dict[str, Any]]:
         columns = {name: plain(column) for name, column in self.columns.items()}
         if self.own is not None:
             columns["row"] = [
                 {name: _cell(cell) for name, cell in row.items()} for row in self.own.to_dicts()
             ]
         rows = zip(*columns.values(), strict=True)
-        return {"predictions": [dict(zip(columns, row, strict=True)) for row in rows]}
+        return [dict(zip(columns, row, strict=True)) for row in rows]
 
     def to_frame(self) -> "pl.DataFrame":
         """A polars frame. Each interval is two columns, ending in _low and _high."""
@@ -78,9 +88,9 @@ class Answers(Result):
                 series.append(part)
         return pl.DataFrame(series)
 
-    def report(self) -> str:
+    def report(self, *, warnings: bool = True) -> str:
         own = {} if self.own is None else self.own.head(MOST_SHOWN).to_dict(as_series=False)
-        return prediction_report(self.model, self.columns, own, self.notes)
+        return prediction_report(self.model, self.columns, own, self.notes, self.warnings if warnings else ())
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(list(self.columns.values())[1].reshape(self.shape), dtype)
@@ -102,7 +112,10 @@ class Answers(Result):
         """The answers of several lines, one after another, with a column that says whose each is."""
         columns = {key: np.concatenate([part.columns[key] for part in parts]) for key in parts[0].columns}
         columns[name] = np.repeat(np.array(labels, object), [len(part) for part in parts])
-        return replace(parts[0], columns=columns, shape=(len(columns[name]),))
+        doubts = [
+            (f"{printable(label)}: ", part.model.doubts) for part, label in zip(parts, labels, strict=True)
+        ]
+        return replace(parts[0], columns=columns, shape=(len(columns[name]),), doubts=doubts)
 
     def _column(self, name: str) -> Any:
         """For one value, as JSON has it. For many, an array with NaN where a number is undefined."""
@@ -158,20 +171,24 @@ def predict(model: Model, x: Any, weights: Any, sigma: Any) -> Predictions:
     )
 
 
-def invert(model: Model, y: Any, weights: Any, sigma: Any, replicates: Any) -> Inversions:
+def invert(
+    model: Model, y: Any, weights: Any, sigma: Any, replicates: Any, own_sd: Array | None = None
+) -> Inversions:
+    """`own_sd` is that of each y's replicates, in the line's own terms."""
     x_axis, y_axis = model.variables[:2]
     column, shape = _asked(y, y_axis, "y")
     weight = _new_weight(model, weights, sigma, len(column))
-    x, x_ci, unbounded = model.inversion(
-        y_axis.inward(column), weight, _one_each(replicates, "replicates", len(column))
-    )
+    replicates = _one_each(replicates, "replicates", len(column))
+    found = model.inversion(y_axis.inward(column), weight, replicates, math.nan if own_sd is None else own_sd)
+    x, x_ci, unbounded, disagree = found
     with np.errstate(over="ignore"):
         answers = {
             "x": x_axis.outward(x),
             "x_ci": x_axis.outward(x_ci),
             "extrapolated": model.extrapolates(x),
         }
-    return Inversions(model, {"y": _shown(column), **answers, "unbounded": unbounded}, shape)
+    answers |= {"unbounded": unbounded} | ({} if own_sd is None else {"replicates_disagree": disagree})
+    return Inversions(model, {"y": _shown(column), **answers}, shape)
 
 
 def _shown(column: Array) -> Array:

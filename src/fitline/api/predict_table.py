@@ -15,7 +15,7 @@ from fitline.exceptions import DataError, FitlineError, OptionError
 from fitline.methods.model import Model
 from fitline.moments.source import Array, Label
 from fitline.moments.values import as_dates, is_dated, offsets
-from fitline.text import quoted
+from fitline.text import listed, printable, quoted
 
 
 class _Questions(NamedTuple):
@@ -23,6 +23,7 @@ class _Questions(NamedTuple):
     spread: Array | None  # each one's weight or sigma
     replicates: Array
     rows: Array  # which row of the table each stands for
+    own_sd: Array | None = None  # of its replicates
 
 
 def predict_table(
@@ -79,7 +80,8 @@ def predict_table(
         given = None if asked.spread is None else asked.spread[which]
         weight, sd = (given, None) if sigma is None else (None, given)
         if inverse:
-            return invert(model, asked.values[which], weight, sd, asked.replicates[which])
+            own_sd = None if asked.own_sd is None else asked.own_sd[which]
+            return invert(model, asked.values[which], weight, sd, asked.replicates[which], own_sd)
         return predict(model, asked.values[which], weight, sd)
 
     answers = (
@@ -91,7 +93,20 @@ def predict_table(
         answers = replace(
             answers, columns=answers.columns | {"replicates": np.nan_to_num(asked.replicates).astype(int)}
         )
-    return replace(answers, own=own, notes=rows.notes)
+    return replace(answers, own=own, notes=[*rows.notes, *_disagreements(rows, asked, answers)])
+
+
+def _disagreements(rows: WholeTable, asked: _Questions, answers: Answers) -> list[str]:
+    samples = asked.rows[answers.columns.get("replicates_disagree", slice(0))]
+    if not len(samples):
+        return []
+    names = [" ".join(quoted(labels[row]) for _, labels in rows.labels) for row in samples[:20]]
+    names += [f"{len(samples) - 20:,} more"] * (len(samples) > 20)
+    return [
+        f"The replicates of {printable(rows.labels[-1][0])} "
+        f"{listed(names)} disagree by more than the line's own "
+        "scatter allows, so the interval comes from theirs. Check for a mislabelled or diluted reading."
+    ]
 
 
 def _require(rows: WholeTable, values: Array, name: str, *, above_zero: bool) -> None:
@@ -131,6 +146,8 @@ def _averaged(
     )
     with np.errstate(invalid="ignore", divide="ignore"):
         mean, spread = weighted / total, (total / counts) ** (1 / power)
+        squares = np.bincount(sample[used], (w * (y - mean[sample]) ** 2)[used], len(members))
+        own_sd = np.sqrt(squares / (counts - 1) / (total / counts))
         spread *= np.exp(mean) if relative else 1
     firsts = np.array([found[0] for found in members.values()])
     # A column that differs among a sample's replicates says nothing about the sample.
@@ -141,9 +158,9 @@ def _averaged(
     ]
     values = np.exp(mean) if log else as_dates(mean) if is_dated(asked.values) else mean
     replicates = np.where(counts > 0, counts, math.nan)
-    return _Questions(values, None if asked.spread is None else spread, replicates, firsts), pl.DataFrame(
-        shared
-    )
+    return _Questions(
+        values, None if asked.spread is None else spread, replicates, firsts, own_sd
+    ), pl.DataFrame(shared)
 
 
 def _by_group(

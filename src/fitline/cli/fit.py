@@ -40,12 +40,10 @@ def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorato
 @option("--log x|y|both", "Fit the line to natural logarithms.")
 @option("--by COL", "Fit one line for each value of this column.")
 @offered("--cost", {name: offer.purpose for name, offer in offers("cost").items()})
-@offered("--errors", ERRORS, default="classical")
+@offered("--errors", ERRORS, default="auto")
 @THROUGH
 @option("--level P", "The level of every interval: 0.95 by default.", type=float, default=0.95)
-@option(
-    "--checks/--no-checks", "Check that the line deserves trust. Default: up to a million rows.", default=None
-)
+@option("--checks/--no-checks", "Check that the line deserves trust, as by default.", default=True)
 @AT
 @SAVE
 @option("--residuals OUT.csv", "Write each row's fitted value, residual, leverage and more.")
@@ -59,7 +57,7 @@ def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorato
 def fit(
     files: Sequence[str],
     through: str | None,
-    checks: bool | None,
+    checks: bool,
     at: Sequence[str],
     save: str | None,
     residuals: str | None,
@@ -82,10 +80,9 @@ def fit(
     """
     labels = picture.labels(styled=no_residuals or no_bands or no_equation)
     check_outputs([save, residuals, picture.plot], files)
-    if method["scheduler"] and (checks or residuals):
-        option = "--checks" if checks else "--residuals"
+    if method["scheduler"] and residuals:
         raise OptionError(
-            f"The rows themselves are needed for {option}, but with Dask only their sums come back."
+            "The rows themselves are needed for --residuals, but with Dask only their sums come back."
         )
     method["through"] = as_point(through)
     with progress_bar() as progress:
@@ -98,13 +95,17 @@ def fit(
         if picture.plot:
             picture.write(
                 result.plot(
-                    residuals=not no_residuals, bands=not no_bands, equation=not no_equation, **labels
+                    residuals=not no_residuals,
+                    bands=not no_bands,
+                    equation=not no_equation,
+                    checks=checks,
+                    **labels,
                 )
             )
         if residuals:
             write_csv(residuals, result.residual_blocks())
         if save:
-            result.save(save)
+            result.save(save, checks=checks)
 
     def asides() -> list[str]:
         if unchecked:

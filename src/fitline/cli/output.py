@@ -52,7 +52,7 @@ def print_result(
 ) -> None:
     """`sketches` draws for a terminal of some width. `asides` are what CSV has no room for."""
     if printing.json:
-        more = {} if answers is None else answers.to_dict()
+        more = {} if answers is None else {"predictions": [vars(each) for each in answers.predictions]}
         indent = 2 if sys.stdout.isatty() else None  # indenting is slow, and only people need it
         print_text(json.dumps(result.to_dict(**options) | more, indent=indent, allow_nan=False) + "\n")
     elif printing.csv:
@@ -64,7 +64,7 @@ def print_result(
             print_text(aside + "\n", sys.stderr)
     else:
         drawn = sketches(page_width()) if sys.stdout.isatty() else []
-        parts = [*drawn, result.report(**options), "" if answers is None else answers.report()]
+        parts = [*drawn, result.report(**options), "" if answers is None else answers.report(warnings=False)]
         print_text("\n\n".join(part.rstrip("\n") for part in parts if part) + "\n")
 
 

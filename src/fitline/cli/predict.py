@@ -82,7 +82,11 @@ def predict(
             if v is not None
         }
         answers = (result.invert if inverse else result.predict)(asked, **new)
-    print_result(answers, printing, asides=lambda: answers.notes)
+    print_result(
+        answers,
+        printing,
+        asides=lambda: [*answers.notes, *(f"Warning from the fit: {text}" for text in answers.warnings)],
+    )
 
 
 def _from_table(

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,12 @@ class ArraySource:
 
 def library_of(value: object) -> str | None:
     """The library of columns that a value's type is or descends from, found without importing any."""
-    packages = (kind.__module__.partition(".")[0] for kind in type(value).__mro__)
+    return _library_of_type(type(value))  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=64)
+def _library_of_type(of: type) -> str | None:
+    packages = (kind.__module__.partition(".")[0] for kind in of.__mro__)
     return next((package for package in packages if package in _LIBRARIES), None)
 
 
@@ -116,6 +122,8 @@ def _library_of_column(values: Any) -> str | None:
 
 def _numbers(values: Any, name: str) -> tuple[Array, Array | None]:
     """A column, and where its integers are missing: turning those into NaN would cost the others digits."""
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind == "f":
+        return values, None
     values, absent = _column(values), None
     library = _library_of_column(values)
     if library == "polars" and values.dtype.is_integer():

@@ -31,16 +31,20 @@ class Parts:
     plans: Sequence[Any] = ()  # how each table is read, once that is settled
     scheduler: str | None = None
 
-    def map(self, function: Callable[[Source], T]) -> list[T]:
-        """The function's result for each part, in order. A part is read the same way every time."""
+    def map(self, function: Callable[[int, Source], T]) -> list[T]:
+        """The function's result for each part and its number, in order.
+
+        A part is read the same way every time.
+        """
         with _connected(self.scheduler) as client:
-            return self._each(client, function, dict(enumerate(self.plans or [None] * len(self.names))))
+            plans = dict(enumerate(self.plans or [None] * len(self.names)))
+            return self._each(client, function, plans, numbered=True)
 
     def summarised(self, variables: Variables) -> tuple["Parts", Summary]:
         """These parts with their reading settled, and their summary."""
         use = partial(summarise, variables=variables)
         if self.request is None:
-            summaries = self.map(use)
+            summaries = self.map(lambda _, source: use(source))
             return self, add_up(self.names, summaries, [part.notes for part in summaries], ())
         from fitline.data.tables import settle
 
@@ -49,12 +53,22 @@ class Parts:
         summary = add_up(self.names, settled.results, settled.notes_of_parts, settled.notes)
         return replace(self, plans=settled.plans), summary
 
-    def _each(self, client: Any, function: Callable[[Any], T], plans: Mapping[int, Any]) -> list[T]:
+    def _each(
+        self, client: Any, function: Callable[..., T], plans: Mapping[int, Any], *, numbered: bool = False
+    ) -> list[T]:
         import dask
 
         # Bound to the function, the request and the plan are not searched for Dask's own objects.
         tasks = (
-            dask.delayed(partial(_apply, function, self.names[part], self.request, plan))(self.contents[part])
+            dask.delayed(
+                partial(
+                    _apply,
+                    partial(function, part) if numbered else function,
+                    self.names[part],
+                    self.request,
+                    plan,
+                )
+            )(self.contents[part])
             for part, plan in plans.items()
         )
         return list(dask.compute(*tasks, scheduler=client))

@@ -2,17 +2,39 @@
 
 import glob
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
 from fitline.data.request import Columns, Progress, Reading
-from fitline.data.rows import MOST_KEPT_ROWS, Kept
 from fitline.data.summary import Summary, summarise
 from fitline.exceptions import DataError
-from fitline.moments.source import Source
+from fitline.moments.source import Block, Source
 from fitline.stats.variables import Variables
 from fitline.text import printable, quoted
+
+MOST_KEPT_ROWS = 1 << 20
+
+
+class Kept:
+    """A file that is read once if its rows fit in what `room` is left, which several files may share."""
+
+    def __init__(self, source: Source, room: list[int]) -> None:
+        self._source, self._room = source, room
+        self.names, self.group_name, self.place = source.names, source.group_name, source.place
+        self.notes, self.label_order = source.notes, source.label_order
+        self.kept: list[Block] | None = None
+
+    def blocks(self) -> Iterator[Block]:
+        if self.kept is not None:
+            yield from self.kept
+            return
+        kept: list[Block] = []
+        for block in self._source.blocks():
+            self._room[0] -= len(block.x)
+            kept = [*kept, block] if self._room[0] >= 0 else []
+            yield block
+        self.kept = kept if self._room[0] >= 0 else None
 
 
 def paths_in(data: Any) -> list[str] | None:

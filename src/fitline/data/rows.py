@@ -1,143 +1,205 @@
 """The one owner of rows that are read again: kept in memory when few, and otherwise spooled or re-read."""
 
+import math
 import operator
+import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property, partial, reduce
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from fitline.data.summary import Summary, placing_rows, summarise
+from fitline.data.arrays import ArraySource
+from fitline.data.cluster import Parts
+from fitline.data.files import Kept
+from fitline.data.label_order import LabelIndex
+from fitline.data.summary import Summary, summarise
+from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, OptionError
-from fitline.moments.source import Array, Block, Label, Source, line_array, usable
-from fitline.moments.values import offsets
-from fitline.stats.records import row_of, rows_of
-from fitline.stats.rows import Parts, Used, origin_for
+from fitline.moments.source import PART_ROWS, Array, Block, Source
+from fitline.moments.values import native, offsets
+from fitline.stats.records import row_of
+from fitline.stats.rows import Chunk, Passes, Used, origin_for
+from fitline.stats.variables import Variables
+from fitline.text import printable
 
+T = TypeVar("T")
+ON_A_CLUSTER = "with Dask only their sums come back"
+_CHANGED = "The data changed while they were being read. Fit a copy of them."
 _LINE_BITS = 40  # a row's place is its line; the bits above these say which source that is in
-MOST_KEPT_ROWS = 1 << 20
 _PART_ROWS = 1 << 16
-_ROW_BYTES = 8 * len(Used._fields)
+_ROW_BYTES = 32  # x, y, w and the place
 _MOST_SPOOLED_IN_MEMORY = 64 << 20
 
 
-class Kept:
-    """A file that is read once if its rows fit in what `room` is left, which several files may share."""
+@dataclass(frozen=True)
+class _Chunker:
+    """Turns a source's blocks into the rows that the lines were fitted to. It can be sent to a cluster."""
 
-    def __init__(self, source: Source, room: list[int]) -> None:
-        self._source, self._room = source, room
-        self.names, self.group_name, self.place = source.names, source.group_name, source.place
-        self.notes, self.label_order = source.notes, source.label_order
-        self.kept: list[Block] | None = None
+    variables: Variables
+    origin: tuple[float, float]
+    index: LabelIndex | None
 
-    def blocks(self) -> Iterator[Block]:
-        if self.kept is not None:
-            yield from self.kept
-            return
-        kept: list[Block] = []
-        for block in self._source.blocks():
-            self._room[0] -= len(block.x)
-            kept = [*kept, block] if self._room[0] >= 0 else []
-            yield block
-        self.kept = kept if self._room[0] >= 0 else None
+    def chunks(self, blocks: Iterable[Block], number: int) -> Iterator[tuple[Block, Chunk]]:
+        known, line_of = None, None
+        for given in (part for block in blocks for part in block.parts()):
+            block = self.variables.prepare(given)
+            x, y = _as_floats(block.x, self.origin[0]), _as_floats(block.y, self.origin[1])
+            y = y if block.absent is None else np.where(block.absent, math.nan, y)
+            w = None if block.weight is None else _as_floats(block.weight, 0.0)
+            if self.index and known != (known := (id(block.labels), len(block.labels))):
+                line_of = np.append(self.index.positions(block.labels), -1)
+            codes, lines = None if block.group is None else native(block.group, np.int64), block.lines
+            shift = number << _LINE_BITS
+            places = (
+                range(lines.start + shift, lines.stop + shift) if isinstance(lines, range) else lines + shift
+            )
+            yield given, Chunk(x, y, w, codes, line_of, places)
+
+    def work_on(self, work: Callable[[Iterator[Chunk]], T], number: int, source: Source) -> T:
+        return work(chunk for _, chunk in self.chunks(source.blocks(), number))
 
 
+@dataclass(frozen=True, eq=False)
 class DataRows:
-    """The rows behind a summary; or, where there are none, the reason."""
+    """The rows behind a summary: here, or on a cluster; or else the reason why there are none."""
 
-    def __init__(
-        self,
-        summary: Summary,
-        sources: Sequence[Source] = (),
-        paths: Sequence[str] = (),
-        why_none: str | None = None,
-    ) -> None:
-        self._summary, self._sources, self._paths, self.why_none = summary, sources, paths, why_none
+    summary: Summary
+    sources: Sequence[Source] = ()
+    paths: Sequence[str] = ()
+    cluster: Parts | None = None
+    why_none: str | None = None
+    row_word: str = "row"  # for a row whose source is not at hand
+    stamps: Sequence[object] = ()  # of the files, before they were read
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle leaves the rows behind: they may be huge, or in a temporary file."""
-        return DataRows, (
-            self._summary,
-            (),
-            self._paths,
-            self.why_none or "a pickled result leaves them behind",
-        )
+        why = self.why_none or "a pickled result leaves them behind"
+        return DataRows, (self.summary, (), self.paths, None, why, self.place_word)
 
-    def require(self, purpose: str) -> None:
+    @property
+    def only_sampled(self) -> bool:
+        return self.why_none is not None
+
+    def require(self, purpose: str, *, here: bool = True) -> None:
         """Refuse unless the rows can be read, and are still those that were summed."""
-        refuse_without_rows(purpose, self.why_none)
-        if all(isinstance(source, Kept) and source.kept is not None for source in self._sources):
+        refuse_without_rows(purpose, ON_A_CLUSTER if here and self.cluster else self.why_none)
+        if all(isinstance(source, Kept) and source.kept is not None for source in self.sources):
             return
-        parts = [summarise(source, self._summary.variables) for source in self._sources]
-        if not _alike(reduce(operator.add, parts).in_order(), self._summary):
+        if self.stamps and self.stamps == stamps_of(self.paths):
+            return
+        parts = [summarise(source, self.summary.variables) for source in self.sources]
+        if not _alike(reduce(operator.add, parts).in_order(), self.summary):
             raise DataError("The data have changed since the line was fitted. Fit it again.")
 
     def place(self, place: int) -> str:
         """Where a row is, for a message."""
-        line = line_of(place)
-        return self._sources[place >> _LINE_BITS].place(line) if self._sources else f"row {line}"
+        number, line = divmod(place, 1 << _LINE_BITS)
+        if self.cluster:
+            return f"{printable(self.cluster.names[number])}, {self.row_word} {line}"
+        return self.sources[number].place(line) if self.sources else f"{self.row_word} {line}"
+
+    @property
+    def place_word(self) -> str:
+        return self.place(0).split()[-2]
 
     def file_of(self, places: Any) -> Any:
         """Each row's file, where there are several; otherwise None."""
-        return np.array(self._paths, object)[places >> _LINE_BITS] if len(self._paths) > 1 else None
+        return np.array(self.paths, object)[places >> _LINE_BITS] if len(self.paths) > 1 else None
 
     @cached_property
     def origin(self) -> tuple[float, float]:
-        table = self._summary.moments
-        if all(block.x.dtype.kind == block.y.dtype.kind == "f" for block in self._summary.sample.blocks()):
+        table, (x, y) = self.summary.moments, self.summary.variables[:2]
+        first = next(self.summary.sample.blocks(), None)
+        if first is None or (first.x.dtype.kind == first.y.dtype.kind == "f") or (x.log and y.log):
             return 0.0, 0.0
         return origin_for(row_of(table.take(table.rows.argmax(0, keepdims=True)).solve(), 0))
 
-    def read(self) -> Iterator[tuple[Block, Used, Array]]:
-        """The usable rows, a block at a time: as given, as fitted, and each one's line of the table."""
-        labels: Sequence[Label] = ()
-        known, lines_of = -1, np.zeros(1, np.int64)
-        for number, source in enumerate(self._sources):
-            for given in (part for block in source.blocks() for part in block.parts()):
-                with placing_rows(source):
-                    block = self._summary.variables.prepare(given)
-                x, y = offsets(block.x, self.origin[0]), offsets(block.y, self.origin[1])
-                w = np.ones(len(x)) if block.weight is None else offsets(block.weight)
-                if block.group is not None and (block.labels is not labels or len(labels) != known):
-                    labels, known, lines_of = (
-                        block.labels,
-                        len(block.labels),
-                        self._summary.lines_of(block.labels),
-                    )
-                lines = np.zeros(len(x), np.int64) if block.group is None else lines_of[block.group]
-                used = np.flatnonzero(usable(x, y, w, lines, block.absent))
-                places = line_array(block.lines) + (number << _LINE_BITS)
-                yield given.take(used), rows_of(Used(x, y, w, places), used), lines[used]
+    def total(self, work: Callable[[Iterator[Chunk]], T]) -> T:
+        if self.cluster:
+            return reduce(operator.add, self.cluster.map(partial(self._chunker.work_on, work)))
+        strands = [self._chunks()]
+        if self.summary.rows > PART_ROWS and isinstance(
+            source := next(iter(self.sources), None), ArraySource
+        ):
+            (block,) = source.blocks()
+            shares = block.parts(math.ceil(len(block.x) / thread_count()))
+            strands = [self._chunker.chunks([share], 0) for share in shares]
+        if len(strands) == 1:
+            return work(chunk for _, chunk in strands[0])
+        results = on_threads(
+            lambda strand, _: work(chunk for _, chunk in strand), iter(strands), len(strands)
+        )
+        return reduce(operator.add, results)
 
-    def each(self, lines: Array) -> Iterator[tuple[int, Parts]]:
+    def sample(self) -> Used:
+        parts = [chunk.used() for _, chunk in self._chunker.chunks(self.summary.sample.blocks(), 0)]
+        return parts[0] if len(parts) == 1 else Used._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def read(self) -> Iterator[tuple[Block, Used]]:
+        """The usable rows, a block at a time: as given, and as fitted."""
+        for given, chunk in self._chunks():
+            rows = chunk.positions()
+            yield given.take(rows), chunk.at(rows)
+
+    def each(self, lines: Array) -> Iterator[tuple[int, Passes]]:
         """Each line's rows wait side by side, in a nameless temporary file if they are many."""
-        counts = np.zeros(len(self._summary.moments), np.int64)
-        counts[lines] = self._summary.moments.rows[lines]
+        counts = np.zeros(len(self.summary.moments), np.int64)
+        counts[lines] = self.summary.moments.rows[lines]
         ends = np.cumsum(counts)
         starts, filled = ends - counts, ends - counts
         few = counts.sum() * _ROW_BYTES <= _MOST_SPOOLED_IN_MEMORY
         with tempfile.SpooledTemporaryFile() if few else tempfile.TemporaryFile() as spool:
-            for _, used, owners in self.read():
-                order = np.flatnonzero(counts[owners])
-                order = order[np.argsort(owners[order], kind="stable")]
-                table = np.column_stack([*used[:3], used.places.view(np.float64)])[order]
-                present, firsts = np.unique(owners[order], return_index=True)
-                for line, rows in zip(present.tolist(), np.split(table, firsts[1:]), strict=False):
+            for _, chunk in self._chunks():
+                used = chunk.used(counts > 0)
+                table = np.column_stack([*used[:3], used.places.view(np.float64)])
+                for line, own in used.members():
                     spool.seek(int(filled[line]) * _ROW_BYTES)
-                    filled[line] += spool.write(rows.tobytes()) // _ROW_BYTES
+                    filled[line] += spool.write(table[own].tobytes()) // _ROW_BYTES
             if (filled != ends).any():
-                raise DataError("The data changed while they were being read. Fit them again.")
+                raise DataError(_CHANGED)
 
-            def parts(start: int, end: int) -> Iterator[Used]:
-                for first in range(start, end, _PART_ROWS):
+            def parts(line: int) -> Iterator[Used]:
+                for first in range(starts[line], ends[line], _PART_ROWS):
                     spool.seek(first * _ROW_BYTES)
-                    stored = spool.read(min(_PART_ROWS, end - first) * _ROW_BYTES)
-                    x, y, w, places = np.frombuffer(stored).reshape(-1, len(Used._fields)).T.copy()
-                    yield Used(x, y, w, places.view(np.int64))
+                    stored = spool.read(int(min(_PART_ROWS, ends[line] - first)) * _ROW_BYTES)
+                    x, y, w, places = np.frombuffer(stored).reshape(-1, 4).T.copy()
+                    yield Used(x, y, w, places.view(np.int64), np.full(len(x), line))
 
             for line in lines.tolist():
-                yield line, partial(parts, int(starts[line]), int(ends[line]))
+                yield line, partial(parts, line)
+
+    @cached_property
+    def _chunker(self) -> _Chunker:
+        labels = self.summary.labels
+        return _Chunker(self.summary.variables, self.origin, None if labels is None else LabelIndex(labels))
+
+    def _chunks(self) -> Iterator[tuple[Block, Chunk]]:
+        if self.only_sampled:
+            yield from self._chunker.chunks(self.summary.sample.blocks(), 0)
+            return
+        seen = 0
+        for number, source in enumerate(self.sources):
+            for given, chunk in self._chunker.chunks(source.blocks(), number):
+                seen += len(chunk.x)
+                yield given, chunk
+        if seen != self.summary.rows + self.summary.skipped:
+            raise DataError(_CHANGED)
+
+
+def stamps_of(paths: Sequence[str]) -> list[object]:
+    """What changes if a file does. A pipe was copied, and cannot."""
+    found: list[object] = []
+    for path in map(os.path.expanduser, paths):
+        state = os.stat(path) if os.path.isfile(path) else None
+        found.append(state and (state.st_ino, state.st_size, state.st_mtime_ns))
+    return found
+
+
+def _as_floats(column: Array, origin: float) -> Array:
+    return native(column) if not origin and column.dtype in ("f4", "f8") else offsets(column, origin)
 
 
 def line_of(place: Any) -> Any:

@@ -67,7 +67,7 @@ class Sample:
         return Sample(tuple(kept))
 
     def blocks(self) -> Iterator[Block]:
-        return (piece.block for piece in self.thinned.pieces)
+        return (piece.block for piece in (self.thinned if len(self.pieces) > 1 else self).pieces)
 
     def points(self, lines_of: Callable[[Sequence[Label]], Array]) -> Points | None:
         """As many usable rows as a figure can show. `lines_of` gives the line of the table for each label."""

@@ -36,7 +36,7 @@ class Summary:
     notes: tuple[str, ...] = ()
     label_order: Sequence[Label] = ()  # where the data give their labels one
 
-    @property
+    @cached_property
     def rows(self) -> int:
         return int(self.moments.rows.sum())
 

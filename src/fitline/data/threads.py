@@ -19,12 +19,20 @@ def thread_count() -> int:
 
 def on_threads(work: Callable[[Part, int], T], blocks: Iterator[Part], threads: int) -> Iterator[T]:
     """work(block, turn) for each block, in order. No two blocks with the same turn run at once."""
-    first = list(islice(blocks, 2))
+    first = list(islice(blocks, threads + 1))
     if len(first) < 2:
         yield from (work(block, 0) for block in first)
         return
     from concurrent.futures import Future, ThreadPoolExecutor
 
+    if (
+        len(first) <= threads
+    ):  # this thread takes a share too, which is sooner than waiting for another to wake
+        with ThreadPoolExecutor(threads) as pool:
+            others = [pool.submit(work, block, turn) for turn, block in enumerate(first[1:], 1)]
+            yield work(first[0], 0)
+            yield from (other.result() for other in others)
+        return
     running: collections.deque[Future[T]] = collections.deque()
     with contextlib.ExitStack() as stack:
         workers = [stack.enter_context(ThreadPoolExecutor(1)) for _ in range(threads)]

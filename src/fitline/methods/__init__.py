@@ -22,12 +22,13 @@ METHODS = [  # the first is the default
     Offer("cost", "squared", "fitline.methods.least_squares:LeastSquares"),
     Offer("cost", "huber", "fitline.methods.huber:Huber", "keeps outliers from dragging the line"),
 ]
-ERRORS = {
-    "classical": "",
-    "hc3": "allows for unequal spread",
-    "ar1": "allows for errors that follow one another, as in a trend in time",
+ERRORS = {  # the first is the default
+    "auto": "allows for what the residuals show",
+    "classical": "gives the textbook's",
+    "hc3": "always allows for unequal spread",
+    "ar1": "always allows for errors that follow one another",
 }
-FOR_SPREAD, FOR_ORDER, FOR_OUTLIERS = "hc3", "ar1", "--cost huber"  # what the checks advise
+FOR_SPREAD, FOR_ORDER, FOR_OUTLIERS = "--errors hc3", "--errors ar1", "--cost huber"  # what the checks advise
 
 
 @cache

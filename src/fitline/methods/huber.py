@@ -7,6 +7,7 @@ from functools import reduce
 
 import numpy as np
 
+from fitline.methods.allowances import with_allowances
 from fitline.methods.method import Method, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.exact import ROUNDING
@@ -18,6 +19,7 @@ from fitline.stats.estimate import Estimate, least_squares
 from fitline.stats.median import streamed_median
 from fitline.stats.records import row_of
 from fitline.stats.rows import LineRows, Used
+from fitline.stats.standard_errors import SPREAD
 from fitline.text import counted, places_named
 
 _MEDIAN_OF_NORMAL = 0.6744897501960817  # Φ⁻¹(¾)
@@ -39,7 +41,12 @@ class Huber(Method):
     clip = 1.345  # 95% as efficient as least squares when the errors are normal
 
     def solve(self, task: Task) -> Solution:
-        return task.each_line(lambda rows: _Search(self, rows).solution(), self.extras)
+        found = task.each_line(lambda rows: _Search(self, rows).solution(), self.extras | {"slack": 1.0})
+        estimate, extras = found.estimate, dict(found.extras)
+        slack = extras.pop("slack")
+        estimate = with_allowances(estimate, task.residuals_about(estimate, self.clip), task.settings.errors)
+        wider = np.where(np.asarray(estimate.allows, int) & SPREAD, slack, 1)
+        return Solution(estimate._replace(slope_se=estimate.slope_se * wider), extras, found.problem)
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
         count, least = model.extras["discounted_rows"], model.extras["discounted"][:_MOST_NAMED]
@@ -122,7 +129,7 @@ class _Search:
 
         def derivative(line: Line, power: int) -> float:
             total = 0.0
-            for x, y, w, _ in self.rows.parts():
+            for x, y, w, *_ in self.rows.parts():
                 pulls = np.sqrt(w) * np.clip(np.sqrt(w) * line.residuals(x, y), -limit, limit)
                 total -= float(pulls @ ((x - best.mean_x) / best.sd_x) ** power)
             return total / limit
@@ -136,12 +143,14 @@ class _Search:
 
     def _described(self, line: Line, scale: float) -> Solution:
         best, limit = self.best, self.method.clip * scale
-        outside, pull, cost = 0, 0.0, 0.0
+        outside, pull, cost, holding = 0, 0.0, 0.0, 0.0
         places, weights = np.empty(0, np.int64), np.empty(0)
         for part in self.rows.parts():
             sizes = _sizes(part, line)
             clipped, weight = np.minimum(sizes, limit), self.method.row_weights(sizes, scale)
             outside += int((weight < 1).sum())
+            tilt = np.sqrt(part.w) / best.root_weight * (part.x - best.mean_x) / best.sd_x
+            holding += float(np.sum(tilt[weight == 1] ** 2))
             pull += float(np.sum((clipped / scale) ** 2))
             with np.errstate(over="ignore"):
                 cost += float(clipped @ (sizes - clipped / 2))
@@ -167,12 +176,16 @@ class _Search:
             centre=(best.mean_x - line.origin[0]) + best.mean_x_low,
             centre_se=(not best.pinned) * sd / best.root_weight,
             slope_se=sd / best.root_weight / best.sd_x,
+            classical_slope_se=sd / best.root_weight / best.sd_x,
             df=df,
             residual_sd=scale if df else math.nan,
             cost=cost / best.root_weight / best.root_weight,
         )
         listed = [{"line": p, "weight": w} for p, w in zip(places.tolist(), weights.tolist(), strict=True)]
-        return Solution(estimate, {"discounted_rows": outside, "discounted": listed})
+        # Only rows inside the limit hold the slope. Under unequal spread, fewer of those may lie far out in
+        # x.
+        slack = inside / holding if holding else 1.0
+        return Solution(estimate, {"discounted_rows": outside, "discounted": listed, "slack": slack})
 
 
 def _sizes(part: Used, line: Line) -> Array:

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,9 @@ from fitline.moments.best_lines import BestLines
 from fitline.moments.source import Array, Floats
 from fitline.stats.estimate import Estimate
 from fitline.stats.records import column_of, row_of, stacked
+from fitline.stats.residuals import Gauge
 from fitline.stats.rows import LineRows, Rows
+from fitline.stats.second_pass import Residuals
 from fitline.stats.variables import Variables
 
 if TYPE_CHECKING:
@@ -21,8 +24,11 @@ if TYPE_CHECKING:
 
 class Settings(NamedTuple):
     through: tuple[float, float] | None = None  # in the data's own units
-    errors: str = "classical"
+    errors: str = "auto"
     level: float = 0.95
+    sampled: int | None = (
+        None  # how many rows the errors were chosen from, if a sample was all that there was
+    )
 
 
 class Solution(NamedTuple):
@@ -40,7 +46,26 @@ class Task:
     variables: Variables
     settings: Settings
     best: BestLines  # what the moments say
+    x_range: tuple[Array, Array]
     rows: Rows
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def residuals(self) -> Residuals:
+        """About the least-squares lines."""
+        gauge = Gauge.of(self.best, self.x_range, self.rows.origin)
+        return Residuals(self.rows, self.best, gauge, dated=self.variables.x.dated)
+
+    @np.errstate(all="ignore")
+    def residuals_about(self, estimate: Estimate, clip: float) -> Residuals:
+        """About other lines, in units of their own residual SD. Larger residuals than `clip` count as that
+        large.
+        """
+        gauge, (x, y) = self.residuals.gauge, self.rows.origin
+        height = (estimate.anchor_y - y) + estimate.slope * (gauge.mean_x - (estimate.anchor_x - x))
+        gauge = gauge._replace(height=height, slope=estimate.slope, per_unit=1 / estimate.residual_sd)
+        best = self.best._replace(scatter=np.where(estimate.slope_se > 0, self.best.scatter, 0))
+        return Residuals(self.rows, best, gauge, dated=self.variables.x.dated, clip=clip)
 
     def each_line(self, solve: Callable[[LineRows], Solution], extras: Mapping[str, Any]) -> Solution:
         """Solve from the rows, one line at a time. `extras` are those of a line that has no solution."""
@@ -62,7 +87,7 @@ class Method(ABC):
     line_name = "fitted line"  # in a figure's key
     needs_rows = True  # and not only their moments
     accepts: Collection[str] = ()  # of "weights", "sigma" and "through". Any other option is refused
-    errors: Collection[str] = ()  # the standard errors that it offers besides its own
+    errors: Collection[str] = ()  # the standard errors that it offers besides "auto" and "classical"
     refusals: Mapping[str, str] = {}  # for an option that it does not accept, why not
     extras: Mapping[str, Any] = {}  # the keys that it may add, with the value of each in any other result
     scatter_name = "Residual SD"

@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from fitline.methods.allowances import errors_named
 from fitline.methods.method import Method, Settings
 from fitline.moments.exact import ROUNDING
 from fitline.moments.line import Line
 from fitline.moments.source import Array, Floats, Label
 from fitline.moments.values import offsets
-from fitline.stats.distributions import f_test_p
+from fitline.stats.distributions import f_test_p, two_sided_p
 from fitline.stats.estimate import Estimate
 from fitline.stats.law import law
 from fitline.stats.prediction import Forecast, Inversion, forecast, inversion
-from fitline.stats.records import column_of, entries_of, entry_of, stacked
+from fitline.stats.records import column_of, entries_of, entry_of, row_of, rows_of, stacked
 from fitline.stats.variables import Variables
 
 
@@ -68,6 +69,17 @@ class _Fitted:
         return self.estimate.slope_p
 
     @property
+    @np.errstate(all="ignore")
+    def intercept_p(self) -> Floats:
+        """Two-sided, against an intercept of 0."""
+        return two_sided_p(np.divide(self.estimate.intercept, self.intercept_se), self.estimate.df)
+
+    @property
+    def errors(self) -> Any:
+        """Which were used."""
+        return errors_named(self.estimate.allows)
+
+    @property
     def r_squared_kind(self) -> str:
         return "centred" if self.settings.through is None else "uncentred"
 
@@ -99,6 +111,7 @@ class Model(_Fitted):
     """One line."""
 
     by_descent: bool = False  # so it has no intervals
+    doubts: Callable[[], list[str]] = list  # what its checks say, for a prediction to repeat
 
     @property
     def line(self) -> Line:
@@ -107,8 +120,10 @@ class Model(_Fitted):
     def forecast(self, x: Array, weight: Floats | None = None) -> Forecast:
         return forecast(self.estimate, self.variables, self.settings.level, x, weight)
 
-    def inversion(self, y: Array, weight: Floats | None = None, replicates: Floats = 1) -> Inversion:
-        return inversion(self.estimate, self.variables, self.settings.level, y, weight, replicates)
+    def inversion(
+        self, y: Array, weight: Floats | None = None, replicates: Floats = 1, own_sd: Floats = math.nan
+    ) -> Inversion:
+        return inversion(self.estimate, self.variables, self.settings.level, y, weight, replicates, own_sd)
 
     def extrapolates(self, x: Array) -> Array:
         (least, most), x = self.x_range, offsets(x)
@@ -137,23 +152,25 @@ class Models(_Fitted):
         return len(self.rows)
 
     def __getitem__(self, line: int) -> Model:
-        return Model(*self._picked(entry_of, line))
+        return Model(*self._picked(entry_of, row_of, line))
 
     def take(self, lines: Array) -> "Models":
         labels = None if self.labels is None else [self.labels[line] for line in lines]
-        return Models(*self._picked(entries_of, lines), labels=labels)  # type: ignore[misc]
+        return Models(*self._picked(entries_of, rows_of, lines), labels=labels)  # type: ignore[misc]
 
     @property
     def with_lines(self) -> Array:
         """The positions of those that have a line."""
         return np.arange(len(self)) if self.problem is None else np.flatnonzero(np.equal(self.problem, None))  # type: ignore[call-overload]
 
-    def _picked(self, pick: Callable[[Any, Any], Any], which: Any) -> tuple[Any, ...]:
+    def _picked(
+        self, pick: Callable[[Any, Any], Any], pick_all: Callable[[Any, Any], Any], which: Any
+    ) -> tuple[Any, ...]:
         return (
             self.variables,
             self.settings,
             self.method,
-            Estimate._make([pick(values, which) for values in self.estimate]),
+            pick_all(self.estimate, which),
             (pick(self.x_range[0], which), pick(self.x_range[1], which)),
             pick(self.rows, which),
             pick(self.skipped, which),

@@ -21,5 +21,22 @@ def merge(totals: Array, more: Array, homes: Array, /) -> float:
 def solve(totals: Array, figures: Array, point: Array | None, x_ticks: float, y_ticks: float, /) -> float:
     """Fill a column of figures for each line. The point is two pairs of floats, in ticks."""
 
+def sum_residuals(
+    sums: Array,
+    lines: Array,
+    x: Array,
+    y: Array,
+    w: Array | None,
+    codes: Array | None,
+    line_of: Array | None,
+    level: float,
+    clip: float,
+    /,
+) -> float:
+    """Add each row's terms to the sums of its line, which is `line_of[code]`; -1 is none."""
+
+def sum_bins(
+    bins: Array, x: Array, y: Array, w: Array | None, x_min: float, x_max: float, y_origin: float, /
+) -> float: ...
 def student_p(found: Array, df: Array, t: Array, /) -> float: ...
 def student_reach(found: Array, df: Array, level: float, /) -> float: ...

@@ -126,8 +126,13 @@ def needs_no_copy(block: Block) -> bool:
 
 
 def moments_of(block: Block) -> MomentTable:
-    """The table, of one line, for a block that has no groups."""
-    if kernel.is_compiled() and len(block.x) >= _QUICK_LOOP_ROWS and (quick := _quickly(block)):
+    """A table with a line for each group, or with one line if the block has none."""
+    if (
+        block.group is None
+        and kernel.is_compiled()
+        and len(block.x) >= _QUICK_LOOP_ROWS
+        and (quick := _quickly(block))
+    ):
         return quick
     if len(block.x) > PART_ROWS:
         return reduce(operator.add, map(moments_of, block.parts()))
@@ -136,7 +141,7 @@ def moments_of(block: Block) -> MomentTable:
     if totals.cancelling():
         totals.start_again()
         totals.add(block)
-    return totals.table()
+    return totals.table(len(block.labels))
 
 
 def _quickly(block: Block) -> MomentTable | None:

@@ -14,14 +14,14 @@ from fitline.moments.fields import (
     X_MIN,
     X_SHIFT,
     X_SHIFT_LOW,
-    XX,
-    YY,
     W,
     X,
     Y,
     is_ordinary,
 )
 from fitline.moments.source import Array, Floats, usable
+from fitline.moments.twin_residuals import sum_bins as sum_bins
+from fitline.moments.twin_residuals import sum_residuals as sum_residuals
 
 _ROWS_AT_A_TIME = 1 << 13  # few enough to stay in the processor's cache
 Pair = tuple[Array, Array]
@@ -144,8 +144,9 @@ def merge(table: Array, more: Array, homes: Array, /) -> None:
 
 def cancelling(totals: Array, most: float) -> Array:
     """Whether each line's shifts lie so far from its rows that centring shrinks a sum that many times."""
-    squares = totals[:, XX : YY + 1 : 2] * (totals[:, :X] * (1 - 1 / most))
-    return np.asarray((totals[:, X : Y + 1] ** 2 > squares).any(axis=1))
+    w, x, y, xx, _, yy = totals[:, :ROWS].T.copy()
+    w *= 1 - 1 / most
+    return np.asarray((x * x > xx * w) | (y * y > yy * w))
 
 
 def shifts_at_means(totals: Array) -> Array:

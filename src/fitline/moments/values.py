@@ -148,7 +148,8 @@ def ticks_per_unit(column: Array) -> int:
 
 def native(column: Array, dtype: DTypeLike | None = None) -> Array:
     """The column laid out as C expects, copied only if it is not already."""
-    return np.require(column, dtype, ["C", "A"])
+    column = np.ascontiguousarray(column, dtype)
+    return column if column.flags.aligned else column.copy()
 
 
 def split(column: Array) -> tuple[Array, Array | None]:

@@ -1,36 +1,43 @@
 """What each check found, in plain words and with its remedy."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from fitline.methods import FOR_ORDER, FOR_OUTLIERS, FOR_SPREAD
 from fitline.methods.model import Model
 from fitline.show.numbers import term, time_unit
 from fitline.stats.checks import Finding
-from fitline.text import number, p_value, places_named, printable
+from fitline.stats.standard_errors import ORDER, SHARED, SPREAD
+from fitline.text import number, p_value, places_named
+
+_MOST_NAMED = 10
 
 
-def explain(finding: Finding, model: Model, places: Sequence[str]) -> str | None:
-    """The message; None where the model already allows for the finding. `places` say where its rows are."""
+def explain(finding: Finding, model: Model, place: Callable[[int], str]) -> str | None:
+    """The message; None where the model already allows for the finding. `place` says where a row is."""
     if finding.kind == "curvature":
         return _curvature(finding, model)
-    if finding.kind == "influence":
-        return _influence(finding, model, places)
+    if finding.kind in ("influence", "outliers"):
+        return _named_rows(finding, model, place)
     if finding.kind == "unequal_spread":
-        return _unequal_spread(finding, model)
-    if model.settings.errors == FOR_ORDER:
+        return None if int(model.estimate.allows) & SPREAD else _unequal_spread(finding, model)
+    if int(model.estimate.allows) & (ORDER | SHARED):
         return None
     return (
-        f"In order of {printable(model.variables.x.name)}, each residual follows the one before "
-        f"(correlation {finding.size:.2f}), so the intervals are too narrow and p is too small. "
-        f"Allow for it with --errors {FOR_ORDER}{_needs(model)}."
+        f"Each residual follows the one before (correlation {finding.size:.2f}), so the intervals are too "
+        f"narrow and p is too small. {_remedy(model, FOR_ORDER)}"
     )
 
 
-def _needs(model: Model) -> str:
+def _remedy(model: Model, option: str) -> str:
     if model.variables.weighting == "sigma":
-        return " (with weights in place of sigma)"
-    return "" if model.method.errors else f" (in place of {model.method.title})"
+        return f"Allow for it with {option} (with weights in place of sigma)."
+    if model.settings.errors != "auto":
+        also = f", as does {option}" if model.method.errors and not model.estimate.allows else ""
+        return f"Leaving out --errors {model.settings.errors} allows for it{also}."
+    return (
+        f"Allow for it with {option}{'' if model.method.errors else f' (in place of {model.method.title})'}."
+    )
 
 
 def _curvature(finding: Finding, model: Model) -> str:
@@ -43,33 +50,41 @@ def _curvature(finding: Finding, model: Model) -> str:
     )
 
 
-def _influence(finding: Finding, model: Model, places: Sequence[str]) -> str:
-    them = "it" if len(places) == 1 else "them"
-    who = "One row decides" if len(places) == 1 else "A few rows decide"
-    start = f"{who} the result: {places_named(places)}."
+def _named_rows(finding: Finding, model: Model, place: Callable[[int], str]) -> str | None:
+    resists = model.method.clip < math.inf
+    if resists and not finding.far_out:
+        return None
+    one, places = finding.rows == 1, places_named(list(map(place, finding.places[:_MOST_NAMED])))
+    them, which = "it" if one else "them", ", among them" if finding.rows > _MOST_NAMED else ":"
+    if finding.kind == "influence":
+        start = (
+            "One row decides"
+            if one
+            else "A few rows decide"
+            if finding.rows < 9
+            else f"{finding.rows:,} rows decide"
+        )
+        start += " the result"
+    else:
+        start = (
+            "One row lies" if one else f"{finding.rows:,} rows lie"
+        ) + " far from the line that the others follow"
+    start += f"{which} {places}."
     if math.isnan(finding.size):
         return f"{start} No other row is near enough in x to check {them}. Measure in between."
     unit = time_unit(model.x_range) if model.variables.x.dated else None
-    slope = (model.estimate.slope + finding.size) * (unit.days if unit else 1)
-    effect = (
-        f"Without {them} the slope would be about {number(slope, 4)}{f' per {unit.name}' if unit else ''}."
+    slope = number(finding.size * (unit.days if unit else 1), 4) + (f" per {unit.name}" if unit else "")
+    remedy = f"limit the pull of outliers with {FOR_OUTLIERS}"
+    if finding.far_out or model.variables.weighting == "sigma":
+        remedy = f"fit the rows without {them} (--where)"
+    return (
+        f"{start} Without {them} the slope would be about {slope}. Check {them} for a mistake, or {remedy}."
     )
-    if finding.far_out or model.method.clip < math.inf or model.variables.weighting == "sigma":
-        return f"{start} {effect} Check {them} for a mistake, or fit a range of x without {them} (--where)."
-    return f"{start} {effect} Check {them} for a mistake, or limit the pull of outliers with {FOR_OUTLIERS}."
 
 
 def _unequal_spread(finding: Finding, model: Model) -> str:
     x = term(model.variables.x.name, None, log=model.variables.x.log)
-    start = f"The scatter {'grows' if finding.size > 0 else 'shrinks'} with {x} ({p_value(finding.p)})"
-    cure = "other weights" if model.variables.weighting else "weights (--weights)"
-    cure += "" if model.variables.y.log else " or --log y"
-    if model.settings.errors == FOR_SPREAD:
-        return (
-            f"{start}. {FOR_SPREAD} mends the intervals of the slope and intercept, "
-            f"but not prediction intervals: those need {cure}."
-        )
     return (
-        f"{start}, so the intervals cannot be trusted. --errors {FOR_SPREAD}{_needs(model)} "
-        f"mends those of the slope and intercept, but not prediction intervals: those need {cure}."
+        f"The scatter {'grows' if finding.size > 0 else 'shrinks'} with {x} ({p_value(finding.p)}), "
+        f"so the intervals cannot be trusted. {_remedy(model, FOR_SPREAD)}"
     )

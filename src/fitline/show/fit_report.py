@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from fitline.methods.allowances import allowed_for
 from fitline.methods.model import Model
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import date, digits_for, equation, minute, percent, span, term, time_unit
@@ -41,7 +42,7 @@ def how_fitted(model: Model) -> str:
     if variables.weighting:
         named_weighting = {"weights": "with weights", "sigma": "with known errors"}
         parts.append(named_weighting.get(variables.weighting, f"with weights {variables.weighting}"))
-    if settings.errors != "classical":
+    if settings.errors in model.method.errors:
         parts.append(f"{'and' if variables.weighting else 'with'} {settings.errors} standard errors")
     return " ".join(parts) + ", on"
 
@@ -166,4 +167,23 @@ def _method_notes(model: Model, place: Callable[[int], str]) -> list[str]:
     lines = ["The slope, the errors and the residuals are in days."] * model.variables.y.dated
     if model.rows == model.parameters and model.variables.weighting != "sigma":
         lines.append("The line passes through every row, which leaves no scatter to judge it by.")
-    return lines + model.method.notes(model, place)
+    return [*_allowance(model), *lines, *model.method.notes(model, place)]
+
+
+def _allowance(model: Model) -> list[str]:
+    estimate, sampled, lines = model.estimate, model.settings.sampled, []
+    if estimate.allows and not math.isnan(estimate.slope_se):
+        ordinary = estimate.classical_slope_se * (
+            time_unit(model.x_range).days if model.variables.x.dated else 1
+        )
+        beside = f"; the slope's ordinary error (--errors classical) would be {number(ordinary)}"
+        lines.append(
+            f"The errors allow for "
+            f"{allowed_for(int(estimate.allows), estimate.rho)}{beside * (ordinary >= 0)}."
+        )
+    if sampled is not None:
+        which = "all" if sampled == model.rows else f"{sampled:,} of the"
+        lines.append(
+            f"The errors were chosen from the sample that the moments hold: {which} {model.rows:,} rows."
+        )
+    return lines

@@ -1,13 +1,15 @@
 """The report of a line for each group."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 
-from fitline.methods import FOR_SPREAD
+import numpy as np
+
+from fitline.methods.allowances import allowed_for
 from fitline.methods.model import Model, Models
 from fitline.show.fit_report import cautions, height_at, how_fitted, r_squared_name
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import TimeUnit, date, digits_for, percent, span, term, time_unit
-from fitline.text import counted, number, p_value, printable
+from fitline.text import counted, listed, number, p_value, printable
 
 _MOST_SHOWN = 200
 
@@ -17,7 +19,7 @@ def groups_report(
     skipped: int,
     equal_slopes_p: float | None,
     notes: Sequence[str],
-    warnings: Mapping[int, Sequence[str]],
+    warnings: Callable[[int], Sequence[str]],
     unchecked: str | None,
 ) -> str:
     first, variables, labels = (
@@ -49,12 +51,10 @@ def groups_report(
             else None,
             *(f"{labels[line]} has no line. {m.problem}" for line, m in enumerate(shown) if m.problem),
             _verdict(equal_slopes_p, first.settings.level),
-            f"{FOR_SPREAD} mends these intervals, but not prediction intervals."
-            if first.settings.errors == FOR_SPREAD
-            else None,
+            *_allowances(models, labels),
         ),
         cautions(
-            [f"{label}: {text}" for line, label in enumerate(labels) for text in warnings.get(line, ())],
+            [f"{label}: {text}" for line, label in enumerate(labels) for text in warnings(line)],
             unchecked,
         ),
     )
@@ -79,6 +79,8 @@ def _cells(model: Model, per: float, origin: float) -> dict[str, str]:
     if model.variables.weighting == "sigma":
         cells["χ²"] = number(model.chi_squared, 4)
     cells |= model.method.cells(model)
+    if estimate.allows:
+        cells["ordinary error"] = number(estimate.classical_slope_se * per, 4)
     quantities = model.law
     if "exponent" in quantities:
         cells["factor"] = number(quantities["factor"][0])
@@ -86,6 +88,17 @@ def _cells(model: Model, per: float, origin: float) -> dict[str, str]:
         if key in quantities:
             cells[title] = number(quantities[key][0] / per, 4)
     return cells
+
+
+def _allowances(models: Models, labels: Sequence[str]) -> list[str]:
+    """A sentence for each kind, which names its groups if they are few."""
+    allows, lines = np.broadcast_to(models.estimate.allows, len(models)).astype(int), []
+    for flags in np.unique(allows[allows > 0]).tolist():
+        own = np.flatnonzero(allows == flags)
+        few = len(own) <= 5 and own[-1] < len(labels)
+        whose = listed(labels[line] for line in own.tolist()) if few else counted(len(own), "group")
+        lines.append(f"The errors of {whose} allow for {allowed_for(flags)}.")
+    return lines + ["--errors classical gives the ordinary ones."] * bool(lines)
 
 
 def _verdict(p: float | None, level: float) -> str:

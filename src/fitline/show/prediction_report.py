@@ -6,11 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from fitline.methods import FOR_SPREAD
 from fitline.methods.model import Model
 from fitline.moments.source import Array
 from fitline.moments.values import is_dated, offsets
-from fitline.show.layout import sections, sentences, table
+from fitline.show.layout import few_notes, sections, sentences, table
 from fitline.show.numbers import date, instant, percent, span, time_unit
 from fitline.stats.variables import RULE_POWERS
 from fitline.text import number, printable
@@ -19,7 +18,11 @@ MOST_SHOWN = 1000
 
 
 def prediction_report(
-    model: Model, columns: Mapping[str, Array], own: Mapping[str, Sequence[Any]], notes: Sequence[str]
+    model: Model,
+    columns: Mapping[str, Array],
+    own: Mapping[str, Sequence[Any]],
+    notes: Sequence[str],
+    warnings: Sequence[str],
 ) -> str:
     """`columns` begin with the question and the answer. `own` are the asking file's, as far as shown."""
     variables, level = model.variables, percent(model.settings.level)
@@ -64,6 +67,7 @@ def prediction_report(
             _extrapolation(model, grouped="group" in columns) if outside.any() else None,
             *_caveats(model, columns),
         ),
+        sentences(*(f"Warning from the fit: {warning}" for warning in few_notes(warnings)), indent="  "),
     )
 
 
@@ -107,9 +111,10 @@ def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
         lines.append(
             f"At x of 0 or less the rule {weighting} gives no weight, so a new point has no interval."
         )
-    if model.settings.errors == FOR_SPREAD:
+    if not math.isnan(model.estimate.spread) and "group" not in columns:
         lines.append(
-            f"{FOR_SPREAD} does not mend an interval for a new point, which still assumes equal spread."
+            f"The scatter changes with {printable(model.variables.x.name)}, "
+            f"and the interval for a new point follows it."
         )
     if model.variables.y.log and "mean_ci" in columns:
         lines.append(

@@ -1,152 +1,208 @@
-"""Whether a line deserves trust. Each test asks for an effect that is clear and large enough to matter."""
+"""Whether a line deserves trust. Each check asks for an effect that is clear and large enough to matter.
+
+Each fault would also set off the later checks, so it is taken out of the rows before them.
+"""
 
 import math
-from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from fitline.moments.source import Array
 from fitline.stats.distributions import f_test_p, two_sided_p
-from fitline.stats.residuals import (
-    Design,
-    Whitened,
-    cooks_distance,
-    lag_one_correlation,
-    order_of_x,
-    sorted_by_x,
-)
+from fitline.stats.evidence import Order, Spread, correlation, unequal_spread, worth
+from fitline.stats.pool import pool_of
+from fitline.stats.records import rows_of
+from fitline.stats.residuals import Gauge
+from fitline.stats.rows import Chunk, Used
+from fitline.stats.second_pass import Residuals
+from fitline.stats.suspects import DECIDES, Suspects, suspects_among, worth_a_look
 
-Kind = Literal["curvature", "influence", "unequal_spread", "serial_correlation"]
+T = TypeVar("T")
+Kind = Literal["curvature", "influence", "outliers", "unequal_spread", "serial_correlation"]
 CLEAR = 0.005  # p
 MATTERS = 0.02  # share of variance
-_MOST_TOGETHER = 3
+_PLAINLY_CURVED = 0.6  # a share that errors which follow one another seldom reach
+_MOST_LISTED = 1000
 
 
 class Finding(NamedTuple):
     kind: Kind
-    size: float  # signed R²; ρ; or the change of slope without `lines` (NaN if no other row can check them)
+    size: float  # signed R²; ρ; or the slope without the rows named (NaN if no other row can check them)
     p: float = math.nan
-    lines: tuple[int, ...] = ()
-    far_out: bool = False  # the lines are far out in x
+    places: tuple[int, ...] = ()  # of the rows named, or of the first of them
+    rows: int = 0  # how many it names
+    far_out: bool = False  # in x
+    points: tuple[
+        tuple[float, float, float], ...
+    ] = ()  # x, y and w of those, in the line's own terms, from the rows' origin
 
 
-class _Suspects(NamedTuple):
-    """Rows that decide the line, and what leaving them out adds to the others' residuals."""
+@dataclass(frozen=True)
+class _Mended:
+    """The rows of some lines, without their suspects and their curves."""
 
-    finding: Finding | None
-    correction: Array
+    rows: Any  # Readable; left behind when the work is sent to a cluster
+    chosen: Array
+    gauge: Gauge
+    dropped: Array  # places
+    guide: Array  # for each line, as in Suspects
+    limit: Array
+    bend: Array  # the coefficient of z² to take from y
 
+    def total(self, work: Callable[[Iterator[Chunk]], T]) -> T:
+        return cast(T, self.rows.total(partial(_on_mended, replace(self, rows=None), work)))
 
-def check(design: Design, *, noise: float, dated: bool) -> list[Finding]:
-    """`noise` is the size of √w·residual that rounding alone would leave."""
-    c = design.best
-    if c.rows < c.parameters + 2:
-        return []
-    floor = c.rows * min(noise / design.unit, 1e100) ** 2
-    suspects = _influence(design, floor)
-    findings = [suspects.finding] if suspects.finding else []
-    left_out = suspects.finding.lines if suspects.finding else ()
-    m = c.rows - len(left_out)
-    if m < c.parameters + 2:
-        return findings
+    def sample(self) -> Used:
+        return self.mend(self.rows.sample())
 
-    # Each fault would also set off the later tests, so it is taken out of the residuals before them.
-    def columns(design: Design) -> Iterator[tuple[Array, Array]]:
-        for rows in design.whitened():
-            e = rows.e + suspects.correction @ [rows.level, rows.tilt]
-            table = np.array([rows.level, rows.tilt, rows.tilt * rows.z, e])
-            kept = ~np.isin(rows.places, left_out) if left_out else slice(None)
-            yield table[:, kept], rows.z[kept]
-
-    products = sum((table @ table.T for table, _ in columns(design)), np.zeros((4, 4)))
-    straight, curved = (_take_out(products, terms) for terms in (2, 3))
-    before, after = (float(mix @ products @ mix) for mix in (straight, curved))
-    floor = max(floor, 1e-24 * c.rows, 1e-12 * products[3, 3])
-    if before <= floor:
-        return findings
-    mix, share, df = straight, min(1 - after / before, 1.0), m - c.parameters - 1
-    if share > MATTERS and (p := f_test_p(share * df / max(1 - share, 1e-300), 1, df)) < CLEAR:
-        findings.append(Finding("curvature", math.copysign(share, -curved[2]), p))
-        mix = curved
-        if after <= floor:
-            return findings
-
-    findings += _unequal_spread((mix @ table, z) for table, z in columns(design))
-    rises, falls = order_of_x(design.rows)
-    # Among many ties the order is the file's own, and says nothing about x.
-    if (dated or not (rises and falls)) and rises + falls > m / 2:
-        in_order = design._replace(rows=sorted_by_x(design.rows)) if rises and falls else design
-        rho = lag_one_correlation(mix @ table for table, _ in columns(in_order))
-        if rho > 0.2 and (p := two_sided_p(rho * math.sqrt(m), math.inf) / 2) < CLEAR:
-            findings.append(Finding("serial_correlation", rho, p))
-    return findings
+    @np.errstate(all="ignore")
+    def mend(self, rows: Used) -> Used:
+        z, lines = self.gauge.z(rows), rows.lines
+        kept = ~np.isin(rows.places, self.dropped)
+        if np.isfinite(self.limit).any():
+            root_v = np.sqrt(rows.w) * self.gauge.per_root_weight[lines]
+            misses = self.gauge.e(rows) + root_v * (self.guide[lines, 0] + self.guide[lines, 1] * z)
+            kept &= abs(misses) <= self.limit[lines]
+        return rows_of(rows._replace(y=rows.y - self.bend[lines] * z * z), kept)
 
 
-def _take_out(products: Array, terms: int) -> Array:
-    """The mix of the columns that is the last one less its best fit by the first few."""
-    fit = np.linalg.lstsq(products[:terms, :terms], products[:terms, 3], rcond=1e-11)[0]
-    return np.concatenate([-fit, np.zeros(3 - terms), [1.0]])
+def _on_mended(mended: _Mended, work: Callable[[Iterator[Chunk]], T], chunks: Iterator[Chunk]) -> T:
+    lines = len(mended.chosen)
+    return work(Chunk.of(mended.mend(chunk.used(mended.chosen)), lines) for chunk in chunks)
 
 
-def _unequal_spread(rows: Iterator[tuple[Array, Array]]) -> list[Finding]:
-    """Koenker's test: do the squared residuals follow x?"""
-    products = np.zeros((3, 3))
-    for e, z in rows:
-        table = np.array([np.ones_like(z), z, e * e])
-        products += table @ table.T
-    m = products[0, 0]
-    (zz, ze), (_, ee) = (products[1:, 1:] - np.outer(products[0, 1:], products[0, 1:]) / m).tolist()
-    if zz <= 1e-12 * products[1, 1] or ee <= 1e-12 * products[2, 2]:
-        return []
-    share = ze * ze / (zz * ee)
-    p = f_test_p(m * share, 1, math.inf)
-    return [Finding("unequal_spread", math.copysign(share, ze), p)] if share > MATTERS and p < CLEAR else []
+@np.errstate(all="ignore")
+def check(residuals: Residuals) -> dict[int, list[Finding]]:
+    """The findings of each line that has any."""
+    if residuals.settled and not check(residuals.of_sample(residuals.rows.sample())):
+        return {}
+    found: dict[int, list[Finding]] = defaultdict(list)
+    judged = np.isfinite(residuals.best.slope) & (residuals.count > residuals.best.parameters + 1)
+    residuals = _without_suspects(residuals, judged, found)
+    telling = judged & residuals.telling
+    straightened = _without_curves(residuals, telling, found)
+    for each, chosen in straightened:
+        _spread_and_order(each, chosen & each.telling, found)
+    return dict(found)
 
 
-def _influence(design: Design, floor: float) -> _Suspects:
-    c = design.best
-    squares, candidates = 0.0, np.empty((5, 0))
-    for rows in design.whitened():
-        squares += float(rows.e @ rows.e)
-        pool = Whitened(*np.hstack([candidates, rows]))
-        pull = np.nan_to_num(cooks_distance(pool.e, pool.leverage, c.parameters))
-        candidates = np.array(pool)[:, np.union1d(_largest(pool.leverage), _largest(pull))]
-    pool = Whitened(*candidates)
-    basis, df = np.array([pool.level, pool.tilt]).T, c.rows - c.parameters
-
-    def without(rows: list[int]) -> tuple[Array, bool]:
-        """The correction for leaving these rows out, and whether they are both outliers and decisive."""
-        own, e = basis[rows], pool.e[rows]
-        misses = np.linalg.lstsq(np.eye(len(rows)) - own @ own.T, e, rcond=1e-10)[0]
-        correction, explained = own.T @ misses, float(e @ misses)
-        if (
-            squares <= floor
-            or df <= len(rows)
-            or correction @ correction <= 0.5 * c.parameters * squares / df
-        ):
-            return correction, False
-        f = explained / len(rows) / (max(squares - explained, 1e-300) / (df - len(rows)))
-        return correction, f_test_p(f, len(rows), df - len(rows)) * c.rows < 0.01
-
-    extreme = np.argsort(-pool.leverage, kind="stable").tolist()
-    alone = pool.leverage[extreme[0]] > 0.99
-    chosen = [row for row in extreme if pool.leverage[row] > 0.99 or without([row])[1]]
-    for together in range(2, _MOST_TOGETHER + 1):  # outliers side by side hide each other
-        if not chosen and without(extreme[:together])[1]:
-            chosen = extreme[:together]
-    if not chosen:
-        return _Suspects(None, np.zeros(2))
-    correction = np.zeros(2) if pool.leverage[extreme[0]] > 1 - 1e-9 else without(chosen)[0]
-    change = math.nan if alone else -correction[1] * design.slope_per_tilt
-    far_out = bool(pool.leverage[chosen].sum() > 0.5)
-    lines = tuple(sorted(int(line) for line in pool.places[chosen]))
-    return _Suspects(Finding("influence", float(change), lines=lines, far_out=far_out), correction)
-
-
-def _largest(values: Array) -> Array:
-    return (
-        np.argpartition(values, -_MOST_TOGETHER)[-_MOST_TOGETHER:]
-        if len(values) > _MOST_TOGETHER
-        else np.arange(len(values))
+def _mended(residuals: Residuals, chosen: Array, **changes: Array) -> Residuals:
+    lines, gauge, pinned = len(chosen), residuals.gauge, residuals.best.pinned
+    usual = {
+        "dropped": np.empty(0, np.int64),
+        "guide": np.zeros((lines, 2)),
+        "limit": np.full(lines, math.inf),
+    }
+    rows = _Mended(residuals.rows, chosen, gauge, **usual | {"bend": np.zeros(lines)} | changes)
+    first = int(chosen.argmax())
+    return Residuals.of(
+        rows, lines, (gauge.mean_x[first], gauge.height[first]) if pinned else None, dated=residuals.dated
     )
+
+
+def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list[Finding]]) -> Residuals:
+    gauge, best, telling = residuals.gauge, residuals.best, residuals.telling
+    reach = np.maximum(gauge.x_max - gauge.mean_x, gauge.mean_x - gauge.x_min) * gauge.per_sd
+    lone = reach**2 > 0.9 * (best.rows - 1)
+    chosen = judged & np.where(telling, worth_a_look(residuals.sums, best.rows, best.parameters), lone)
+    if not chosen.any():
+        return residuals
+    pool, even = pool_of(residuals, chosen, with_extremes=True)
+    root_v = np.sqrt(pool.w) * gauge.per_root_weight[pool.lines]
+    basis = np.column_stack([root_v * (not best.pinned), root_v * gauge.z(pool)])
+    e, slopes = (
+        np.where(telling[pool.lines], gauge.e(pool), 0),
+        best.slope * best.sd_x * best.root_weight * gauge.per_unit,
+    )
+    named: dict[int, tuple[Array, Suspects]] = {}
+    for line, own in pool.members():
+        seen = suspects_among(
+            basis[own], e[own], even[own], int(best.rows[line]), best.parameters, slopes[line]
+        )
+        if len(seen.deciding) or len(seen.gross):
+            named[line] = own, seen
+    if not named:
+        return residuals
+
+    guide, limit = np.zeros((len(judged), 2)), np.full(len(judged), math.inf)
+    for line, (_, seen) in named.items():
+        guide[line], limit[line] = seen.guide, seen.limit
+    dropped = np.concatenate([pool.places[own[seen.deciding]] for own, seen in named.values()])
+    rest = _mended(residuals, judged, dropped=dropped, guide=guide, limit=limit)
+    for line, (own, seen) in named.items():
+        slope, count = (
+            math.nan if seen.alone else float(rest.best.slope[line]),
+            int(best.rows[line] - rest.count[line]),
+        )
+        rows = rows_of(pool, np.sort(own[np.append(seen.deciding, seen.gross)])[:_MOST_LISTED])
+        decides = seen.alone or abs(slope - best.slope[line]) > DECIDES * max(
+            abs(slope), abs(best.slope[line])
+        )
+        kind: Kind = "influence" if decides else "outliers"
+        points = tuple(zip(rows.x.tolist(), rows.y.tolist(), rows.w.tolist(), strict=True))
+        found[line].append(
+            Finding(kind, slope, math.nan, tuple(rows.places.tolist()), count, seen.far_out, points)
+        )
+    return rest
+
+
+def _without_curves(
+    residuals: Residuals, telling: Array, found: dict[int, list[Finding]]
+) -> list[tuple[Residuals, Array]]:
+    """The residuals to go on with, and the lines that each is for."""
+    s, m, k = residuals.sums, residuals.count, residuals.best.parameters
+    room = s.v_z4 - s.v_z3**2 - (k - 1)  # what a line cannot say of z²
+    share = np.minimum(s.curve**2 / room / s.e2, 1 - 1e-16)
+    odds = share / (1 - share)
+    may_bend = (
+        telling
+        & (room > 1e-9 * s.v_z4)
+        & (share > MATTERS)
+        & (f_test_p(odds * (m - k - 1), 1, m - k - 1) < CLEAR)
+    )
+    if not may_bend.any():
+        return [(residuals, telling)]
+
+    gauge = residuals.gauge
+    curved = _mended(residuals, may_bend, bend=s.curve / room * gauge.per_root_weight / gauge.per_unit)
+    after, order = curved.sums, Order.of(s, m, dated=False)
+    # Errors that follow one another wander like a curve, and a few noisy rows at the ends look like one.
+    rho = correlation(after, m, k + 1) * np.where(
+        order.by_x | (s.x_rises * s.x_falls == 0), 1, order.as_given * np.clip(s.lag_t, 0, 1)
+    )
+    noisy = np.where(unequal_spread(after, m), np.maximum(after.u2_z2 / after.e2 * m, 1) ** 2, 1)
+    plain = (share > _PLAINLY_CURVED) | ~curved.telling
+    df = np.subtract(np.where(plain, m, worth(m, rho, k + 1)), k + 1)
+    p = f_test_p(odds * df / np.where(plain, 1, np.nan_to_num(noisy, nan=1)), 1, df)
+    bends = may_bend & (p < CLEAR)
+    for line in np.flatnonzero(bends).tolist():
+        found[line].append(Finding("curvature", math.copysign(share[line], s.curve[line]), float(p[line])))
+    return [(residuals, telling & ~bends), (curved, bends & (share < 1 - 1e-12))]
+
+
+def _spread_and_order(residuals: Residuals, chosen: Array, found: dict[int, list[Finding]]) -> None:
+    if not chosen.any():
+        return
+    s, m = residuals.sums, residuals.count
+    share = Spread.of(s, m).squares  # Koenker's test
+    p = f_test_p(m * abs(share), 1, math.inf)
+    for line in np.flatnonzero(chosen & (abs(share) > MATTERS) & (p < CLEAR)).tolist():
+        found[line].append(Finding("unequal_spread", float(share[line]), float(p[line])))
+
+    order = Order.of(s, m, dated=residuals.dated)
+    rho, n = s.lag_e / s.e2, m
+    matters = rho * np.where(order.by_x, 1, order.as_given * s.lag_t) > 0.2
+    if (
+        by_units := chosen & ~matters & order.needs_units & (residuals.dated | (s.x_rises * s.x_falls == 0))
+    ).any():
+        units, count = residuals.of_units(by_units)
+        rho, n = np.where(by_units, units.lag_e / units.e2, rho), np.where(by_units, count, m)
+        matters |= by_units & (rho > 0.2)
+    p = two_sided_p(rho * np.sqrt(n), math.inf) / 2
+    for line in np.flatnonzero(chosen & matters & (p < CLEAR)).tolist():
+        found[line].append(Finding("serial_correlation", float(rho[line]), float(p[line])))

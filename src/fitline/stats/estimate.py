@@ -28,6 +28,17 @@ class Estimate(NamedTuple):
     residual_sd: Floats = math.nan  # of a row whose weight is 1
     r_squared: Floats = math.nan
     cost: Floats = math.nan
+    classical_slope_se: Floats = math.nan  # before any allowance
+    allows: Floats = 0  # what the errors allow for: a sum of the flags in standard_errors.py
+    rho: Floats = math.nan  # the correlation of each error with the one before, if they allow for it
+    scatter_df: Floats = math.nan  # behind a row's SD, if that is better known than the slope's error
+    shared: Floats = 0.0  # the share of a row's variance that is common to all the rows at its x
+    # If the spread is unequal, a row's SD at d from the centre is spread + slope·d + bend·|d|, or else the
+    # floor.
+    spread: Floats = math.nan
+    spread_slope: Floats = math.nan
+    spread_bend: Floats = math.nan
+    spread_floor: Floats = math.nan
 
     @classmethod
     def of(cls, line: Line, **figures: Floats) -> "Estimate":
@@ -52,6 +63,13 @@ class Estimate(NamedTuple):
         """The standard error of the line's height."""
         tilt = self.slope_se * (x_from_anchor - self.centre)
         return np.hypot(self.centre_se + self.correlation * tilt, (1 - self.correlation**2) ** 0.5 * tilt)
+
+    def sd_at(self, x_from_anchor: Floats) -> Floats:
+        """For one line: the SD of a row whose weight is 1."""
+        if math.isnan(self.spread):
+            return self.residual_sd
+        d = x_from_anchor - self.centre
+        return np.maximum(self.spread + self.spread_slope * d + self.spread_bend * abs(d), self.spread_floor)
 
     @np.errstate(all="ignore")
     def interval(self, value: Floats, se: Floats, level: float) -> Array:
@@ -79,6 +97,7 @@ def least_squares(best: BestLines, *, known_errors: bool = False) -> Estimate:
     )  # nearer to 0, the intercept is anchor enough
     anchor_x = best.mean_x * anchored + 0.0
     height = best.mean_y + (best.mean_y_low - best.slope * best.mean_x_low)
+    slope_se = mean_se / best.sd_x
     return Estimate(
         intercept=best.intercept,
         slope=best.slope,
@@ -86,7 +105,8 @@ def least_squares(best: BestLines, *, known_errors: bool = False) -> Estimate:
         anchor_y=np.where(anchored, height, best.intercept)[()],
         centre=(best.mean_x - anchor_x) + best.mean_x_low,
         centre_se=0.0 if best.pinned else mean_se,
-        slope_se=mean_se / best.sd_x,
+        slope_se=slope_se,
+        classical_slope_se=slope_se,
         df=df,
         residual_sd=residual_sd,
         r_squared=best.r_squared,

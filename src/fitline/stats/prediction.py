@@ -7,9 +7,11 @@ import numpy as np
 
 from fitline.moments.source import Array, Floats
 from fitline.moments.values import offsets
-from fitline.stats.distributions import critical_value
+from fitline.stats.distributions import critical_value, f_test_p
 from fitline.stats.estimate import Estimate
 from fitline.stats.variables import RULE_POWERS, Variables
+
+_DISAGREE = 0.01  # p
 
 
 class Forecast(NamedTuple):
@@ -24,6 +26,7 @@ class Inversion(NamedTuple):
     x: Array
     x_ci: Array
     unbounded: Array  # the slope is too uncertain for a finite interval
+    disagree: Array  # the replicates scatter more than the line's own rows do
 
 
 @np.errstate(all="ignore")
@@ -32,8 +35,11 @@ def forecast(
 ) -> Forecast:
     """`weight` is that of a new point, if no rule gives it."""
     y = estimate.line().heights(x)
-    mean_se = estimate.height_se(offsets(x, estimate.anchor_x))
-    point_se = np.hypot(mean_se, _scatter(estimate, variables, offsets(x), y, weight))
+    from_anchor = offsets(x, estimate.anchor_x)
+    mean_se = estimate.height_se(from_anchor)
+    point_se = np.hypot(
+        mean_se, _scatter(estimate, variables, from_anchor, y, weight) * _surer(estimate, level)
+    )
     return Forecast(y, estimate.interval(y, mean_se, level), estimate.interval(y, point_se, level))
 
 
@@ -45,30 +51,56 @@ def inversion(
     y: Array,
     weight: Floats | None,
     replicates: Floats,
+    own_sd: Floats = math.nan,
 ) -> Inversion:
-    """The interval holds every x whose prediction interval holds y (Fieller's method)."""
+    """The interval holds every x whose prediction interval holds y (Fieller's method).
+
+    y is the mean of so many replicates. `own_sd` is their SD, if that is known.
+    """
     slope = estimate.slope or math.nan
     from_anchor = offsets(y, estimate.anchor_y) / slope
     x = estimate.anchor_x + from_anchor
     # With errors in units of x, the ends d (from x) solve d² = sd² + 2·d·lean + d²·g.
     t = critical_value(level, estimate.df) / abs(slope)
-    scatter = _scatter(estimate, variables, x, offsets(y), weight) / np.sqrt(replicates)
+    each = _scatter(estimate, variables, from_anchor, offsets(y), weight)
+    scatter = (
+        each * _surer(estimate, level) * np.sqrt(estimate.shared + (1 - estimate.shared) / replicates)
+    )  # a shared error does not average out
+    disagree = np.zeros(len(x), bool)
+    if np.isfinite(own_sd).any():
+        disagree = (
+            f_test_p(
+                (own_sd / each) ** 2, np.maximum(replicates - 1, 1), np.fmax(estimate.df, estimate.scatter_df)
+            )
+            < _DISAGREE
+        )
+        widening = critical_value(level, replicates - 1) / critical_value(level, estimate.df)
+        scatter = np.where(disagree, np.maximum(own_sd / np.sqrt(replicates) * widening, scatter), scatter)
     sd = t * np.hypot(estimate.height_se(from_anchor), scatter)
     wobble = t * estimate.slope_se
     g = wobble * wobble
     lean = g * (from_anchor - estimate.centre) + wobble * t * estimate.centre_se * estimate.correlation
     half = np.hypot(lean, sd * np.sqrt(1 - g if g < 1 else math.nan))
     ends = x[:, None] + (lean[:, None] + half[:, None] * [-1, 1]) / (1 - g)
-    return Inversion(x, ends, np.full(len(x), g >= 1 or estimate.slope == 0))
+    return Inversion(x, ends, np.full(len(x), g >= 1 or estimate.slope == 0), disagree)
 
 
-def _scatter(estimate: Estimate, variables: Variables, x: Array, y: Array, weight: Floats | None) -> Array:
+def _surer(estimate: Estimate, level: float) -> float:
+    """The part of an interval that is a new point's own scatter has that scatter's degrees of freedom."""
+    if not estimate.scatter_df > estimate.df:
+        return 1.0
+    return float(critical_value(level, estimate.scatter_df) / critical_value(level, estimate.df))
+
+
+def _scatter(
+    estimate: Estimate, variables: Variables, from_anchor: Array, y: Array, weight: Floats | None
+) -> Array:
     """The SD of a new point about the true line."""
     weighting = variables.weighting
     if weight is None and weighting in RULE_POWERS:
-        weight = variables.rule_weights(variables.x.as_numbers(x))
+        weight = variables.rule_weights(variables.x.as_numbers(estimate.anchor_x + from_anchor))
     elif weight is None:
         weight = math.nan if weighting else 1.0
     if weighting == "sigma":  # which is in the units of y, even where the line is in ln y
         return np.asarray((np.exp(-y) if variables.y.log else 1.0) / np.sqrt(weight))
-    return np.asarray(estimate.residual_sd / np.sqrt(weight))
+    return np.asarray(estimate.sd_at(from_anchor) / np.sqrt(weight))

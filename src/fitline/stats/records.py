@@ -19,7 +19,7 @@ def entries_of(values: Any, lines: Array | slice) -> Any:
 
 
 def row_of(record: Record, line: int) -> Record:
-    return record._make([entry_of(values, line) for values in record])
+    return record._make([v.item(line) if type(v) is np.ndarray else v for v in record])
 
 
 def rows_of(record: Record, lines: Array | slice) -> Record:
@@ -30,7 +30,7 @@ def stacked(rows: Sequence[Record]) -> Record:
     return rows[0]._make([np.array(column, float) for column in zip(*rows, strict=True)])
 
 
-def either(chosen: Array, record: Record, other: Record) -> Record:
+def either(chosen: Any, record: Record, other: Record) -> Record:
     return record._make([np.where(chosen, *pair) for pair in zip(record, other, strict=True)])
 
 

@@ -1,98 +1,125 @@
-"""One line's residuals, with units and weights taken out."""
+"""The second pass: sums over each line's residuals, which add across parts as moments do.
+
+With weights w and residuals r, each row has:
+
+    z = (x − mean x)/sd x      v = w/Σw      t = √v·z      e = √w·r, in units of their SD
+    h = v + t², its leverage (t² through a fixed point)      u = e/(1 − h), its residual from the other rows'
+    line
+"""
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from fitline.moments import kernel
 from fitline.moments.best_lines import BestLines
-from fitline.moments.line import Line
-from fitline.moments.source import Array
-from fitline.stats.estimate import Estimate, least_squares
-from fitline.stats.rows import LineRows, Parts, Used
+from fitline.moments.exact import ROUNDING
+from fitline.moments.fields import FIRST, LAST, STEPS, TERMS, aligned, no_residuals
+from fitline.moments.source import Array, Floats
+from fitline.moments.twin_residuals import steps_between
+from fitline.moments.values import native
+from fitline.stats.records import entries_of
+from fitline.stats.rows import Chunk, Readable, Used
 
 
-class Whitened(NamedTuple):
-    """Rows with units and weights taken out. Over all rows, `level` and `tilt` are orthonormal."""
+class ResidualSums(NamedTuple):
+    """Each is an array with an entry for each line. c/residuals.c has the same terms, in this order."""
 
-    level: Array  # the design's constant column; 0 for a pinned line
-    tilt: Array  # its x column
-    z: Array  # x, standardised
-    e: Array  # √w·residual, in units of `Design.unit`
-    places: Array
+    z: Floats
+    z2: Floats
+    z3: Floats
+    z4: Floats
+    e2: Floats
+    e2_z: Floats
+    e2_z2: Floats
+    e4: Floats
+    size: Floats  # Σ|e|
+    size_z: Floats
+    u2: Floats  # Σv·u²; with the next two, the sandwich estimate HC3
+    u2_z: Floats
+    u2_z2: Floats
+    cook2: Floats  # Σ(u²h)²
+    v_z3: Floats
+    v_z4: Floats
+    curve: Floats  # Σ√v·e·z²
+    lag_e: Floats  # Σ e times the e of the row before
+    lag_t: Floats
+    x_rises: Floats  # from one row to the next
+    x_falls: Floats
+    y_rises: Floats
+    y_falls: Floats
+    at_ends: Floats  # rows at the least or the greatest x
 
-    @property
-    def leverage(self) -> Array:
-        return np.asarray(self.level**2 + self.tilt**2)
 
+class Gauge(NamedTuple):
+    """What each line's rows are measured against, in the kernel's order, and from the rows' origin."""
 
-class Design(NamedTuple):
-    """One line and its rows, measured from the same origin."""
-
-    rows: Parts
-    best: BestLines
-    line: Line
-    unit: float  # of √w·residual: its SD, or that of y where it has none
-    clip: float = math.inf  # larger residuals count as this large
+    mean_x: Floats
+    height: Floats  # of the line there
+    slope: Floats
+    per_sd: Floats
+    per_unit: Floats  # of e
+    per_root_weight: Floats
+    x_min: Floats
+    x_max: Floats
 
     @classmethod
-    def of(cls, rows: LineRows, estimate: Estimate, clip: float = math.inf) -> "Design":
-        x, y = rows.origin
-        own = estimate.moved(-x, -y) if clip < math.inf else least_squares(rows.best)
-        sd = estimate.residual_sd
-        return cls(
-            rows.parts, rows.best, own.line(), sd if 0 < sd < math.inf else rows.best.sd_y or 1.0, clip
+    def of(cls, best: BestLines, x_range: tuple[Floats, Floats], origin: tuple[float, float]) -> "Gauge":
+        """For the least-squares lines."""
+        best = best.measured_from(*origin) if any(origin) else best
+        height = best.mean_y + (best.mean_y_low - best.slope * best.mean_x_low)
+        unit = best.scatter * best.root_weight / np.sqrt(best.rows - best.parameters)
+        slack = ROUNDING * (abs(x_range[0]) + abs(x_range[1])) if origin[0] else 0.0
+        ends = x_range[0] - origin[0] + slack, x_range[1] - origin[0] - slack
+        return cls(best.mean_x, height, best.slope, 1 / best.sd_x, 1 / unit, 1 / best.root_weight, *ends)
+
+    def z(self, rows: Used) -> Array:
+        return np.asarray(
+            (rows.x - entries_of(self.mean_x, rows.lines)) * entries_of(self.per_sd, rows.lines)
         )
 
-    @property
-    def slope_per_tilt(self) -> float:
-        """The change of slope that a coefficient of 1 on `tilt` stands for."""
-        return float(self.unit / self.best.root_weight / self.best.sd_x)
+    def e(self, rows: Used) -> Array:
+        mean_x, height, slope, per_unit = (entries_of(self[field], rows.lines) for field in (0, 1, 2, 4))
+        return np.asarray(((rows.y - height) - slope * (rows.x - mean_x)) * per_unit * np.sqrt(rows.w))
 
-    def whiten(self, part: Used) -> Whitened:
-        best, root_w = self.best, np.sqrt(part.w)
-        share, z = root_w / best.root_weight, (part.x - best.mean_x) / best.sd_x
-        e = np.clip(root_w * self.line.residuals(part.x, part.y) / self.unit, -self.clip, self.clip)
-        return Whitened(share * (not best.pinned), share * z, z, e, part.places)
-
-    def whitened(self) -> Iterator[Whitened]:
-        return map(self.whiten, self.rows())
+    def above_rounding(self, best: BestLines) -> Floats:
+        """Whether the residuals are more than floats' own rounding would leave."""
+        size = abs(self.height) + best.sd_y + abs(self.slope) * (abs(self.mean_x) + best.sd_x)
+        return best.scatter > ROUNDING * size
 
 
-def cooks_distance(e: Array, leverage: Array, parameters: int) -> Array:
-    """How far the line moves without each row, for residuals e in units of their SD."""
-    return np.asarray(e**2 * leverage / (parameters * room_left(leverage) ** 2))
+@dataclass(frozen=True)
+class _Stretch:
+    """The sums over consecutive rows, with each line's first and last row, by which stretches join."""
+
+    table: Array
+
+    def __add__(self, later: "_Stretch") -> "_Stretch":
+        table, more = self.table, later.table  # each stretch is added once, so this one can be reused
+        table[:, :TERMS] += more[:, :TERMS]
+        table[:, STEPS] += np.column_stack(steps_between(table[:, LAST], more[:, FIRST]))
+        np.copyto(table[:, FIRST], more[:, FIRST], where=np.isnan(table[:, FIRST][:, :1]))
+        np.copyto(table[:, LAST], more[:, LAST], where=~np.isnan(more[:, LAST][:, :1]))
+        return self
 
 
-def room_left(leverage: Array) -> Array:
-    """1 − leverage; NaN for a row that the line must pass through, whose residual says nothing."""
-    return np.where(leverage < 1 - 1e-12, 1 - leverage, math.nan)
+def residual_sums(rows: Readable, gauge: Gauge, *, pinned: bool, clip: float = math.inf) -> ResidualSums:
+    """One pass. Residuals beyond `clip` count as that large."""
+    figures = np.array(gauge, float).reshape(len(gauge), -1)
+    lines = aligned(figures.shape[1], len(gauge))
+    lines[:] = figures.T
+    table = rows.total(partial(_sum, lines, float(not pinned), clip)).table
+    return ResidualSums._make(
+        np.ascontiguousarray(table[:, :TERMS].T) if np.ndim(gauge.slope) else table[0, :TERMS]
+    )
 
 
-def order_of_x(rows: Parts) -> tuple[int, int]:
-    """How many times x rises from one row to the next, and how many times it falls."""
-    rises, falls, before = 0, 0, np.empty(0)
-    for chunk in rows():
-        steps = np.diff(np.concatenate([before, chunk.x]))
-        rises, falls, before = rises + int((steps > 0).sum()), falls + int((steps < 0).sum()), chunk.x[-1:]
-    return rises, falls
-
-
-def sorted_by_x(rows: Parts) -> Parts:
-    """The same rows in order of x. Unless they come so, this holds them all in memory."""
-    if not all(order_of_x(rows)):
-        return rows
-    columns = [np.concatenate(column) for column in zip(*rows(), strict=True)]
-    order = np.argsort(columns[0], kind="stable")
-    chunk = Used(*(column[order] for column in columns))
-    return lambda: iter([chunk])
-
-
-def lag_one_correlation(residuals: Iterator[Array]) -> float:
-    products = squares = before = 0.0
-    for e in residuals:
-        if len(e):
-            products += before * e[0] + e[1:] @ e[:-1]
-            squares, before = squares + e @ e, e[-1]
-    return float(products / squares) if squares else math.nan
+def _sum(lines: Array, level: float, clip: float, chunks: Iterator[Chunk]) -> _Stretch:
+    table, lines = no_residuals(len(lines)), native(lines)
+    for chunk in chunks:
+        kernel.loops.sum_residuals(table, lines, *chunk[:5], level, clip)
+    return _Stretch(table)

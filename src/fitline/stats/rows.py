@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from fitline.moments.best_lines import BestLines
-from fitline.moments.source import Array
+from fitline.moments.source import Array, usable
+from fitline.moments.values import native
 from fitline.stats.records import rows_of
 
 T = TypeVar("T")
@@ -19,31 +20,110 @@ class Used(NamedTuple):
     x: Array
     y: Array
     w: Array
-    places: Array  # as `Rows.place` takes them
+    places: Array  # as `DataRows.place` takes them
+    lines: Array  # of the table
+
+    def members(self) -> Iterator[tuple[int, Array]]:
+        """Each line that has rows here, with their positions in order."""
+        order = np.argsort(self.lines, kind="stable")
+        lines, starts = np.unique(self.lines[order], return_index=True)
+        return zip(lines.tolist(), np.split(order, starts[1:]), strict=False)
+
+    def by_line(self) -> Iterator[tuple[int, "Used"]]:
+        return ((line, rows_of(self, own)) for line, own in self.members())
 
 
-Parts = Callable[[], Iterator[Used]]  # one line's rows, in order, a part at a time
+class Chunk(NamedTuple):
+    """Consecutive rows as the kernel takes them: not copied if they need not be, and with their missing
+    values.
+    """
+
+    x: Array
+    y: Array
+    w: Array | None
+    codes: Array | None  # None if the table has one line
+    line_of: Array | None  # each code's line, or -1; and last, a -1 for the code -1
+    places: range | Array
+
+    @classmethod
+    def of(cls, rows: Used, lines: int) -> "Chunk":
+        x, y, w, places, codes = map(native, rows)
+        return (
+            cls(x, y, w, codes, np.append(np.arange(lines), -1), places)
+            if lines > 1
+            else cls(x, y, w, None, None, places)
+        )
+
+    def positions(self, chosen: Array | None = None) -> Array:
+        """Of the usable rows of the chosen lines, or of all."""
+        if self.codes is None or self.line_of is None:
+            return np.flatnonzero(usable(self.x, self.y, self.w) & (chosen is None or chosen[0]))
+        wanted = self.line_of >= 0 if chosen is None else np.append(chosen, False)[self.line_of]
+        rows = np.flatnonzero(wanted[self.codes])
+        return rows[usable(self.x[rows], self.y[rows], None if self.w is None else self.w[rows])]
+
+    def used(self, chosen: Array | None = None) -> Used:
+        return self.at(self.positions(chosen))
+
+    def at(self, rows: Array) -> Used:
+        some = slice(None) if len(rows) == len(self.x) else rows
+        x, y, w = (np.ones(len(rows)) if c is None else c[some].astype(float, copy=False) for c in self[:3])
+        places = self.places.start + rows if isinstance(self.places, range) else self.places[rows]
+        lines = np.zeros(len(rows), np.int64) if self.line_of is None else self.line_of[self.codes[rows]]  # type: ignore[index]
+        return Used(x, y, w, places, lines)
 
 
-class Rows(Protocol):
+Passes = Callable[[], Iterator[Used]]  # one line's rows, in order, a part at a time
+
+
+class Readable(Protocol):
+    def total(self, work: Callable[[Iterator[Chunk]], T]) -> T:
+        """One pass.
+
+        `work` is given consecutive parts, perhaps at once or on other machines; its results are added in
+        order.
+        """
+
+    def sample(self) -> Used:
+        """An even share of the rows, in short stretches."""
+
+
+class Rows(Readable, Protocol):
     @property
     def origin(self) -> tuple[float, float]:
         """What is subtracted from x and y, where floats would otherwise lose their digits."""
 
-    def each(self, lines: Array) -> Iterator[tuple[int, Parts]]:
+    @property
+    def only_sampled(self) -> bool:
+        """Whether the sample is all that there is."""
+
+    def each(self, lines: Array) -> Iterator[tuple[int, Passes]]:
         """These lines of the table in turn, with their rows ready for many passes."""
+
+
+class Held(NamedTuple):
+    """Rows in memory."""
+
+    rows: Used
+    lines: int = 1  # in the table
+
+    def total(self, work: Callable[[Iterator[Chunk]], T]) -> T:
+        return work(iter([Chunk.of(self.rows, self.lines)]))
+
+    def sample(self) -> Used:
+        return self.rows
 
 
 @dataclass(frozen=True)
 class LineRows:
     """One line's rows and their least-squares line, all measured from an origin near them."""
 
-    parts: Parts
+    parts: Passes
     best: BestLines
     origin: tuple[float, float]
 
     @classmethod
-    def of(cls, parts: Parts, best: BestLines, given: tuple[float, float]) -> "LineRows":
+    def of(cls, parts: Passes, best: BestLines, given: tuple[float, float]) -> "LineRows":
         """`given` is the origin that the parts come measured from."""
         x, y = origin = origin_for(best)
 
@@ -80,3 +160,13 @@ class Points(NamedTuple):
 
     def of_line(self, line: int) -> "Points":
         return rows_of(self, np.asarray(self.line == line))._replace(line=None)
+
+
+class Mark(NamedTuple):
+    """A row that a check names, in its line's own terms."""
+
+    line: int
+    x: float
+    y: float
+    w: float
+    name: str

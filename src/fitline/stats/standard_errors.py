@@ -1,39 +1,138 @@
-"""Standard errors for when the scatter is not equal, or not independent."""
+"""Standard errors that allow for unequal spread, for rows that follow one another, and for shared errors."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
+from fitline.moments.source import Floats
+from fitline.stats.distributions import critical_value, f_test_p
 from fitline.stats.estimate import Estimate
-from fitline.stats.residuals import Design, lag_one_correlation, room_left, sorted_by_x
+from fitline.stats.evidence import (
+    CLEAR_IN_ROWS,
+    CLEAR_IN_X,
+    WIDER,
+    Order,
+    any_doubt,
+    correlation,
+    following,
+    unequal_spread,
+    worth,
+)
+from fitline.stats.records import either
+from fitline.stats.residuals import ResidualSums
+from fitline.stats.second_pass import Residuals
+
+SPREAD, SHARED, ORDER = 1, 2, 4  # what a line's errors allow for; they add
+_SHARED_CLEAR = 0.015  # p
 
 
-def hc3(estimate: Estimate, design: Design) -> Estimate:
-    """The sandwich estimate, in which each row's variance is its squared leave-one-out residual."""
-    covariance = np.zeros((2, 2))
-    for rows in design.whitened():
-        scores = np.array([rows.level, rows.tilt]) * (rows.e / room_left(rows.leverage))
-        covariance += scores @ scores.T
-    level, tilt = np.sqrt(covariance.diagonal()).tolist()
-    return estimate._replace(
-        centre_se=level * design.slope_per_tilt * design.best.sd_x,
-        slope_se=tilt * design.slope_per_tilt,
-        correlation=float(np.clip(covariance[0, 1] / (level * tilt), -1, 1)) if level * tilt > 0 else 0.0,
+class Allowance(NamedTuple):
+    """A line's standard errors, as multiples of the ordinary ones."""
+
+    centre: Floats = 1.0
+    slope: Floats = 1.0
+    correlation: Floats = 0.0
+    df: Floats = math.nan
+    allows: Floats = 0
+    rho: Floats = math.nan
+    scatter_df: Floats = math.nan
+    shared: Floats = 0.0  # the share of a row's variance that is common to all at its x
+
+    def reach(self) -> Floats:
+        """In proportion to the width of the slope's interval."""
+        return self.slope * critical_value(0.95, self.df)
+
+    def applied_to(self, estimate: Estimate) -> Estimate:
+        return estimate._replace(
+            centre_se=estimate.centre_se * self.centre,
+            slope_se=estimate.slope_se * self.slope,
+            df=np.where(self.allows, self.df, estimate.df),
+            **{
+                name: getattr(self, name) for name in ("correlation", "allows", "rho", "shared", "scatter_df")
+            },
+        )
+
+
+@np.errstate(all="ignore")
+def allowance(residuals: Residuals, errors: str, population: Floats | None = None) -> Allowance | None:
+    """For each line, by the rule if `errors` is "auto". None if every line keeps its ordinary errors.
+
+    Where the residuals are those of a sample, `population` is how many rows it stands for.
+    """
+    s, m, k, auto = residuals.sums, residuals.count, residuals.best.parameters, errors == "auto"
+    rows = m if population is None else population
+    if errors == "hc3":
+        ordinary = Allowance(df=rows - k, allows=SPREAD)
+        return either(s.e2 > 0, _sandwich(s, m, k, 1)._replace(df=rows - k), ordinary)
+    if auto and not (
+        (doubt := any_doubt(s, m, dated=residuals.dated)).any() and (doubt & residuals.telling).any()
+    ):
+        return None
+    telling = residuals.telling
+
+    unequal = auto & telling & unequal_spread(s, m) & (s.u2_z2 > 0)  # one row may leave HC3 undefined
+    found = either(unequal, _sandwich(s, m, k, rows / m), Allowance(df=rows - k))._replace(
+        scatter_df=rows - k
     )
+    order = Order.of(s, m, dated=residuals.dated)
+    clear = following(s, m) > np.where(order.by_x, CLEAR_IN_X, CLEAR_IN_ROWS)
+    # Errors that follow one another mislead about the slope only as far as x follows itself too.
+    serial = _in_order(found, correlation(s, m), np.where(order.by_x, 1, s.lag_t), rows, k)
+    widens = serial.centre > 2 * found.centre if k > 1 else False  # the height matters less than the slope
+    widens = clear & (widens | (serial.reach() > WIDER * found.reach())) if auto else True
+    of_rows = either(telling & (order.by_x | order.as_given) & widens, serial, found)
+    if not (chosen := telling & (order.needs_units if auto else ~order.by_x)).any():
+        return of_rows
+
+    units, n = residuals.of_units(chosen)
+    within = np.maximum(s.e2 - units.e2, 0) / (m - n)
+    ratio = units.e2 / (n - k) / within
+    shares = f_test_p(ratio, n - k, m - n) < _SHARED_CLEAR
+    # Each unit of the whole has more rows than the sample shows, unless the sample has only seen few of the
+    # units.
+    more = np.where((m > 8 * n) & shares, rows / m, 1)
+    between = np.sqrt((within + (units.e2 / (n - k) - within) * more) / (s.e2 / (m - k)))
+    between = np.where(m > n, between, 1)
+    count = np.where(m > 8 * n, n, n * rows / m)
+    uneven = auto & (unequal | unequal_spread(units, n)) & (units.u2_z2 > 0)
+    base = either(uneven, _sandwich(units, n, k, count / n), Allowance(df=count - k))
+    replicated = n < 0.95 * m
+    base = base._replace(
+        centre=base.centre * between,
+        slope=base.slope * between,
+        allows=base.allows + SHARED * replicated,
+        shared=np.where(replicated, np.clip(1 - within / (s.e2 / (m - k)), 0, 1), 0),
+    )
+    has_order = residuals.dated | (s.x_rises * s.x_falls == 0) | shares
+    follows = has_order & (following(units, n) > CLEAR_IN_X) if auto else True
+    of_units = either(follows, _in_order(base, correlation(units, n), 1, count, k), base)
+    wider = of_units.reach() > np.maximum(of_rows.reach(), found.reach() * (WIDER if auto else 0))
+    return either(chosen & (n > k) & (shares | follows) & wider, of_units, of_rows)
 
 
-def ar1(estimate: Estimate, design: Design) -> tuple[Estimate, float]:
-    """Errors for as many independent rows as these correlated ones are worth, and their correlation ρ."""
-    m, parameters = design.best.rows, design.best.parameters
-    in_order = design._replace(rows=sorted_by_x(design.rows))
-    seen = lag_one_correlation(rows.e for rows in in_order.whitened())
-    if math.isnan(seen) or m == parameters:  # no scatter, so nothing to correlate
-        return estimate, math.nan
-    # Fitting the line hides some of the correlation. A negative ρ is not allowed to narrow the intervals.
-    rho = min(max(seen + (2 + 5 * seen) / m, 0.0), 1.0)
-    df = m * (1 - rho) / (1 + rho) - parameters
-    df = df if df > 0 else math.nan
-    wider = math.sqrt((m - parameters) / df)
-    return estimate._replace(
-        centre_se=estimate.centre_se * wider, slope_se=estimate.slope_se * wider, df=df
-    ), rho
+def _sandwich(s: ResidualSums, n: Floats, parameters: int, times: Floats) -> Allowance:
+    """HC3, in which each row's variance is its squared residual from the line of the others.
+
+    Where a few rows make up most of that sum it is itself uncertain, which Satterthwaite's degrees of freedom
+    allow for. The rows stand for so many `times` as many.
+    """
+    variance = s.e2 / (n - parameters)
+    tie = np.clip(s.u2_z / np.sqrt(s.u2 * s.u2_z2), -1, 1) if parameters > 1 else 0.0
+    df = np.minimum(3 * times * (s.u2 * (parameters - 1) + s.u2_z2) ** 2 / s.cook2, n * times - parameters)
+    return Allowance(np.sqrt(s.u2 / variance), np.sqrt(s.u2_z2 / variance), np.nan_to_num(tie), df, SPREAD)
+
+
+def _in_order(base: Allowance, rho: Floats, x_rho: Floats, n: Floats, parameters: int) -> Allowance:
+    """Errors for as many independent rows as these are worth."""
+    for_centre, for_slope = (
+        worth(n, each, parameters) - parameters for each in (rho, rho * np.clip(x_rho, 0, 1))
+    )
+    return base._replace(
+        centre=base.centre * np.sqrt((n - parameters) / for_centre),
+        slope=base.slope * np.sqrt((n - parameters) / for_slope),
+        df=np.minimum(for_slope, base.df),
+        scatter_df=worth(n, rho * rho, parameters) - parameters,
+        allows=base.allows + ORDER,
+        rho=rho,
+    )

@@ -106,7 +106,7 @@ class Run(OneLine):
         summary, bowl, diverged = dataset.summary, descent.bowl, descent.outcome == "diverged"
         estimate = Estimate() if diverged else Estimate.of(descent.last, cost=descent.costs[-1])
         least, most = (float(ends[0]) for ends in summary.moments.x_range)
-        how = summary.variables, Settings(through), method_of(METHODS[0])
+        how = summary.variables, Settings(through, "classical"), method_of(METHODS[0])
         model = Model(*how, estimate, (least, most), c.rows, summary.skipped, by_descent=True)
         needed = descent.steps_needed()
         details = {

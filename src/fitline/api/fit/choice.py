@@ -24,7 +24,7 @@ def choose_method(keywords: Mapping[str, str | None]) -> Method:
 
 def refuse_others(method: Method, errors: str, options: Mapping[str, object]) -> None:
     refused = [name for name, value in options.items() if value is not None and name not in method.accepts]
-    if errors != "classical" and errors not in method.errors:
+    if errors not in ("auto", "classical", *method.errors):
         refused.append("errors")
     if refused:
         usual = f"{method.title} cannot honour {refused[0]}. Leave that out, or choose another method."

@@ -27,6 +27,7 @@ from fitline.stats.records import column_of, rows_of
 from fitline.text import counted, printable, quoted
 
 if TYPE_CHECKING:
+    import polars as pl
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -45,6 +46,9 @@ class Groups(Fitted):
     r_squared = Attribute[Array]()
     cost = Attribute[Array]()
     df = Attribute[Array]()
+    intercept_p = Attribute[Array]()
+    classical_slope_se = Attribute[Array]()
+    rho = Attribute[Array]()
     chi_squared = Attribute[Array]()
     chi_squared_p = Attribute[Array]()
 
@@ -61,6 +65,11 @@ class Groups(Fitted):
     def labels(self) -> list[Label]:
         return list(self._labels)
 
+    @property
+    def errors(self) -> str:
+        """As it was asked for. Each group's own says what was used."""
+        return self._models.settings.errors
+
     @cached_property
     def groups(self) -> list[Fit]:
         return list(self)
@@ -68,8 +77,7 @@ class Groups(Fitted):
     @cached_property
     def equal_slopes_p(self) -> float | None:
         models, lines = self._models, self._models.with_lines
-        assert self._table.best is not None
-        if models.method.has_r_squared and models.settings.errors == "classical":
+        if models.method.has_r_squared and not np.any(models.estimate.allows):
             return defined(
                 pooled_test(rows_of(self._table.best, lines), known_errors=self.weighting == "sigma")
             )
@@ -94,33 +102,55 @@ class Groups(Fitted):
     def predict(self, x: Any, *, weights: Any = None, sigma: Any = None) -> Predictions:
         """Every group's y at these x. For one group, use `result[label].predict`."""
         lines = self._with_lines()
-        parts = [predict(self._models[line], x, weights, sigma) for line in lines]
+        parts = [predict(Fit(self._table, line)._predictor(), x, weights, sigma) for line in lines]
         return Predictions.joined(parts, "group", [self._labels[line] for line in lines])
 
     def invert(self, y: Any, *, replicates: Any = 1, weights: Any = None, sigma: Any = None) -> Inversions:
         """Every group's x at these y."""
         lines = self._with_lines()
-        parts = [invert(self._models[line], y, weights, sigma, replicates) for line in lines]
+        parts = [invert(Fit(self._table, line)._predictor(), y, weights, sigma, replicates) for line in lines]
         return Inversions.joined(parts, "group", [self._labels[line] for line in lines])
 
     def to_dict(self, *, checks: bool | None = True) -> dict[str, Any]:
         groups = self._table.records(None, checks)
-        return {"groups": groups} | self._attributes(f"equal_slopes_p rows skipped by {SETTINGS}")
+        return {"groups": groups} | self._attributes(f"equal_slopes_p rows skipped by errors {SETTINGS}")
 
     def report(self, *, checks: bool | None = None) -> str:
         why_not = self.why_unchecked(checks)
-        found = {} if why_not else self._table.checks()
-        messages = {line: [check.message for check in each] for line, each in found.items()}
-        return groups_report(self._models, self.skipped, self.equal_slopes_p, self.notes, messages, why_not)
+
+        def warnings(line: int) -> list[str]:
+            return [] if why_not else [check.message for check in self._table.checks(line)]
+
+        return groups_report(self._models, self.skipped, self.equal_slopes_p, self.notes, warnings, why_not)
+
+    def to_frame(self, *, checks: bool | None = None) -> "pl.DataFrame":
+        """A polars frame with a row for each group.
+
+        Beyond a million rows, only `checks=True` starts the checks.
+        """
+        quick = self._table.is_checked or self.rows <= 1_000_000
+        return super().to_frame(checks=quick if checks is None else checks)
 
     def plot(
-        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[FitLettering]
+        self,
+        panel: str | None = None,
+        *,
+        ax: "Axes | None" = None,
+        checks: bool | None = None,
+        **labels: Unpack[FitLettering],
     ) -> "Figure":
         """As for one line, with a colour for each group."""
         from fitline.show.figures import fit_figure
 
         self._with_lines()
-        return fit_figure(self._models, self._dataset.summary.points, look(labels), panel, ax)
+        return fit_figure(
+            self._models,
+            self._dataset.summary.points,
+            look(labels),
+            panel,
+            ax,
+            self._table.marks(range(len(self)) if len(self) <= 7 else (), checks),
+        )
 
     def sketches(self, width: int) -> list[str]:
         """The figure in characters, for a terminal of this width."""

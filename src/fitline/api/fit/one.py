@@ -1,5 +1,7 @@
 """The result of `fit`: one line of the table."""
 
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -36,6 +38,10 @@ class Fit(OneLine, Fitted):
     df = Attribute[float | None]()
     chi_squared = Attribute[float | None]()
     chi_squared_p = Attribute[float | None]()
+    intercept_p = Attribute[float | None]()
+    errors = Attribute[str]()
+    classical_slope_se = Attribute[float | None]()
+    rho = Attribute[float | None]()
     problem = Attribute[str | None]()
 
     def __init__(self, table: FittedTable, line: int = 0) -> None:
@@ -52,7 +58,7 @@ class Fit(OneLine, Fitted):
     @property
     def checks(self) -> list[Check]:
         """Reasons to doubt the line: empty if none was found. The first use reads the rows again."""
-        return self._table.checks().get(self._line, [])
+        return self._table.checks(self._line)
 
     def to_dict(self, *, checks: bool | None = True) -> dict[str, Any]:
         """What the command prints with --json. `checks=False` saves reading the rows again."""
@@ -64,12 +70,18 @@ class Fit(OneLine, Fitted):
         return fit_report(self._model, self.notes, messages, why_not, self._dataset.rows.place)
 
     def plot(
-        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[FitLettering]
+        self,
+        panel: str | None = None,
+        *,
+        ax: "Axes | None" = None,
+        checks: bool | None = None,
+        **labels: Unpack[FitLettering],
     ) -> "Figure":
         """The data and the line, with residuals beneath; or the panel "line" or "residuals" alone."""
         from fitline.show.figures import fit_figure
 
-        return fit_figure(Models.of([self._predictor()]), self._points, look(labels), panel, ax)
+        marks = [mark._replace(line=0) for mark in self._table.marks([self._line], checks)]
+        return fit_figure(Models.of([self._predictor()]), self._points, look(labels), panel, ax, marks)
 
     def sketches(self, width: int) -> list[str]:
         """The figure in characters, for a terminal of this width."""
@@ -86,7 +98,7 @@ class Fit(OneLine, Fitted):
     def _predictor(self) -> Model:
         if self.problem:
             raise NoLineError(f"Group {quoted(self.group)} has no line. {self.problem}")
-        return self._model
+        return replace(self._model, doubts=partial(self._table.doubts, self._line))
 
     def _saved(self) -> model_file.Contents:
         return model_file.Contents("fit", Models.of([self._predictor()]), {})

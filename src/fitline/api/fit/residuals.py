@@ -10,7 +10,6 @@ from fitline.api.fit.table import FittedTable
 from fitline.api.keys import frame_of
 from fitline.data.rows import line_of
 from fitline.stats.records import rows_of
-from fitline.stats.residuals import cooks_distance
 
 if TYPE_CHECKING:
     import polars as pl
@@ -20,13 +19,13 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
     """A block at a time, for all lines or only one."""
     rows, models = table.dataset.rows, table.models
     rows.require("residuals")
-    assert table.best is not None
     x_axis, y_axis = models.variables.x, models.variables.y
     labels = None if models.labels is None else np.array(models.labels, object)
-    for given, used, lines in rows.read():
+    for given, used in rows.read():
         if only is not None:
-            own = np.flatnonzero(lines == only)
-            given, used, lines = given.take(own), rows_of(used, own), lines[own]
+            own = np.flatnonzero(used.lines == only)
+            given, used = given.take(own), rows_of(used, own)
+        lines = used.lines
         line, best = rows_of(models.estimate, lines), rows_of(table.best, lines)
         with np.errstate(all="ignore"):
             x_from_mean = (used.x - (best.mean_x - rows.origin[0])) - best.mean_x_low
@@ -41,6 +40,9 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
                 models.method.has_r_squared & (line.residual_sd > 0), line.residual_sd, math.nan
             )
             x_from_y = line.anchor_x + (rise + residual) / np.where(line.slope == 0, math.nan, line.slope)
+            room = np.where(
+                leverage < 1 - 1e-12, 1 - leverage, math.nan
+            )  # else the line must pass through the row
             columns = {
                 "line": line_of(used.places),
                 "x": given.x,
@@ -48,7 +50,7 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
                 "fitted": y_axis.outward(line.anchor_y + rise),
                 "residual": residual,
                 "leverage": np.where(np.isfinite(line.slope), leverage, math.nan),
-                "cooks_distance": cooks_distance(e, leverage, models.parameters),
+                "cooks_distance": e**2 * leverage / (models.parameters * room**2),
                 "x_from_y": x_axis.outward(x_from_y),
             }
             if models.method.clip < math.inf:

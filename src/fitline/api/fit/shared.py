@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from fitline import methods
+from fitline.api import model_file
 from fitline.api.dataset import Log
 from fitline.api.fit.residuals import residual_blocks
 from fitline.api.fit.table import FittedTable
 from fitline.api.one_line import Described
+from fitline.data.output import FilePath
 from fitline.moments.source import Array
 from fitline.stats.variables import Weighting
 
 if TYPE_CHECKING:
     import polars as pl
 
-SETTINGS = "x_name y_name x_unit y_unit level through log weighting cost_function method errors notes"
+SETTINGS = "x_name y_name x_unit y_unit level through log weighting cost_function method notes"
 
 
 class Fitted(Described):
@@ -25,10 +27,6 @@ class Fitted(Described):
     @property
     def level(self) -> float:
         return self._fitted.settings.level
-
-    @property
-    def errors(self) -> str:
-        return self._fitted.settings.errors
 
     @property
     def weighting(self) -> Weighting | None:
@@ -61,6 +59,22 @@ class Fitted(Described):
     def why_unchecked(self, checks: bool | None = None) -> str | None:
         """Run the checks as a report would, and return None; or else say why they were not run."""
         return self._table.why_unchecked(checks)
+
+    def save(self, path: FilePath, *, checks: bool | None = None) -> None:
+        """Write the model as JSON, for `fitline.load`, with what its checks found.
+
+        It holds no row of the data.
+        """
+        contents, lines = (
+            self._saved(),
+            range(len(self._table.models)) if self._lines is None else self._lines,
+        )
+        if not self.why_unchecked(checks):
+            found = self._table.findings()
+            contents = contents._replace(findings=[found.get(line, []) for line in lines])
+        model_file.write(
+            path, contents._replace(row_word=self._dataset.rows.place_word), self._dataset.inputs
+        )
 
     def to_frame(self, *, checks: bool | None = None) -> "pl.DataFrame":
         """A polars frame with a row for each line."""

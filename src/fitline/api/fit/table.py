@@ -1,7 +1,7 @@
 """The table of lines behind a Fit or Groups, and its figures in bulk."""
 
-import math
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,20 +10,18 @@ from fitline.api.dataset import Dataset
 from fitline.api.keys import figure_of, frame_of, records_of
 from fitline.data.rows import line_of
 from fitline.exceptions import DataError
+from fitline.methods.method import Task
 from fitline.methods.model import Model, Models
 from fitline.moments.best_lines import BestLines
-from fitline.moments.exact import ROUNDING
 from fitline.moments.source import Array
 from fitline.show.findings import explain
-from fitline.stats.checks import Kind, check
-from fitline.stats.records import column_of, entry_of, row_of
-from fitline.stats.residuals import Design
-from fitline.stats.rows import LineRows
+from fitline.stats.checks import Finding, Kind, check
+from fitline.stats.records import column_of, entry_of
+from fitline.stats.rows import Mark
 
 if TYPE_CHECKING:
     import polars as pl
 
-MOST_ROWS_CHECKED = 1_000_000  # by a report, unless it is asked to check more
 _FIGURES = (
     "rows skipped intercept slope intercept_se slope_se intercept_ci slope_ci "
     "slope_p residual_sd r_squared cost"
@@ -40,28 +38,84 @@ class Check:
 
 
 class FittedTable:
-    def __init__(self, models: Models, dataset: Dataset, best: BestLines | None) -> None:
-        self.models, self.dataset, self.best = models, dataset, best
-        self._checks: dict[int, list[Check]] | None = None
+    """`task` is what the lines were fitted from.
 
-    def checks(self) -> dict[int, list[Check]]:
-        """For each line that has any. All lines share one pass over the rows, on first use."""
-        if self._checks is None:
-            self._checks = self._checked()
-        return self._checks
+    A saved model has none, but it has the `findings` of its checks.
+    """
+
+    def __init__(
+        self,
+        models: Models,
+        dataset: Dataset,
+        task: Task | None,
+        findings: dict[int, list[Finding]] | None = None,
+    ) -> None:
+        self.models, self.dataset, self.task, self._findings = models, dataset, task, findings
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """What a task has worked out refers to the rows, which a pickle leaves behind."""
+        return FittedTable, (self.models, self.dataset, self.task and replace(self.task), self._findings)
+
+    @property
+    def best(self) -> BestLines:
+        assert self.task is not None
+        return self.task.best
+
+    @property
+    def is_checked(self) -> bool:
+        return self._findings is not None
+
+    def findings(self) -> dict[int, list[Finding]]:
+        """For each line that has any. All lines share the passes over the rows, on first use."""
+        if self._findings is None:
+            self.dataset.rows.require("the checks", here=False)
+            assert self.task is not None
+            self._findings = check(self.task.residuals)
+        return self._findings
+
+    def explained(self, line: int, *, naming_files: bool = True) -> list[tuple[Finding, str]]:
+        """Those findings of a line that its method and its errors have not allowed for, each with its
+        message.
+        """
+        rows, found = self.dataset.rows, self.findings().get(line)
+        if not found:
+            return []
+        place = rows.place if naming_files else lambda place: f"{rows.place_word} {line_of(place)}"
+        messages = (explain(finding, self.models[line], place) for finding in found)
+        return [(finding, message) for finding, message in zip(found, messages, strict=True) if message]
+
+    def checks(self, line: int) -> list[Check]:
+        return [
+            Check(each.kind, message, tuple(map(line_of, each.places)))
+            for each, message in self.explained(line)
+        ]
+
+    def doubts(self, line: int) -> list[str]:
+        """What a prediction from this line should repeat."""
+        return (
+            [] if self.why_unchecked(None) else [text for _, text in self.explained(line, naming_files=False)]
+        )
+
+    def marks(self, lines: Iterable[int], wanted: bool | None) -> list[Mark]:
+        """The rows that the checks name, for a figure."""
+        if self.task is None or self.why_unchecked(wanted):
+            return []
+        (x0, y0), word = self.task.rows.origin, self.dataset.rows.place_word
+        return [
+            Mark(line, x + x0, y + y0, w, f"{word} {line_of(place)}")
+            for line in lines
+            for finding, _ in self.explained(line)
+            for (x, y, w), place in zip(finding.points, finding.places, strict=False)
+        ]
 
     def why_unchecked(self, wanted: bool | None) -> str | None:
-        """Run the checks if that is wanted and possible, or else say why not. None wants them if quick."""
+        """Run the checks, unless they are not wanted or not possible: then say why not."""
         if wanted is False:
             return "they were turned off"
-        if self._checks is not None:
-            return None
-        if self.dataset.rows.why_none:
+        if self._findings is None and self.dataset.rows.why_none:
             return f"they need the rows, and {self.dataset.rows.why_none}"
-        if wanted is None and self.dataset.summary.rows > MOST_ROWS_CHECKED:
-            return "there are over a million rows; --checks (in Python, .checks) asks for them"
         try:
-            self.checks()
+            self.findings()
         except DataError:
             return "the data have changed or gone since the line was fitted"
         return None
@@ -108,28 +162,12 @@ class FittedTable:
 
     def _each_lines_checks(self, lines: Array | None, wanted: bool | None) -> list[list[Check] | None]:
         chosen = range(len(self.models)) if lines is None else lines.tolist()
-        found = None if self.why_unchecked(wanted) else self.checks()
+        found = None if self.why_unchecked(wanted) else self.findings()
         lineless = [entry_of(self.models.problem, line) for line in chosen]
         return [
-            None if found is None or bad else found.get(line, [])
+            None if found is None or bad else self.checks(line)
             for line, bad in zip(chosen, lineless, strict=True)
         ]
-
-    def _checked(self) -> dict[int, list[Check]]:
-        rows, found = self.dataset.rows, {}
-        rows.require("the checks")
-        assert self.best is not None  # only a saved model lacks it, and that has no rows
-        for line, parts in rows.each(np.flatnonzero(np.isfinite(self.models.estimate.slope))):
-            model, best = self.models[line], row_of(self.best, line)
-            design = Design.of(LineRows.of(parts, best, rows.origin), model.estimate, model.method.clip)
-            size = abs(best.mean_y) + best.sd_y + abs(design.line.slope) * (abs(best.mean_x) + best.sd_x)
-            noise = ROUNDING * size * best.root_weight / math.sqrt(best.rows)
-            found[line] = [
-                Check(finding.kind, message, tuple(map(line_of, finding.lines)))
-                for finding in check(design, noise=noise, dated=model.variables.x.dated)
-                if (message := explain(finding, model, list(map(rows.place, finding.lines))))
-            ]
-        return found
 
 
 def law_columns(fitted: Model | Models) -> dict[str, Array]:
@@ -141,6 +179,7 @@ def law_columns(fitted: Model | Models) -> dict[str, Array]:
 
 def _columns(models: Models) -> dict[str, Any]:
     keys = [*_FIGURES.split(), *["problem"] * (models.labels is not None), "df", "r_squared_kind"]
+    keys += ["intercept_p", "errors", "classical_slope_se", "rho"]
     keys += ["chi_squared", "chi_squared_p"] * (models.variables.weighting == "sigma")
     labels = models.labels
     group = np.arange(labels.start, labels.stop) if isinstance(labels, range) else np.array(labels, object)

@@ -11,11 +11,13 @@
 #define INLINE static inline __attribute__((always_inline))
 #define ALIGNED __attribute__((aligned(64)))
 #define PREFETCH(address) __builtin_prefetch((const void *)(address))
+#define UNROLLED _Pragma("GCC unroll 32")
 #define EACH_LANE _Pragma("omp simd") for (int k = 0; k < LANES; k++)
 #else
 #define INLINE static inline
 #define ALIGNED
 #define PREFETCH(address)
+#define UNROLLED
 #define EACH_LANE for (int k = 0; k < LANES; k++)
 #endif
 #define LEAST(a, b) ((a) < (b) ? (a) : (b)) /* b if a is NaN */
@@ -59,6 +61,16 @@ INLINE void add_pair(double *high, double *low, double term, double term_low) {
     *low = lost - (*high - sum);
 }
 
+/* A column of doubles or of floats. */
+typedef struct { const char *data; Py_ssize_t width; } Column;
+
+/* Some of its values as doubles: where they lie, or else in the buffer. */
+INLINE const double *doubles(Column column, Py_ssize_t start, int count, double *restrict buffer) {
+    if (column.width == sizeof(double)) return (const double *)column.data + start;
+    for (int i = 0; i < count; i++) buffer[i] = ((const float *)column.data)[start + i];
+    return buffer;
+}
+
 /* The arrays that one call has borrowed from Python. */
 typedef struct { Py_buffer views[12]; int count, failed; } Loans;
 enum { NEEDED = 0, OPTIONAL = 1, WRITTEN = 2 };
@@ -66,6 +78,8 @@ enum { NEEDED = 0, OPTIONAL = 1, WRITTEN = 2 };
 /* The data of a contiguous array of one of these formats; NULL for an optional None, or on failure.
  * It must hold *length records of `fields` items each; a length of -1 is set from it. */
 void *borrow(Loans *loans, PyObject *array, const char *formats, int fields, Py_ssize_t *length, int use);
+/* x, y and the weights, which may be None. */
+void borrow_columns(Loans *loans, PyObject **given, Column *columns, Py_ssize_t *length);
 /* Give the arrays back, and return the result of the call: `number`, or NULL if a loan failed. */
 PyObject *repay(Loans *loans, double number);
 #define FIELDS_OF(Record) ((int)(sizeof(Record) / sizeof(double)))

@@ -18,12 +18,19 @@ void *borrow(Loans *loans, PyObject *array, const char *formats, int fields, Py_
     return NULL;
 }
 
+void borrow_columns(Loans *loans, PyObject **given, Column *columns, Py_ssize_t *length) {
+    for (int c = 0; c < 3; c++)
+        if ((columns[c].data = borrow(loans, given[c], "df", 1, length, c < 2 ? NEEDED : OPTIONAL)))
+            columns[c].width = loans->views[loans->count - 1].itemsize;
+}
+
 PyObject *repay(Loans *loans, double number) {
     while (loans->count) PyBuffer_Release(&loans->views[--loans->count]);
     return loans->failed ? NULL : PyFloat_FromDouble(number);
 }
 
-#define FUNCTIONS(DO) DO(sum_rows) DO(sum_groups) DO(merge) DO(solve) DO(student_p) DO(student_reach)
+#define FUNCTIONS(DO) DO(sum_rows) DO(sum_groups) DO(merge) DO(solve) DO(sum_residuals) DO(sum_bins) \
+    DO(student_p) DO(student_reach)
 #define DECLARE(name) PyObject *call_##name(PyObject *module, PyObject *arguments);
 #define LIST(name) {#name, call_##name, METH_VARARGS, NULL},
 FUNCTIONS(DECLARE)

@@ -52,8 +52,8 @@ static double tails(double t, double df, double whole, double *fall) {
 }
 
 /* Newton's method on ln p against ln t, which is concave, and so converges. */
-static double reach(double level, double df) {
-    double t = 2, step = 1, fall, whole = isinf(df) ? 1 : area(df / 2, 0);
+static double reach(double level, double df, double start) {
+    double t = start, step = 1, fall, whole = isinf(df) ? 1 : area(df / 2, 0);
     for (int round = 0; round < 2000 && fabs(step) >= 1e-9; round++) {
         double p = tails(t, df, whole, &fall);
         if (!fall) break;
@@ -70,13 +70,15 @@ typedef struct { double *found; const double *df, *t; double level; Py_ssize_t c
 static void each_line_fastest(Job *job) {
     struct { double df, value; } known[REMEMBERED];
     const int slots = (int)LEAST(job->count, REMEMBERED);
+    const double z = job->t ? 0 : reach(job->level, INFINITY, 2); /* a start, with its first correction below */
     for (int slot = 0; slot < slots; slot++) known[slot].df = 0;
     for (Py_ssize_t i = 0; i < job->count; i++) {
         const double df = job->df[i];
         job->found[i] = NAN;
         if (!(df > 0) || (job->t && isnan(job->t[i]))) continue;
         const int slot = (int)LEAST(df, 1e9) % slots;
-        if (known[slot].df != df) known[slot].value = !job->t ? reach(job->level, df) : isinf(df) ? 1 : area(df / 2, 0);
+        if (known[slot].df != df) known[slot].value =
+            !job->t ? reach(job->level, df, z + z * (z * z + 1) / (4 * MOST(df, 4))) : isinf(df) ? 1 : area(df / 2, 0);
         known[slot].df = df;
         job->found[i] = job->t ? tails(fabs(job->t[i]), df, known[slot].value, NULL) : known[slot].value;
     }

@@ -4,7 +4,6 @@
 enum { TILE = 1024 };
 
 typedef struct { double y_min, y_max, w_min; } Extremes;
-typedef struct { const char *data; Py_ssize_t width; } Column;
 typedef struct { Totals *totals; Extremes *seen; Column columns[3]; Py_ssize_t count; } Job;
 
 typedef struct {
@@ -188,9 +187,7 @@ PyObject *call_sum_rows(PyObject *module, PyObject *arguments) {
     Job job = {.count = -1};
     job.totals = borrow(&loans, table, "d", FIELDS_OF(Totals), &one, WRITTEN);
     job.seen = borrow(&loans, seen, "d", FIELDS_OF(Extremes), &one, WRITTEN);
-    for (int c = 0; c < 3; c++)
-        if ((job.columns[c].data = borrow(&loans, given[c], "df", 1, &job.count, c < 2 ? NEEDED : OPTIONAL)))
-            job.columns[c].width = loans.views[loans.count - 1].itemsize;
+    borrow_columns(&loans, given, job.columns, &job.count);
     RUN(loans, sum_rows, job)
     return repay(&loans, 0);
 }

@@ -1,5 +1,6 @@
 """The figure of a fit: the data, each line with its bands, and the residuals beneath."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +19,7 @@ from fitline.show.figures.plane import NO_POINTS, Plane, nearby
 from fitline.show.figures.scales import Span, span, widened
 from fitline.show.figures.sheet import Key, Mosaic, compose
 from fitline.show.numbers import equation, percent
-from fitline.stats.rows import Points
+from fitline.stats.rows import Mark, Points
 from fitline.stats.variables import Axis
 from fitline.text import counted
 
@@ -34,11 +35,12 @@ def fit_figure(
     look: Look,
     panel: str | None = None,
     ax: Axes | None = None,
+    marks: Sequence[Mark] = (),
 ) -> Figure:
     if panel == "residuals" and points is None:
         raise OptionError("Residuals need the rows, and this line has none. Fit it to the data again.")
     with np.errstate(all="ignore"):
-        fit = _Fit(models, points or NO_POINTS, look)
+        fit = _Fit(models, points or NO_POINTS, look, marks)
     height = 5.0 if len(models) == 1 else 5.0 + 0.2 * len(fit.named)
     if look.residuals and points is not None:
         layout = Mosaic([["line"], ["residuals"]], "line", (7.5, height + 1.3), heights=(3, 1), share_x=True)
@@ -50,7 +52,7 @@ def fit_figure(
 class _Fit:
     """The largest groups get colours and names, the next largest get grey lines, and the rest get none."""
 
-    def __init__(self, models: Models, points: Points, look: Look) -> None:
+    def __init__(self, models: Models, points: Points, look: Look, marks: Sequence[Mark]) -> None:
         lines = models.with_lines
         self.look, self.grouped, self.count = look, models.labels is not None, len(lines)
         largest = lines[np.argsort(-models.rows[lines], kind="stable")[:_MOST_LINES]].tolist()
@@ -60,7 +62,7 @@ class _Fit:
         ]
         self.unnamed = [models[line] for line in largest[len(COLOURS) :]]
         self.variables, self.settings, self.method = models.variables, models.settings, models.method
-        self.rows = FittedRows(models, self.named, points)
+        self.rows = FittedRows(models, self.named, points, marks)
 
         ranges = [models[line].x_range for line in largest]
         self.pin = self.variables.straightened(*self.settings.through) if self.settings.through else None
@@ -80,7 +82,7 @@ class _Fit:
                     across, low, high, color=group.colour, alpha=_SHADES[name], lw=0, gid=name
                 )
                 key.append((band, f"{percent(self.settings.level)} {name} band"))
-        key += rows.draw(plane, rows.y)
+        key += rows.draw(plane, rows.y) + rows.draw_marks(plane, rows.marked_y, labelled=True)
         if np.any(sigma):
             plane.uprights(
                 rows.x, *bars, color=SLATE, alpha=min(0.8, 10 / len(rows.x) ** 0.5), gid="error bars"
@@ -94,11 +96,21 @@ class _Fit:
         name = "residual / σ" if weighting == "sigma" else "√w × residual" if weighting else plain
         name += f" ({self.variables.y.unit}s)" if self.variables.y.unit and name == "residual" else ""
         variables, look = self.variables._replace(y=Axis(name)), replace(self.look, y_label=name)
-        plane = Plane(ax, variables, look, self.x_limits, span(residuals, -residuals, margin=0.1))
+        plane = Plane(
+            ax,
+            variables,
+            look,
+            self.x_limits,
+            span(residuals, -residuals, self.rows.marked_residuals, margin=0.1),
+        )
         ax.axhline(0, color=INK if self.grouped else BLUE, linewidth=1.2, zorder=3)
         named_above = len(ax.get_shared_x_axes().get_siblings(ax)) > 1
         key = [(_mark(group), _cut(group.label)) for group in self.named if self.grouped and not named_above]
-        return [*key, *self.rows.draw(plane, residuals)]
+        return [
+            *key,
+            *self.rows.draw(plane, residuals),
+            *self.rows.draw_marks(plane, self.rows.marked_residuals),
+        ]
 
     def _named_lines(self, plane: Plane) -> Key:
         key: Key = []
@@ -146,7 +158,7 @@ class _Fit:
         """A band from very few rows is cut short, rather than let it squash them."""
         models = [group.model for group in self.named] + self.unnamed
         heights = [model.line.heights(np.array(self._ends(model))) for model in models]
-        held = span(bars, heights, margin=0)
+        held = span(bars, heights, self.rows.marked_y, margin=0)
         reach = widened(held, 1 if len(self.rows.x) else 50)
         return span(held, *(np.clip(ends, *reach) for each in bands for _, ends in each.values()))
 

@@ -11,7 +11,7 @@ from fitline.show.figures.look import GREY, SLATE, VERMILION
 from fitline.show.figures.plane import Plane, dot_mark, rows_named
 from fitline.show.figures.sheet import Key, note
 from fitline.stats.records import rows_of
-from fitline.stats.rows import Points
+from fitline.stats.rows import Mark, Points
 from fitline.stats.variables import RULE_POWERS, Variables
 
 
@@ -26,7 +26,7 @@ class Group(NamedTuple):
 
 
 class FittedRows:
-    def __init__(self, models: Models, named: Sequence[Group], points: Points) -> None:
+    def __init__(self, models: Models, named: Sequence[Group], points: Points, marks: Sequence[Mark]) -> None:
         self.models, self.named, self.variables = models, named, named[0].model.variables
         self.x, self.y = self.variables.straightened(points.x, points.y)
         self.root_weight = _root_weights(self.variables, points)
@@ -35,6 +35,32 @@ class FittedRows:
         # Weighted; NaN in a group that has no line.
         self.residuals = ((self.y - own.anchor_y) - own.slope * (self.x - own.anchor_x)) * self.root_weight
         self.discounted = models.method.row_weights(np.abs(self.residuals), own.residual_sd) < 1
+        self.marks = marks
+        self.marked_x, self.marked_y, self.marked_w = (
+            np.array([(m.x, m.y, m.w) for m in marks]).reshape(-1, 3).T
+        )
+        own = rows_of(models.estimate, np.array([mark.line for mark in marks], int))
+        misses = (self.marked_y - own.anchor_y) - own.slope * (self.marked_x - own.anchor_x)
+        self.marked_residuals = misses * np.sqrt(self.marked_w)
+
+    def draw_marks(self, plane: Plane, heights: Array, *, labelled: bool = False) -> Key:
+        """A ring around each row that a check names, whether or not the sample has it."""
+        if not self.marks:
+            return []
+        x, y = plane.shown(self.marked_x, heights)
+        (rings,) = plane.ax.plot(x, y, "o", ms=11, mfc="none", mec=VERMILION, mew=1.4, zorder=4, gid="named")
+        places = plane.ax.transLimits.transform(plane.ax.transScale.transform(np.column_stack([x, y])))
+        for mark, at, place in zip(
+            self.marks[:10] if labelled else (), zip(x, y, strict=True), places, strict=False
+        ):
+            across, up = (places - place).T
+            if (
+                np.count_nonzero((abs(across) < 0.1) & (up > -0.035) & (up < 0.09)) == 1
+            ):  # or it would overprint
+                label = plane.ax.annotate(mark.name, at, (0, 8), textcoords="offset points", gid="named")
+                side = "right" if place[0] > 0.95 else "left" if place[0] < 0.05 else "center"
+                label.set(color=VERMILION, size="small", ha=side, va="bottom", in_layout=False)
+        return [(rings, "named by a check")]
 
     def draw(self, plane: Plane, heights: Array) -> Key:
         count, grouped = len(self.x), self.named[0].label is not None

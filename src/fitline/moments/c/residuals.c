@@ -1,0 +1,163 @@
+/* The second pass: sums over each line's residuals, from which its errors are chosen and its checks made.
+ * stats/residuals.py says what each sum is for. These need no more than a double's precision.
+ */
+#include "kernel.h"
+
+enum { Z1, Z2, Z3, Z4, E2, E2_Z, E2_Z2, E4, SIZE, SIZE_Z, U2, U2_Z, U2_Z2, COOK2, V_Z3, V_Z4,
+       CURVE, LAG_E, LAG_T, X_RISES, X_FALLS, Y_RISES, Y_FALLS, AT_ENDS, TERMS };
+enum { BATCH = 513, FEW = 32 }; /* a batch is one row and whole vectors; the terms of a few stay in the cache */
+
+typedef struct { double mean_x, height, slope, per_sd, per_unit, per_root_weight, x_min, x_max; } Line;
+typedef struct { double x, y, e, t; } Seen; /* x is NaN until a row has been */
+typedef struct { double terms[TERMS]; Seen first, last; } Sums;
+typedef struct {
+    Sums *sums;
+    const Line *lines;
+    Column columns[3];
+    const int64_t *codes, *line_of;
+    double level, clip;
+    Py_ssize_t line_count, code_count, count;
+} Job;
+
+INLINE Seen see(const Line *line, double x, double y, double root_w, double clip) {
+    double dx = x - line->mean_x, e = ((y - line->height) - line->slope * dx) * line->per_unit * root_w;
+    e = LEAST(e, clip);
+    return (Seen){x, y, MOST(e, -clip), dx * line->per_sd * (root_w * line->per_root_weight)};
+}
+
+/* One row's terms, `stride` apart: added to what is there, or in its place. */
+INLINE void terms_of(double *terms, const int stride, const int adding, const Line *line, Seen now, Seen before,
+                     double root_w, double level) {
+    const double z = (now.x - line->mean_x) * line->per_sd, z2 = z * z, e2 = now.e * now.e, size = fabs(now.e);
+    const double root_v = root_w * line->per_root_weight, v = root_v * root_v, t2 = now.t * now.t;
+    const double h = level * v + t2, room = h < 1 - 1e-12 ? 1 - h : NAN, u2 = e2 / (room * room), cook = u2 * h;
+#define PRODUCT(term, a, b) terms[term * stride] = adding ? fma(a, b, terms[term * stride]) : (a) * (b)
+#define TERM(term, a) terms[term * stride] = adding ? terms[term * stride] + (a) : (a)
+    TERM(Z1, z), TERM(Z2, z2), PRODUCT(Z3, z2, z), PRODUCT(Z4, z2, z2);
+    TERM(E2, e2), PRODUCT(E2_Z, e2, z), PRODUCT(E2_Z2, e2, z2), PRODUCT(E4, e2, e2);
+    TERM(SIZE, size), PRODUCT(SIZE_Z, size, z);
+    PRODUCT(U2, u2, v), PRODUCT(U2_Z, u2, root_v * now.t), PRODUCT(U2_Z2, u2, t2), PRODUCT(COOK2, cook, cook);
+    PRODUCT(V_Z3, t2, z), PRODUCT(V_Z4, t2, z2), PRODUCT(CURVE, now.e * now.t, z);
+    PRODUCT(LAG_E, now.e, before.e), PRODUCT(LAG_T, now.t, before.t);
+    TERM(X_RISES, now.x > before.x ? 1.0 : 0.0), TERM(X_FALLS, now.x < before.x ? 1.0 : 0.0);
+    TERM(Y_RISES, now.y > before.y ? 1.0 : 0.0), TERM(Y_FALLS, now.y < before.y ? 1.0 : 0.0);
+    TERM(AT_ENDS, (now.x <= line->x_min) | (now.x >= line->x_max) ? 1.0 : 0.0);
+}
+
+/* A few rows of any lines, while those of some `later` ones are fetched.
+ * Each step is a loop of its own, so that the arithmetic is done on vectors of rows. */
+INLINE void add_mixed(Job *job, const double *x, const double *y, const double *root_w, const int64_t *owner,
+                      const int n, int later) {
+    ALIGNED Line lines[FEW];
+    ALIGNED Seen now[FEW], before[FEW];
+    ALIGNED double terms[TERMS / LANES][FEW][LANES];
+    const double level = job->level, clip = job->clip;
+    Sums *sums = job->sums;
+    for (int i = 0; i < n; i++) {
+        lines[i] = job->lines[owner[i]];
+        if (i < later) PREFETCH(job->lines + owner[i + n]), PREFETCH(&sums[owner[i + n]].last);
+    }
+    for (int i = 0; i < n; i++) now[i] = see(lines + i, x[i], y[i], root_w[i], clip);
+    for (int i = 0; i < n; i++) {
+        Sums *own = sums + owner[i];
+        for (int part = 0; i < later && part < TERMS; part += LANES) PREFETCH(sums[owner[i + n]].terms + part);
+        before[i] = own->last;
+        own->last = now[i];
+        if (isnan(before[i].x)) own->first = now[i];
+    }
+    for (int i = 0; i < n; i++) {
+        double row[TERMS];
+        terms_of(row, 1, 0, lines + i, now[i], before[i], root_w[i], level);
+        UNROLLED for (int term = 0; term < TERMS; term++) terms[term / LANES][i][term % LANES] = row[term];
+    }
+    for (int i = 0; i < n; i++)
+        for (int part = 0; part < TERMS / LANES; part++) {
+            double *own = sums[owner[i]].terms + part * LANES;
+            EACH_LANE own[k] += terms[part][i][k];
+        }
+}
+
+/* Rows 1 to n - 1 of one line, where that is a multiple of LANES. */
+INLINE void add_run(Job *job, const double *x, const double *y, const double *root_w, int64_t owner, int n,
+                    const uintptr_t *ahead, const int weighted) {
+    ALIGNED double lanes[TERMS][LANES] = {{0}};
+    const Line line = job->lines[owner];
+    const double level = job->level, clip = job->clip;
+    for (int i = 1; i < n; i += LANES) {
+        for (int c = 0; c < 2 + weighted; c++) PREFETCH(ahead[c] + i * sizeof(double));
+        EACH_LANE {
+            const double own = weighted ? root_w[i + k] : 1.0, earlier = weighted ? root_w[i + k - 1] : 1.0;
+            terms_of(&lanes[0][k], LANES, 1, &line, see(&line, x[i + k], y[i + k], own, clip),
+                     see(&line, x[i + k - 1], y[i + k - 1], earlier, clip), own, level);
+        }
+    }
+    for (int term = 0; term < TERMS; term++) {
+        const double *sum = lanes[term];
+        job->sums[owner].terms[term] += ((sum[0] + sum[4]) + (sum[1] + sum[5])) + ((sum[2] + sum[6]) + (sum[3] + sum[7]));
+    }
+    job->sums[owner].last = see(&line, x[n - 1], y[n - 1], root_w[n - 1], clip);
+}
+
+INLINE void sum_residuals(Job *job) {
+    const int weighted = job->columns[2].data != NULL;
+    const uint64_t lines = job->line_count;
+    ALIGNED double buffers[3][BATCH];
+    int64_t owner[BATCH] = {0};
+    double *w = buffers[2];
+    for (int i = 0; i < BATCH; i++) w[i] = 1;
+    for (Py_ssize_t start = 0; start < job->count; start += BATCH) {
+        int n = (int)LEAST(job->count - start, BATCH);
+        const double *x = doubles(job->columns[0], start, n, buffers[0]), *y = doubles(job->columns[1], start, n, buffers[1]);
+        int64_t unusable = 0, mixed = 0;
+        for (int i = 0; i < n; i++) unusable |= isunordered(x[i], y[i]);
+        if (weighted) {
+            const double *given = doubles(job->columns[2], start, n, w);
+            for (int i = 0; i < n; i++) w[i] = sqrt(given[i]), unusable |= !(w[i] > 0);
+        }
+        if (job->codes) {
+            for (int i = 0; i < n; i++) {
+                uint64_t code = job->codes[start + i];
+                owner[i] = code < (uint64_t)job->code_count ? job->line_of[code] : -1;
+            }
+            for (int i = 0; i < n; i++) mixed |= owner[i] ^ owner[0], unusable |= (uint64_t)owner[i] >= lines;
+        }
+        if (unusable) {
+            int kept = 0;
+            for (int i = 0; i < n; i++) {
+                const int used = !isunordered(x[i], y[i]) & (w[i] > 0) & ((uint64_t)owner[i] < lines);
+                buffers[0][kept] = x[i], buffers[1][kept] = y[i], w[kept] = w[i], owner[kept] = owner[i];
+                kept += used;
+            }
+            x = buffers[0], y = buffers[1], n = kept;
+        }
+        uintptr_t ahead[4] = {[3] = (uintptr_t)job->codes + (start + BATCH) * sizeof(int64_t)};
+        for (int c = 0; c < 3; c++) ahead[c] = (uintptr_t)job->columns[c].data + (start + BATCH) * job->columns[c].width;
+        const int run = mixed || n <= LANES ? 0 : (n - 1) / LANES * LANES, lead = n - run;
+        int i = 0;
+        for (; i + FEW <= lead; i += FEW) {
+            for (int c = 0; c < 4; c++)
+                for (int row = i; row < i + FEW; row += LANES) PREFETCH(ahead[c] + row * sizeof(double));
+            add_mixed(job, x + i, y + i, w + i, owner + i, FEW, lead - i - FEW);
+        }
+        add_mixed(job, x + i, y + i, w + i, owner + i, lead - i, 0);
+        if (run && weighted) add_run(job, x + lead - 1, y + lead - 1, w + lead - 1, owner[0], run + 1, ahead, 1);
+        else if (run) add_run(job, x + lead - 1, y + lead - 1, w + lead - 1, owner[0], run + 1, ahead, 0);
+    }
+}
+FOR_EACH_CPU(sum_residuals, Job)
+
+PyObject *call_sum_residuals(PyObject *module, PyObject *arguments) {
+    PyObject *sums, *lines, *given[3], *codes, *line_of;
+    Job job = {.line_count = -1, .code_count = -1, .count = -1};
+    if (!PyArg_ParseTuple(arguments, "OOOOOOOdd", &sums, &lines, given, given + 1, given + 2, &codes, &line_of,
+                          &job.level, &job.clip))
+        return NULL;
+    Loans loans = {0};
+    job.sums = borrow(&loans, sums, "d", FIELDS_OF(Sums), &job.line_count, WRITTEN);
+    job.lines = borrow(&loans, lines, "d", FIELDS_OF(Line), &job.line_count, NEEDED);
+    borrow_columns(&loans, given, job.columns, &job.count);
+    job.codes = borrow(&loans, codes, "lq", 1, &job.count, OPTIONAL);
+    job.line_of = borrow(&loans, line_of, "lq", 1, &job.code_count, job.codes ? NEEDED : OPTIONAL);
+    RUN(loans, sum_residuals, job)
+    return repay(&loans, 0);
+}

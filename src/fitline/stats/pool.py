@@ -1,0 +1,46 @@
+"""A bounded number of each line's rows, gathered in one pass."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from fitline.moments.source import Array
+from fitline.stats.records import rows_of
+from fitline.stats.residuals import Gauge
+from fitline.stats.rows import Chunk, Used
+from fitline.stats.second_pass import Residuals
+
+POOL_ROWS = 12_000
+
+
+def pool_of(residuals: Residuals, chosen: Array, *, with_extremes: bool) -> tuple[Used, Array]:
+    """All the rows of the chosen lines, or an even share of a long line's; and which rows are of that share.
+
+    `with_extremes` raises a row's chance by its e² or its z², so that those far out are sure to be there.
+    """
+    if not with_extremes and len(chosen) == 1 and residuals.count[0] > POOL_ROWS:
+        sample = residuals.rows.sample()
+        return sample, np.ones(len(sample.x), bool)
+    share = POOL_ROWS / np.maximum(residuals.count, 1)
+    parts = residuals.rows.total(partial(_gather, residuals.gauge, chosen, share, with_extremes))
+    *columns, even = map(np.concatenate, zip(*parts, strict=True))
+    return Used(*columns), even
+
+
+@np.errstate(all="ignore")
+def _gather(
+    gauge: Gauge, chosen: Array, share: Array, with_extremes: bool, chunks: Iterator[Chunk]
+) -> list[Any]:
+    parts = []
+    for chunk in chunks:
+        rows = chunk.used(chosen)
+        even = kept = np.ones(len(rows.x), bool)
+        if (share[chosen] < 1).any():
+            dice = rows.places.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) / 2.0**64 / share[rows.lines]
+            even = kept = dice < 1
+            if with_extremes:
+                kept = even | (dice < np.maximum(gauge.e(rows) ** 2, gauge.z(rows) ** 2))
+        parts.append((*rows_of(rows, kept), even[kept]))
+    return parts

@@ -1,0 +1,129 @@
+"""The residuals of a table of lines, summed when they are first needed, from as few rows as will serve."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+import numpy as np
+
+from fitline.moments.best_lines import BestLines
+from fitline.moments.exact_moments import Point
+from fitline.moments.source import Array, Block, Floats
+from fitline.moments.summing import moments_of
+from fitline.moments.table import MomentTable
+from fitline.stats.evidence import Spread, following
+from fitline.stats.records import row_of
+from fitline.stats.residuals import Gauge, ResidualSums, residual_sums
+from fitline.stats.rows import Chunk, Held, Readable, Used
+from fitline.stats.units import units_of
+
+SETTLED_BY_SAMPLE = 1_000_000  # rows; fewer are read again sooner than a sample is judged
+_SAMPLE_CLEAR = 11.0  # χ², or z²: p = 0.001
+
+
+class Residuals:
+    """About the least-squares lines, unless another gauge is given."""
+
+    def __init__(
+        self,
+        rows: Readable,
+        best: BestLines,
+        gauge: Gauge,
+        *,
+        dated: bool,
+        clip: float = math.inf,
+    ) -> None:
+        self.rows, self.best, self.gauge, self.dated, self.clip = rows, best, gauge, dated, clip
+        self.count: Floats = best.rows
+
+    @classmethod
+    def of(cls, rows: Readable, lines: int, through: Point | None, *, dated: bool) -> "Residuals":
+        """For rows whose moments are not yet known, which takes a pass."""
+        table = rows.total(partial(_moments, lines))
+        best = table.solve(through)
+        return cls(rows, best, Gauge.of(best, table.x_range, (0.0, 0.0)), dated=dated)
+
+    @cached_property
+    def sums(self) -> ResidualSums:
+        return self.sums_of(self.rows)
+
+    def sums_of(self, rows: Readable) -> ResidualSums:
+        return residual_sums(rows, self.gauge, pinned=self.best.pinned, clip=self.clip)
+
+    @cached_property
+    def telling(self) -> Floats:
+        """Whether each line has residuals to judge by."""
+        return self.gauge.above_rounding(self.best) & (self.count > self.best.parameters + 1)
+
+    def of_units(self, chosen: Array) -> tuple[ResidualSums, Array]:
+        """The same sums over the chosen lines' units, and how many units each line has."""
+        units = units_of(self.rows, self.gauge, self.count, chosen)
+        return self.sums_of(Held(units, len(chosen))), np.bincount(units.lines, minlength=len(chosen))
+
+    def of_sample(self, sample: Used) -> "Residuals":
+        """For one line: the sample's own residuals.
+
+        Only rows that were neighbours in the data follow one another.
+        """
+        through = (self.gauge.mean_x[0], self.gauge.height[0]) if self.best.pinned else None
+        own = Residuals.of(Held(sample), 1, through, dated=self.dated)
+        near = np.diff(sample.places) == 1
+        e, t = own.gauge.e(sample), own.gauge.z(sample) * np.sqrt(sample.w) * own.gauge.per_root_weight
+        lag_e, lag_t = (
+            np.array([np.sum(v * v) - len(v) * np.sum(np.diff(v)[near] ** 2) / max(2 * near.sum(), 1)])
+            * near.any()
+            for v in (e, t)
+        )
+        own.sums = own.sums._replace(lag_e=lag_e, lag_t=lag_t)
+        return own
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def settled(self) -> bool:
+        """Whether these are of one long line, whose sample shows it to be sound.
+
+        It then need not be read again.
+        """
+        if (
+            len(self.count) > 1
+            or self.count[0] <= SETTLED_BY_SAMPLE
+            or self.clip < math.inf
+            or not self.telling[0]
+        ):
+            return False
+        sample, gauge = self.rows.sample(), row_of(self.gauge, 0)
+        sums = self.sums_of(Held(sample))
+        s, n, m = ResidualSums(*np.concatenate(sums)), len(sample.x), self.count[0]
+        # A sample that has the whole's own scatter and spread of x has missed no wild row.
+        whole = (
+            s.e2 / n,
+            np.sum(sample.w * gauge.z(sample) ** 2) * gauge.per_root_weight**2 * m / n,
+            s.u2_z2 * m / n,
+        )
+        reach = max(gauge.x_max - gauge.mean_x, gauge.mean_x - gauge.x_min) * gauge.per_sd
+        return bool(
+            n > 1000
+            and all(abs(ratio - 1) < 0.08 for ratio in whole)
+            and reach**2 < 0.01 * m
+            and not Spread.of(s, n).beyond(_SAMPLE_CLEAR / n)
+            and following(s, n) < 4
+            and not (self.dated and s.x_rises * s.x_falls)
+            and not _may_share_errors(sample, gauge)
+        )
+
+
+def _may_share_errors(sample: Used, gauge: Gauge) -> bool:
+    ties = np.count_nonzero(np.diff(np.sort(sample.x)) == 0)
+    if not 0 < ties < 0.1 * len(sample.x):
+        return bool(ties)  # many rows at each x may share an error too small for a sample to show
+    order = np.argsort(sample.x)
+    e, tied = gauge.e(sample)[order], np.diff(sample.x[order]) == 0
+    return bool(np.sum((e[1:] * e[:-1])[tied]) > 3 * math.sqrt(ties))
+
+
+def _moments(lines: int, chunks: Iterator[Chunk]) -> MomentTable:
+    """For chunks whose codes are their lines."""
+    table = MomentTable.empty(lines)
+    for chunk in chunks:
+        table += moments_of(Block(chunk.x, chunk.y, chunk.places, chunk.w, chunk.codes, range(lines)))
+    return table

@@ -1,0 +1,56 @@
+"""How a row's SD changes along x, so that an interval for a new point can follow it."""
+
+import math
+
+import numpy as np
+
+from fitline.moments.source import Array
+from fitline.stats.estimate import Estimate
+from fitline.stats.evidence import Spread
+from fitline.stats.pool import pool_of
+from fitline.stats.records import rows_of
+from fitline.stats.second_pass import Residuals
+
+_ROUNDS = 5
+_FLOOR = 0.2  # of the mean |residual|
+_MEAN_SIZE = math.sqrt(2 / math.pi)  # of a normal error, in SDs
+
+
+@np.errstate(all="ignore")
+def with_spread(estimate: Estimate, residuals: Residuals, chosen: Array) -> Estimate:
+    """Fit SD = a + b·z to the chosen lines' |residuals|; with c·|z| too, where the scatter grows to both
+    ends.
+    """
+    gauge, spread = residuals.gauge, Spread.of(residuals.sums, residuals.count)
+    rows = pool_of(residuals, chosen, with_extremes=False)[0]
+    rows = rows_of(rows, np.argsort(rows.lines, kind="stable"))
+    lines, starts, counts = np.unique(rows.lines, return_index=True, return_counts=True)
+    z, sizes = gauge.z(rows), abs(gauge.e(rows))
+    bends = (spread.ends > np.maximum(abs(spread.squares), abs(spread.sizes)))[lines]
+    terms = [np.ones(len(z)), z, abs(z) * np.repeat(bends, counts)][: 2 + bends.any()]
+
+    def total(values: Array) -> Array:
+        return np.add.reduceat(values, starts)
+
+    robust = residuals.clip < math.inf
+    floor = _FLOOR * total(np.minimum(sizes, residuals.clip)) / counts
+    floors = np.repeat(floor, counts)
+    sd = floors / _FLOOR
+    for _ in range(_ROUNDS):
+        seen = np.minimum(sizes, 4 * sd) if robust else sizes  # an outlier says little about the spread
+        weighted = [term / (sd * sd) for term in terms]
+        normal = np.array([[total(a * b) for b in terms] for a in weighted]).T
+        normal += np.eye(len(terms)) * 1e-12 * normal[:, :1, :1]
+        found = np.linalg.solve(normal, np.array([total(a * seen) for a in weighted]).T[..., None])[..., 0].T
+        sd = np.maximum(
+            sum(np.repeat(c, counts) * term for c, term in zip(found, terms, strict=True)), floors
+        )
+    scale = (
+        1 / _MEAN_SIZE if robust else np.sqrt(total((sizes / sd) ** 2) / (counts - residuals.best.parameters))
+    )
+    scale, per_x = scale / gauge.per_unit[lines], gauge.per_sd[lines]
+    figures = np.full((4, len(chosen)), math.nan)
+    figures[:, lines] = scale * np.array([found[0], found[1] * per_x, found[-1] * bends * per_x, floor])
+    return estimate._replace(
+        spread=figures[0], spread_slope=figures[1], spread_bend=figures[2], spread_floor=figures[3]
+    )

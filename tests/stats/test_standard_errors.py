@@ -1,0 +1,184 @@
+"""The default errors: how often their intervals hold, and that every way in gives the same ones."""
+
+import dask.array as da
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from support import close
+
+import fitline
+from benchmarks.simulated import SOUND, UNSOUND, draws, following
+from fitline.data.arrays import ArraySource
+
+
+def holds(found, truth=1):
+    return (found.slope_ci[:, 0] <= truth) & (truth <= found.slope_ci[:, 1])
+
+
+def many(kind, rows, sets, **options):
+    x, y = map(np.concatenate, zip(*draws(kind, rows, sets, seed=1), strict=True))
+    return fitline.fit(x, y, by=np.arange(len(x)) // rows, **options)
+
+
+@pytest.mark.parametrize("kind", UNSOUND)
+def test_intervals_hold_on_unsound_data(kind):
+    assert holds(many(kind, 200, 1500)).mean() >= (0.85 if "walk" in kind else 0.9)
+    assert holds(many(kind, 200, 300, errors="classical")).mean() < 0.9
+
+
+@pytest.mark.parametrize("rows", [50, 200])
+@pytest.mark.parametrize("kind", SOUND)
+def test_sound_data_keep_their_ordinary_errors(kind, rows):
+    found, ordinary = many(kind, rows, 2000), many(kind, rows, 2000, errors="classical")
+    assert 0.93 <= holds(found).mean() <= 0.97
+    assert np.mean((found.slope_ci == ordinary.slope_ci).all(axis=1)) >= 0.92
+    assert (found.slope == ordinary.slope).all()
+    assert (found.classical_slope_se == ordinary.slope_se).all()
+
+
+@pytest.mark.parametrize(
+    "kind", ["x and errors both ρ = 0.8, in time order", "Four rows at each x share an effect, ρ = 0.6"]
+)
+def test_ar1_uses_the_rows_real_order(kind):
+    assert holds(many(kind, 200, 1000, errors="ar1")).mean() >= 0.92
+
+
+@pytest.mark.parametrize("kind", ["Spread grows to both ends", "A trend, ρ = 0.6"])
+def test_hubers_intervals_hold_too(kind):
+    assert holds(many(kind, 200, 200, cost="huber")).mean() >= 0.9
+
+
+@pytest.mark.usefixtures("kernel")
+@pytest.mark.parametrize("kind", SOUND | UNSOUND)
+def test_a_group_has_the_errors_of_its_own_rows(kind):
+    g, sets = np.random.default_rng(0), list(draws(kind, 300, 3))
+    by = g.permutation(900) % 3
+    x, y, w = np.empty(900), np.empty(900), g.uniform(1, 2, 900)
+    for label, (own_x, own_y) in enumerate(sets):
+        x[by == label], y[by == label] = own_x, own_y
+    y[g.random(900) < 0.05] = np.nan
+    for label, each in enumerate(fitline.fit(x, y, weights=w, by=by)):
+        alone = fitline.fit(x[by == label], y[by == label], weights=w[by == label])
+        assert (each.errors, each.slope_ci) == (alone.errors, close(alone.slope_ci, 9))
+        assert each.predict(1, weights=1).prediction_interval == close(
+            alone.predict(1, weights=1).prediction_interval, 9
+        )
+
+
+@pytest.mark.parametrize("kind", UNSOUND)
+def test_dask_moments_and_a_saved_model_give_the_same(kind, tmp_path):
+    ((x, y),) = draws(kind, 500, 1)
+    found = fitline.fit(x, y)
+    found.save(tmp_path / "model.json")
+    moments = fitline.fit(fitline.Moments.of(x[:99], y[:99]) + fitline.Moments.of(x[99:], y[99:]))
+    spread = fitline.fit(da.from_array(x, 77), da.from_array(y, 77))
+    for other in (moments, spread, fitline.load(tmp_path / "model.json")):
+        assert (other.errors, other.slope_ci) == (found.errors, close(found.slope_ci, 9))
+        assert other.predict(1).prediction_interval == close(found.predict(1).prediction_interval, 9)
+    assert [check.kind for check in spread.checks] == [check.kind for check in found.checks]
+    assert "the sample that the moments hold: all 500 rows" in " ".join(moments.report().split())
+
+
+def test_the_report_says_what_was_done_beside_the_ordinary_error():
+    data = sm.datasets.engel.load_pandas().data
+    found, model = fitline.fit(data.income, data.foodexp), sm.OLS(data.foodexp, sm.add_constant(data.income))
+    assert (found.errors, found.slope_se) == ("hc3", close(model.fit(cov_type="HC3").bse.income, 9))
+    ordinary = model.fit()
+    assert found.classical_slope_se == close(ordinary.bse.income, 9)
+    assert fitline.fit(data.income, data.foodexp, errors="classical").intercept_p == close(
+        ordinary.pvalues.const, 9
+    )
+    said = "The errors allow for unequal spread; the slope's ordinary error (--errors classical) would be"
+    assert f"{said} {ordinary.bse.income:.6g}." in " ".join(found.report().split())
+
+
+def test_dates_are_in_order_of_time_however_the_rows_came():
+    g = np.random.default_rng(0)
+    days, y, shuffled = np.arange(300).astype("M8[D]"), following(g, 300, 0.7), g.permutation(300)
+    found = fitline.fit(days[shuffled], y[shuffled])
+    assert (found.errors, found.slope_ci) == ("ar1", close(fitline.fit(days, y).slope_ci, 9))
+
+
+def test_an_error_that_was_a_number_stays_one():
+    g = np.random.default_rng(0)
+    for trial in range(400):
+        rows = g.integers(3, 14)
+        x = np.append(g.integers(0, 1 + trial % 4, rows - 1), 9)
+        y = np.round(np.cumsum(g.normal(size=rows) ** 3), trial % 2)
+        found = fitline.fit(np.sort(x), y, through=(-1, 0) if trial % 3 == 0 else None)
+        assert None not in (found.slope_se, *found.slope_ci, *found.predict(3).prediction_interval)
+
+
+def test_prediction_intervals_follow_the_spread():
+    g = np.random.default_rng(0)
+    for sd in (lambda x: 1 + x, lambda x: 1 + 2 * abs(x - 5)):
+        x, new = g.uniform(0, 10, 3000), g.uniform(0, 10, 20_000)
+        y, truth = x + sd(x) * g.normal(size=len(x)), new + sd(new) * g.normal(size=len(new))
+        for errors in ("auto", "hc3"):
+            low, high = fitline.fit(x, y, errors=errors).predict(new).prediction_interval.T
+            held = np.bincount(new.astype(int) // 2, (low < truth) & (truth < high)) / np.bincount(
+                new.astype(int) // 2
+            )
+            assert held == pytest.approx([0.95] * 5, abs=0.02)
+    back = fitline.fit(x, 9 * x + x * g.normal(size=len(x))).invert([18, 72])
+    assert np.diff(back.x_ci).ravel() == pytest.approx(2 * 1.96 * back.x / 9, rel=0.15)
+
+
+def test_prediction_intervals_hold_in_each_fifth_of_the_ames_houses(shared):
+    x, y = np.loadtxt(shared / "ames_size_price.csv", delimiter=",", skiprows=1).T
+    low, high = fitline.fit(x, y).predict(x).prediction_interval.T
+    for fifth in np.array_split(np.argsort(x), 5):
+        assert 0.9 <= np.mean((low <= y)[fifth] & (y <= high)[fifth]) <= 0.98
+
+
+@pytest.mark.parametrize(
+    ("kind", "errors", "readings"),
+    [
+        ("Normal errors", "classical", 1),
+        ("A trend", "classical", 1),
+        ("A trend, ρ = 0.3", "ar1", 2),
+        ("Spread grows to both ends", "hc3", 2),
+        ("Four rows at each x share an effect; shuffled", "replicates", 3),
+    ],
+)
+def test_over_a_million_rows_are_read_again_only_if_they_must_be(kind, errors, readings, monkeypatch):
+    ((x, y),), read, blocks = draws(kind, 1_100_000, 1), [], ArraySource.blocks
+    monkeypatch.setattr(ArraySource, "blocks", lambda self: read.append(1) or blocks(self))
+    found = fitline.fit(x, y)
+    assert (found.errors, len(read)) == (errors, readings)
+    if errors != "replicates":  # a sample has too few of the rows at each x
+        sampled = fitline.fit(fitline.Moments.of(x, y))
+        assert sampled.slope_se == pytest.approx(found.slope_se, rel=0.1)
+        assert "12,000 of the 1,100,000 rows" in " ".join(sampled.report().split())
+
+
+def test_a_saved_model_repeats_its_doubts(command, table):
+    x = np.arange(60.0)
+    data = table("secret.csv", x=x, y=np.where(x == 30, 9000, x**2 / 9 + np.sin(x * x)))
+    fitted = command("fit", data, "--save", "m.json", "--at", 70)
+    assert fitted.words.count("bend upwards") == 1
+    assert "secret" not in (data.parent / "m.json").read_text()
+    assert [check.kind for check in fitline.load("m.json").checks] == ["outliers", "curvature"]
+    for form in ([], ["--csv"], ["--json"]):
+        words = command("predict", "m.json", 70, *form).words
+        assert "bend upwards" in words and "follow: line 32." in words
+
+
+def test_replicates_that_disagree_get_no_tight_interval(command, table):
+    x = np.repeat([1.0, 5, 10, 20, 50], 3)
+    command("fit", table(x=x, y=x / 20 + np.sin(x * np.arange(15)) / 200), "--save", "m.json")
+    readings = [2.40, 2.42, 0.265, 0.268, 1.001, 1.003]
+    asked = (
+        "predict",
+        "m.json",
+        "--inverse",
+        "--by",
+        "sample",
+        "--from",
+        table("s.csv", sample="AAAABB", y=readings),
+    )
+    wild, sound = command(*asked, "--json").json["predictions"]
+    assert (wild["replicates_disagree"], sound["replicates_disagree"]) == (True, False)
+    half = 3.182446 * np.std(readings[:4], ddof=1) / 2 * 20
+    assert wild["x_ci"] == pytest.approx([wild["x"] - half, wild["x"] + half], abs=0.1)
+    assert 'replicates of sample "A" disagree' in command(*asked).words
