@@ -2,23 +2,16 @@
 
 from typing import Any, Unpack, overload
 
-import numpy as np
-
 from fitline.api.dataset import Log, ReadingOptions, gather
 from fitline.api.fit.choice import choose_method, refuse_others
 from fitline.api.fit.groups import Groups
 from fitline.api.fit.one import Fit
 from fitline.api.fit.solving import Recipe, solved
-from fitline.api.fit.table import FittedTable
-from fitline.api.options import confidence_level, fixed_point, one_of, straightened
-from fitline.exceptions import NoLineError, OptionError
+from fitline.api.options import confidence_level, one_of
+from fitline.exceptions import NoLineError
 from fitline.methods import ERRORS
-from fitline.methods.method import Settings, Task
-from fitline.methods.model import Models
-from fitline.moments.best_lines import BestLines, why_no_line
-from fitline.moments.source import Array
-from fitline.stats.estimate import Estimate
-from fitline.stats.records import column_of, either, entry_of
+from fitline.methods.method import Settings
+from fitline.stats.records import entry_of
 
 
 class _FitOptions(ReadingOptions, total=False):
