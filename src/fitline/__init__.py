@@ -23,6 +23,7 @@ __all__ = [
     "Groups",
     "Inversions",
     "Line",
+    "Lines",
     "Minimization",
     "Minimizations",
     "ModelFileError",

@@ -7,6 +7,7 @@ from fitline.api.descend.runs import Run, Runs
 from fitline.api.explore import explore
 from fitline.api.fit import fit
 from fitline.api.fit.groups import Groups
+from fitline.api.fit.lines import Lines
 from fitline.api.fit.one import Fit
 from fitline.api.fit.table import Check
 from fitline.api.load import load

@@ -1,0 +1,189 @@
+"""The result of many lines that are laid out as an array: the cells of a grid, or windows."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from fitline.api.keys import Attribute, figure_of, frame_of, plain
+from fitline.api.result import Lettering, Pictured, look
+from fitline.exceptions import OptionError
+from fitline.methods.method import Method, Settings
+from fitline.methods.model import Models
+from fitline.moments.source import Array
+from fitline.show.lines_report import Coordinate, Slopes, lines_report, slope_unit
+from fitline.stats.variables import Variables
+from fitline.text import counted
+
+if TYPE_CHECKING:
+    import polars as pl
+    import xarray as xr
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_KEYS = (
+    "rows skipped intercept slope intercept_se slope_se intercept_ci slope_ci slope_p intercept_p "
+    "residual_sd r_squared cost df errors classical_slope_se rho"
+)
+
+
+class Lines(Pictured):
+    """Many lines. Each key of a fit is an array, with NaN where there is no line.
+
+    An interval adds a last axis of two.
+    """
+
+    rows = Attribute[Array]()
+    skipped = Attribute[Array]()
+    intercept = Attribute[Array]()
+    slope = Attribute[Array]()
+    intercept_se = Attribute[Array]()
+    slope_se = Attribute[Array]()
+    intercept_ci = Attribute[Array]()
+    slope_ci = Attribute[Array]()
+    slope_p = Attribute[Array]()
+    intercept_p = Attribute[Array]()
+    residual_sd = Attribute[Array]()
+    r_squared = Attribute[Array]()
+    cost = Attribute[Array]()
+    df = Attribute[Array]()
+    errors = Attribute[Array]()
+    classical_slope_se = Attribute[Array]()
+    rho = Attribute[Array]()
+    chi_squared = Attribute[Array]()
+    chi_squared_p = Attribute[Array]()
+    problem = Attribute[Array]()
+
+    _noun = "cell"  # what each line is fitted to
+
+    def __init__(
+        self,
+        variables: Variables,
+        settings: Settings,
+        method: Method,
+        sizes: Mapping[Any, int],
+        coordinates: Mapping[Any, Coordinate] | None = None,
+        units: tuple[str | None, str | None] = (None, None),
+    ) -> None:
+        """`sizes` has the name and length of each axis. `units` are those that x and y say they are in."""
+        self._variables, self._settings, self._method = variables, settings, method
+        self._coordinates, self._units = dict(coordinates or {}), units
+        self._known: dict[str, Array] = {}
+        self.dims, self.shape, self.level = tuple(sizes), tuple(sizes.values()), settings.level
+        self.x_name, self.y_name = variables.x.name, variables.y.name
+        self.x_unit, self.y_unit = variables.x.unit, variables.y.unit
+
+    @property
+    @abstractmethod
+    def _models(self) -> Models:
+        """All the lines, in C order."""
+
+    def _work_out(self, key: str) -> Array:
+        """A key of every line, in C order. It is asked for once, on first use."""
+        return column_for(self._models, key)
+
+    def _key(self, key: str) -> Array:
+        if key not in self._known:
+            values = self._work_out(key)
+            self._known[key] = values.reshape(self.shape + values.shape[1:])
+        return self._known[key]
+
+    def __getattr__(self, key: str) -> Array:
+        """A method's own keys."""
+        if key.startswith("_") or key not in self._extras:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {key!r}")
+        return self._key(key)
+
+    @property
+    def _extras(self) -> list[str]:
+        return [key for key, usual in self._method.extras.items() if not isinstance(usual, list)]
+
+    @property
+    def _keys(self) -> list[str]:
+        known_errors = ["chi_squared", "chi_squared_p"] * (self._variables.weighting == "sigma")
+        return [*_KEYS.split(), *known_errors, *self._extras]
+
+    def _flat(self, key: str) -> Array:
+        values = self._key(key)
+        return values.reshape((math.prod(self.shape), *values.shape[len(self.shape) :]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Each key as nested lists, with None for what is undefined."""
+        cells = {key: plain(self._flat(key)) for key in self._keys}
+        nested = {key: np.fromiter(each, object).reshape(self.shape).tolist() for key, each in cells.items()}
+        return {"shape": list(self.shape)} | nested | self._attributes("x_name y_name x_unit y_unit level")
+
+    def to_frame(self) -> "pl.DataFrame":
+        """A polars frame with a row for each line, which begins with its coordinates or its position."""
+        positions = dict(zip(self.dims, np.indices(self.shape, sparse=True), strict=True))
+        places = positions | {
+            name: np.asarray(each.values)[tuple(positions[dim] for dim in each.dims)]
+            for name, each in self._coordinates.items()
+            if each.dims
+        }
+        figures = {key: self._flat(key) for key in self._keys}
+        return frame_of(
+            {
+                f"{name}_coordinate" if name in figures else str(name): np.broadcast_to(v, self.shape).ravel()
+                for name, v in places.items()
+            }
+            | figures
+        )
+
+    def to_xarray(self) -> "xr.Dataset":
+        """A variable for each key, with the coordinates and the units. An interval lies along `end`."""
+        try:
+            import xarray as xr
+        except ImportError:
+            raise OptionError('to_xarray needs xarray: pip install "fitline[xarray]".') from None
+
+        figures = {key: self._key(key) for key in self._keys}
+        per = slope_unit(self._variables, self._units)
+        variables = {
+            key: (
+                (*self.dims, "end")[: values.ndim],
+                values,
+                {"units": per} if per and "slope" in key and key != "slope_p" else {},
+            )
+            for key, values in figures.items()
+        }
+        coordinates = {
+            f"{name}_coordinate" if name in figures else name: tuple(each)
+            for name, each in self._coordinates.items()
+        }
+        attributes = self._attributes("x_name y_name level")
+        return xr.Dataset(variables, coordinates | {"end": ["low", "high"]}, attributes)
+
+    def report(self) -> str:
+        return lines_report(self._slopes(), self._method.title, self._noun, self.rows, self.errors)
+
+    def plot(
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
+    ) -> "Figure":
+        """A map of the slopes; or, along one axis, each slope with its interval."""
+        from fitline.show.figures.grid import grid_figure
+
+        return grid_figure(self._slopes(), look(labels), panel, ax)
+
+    def _repr_html_(self) -> str:
+        drawable = math.prod(self.shape) and sum(length > 1 for length in self.shape) <= 2
+        return super()._repr_html_() if drawable else super(Pictured, self)._repr_html_()
+
+    def _slopes(self) -> Slopes:
+        least, most = self._models.x_range
+        x_range = float(np.min(least, initial=math.inf)), float(np.max(most, initial=-math.inf))
+        about = self._variables, self._units, x_range, self.level, self.dims, self._coordinates
+        return Slopes(self.slope, self.slope_ci, *about)
+
+    def _headline(self) -> str:
+        return f"{counted(math.prod(self.shape), self._noun)}, of shape {self.shape}"
+
+
+def column_for(models: Models, key: str) -> Array:
+    """One key, with an entry for each line."""
+    values = models.extras[key] if key in models.extras else figure_of(models, key)
+    values = values if np.ndim(values) else np.full(len(models), values)
+    lineless = np.isnan(models.estimate.slope)
+    return np.asarray(np.where(lineless, np.array(None), values) if key == "errors" else values)

@@ -1,0 +1,82 @@
+"""The report of an array of lines: how their slopes are spread."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fitline.methods.allowances import allowed_for, allows_of
+from fitline.moments.source import Array
+from fitline.show.layout import sections, sentences, table
+from fitline.show.numbers import percent, term, time_unit
+from fitline.stats.variables import Variables
+from fitline.text import counted, number, printable
+
+Units = tuple[str | None, str | None]  # of x and y, as the data name them
+_QUARTILES = {"least": 0, "lower quartile": 25, "median": 50, "upper quartile": 75, "greatest": 100}
+
+
+class Coordinate(NamedTuple):
+    """As xarray has one."""
+
+    dims: tuple[Any, ...]
+    values: Any
+    attrs: Mapping[Any, Any] = {}
+
+
+class Slopes(NamedTuple):
+    slope: Array
+    interval: Array
+    variables: Variables
+    units: Units
+    x_range: tuple[float, float]
+    level: float
+    dims: tuple[Any, ...]
+    coordinates: Mapping[Any, Coordinate]
+
+    def as_read(self) -> tuple[Array, Array, str]:
+        """The slopes and their intervals in the unit in which a person would speak of them, and its name."""
+        per, times = time_unit(self.x_range) if self.variables.x.dated else (None, 1.0)
+        unit = slope_unit(self.variables, self.units, per)
+        return self.slope * times, self.interval * times, f"slope ({unit})" if unit else "slope"
+
+
+def slope_unit(variables: Variables, units: Units, per: str | None = None) -> str | None:
+    """Such as "K per day". None if neither x nor y has a unit."""
+    x, y = variables.x, variables.y
+    x_unit, y_unit = per or x.unit or units[0], y.unit or units[1]
+    if not (x_unit or y_unit):
+        return None
+    rise = f"ln({y.name})" if y.log else y_unit or y.name
+    return f"{rise} per {f'ln({x.name})' if x.log else x_unit or x.name}"
+
+
+def lines_report(slopes: Slopes, title: str, noun: str, rows: Array, errors: Array) -> str:
+    x, y = (term(axis.name, None, log=axis.log) for axis in slopes.variables[:2])
+    slope, interval, name = slopes.as_read()
+    found = ~np.isnan(slope)
+    count, shape = int(found.sum()), " × ".join(map(str, slope.shape))
+    opening = f"{y} = intercept + slope × {x}, for each of {counted(slope.size, noun)}"
+    opening += f" ({shape})" * (slope.ndim > 1)
+    lineless = f"No line in {counted(slope.size - count, noun)}: too few rows, or x never varies."
+    if not count:
+        return f"{opening}\n{lineless}"
+    least, most = int(rows[found].min()), int(rows[found].max())
+    used = f"{least:,} to " * (least < most) + counted(most, "row")
+    quartiles = np.percentile(slope[found], list(_QUARTILES.values()), method="nearest")
+    above, below = int(np.sum(interval[..., 0] > 0)), int(np.sum(interval[..., 1] < 0))
+    return sections(
+        f"{opening}\n" + sentences(f"{title}, on {used} each.", lineless if count < slope.size else None),
+        table([["", *_QUARTILES], [printable(name), *(number(value, 4) for value in quartiles)]]),
+        sentences(
+            f"The {percent(slopes.level)} interval lies above 0 in {counted(above, noun)}, and below it in "
+            f"{below:,}. With no slope anywhere, chance would leave about "
+            f"{count * (1 - slopes.level):,.0f} clear of 0.",
+            *(
+                f"The errors of {counted(many, noun)} allow for {allowed_for(allows_of(kind))}."
+                for kind, many in Counter(errors[found].tolist()).most_common()
+                if allows_of(kind)
+            ),
+        ),
+    )
