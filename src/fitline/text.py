@@ -8,14 +8,19 @@ from collections.abc import Iterable, Sequence
 _DIRECTION_CONTROLS = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
 
 
+def written(text: object) -> str:
+    """A label of several parts is written with commas."""
+    return ", ".join(map(str, text)) if isinstance(text, tuple) else str(text)
+
+
 def printable(text: object) -> str:
     """The text with its control characters spelled out, so that none can act on a terminal."""
-    return "".join(ascii(char)[1:-1] if _is_control(char) else char for char in str(text))
+    return "".join(ascii(char)[1:-1] if _is_control(char) else char for char in written(text))
 
 
 def quoted(text: object, longest: int = 60) -> str:
     """A name or a cell as a message quotes it."""
-    whole = str(text)
+    whole = written(text)
     return f'"{printable(whole[:longest])}{"…" if len(whole) > longest else ""}"'
 
 

@@ -179,12 +179,18 @@ def _weighting(weights: Any, sigma: Any) -> tuple[Weighting | None, Any]:
 
 
 def _columns(given: Sequence[Any]) -> Columns:
+    columns: list[Any] = []
     for name, column in zip(("x", "y", "weights or sigma", "by"), given, strict=True):
-        if not isinstance(column, str | int | None):
-            raise OptionError(
-                f"With data=, {name} must be a column's name or position, not a {type(column).__name__}."
-            )
-    return Columns(*given)
+        several = name == "by" and isinstance(column, list | tuple)
+        if several and not column:
+            raise OptionError(f"{name} is an empty list. Name at least one column.")
+        for each in column if several else [column]:
+            if not isinstance(each, str | int) and (several or each is not None):
+                raise OptionError(
+                    f"With data=, {name} must be a column's name or position, not a {type(each).__name__}."
+                )
+        columns.append(tuple(column) if several else column)
+    return Columns(*columns)
 
 
 def _from_arrays(given: Sequence[Any], variables: Variables) -> Dataset:

@@ -1,7 +1,7 @@
 """A result's keys: as attributes, as JSON has them, and as the columns of a frame."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
@@ -10,7 +10,7 @@ import numpy as np
 from fitline.forks import refuse_after_fork
 from fitline.methods.model import Model, Models
 from fitline.moments.exact import defined
-from fitline.moments.source import Array
+from fitline.moments.source import Array, GroupName, Label
 from fitline.moments.values import is_dated, iso, offsets
 from fitline.stats.estimate import Estimate
 
@@ -38,7 +38,7 @@ def figure_of(fitted: Model | Models, key: str) -> Any:
 def plain(value: Any) -> Any:
     """As JSON has it: None for what is undefined, and dates as ISO text. A row of two is an interval."""
     if not isinstance(value, np.ndarray):
-        return defined(value) if isinstance(value, float) else value
+        return defined(value) if isinstance(value, float) else list(value) if type(value) is tuple else value
     if value.ndim == 2:
         pairs = map(list, zip(*map(plain, value.T), strict=True))
         return [None if pair == [None, None] else pair for pair in pairs]
@@ -78,6 +78,35 @@ def series_of(name: str, values: Array) -> list["pl.Series"]:
     if values.dtype == object and not set(map(type, cells)) <= {str, int, type(None)}:
         cells = [plain(float(cell) if isinstance(cell, Fraction) else cell) for cell in cells]
     return [pl.Series(name, cells, strict=False)]
+
+
+def label_array(labels: Sequence[Label | None]) -> Array:
+    """An entry for each label, even if those are tuples."""
+    return (
+        np.arange(labels.start, labels.stop)
+        if isinstance(labels, range)
+        else np.fromiter(labels, object, len(labels))
+    )
+
+
+def with_parts_apart(columns: Mapping[str, Any], names: GroupName | None) -> dict[str, Any]:
+    """Where labels are tuples, a column for each part in place of "group", named as in the data."""
+    apart: dict[str, Any] = {}
+    for key, values in columns.items():
+        if key == "group" and isinstance(names, tuple):
+            taken = {end for key in columns for end in (key, f"{key}_low", f"{key}_high")} - {"group"}
+            for at, name in enumerate(names):
+                own = free_name(name, "group_", {*taken, *apart})
+                apart[own] = np.fromiter((label[at] for label in values), object, len(values))
+        else:
+            apart[key] = values
+    return apart
+
+
+def free_name(name: str, prefix: str, taken: Container[str]) -> str:
+    while name in taken:
+        name = prefix + name
+    return name
 
 
 def frame_of(columns: Mapping[str, Any]) -> "pl.DataFrame":

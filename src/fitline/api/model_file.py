@@ -106,10 +106,14 @@ def read(path: FilePath) -> Contents:
             raise ModelFileError(
                 f"{name} was fitted by {quoted(how['name'])}, which this fitline lacks. Upgrade it."
             )
-        variables = Variables(Axis(**saved["x"]), Axis(**saved["y"]), saved["weighting"], saved["group_name"])
+        variables = Variables(
+            Axis(**saved["x"]), Axis(**saved["y"]), saved["weighting"], _label(saved["group_name"])
+        )
         settings = Settings(_pair(how["through"]), how["errors"], how["level"], how["sampled"])
         models = [_decoded(line, variables, settings, methods.method_of(offer)) for line in document["lines"]]
-        labels = [line["group"] for line in document["lines"]] if document["kind"] == "groups" else None
+        labels = (
+            [_label(line["group"]) for line in document["lines"]] if document["kind"] == "groups" else None
+        )
         findings = document["checks"] and [list(map(_decoded_finding, each)) for each in document["checks"]]
         return Contents(
             document["kind"], Models.of(models, labels), document["details"], findings, document["row_word"]
@@ -190,6 +194,10 @@ def _encoded_finding(finding: Finding) -> dict[str, Any]:
 def _decoded_finding(saved: Mapping[str, Any]) -> Finding:
     figures = _number(saved["size"]), _number(saved["p"])
     return Finding(saved["kind"], *figures, tuple(saved["lines"]), saved["count"], saved["far_out"])
+
+
+def _label(saved: Any) -> Any:
+    return tuple(saved) if isinstance(saved, list) else saved
 
 
 def _written(value: float) -> float | str | None:

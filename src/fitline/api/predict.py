@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from fitline.api.keys import plain, series_of
+from fitline.api.keys import label_array, plain, series_of, with_parts_apart
 from fitline.api.result import Result
 from fitline.data.arrays import as_asked
 from fitline.exceptions import DataError, OptionError
@@ -79,7 +79,10 @@ class Answers(Result):
         import polars as pl
 
         series = [] if self.own is None else self.own.get_columns()
-        for position, (name, column) in enumerate(self.columns.items()):
+        columns, by = dict(self.columns), self.model.variables.group_name
+        if self.own is not None and isinstance(by, tuple):
+            columns.pop("group", None)  # the table has each part
+        for position, (name, column) in enumerate(with_parts_apart(columns, by).items()):
             if self.own is not None and name in self.own.columns and (position == 0 or name == "group"):
                 continue
             for part in series_of(name, column):
@@ -111,7 +114,7 @@ class Answers(Result):
     def joined(cls, parts: Sequence[Self], name: str, labels: Sequence[Label | None]) -> Self:
         """The answers of several lines, one after another, with a column that says whose each is."""
         columns = {key: np.concatenate([part.columns[key] for part in parts]) for key in parts[0].columns}
-        columns[name] = np.repeat(np.array(labels, object), [len(part) for part in parts])
+        columns[name] = np.repeat(label_array(labels), [len(part) for part in parts])
         doubts = [
             (f"{printable(label)}: ", part.model.doubts) for part, label in zip(parts, labels, strict=True)
         ]

@@ -13,7 +13,7 @@ from fitline.data.request import Column, Reading
 from fitline.data.tables import WholeTable, read_rows
 from fitline.exceptions import DataError, FitlineError, OptionError
 from fitline.methods.model import Model
-from fitline.moments.source import Array, Label
+from fitline.moments.source import Array, parts_of
 from fitline.moments.values import as_dates, is_dated, offsets
 from fitline.text import listed, printable, quoted
 
@@ -44,11 +44,7 @@ def predict_table(
     variables, spread = lines.variables, weights if sigma is None else sigma
     if weights is not None and sigma is not None:
         raise OptionError("Give the new points' weights or their sigma, not both.")
-    labels = [
-        name
-        for name in (variables.group_name if isinstance(lines, ByGroup) else None, by)
-        if name is not None
-    ]
+    labels = [*parts_of(variables.group_name if isinstance(lines, ByGroup) else None), *parts_of(by)]
     rows = read_rows(
         data,
         column,
@@ -167,12 +163,14 @@ def _by_group(
     groups: ByGroup, rows: WholeTable, positions: Array, answer: Callable[[Model, Array], Answers]
 ) -> Answers:
     """Each row answered by its own group's line."""
-    name, all_labels = rows.labels[0]
-    labels: list[Label | None] = [all_labels[position] for position in positions]
+    names, columns = zip(*rows.labels[: len(parts_of(groups.variables.group_name))], strict=True)
+    every = columns[0] if len(columns) == 1 else list(zip(*columns, strict=True))
+    labels = [every[position] for position in positions]
     members, parts = _members(labels), []
     for label, which in members.items():
         where = rows.place(int(rows.lines[positions[which[0]]]))
-        if label is None:
+        if label is None or None in parts_of(label):
+            name = names[0 if label is None else label.index(None)]
             raise DataError(f"{where}: {quoted(name)} is empty, so there is no line to use. Fill it in.")
         try:
             parts.append(answer(groups.model_of(label), np.array(which)))

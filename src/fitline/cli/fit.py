@@ -38,7 +38,7 @@ def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorato
 @option("--weights COL", "Relative weights, 1/variance: a column, or the rule 1/x or 1/x^2.")
 @option("--sigma COL", "Known standard deviations of y.")
 @option("--log x|y|both", "Fit the line to natural logarithms.")
-@option("--by COL", "Fit one line for each value of this column.")
+@option("--by COL...", "Fit one line for each value of this column.")
 @offered("--cost", {name: offer.purpose for name, offer in offers("cost").items()})
 @offered("--errors", ERRORS, default="auto")
 @THROUGH
@@ -84,6 +84,7 @@ def fit(
         raise OptionError(
             "The rows themselves are needed for --residuals, but with Dask only their sums come back."
         )
+    method["by"] = method["by"] or None
     method["through"] = as_point(through)
     with progress_bar() as progress:
         result: fitline.Fit | fitline.Groups = fitline.fit(

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @option("--by COL", "With --from and --inverse: average the replicates of each sample.")
 @option("--weights W|COL", "The new points' weight, after a weighted fit.")
 @option("--sigma S|COL", "The new points' sigma, after a fit with sigma.")
-@option("--group LABEL", "Use this group's line alone.")
+@option("--group LABEL...", "Use this group's line alone: a label for each --by.")
 @option("--level P", "The level of the intervals. Default: the model's.", type=float)
 @PRINTING
 @TABLE
@@ -43,7 +43,7 @@ def predict(
     by: str | None,
     weights: str | None,
     sigma: str | None,
-    group: str | None,
+    group: Sequence[str],
     level: float | None,
     printing: Printing,
     table: TableOptions,
@@ -64,12 +64,12 @@ def predict(
     for source in filter(None, (model, file)):
         check_outputs([], [source])
     result = fitline.load(model, level=level)
-    if group is not None:
+    if group:
         if not isinstance(result, fitline.Groups):
             raise OptionError(
                 "--group chooses among the lines of a fit with --by, but this model has one line."
             )
-        result = result[group]
+        result = result[tuple(group) if len(group) > 1 else group[0]]
     if file is not None:
         answers = _from_table(result, file, table, inverse=inverse, by=by, weights=weights, sigma=sigma)
     else:

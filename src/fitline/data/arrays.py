@@ -1,12 +1,13 @@
 """Lists, NumPy arrays, and pandas, polars or Arrow columns, as a Source."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from fitline.data.crossing import Crossing, crossed_name, crossed_order
 from fitline.data.label_order import declared_order
 from fitline.data.labels import as_label, values_of
 from fitline.exceptions import DataError
@@ -23,19 +24,24 @@ class ArraySource:
 
     def __init__(self, x: Any, y: Any, weight: Any = None, group: Any = None, *, within: str = "") -> None:
         self.names = _name(x, "x"), _name(y, "y")
-        self.group_name = None if group is None else _name(group, "group")
-        self.label_order = () if group is None else declared_order(_column(group))
+        by = label_columns(group, x)
+        suffixes = [""] if len(by) == 1 else [f"_{number + 1}" for number in range(len(by))]
+        self.group_name = crossed_name([_name(c, f"group{s}") for c, s in zip(by, suffixes, strict=True)])
+        self.label_order = crossed_order([declared_order(_column(column)) for column in by])
         self._within = within
-        given = _paired_by_label({"x": x, "y": y, "the weights": weight, "the groups": group})
+        roles = ["the groups"] if len(by) == 1 else [f"column {n + 1} of the groups" for n in range(len(by))]
+        given = _paired_by_label({"x": x, "y": y, "the weights": weight, **dict(zip(roles, by, strict=True))})
         (self._x, x_absent), (self._y, y_absent) = _numbers(given["x"], "x"), _numbers(given["y"], "y")
         self._weight = None if weight is None else floats(given["the weights"], "the weights")
-        self._group: Array | None
-        self._labels: Sequence[Label]
-        self._group, self._labels = (None, ()) if group is None else _positions(given["the groups"])
-        for name, column in zip(given, (self._x, self._y, self._weight, self._group), strict=True):
+        coded = [_positions(given[role]) for role in roles]
+        columns = self._x, self._y, self._weight, *(codes for codes, _ in coded)
+        for name, column in zip(given, columns, strict=True):
             if column is not None and len(column) != len(self._x):
                 lengths = f"x has {counted(len(self._x), 'value')} and {name} {len(column):,}"
                 raise DataError(f"The columns must be of equal length, but {lengths}.")
+        self._group: Array | None
+        self._labels: Sequence[Label]
+        self._group, self._labels = Crossing().of(coded) if coded else (None, ())
         masks = [mask for mask in (x_absent, y_absent) if mask is not None]
         self._absent = np.logical_or.reduce(masks) if masks else None
 
@@ -47,6 +53,23 @@ class ArraySource:
 
     def place(self, line: int) -> str:
         return f"{self._within}row {line}"
+
+
+def label_columns(by: Any, x: Any) -> list[Any]:
+    """The columns in `by`: itself, unless it is a frame or a list of columns."""
+    library = library_of(by)
+    if library and len(names := getattr(by, "column_names" if library == "pyarrow" else "columns", ())) > 1:
+        return [by.iloc[:, at] if hasattr(by, "iloc") else by[name] for at, name in enumerate(names)]
+    if isinstance(by, list | tuple) and by:
+        first = by[0]
+        if library_of(first) == "dask":
+            return list(by)
+        if isinstance(first, list | tuple | range) or (hasattr(first, "__array__") and np.ndim(first)):
+            # As many plain lists as there are rows may each be a row.
+            may_be_rows = library_of(x) != "dask" and isinstance(x, Sized) and len(by) == len(x)
+            if not may_be_rows or (hasattr(first, "__array__") and len(first) == len(by) > 1):
+                return list(by)
+    return [] if by is None else [by]
 
 
 def library_of(value: object) -> str | None:

@@ -4,11 +4,11 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
-from fitline.data.arrays import ArraySource, library_of
+from fitline.data.arrays import ArraySource, label_columns, library_of
 from fitline.data.files import add_up
 from fitline.data.request import Columns, Reading
 from fitline.data.summary import Summary, summarise
@@ -75,7 +75,8 @@ class Parts:
 
 
 def is_dask(value: object) -> bool:
-    return library_of(value) == "dask"
+    """Also of a list of columns."""
+    return library_of(value[0] if isinstance(value, list | tuple) and value else value) == "dask"
 
 
 def of_files(address: str, paths: Sequence[str], columns: Columns, reading: Reading) -> Parts:
@@ -89,7 +90,7 @@ def of_files(address: str, paths: Sequence[str], columns: Columns, reading: Read
 
 
 def of_frame(frame: Any, columns: Columns, reading: Reading) -> Parts:
-    named = list(dict.fromkeys(column for column in astuple(columns) if column is not None))
+    named = list(dict.fromkeys(columns.named))
     if (
         None not in (columns.x, columns.y)
         and not reading.where
@@ -103,6 +104,7 @@ def of_columns(given: Sequence[Any]) -> Parts:
     """x, y, the weights and the groups, as Dask arrays or series; the last two may be None."""
     import dask.array as da
 
+    given = [*given[:3], *label_columns(given[3], given[0])]
     present = [column for column in given if column is not None]
     if any(hasattr(column, "to_frame") and is_dask(column) for column in present):
         if not all(hasattr(column, "to_frame") and is_dask(column) for column in present):
@@ -136,7 +138,10 @@ def _apply(
     function: Callable[[Any], T], name: str, request: tuple[Columns, Reading] | None, plan: Any, content: Any
 ) -> T:
     if request is None:
-        return function(ArraySource(*content, within=f"{name}, "))
+        x, y, weight, *by = content
+        return function(
+            ArraySource(x, y, weight, by if len(by) > 1 else next(iter(by), None), within=f"{name}, ")
+        )
     from fitline.data.tables import TableSource
 
     source = TableSource(content, *request, part=name)

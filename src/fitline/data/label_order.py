@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from fitline.data.labels import as_label
-from fitline.moments.source import Array, Label
+from fitline.moments.source import Array, Label, parts_of
 
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
@@ -28,6 +29,8 @@ class LabelIndex:
         """-1 for a label that is not there."""
         if label in self._exactly:
             return self._exactly[label]
+        if isinstance(label, tuple):
+            return self._tuples.get(tuple(map(_spelling, label)), -1)
         return self._twins.get((_spelling(label), not isinstance(label, str)), -1)
 
     def positions(self, labels: Sequence[Label]) -> Array:
@@ -35,10 +38,8 @@ class LabelIndex:
         if labels is self._labels or labels == self._labels:
             return np.arange(len(labels))
         found = np.array([self._exactly.get(label, -1) for label in labels], np.int64)
-        if (
-            len({isinstance(label, str) for label in (*labels[:1], *self._labels[:1], *self._labels[-1:])})
-            > 1
-        ):
+        ends = (*labels[:1], *self._labels[:1], *self._labels[-1:])
+        if len({tuple(isinstance(part, str) for part in parts_of(label)) for label in ends}) > 1:
             taken = set(found.tolist())
             for at in np.flatnonzero(found < 0).tolist():
                 if (twin := self.position(labels[at])) not in taken:
@@ -54,6 +55,10 @@ class LabelIndex:
     def _twins(self) -> dict[tuple[str, bool], int]:
         return {(_spelling(label), isinstance(label, str)): at for at, label in enumerate(self._labels)}
 
+    @cached_property
+    def _tuples(self) -> dict[tuple[str, ...], int]:
+        return {tuple(map(_spelling, parts_of(label))): at for at, label in enumerate(self._labels)}
+
 
 def _spelling(label: Label) -> str:
     text = str(label)
@@ -62,6 +67,9 @@ def _spelling(label: Label) -> str:
 
 def natural_order(labels: Sequence[Label], given: Sequence[Label]) -> list[int]:
     """The labels' positions: in the order given, or else by the calendar, or else with 2 before 10."""
+    if labels and isinstance(labels[0], tuple):
+        columns = zip_longest(zip(*map(parts_of, labels), strict=True), given, fillvalue=())
+        return list(np.lexsort([_ranks(parts, parts_of(order)) for parts, order in columns][::-1]).tolist())
     places = {label: place for place, label in enumerate(given)}
     if not given and all(isinstance(label, str) for label in labels):
         names = [str(label).casefold().removesuffix(".") for label in labels]
@@ -79,6 +87,12 @@ def natural_order(labels: Sequence[Label], given: Sequence[Label]) -> list[int]:
         return 2, (re.sub("[0-9]+", lambda digits: digits[0].zfill(20), label.casefold()), label)
 
     return sorted(range(len(labels)), key=lambda position: key(labels[position]))
+
+
+def _ranks(labels: Sequence[Label], given: Sequence[Label]) -> list[int]:
+    distinct = list(dict.fromkeys(labels))
+    ranks = {distinct[at]: rank for rank, at in enumerate(natural_order(distinct, given))}
+    return [ranks[label] for label in labels]
 
 
 def declared_order(column: Any) -> list[Label]:

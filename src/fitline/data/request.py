@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from fitline.exceptions import OptionError
+from fitline.moments.source import parts_of
 from fitline.text import quoted
 
 Column = str | int  # a header, or a position from 1; a header wins
@@ -17,7 +18,11 @@ class Columns:
     x: Column | None = None
     y: Column | None = None
     weight: Column | None = None
-    group: Column | None = None
+    group: Column | tuple[Column, ...] | None = None
+
+    @property
+    def named(self) -> list[Column]:
+        return [each for given in (self.x, self.y, self.weight, self.group) for each in parts_of(given)]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 Floats = Any  # a float; or an array, with one for each of many lines
-Label = str | int | float | bool
+Label = str | int | float | bool | tuple[Any, ...]  # a tuple has a part for each of several columns
+GroupName = str | tuple[str, ...]
 PART_ROWS = 1 << 19  # enough to hide Python's share of the work, and few enough that a copy is cheap
 
 
@@ -69,6 +70,11 @@ def usable(
     return np.asarray(used if absent is None else used & ~absent)
 
 
+def parts_of(label: Label | None) -> tuple[Any, ...]:
+    """Of a label, or of a group's name."""
+    return label if isinstance(label, tuple) else () if label is None else (label,)
+
+
 def line_array(lines: range | Array) -> Array:
     return np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines
 
@@ -81,12 +87,12 @@ class Source(Protocol):
         """The names of x and y."""
 
     @property
-    def group_name(self) -> str | None:
-        """The name of the column of labels, if there is one."""
+    def group_name(self) -> GroupName | None:
+        """The name of the column of labels, or of each of several, if there is any."""
 
     @property
     def label_order(self) -> Sequence[Label]:
-        """The labels in their own order, if they have one."""
+        """The labels in their own order, if they have one. For tuples, the order of each part."""
 
     @property
     def notes(self) -> Sequence[str]:

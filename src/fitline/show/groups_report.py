@@ -6,6 +6,7 @@ import numpy as np
 
 from fitline.methods.allowances import allowed_for
 from fitline.methods.model import Model, Models
+from fitline.moments.source import parts_of
 from fitline.show.fit_report import cautions, height_at, how_fitted, r_squared_name
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import TimeUnit, date, digits_for, percent, span, term, time_unit
@@ -42,7 +43,7 @@ def groups_report(
     ]
     hidden = len(models) - len(shown)
     return sections(
-        f"{y} = intercept + slope × {x}, for each {by}\n"
+        f"{y} = intercept + slope × {x}, for each {printable(listed(parts_of(variables.group_name)))}\n"
         + sentences(f"{how_fitted(first)} {used} in {counted(len(models), 'group')}.", *few_notes(notes)),
         table([[by, *headings], *rows]),
         sentences(
@@ -96,7 +97,10 @@ def _allowances(models: Models, labels: Sequence[str]) -> list[str]:
     for flags in np.unique(allows[allows > 0]).tolist():
         own = np.flatnonzero(allows == flags)
         few = len(own) <= 5 and own[-1] < len(labels)
-        whose = listed(labels[line] for line in own.tolist()) if few else counted(len(own), "group")
+        form = "({})" if isinstance(models.variables.group_name, tuple) else "{}"
+        whose = (
+            listed(form.format(labels[line]) for line in own.tolist()) if few else counted(len(own), "group")
+        )
         lines.append(f"The errors of {whose} allow for {allowed_for(flags)}.")
     return lines + ["--errors classical gives the ordinary ones."] * bool(lines)
 

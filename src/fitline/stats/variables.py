@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fitline.exceptions import OptionError, RowError
-from fitline.moments.source import Array, Block, usable
+from fitline.moments.source import Array, Block, GroupName, usable
 from fitline.moments.values import Unit, as_dates, is_dated, offsets
 
 Weighting = Literal["weights", "sigma", "1/x", "1/x^2"]
@@ -40,7 +40,7 @@ class Variables(NamedTuple):
     x: Axis = Axis("x")
     y: Axis = Axis("y")
     weighting: Weighting | None = None
-    group_name: str | None = None
+    group_name: GroupName | None = None
 
     @property
     def prepares(self) -> bool:

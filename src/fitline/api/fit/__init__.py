@@ -54,7 +54,7 @@ def fit(
     sigma     Known standard deviations of y, in place of weights.
     through   A point (x, y) that the line must pass through.
     log       "x", "y" or "both": fit the line to natural logarithms.
-    by        A column of labels: fit one line for each.
+    by        A column of labels: fit one line for each. With a list of columns, a label is a tuple.
     cost      "squared" by default; "huber" keeps outliers in y from dragging the line.
     method    Another way to fit a line than by its cost.
     errors    "auto" allows for what the residuals show: unequal spread, rows that follow one another, or

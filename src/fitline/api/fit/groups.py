@@ -19,12 +19,12 @@ from fitline.data.label_order import LabelIndex
 from fitline.exceptions import NoLineError, OptionError
 from fitline.methods.model import Models
 from fitline.moments.exact import defined
-from fitline.moments.source import Array, Label
+from fitline.moments.source import Array, Label, parts_of
 from fitline.show.groups_report import groups_report
 from fitline.show.terminal_plots import sketch
 from fitline.stats.equal_slopes import pooled_test, welch_test
 from fitline.stats.records import column_of, rows_of
-from fitline.text import counted, printable, quoted
+from fitline.text import counted, listed, printable, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -56,7 +56,9 @@ class Groups(Fitted):
         self._table, self._dataset, self._models = table, table.dataset, table.models
         self._labels = table.models.labels or ()
         self._index = LabelIndex(self._labels)
-        self.by, self.rows = str(self._models.variables.group_name), int(self._models.rows.sum())
+        by = self._models.variables.group_name
+        self.by: str | list[str] = list(by) if isinstance(by, tuple) else str(by)
+        self.rows = int(self._models.rows.sum())
         self.skipped: int = saved["skipped"] if saved else self._dataset.summary.skipped
         if saved:
             self.equal_slopes_p = saved["equal_slopes_p"]
@@ -87,11 +89,14 @@ class Groups(Fitted):
     def __getitem__(self, label: Label) -> Fit:
         if label not in self:
             known = ", ".join(map(quoted, self._labels[:10])) + (", …" if len(self) > 10 else "")
-            raise OptionError(f"There is no group {quoted(label)}. The groups are {known}.")
-        return Fit(self._table, self._index.position(label))
+            parts = f" Name one by its {listed(map(printable, self.by))}, in that order." * isinstance(
+                self.by, list
+            )
+            raise OptionError(f"There is no group {quoted(label)}.{parts} The groups are {known}.")
+        return Fit(self._table, self._position(label))
 
     def __contains__(self, label: Label) -> bool:
-        return self._index.position(label) >= 0
+        return self._position(label) >= 0
 
     def __iter__(self) -> Iterator[Fit]:
         return (Fit(self._table, line) for line in range(len(self)))
@@ -176,6 +181,9 @@ class Groups(Fitted):
             return column_of([self._table.located(each) for each in value])
         return np.where(np.isinf(value), math.nan, value) if value.dtype.kind == "f" else np.array(value)
 
+    def _position(self, label: Label | list[Any]) -> int:
+        return self._index.position(tuple(label) if isinstance(label, list) else label)
+
     def _with_lines(self) -> list[int]:
         if not len(lines := self._models.with_lines):
             raise NoLineError("No group has a line: each has too few rows, or an x that never varies.")
@@ -188,4 +196,5 @@ class Groups(Fitted):
         return model_file.Contents("groups", self._models, self._attributes("skipped equal_slopes_p"))
 
     def _headline(self) -> str:
-        return f"{counted(len(self), 'group')} of {printable(self.by)}"
+        by = listed(parts_of(self._models.variables.group_name))
+        return f"{counted(len(self), 'group')} of {printable(by)}"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fitline.api.fit.table import FittedTable
-from fitline.api.keys import frame_of
+from fitline.api.keys import frame_of, label_array, with_parts_apart
 from fitline.data.rows import line_of
 from fitline.stats.records import rows_of
 
@@ -20,7 +20,7 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
     rows, models = table.dataset.rows, table.models
     rows.require("residuals")
     x_axis, y_axis = models.variables.x, models.variables.y
-    labels = None if models.labels is None else np.array(models.labels, object)
+    labels = None if models.labels is None else label_array(models.labels)
     for given, used in rows.read():
         if only is not None:
             own = np.flatnonzero(used.lines == only)
@@ -58,4 +58,5 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
                 columns[f"{models.method.name}_weight"] = np.where(np.isnan(sizes), math.nan, weights)
         columns |= {} if labels is None else {"group": labels[lines]}
         files = rows.file_of(used.places)
-        yield frame_of(columns | ({} if files is None else {"file": files}))
+        columns |= {} if files is None else {"file": files}
+        yield frame_of(with_parts_apart(columns, models.variables.group_name))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fitline.api.dataset import Dataset
-from fitline.api.keys import figure_of, frame_of, records_of
+from fitline.api.keys import figure_of, frame_of, label_array, records_of, with_parts_apart
 from fitline.data.rows import line_of
 from fitline.exceptions import DataError
 from fitline.methods.method import Task
@@ -148,7 +148,7 @@ class FittedTable:
             kinds = column_of(
                 [None if found is None else " ".join(c.kind for c in found) or "none" for found in each]
             )
-        return frame_of(columns | {"checks": kinds})
+        return frame_of(with_parts_apart(columns | {"checks": kinds}, models.variables.group_name))
 
     def located(self, extra: Any) -> Any:
         """A method's own figure. In a list of rows, each `line` becomes the user's, with its file."""
@@ -182,9 +182,8 @@ def _columns(models: Models) -> dict[str, Any]:
     keys += ["intercept_p", "errors", "classical_slope_se", "rho"]
     keys += ["chi_squared", "chi_squared_p"] * (models.variables.weighting == "sigma")
     labels = models.labels
-    group = np.arange(labels.start, labels.stop) if isinstance(labels, range) else np.array(labels, object)
     return (
-        ({} if labels is None else {"group": group})
+        ({} if labels is None else {"group": label_array(labels)})
         | {key: figure_of(models, key) for key in keys}
         | {f"law_{name}": values for name, values in law_columns(models).items()}
         | dict(models.extras)

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from fitline.data.crossing import Crossing, crossed_name, crossed_order
 from fitline.data.label_order import declared_order
 from fitline.data.request import Columns, Progress, Reading
 from fitline.data.tables.columns import choice, hints
@@ -17,7 +18,7 @@ from fitline.data.tables.columns.where import Comparison
 from fitline.data.tables.container.opening import opened
 from fitline.data.tables.table import Table, Wanted
 from fitline.exceptions import OptionError
-from fitline.moments.source import Block
+from fitline.moments.source import Block, parts_of
 from fitline.text import quoted
 
 T = TypeVar("T")
@@ -34,20 +35,25 @@ class TableSource:
         progress: Progress | None = None,
         part: str = "",
     ) -> None:
-        named = (columns.x, columns.y, columns.weight, columns.group)
-        table = opened(data, Wanted([c for c in named if c is not None], usable=2), reading, progress)
+        table = opened(data, Wanted(columns.named, usable=2), reading, progress)
         table.part = part
         self.place = table.place
         is_empty = bool(table.title or part) and not any(
             len(table.sample(c)) for c in range(len(table.header))
         )
-        x, y, weight, group = (None if wanted is None else choice.find(table, wanted) for wanted in named)
+        named = columns.x, columns.y, columns.weight
+        x, y, weight = (None if wanted is None else choice.find(table, wanted) for wanted in named)
+        groups = [choice.find(table, wanted) for wanted in parts_of(columns.group)]
+        if len(set(groups)) < len(groups) and not is_empty:
+            raise OptionError(
+                f"The groups name {table.mention(max(groups, key=groups.count))} twice. Keep one."
+            )
         if is_empty:
             x, y = x or 0, y or 0  # there are no cells to choose by
-        x, y = choice.choose_xy(table, reading, x, y, [c for c in (weight, group) if c is not None])
+        x, y = choice.choose_xy(table, reading, x, y, [c for c in (weight, *groups) if c is not None])
         self.names = (table.name(x), table.name(y)) if any(table.header) else ("x", "y")
-        self.group_name = None if group is None else table.name(group)
-        self.label_order = () if group is None else declared_order(table.as_given(group))
+        self.group_name = crossed_name([table.name(group) for group in groups])
+        self.label_order = crossed_order([declared_order(table.as_given(group)) for group in groups])
         self.notes: Sequence[str] = ()
         slots = [Slot(x, "dates" if _format_is_for(table, x, y, reading) else None), Slot(y)]
         dated = slots[0].kind or choice.kind_of(table, x, reading) == "dates"
@@ -61,20 +67,23 @@ class TableSource:
                 )
             remarks.append(f"The rows are weighted by {table.mention(weight)}.")
         slots += [] if weight is None else [Slot(weight, "numbers")]
-        slots += [] if group is None else [Slot(group, GroupLabels)]
+        slots += [Slot(group, GroupLabels) for group in groups]
         self.scan = Scan(table, slots, reading, progress, remarks)
 
     def blocks(self) -> Iterator[Block]:
+        crossing = Crossing()
         for batch, (x, y, *others) in self.scan.batches():
-            groups = self.scan.readers[1 + len(others)]
+            read = zip(others, self.scan.readers[2:], strict=False)
+            coded = [(values.array, reader.labels) for values, reader in read if isinstance(reader, Labels)]
+            group, labels = crossing.of(coded) if coded else (None, ())
             absent = y.absent if x.absent is None else x.absent if y.absent is None else x.absent | y.absent
             yield Block(
                 x.array,
                 y.array,
                 batch.lines,
                 weight=as_floats(others[0]) if self._weighted else None,
-                group=others[-1].array if isinstance(groups, Labels) else None,
-                labels=groups.labels if isinstance(groups, Labels) else (),
+                group=group,
+                labels=labels,
                 absent=absent,
             )
 

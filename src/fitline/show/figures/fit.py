@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from fitline.exceptions import OptionError
 from fitline.methods.model import Model, Models
-from fitline.moments.source import Array, Label
+from fitline.moments.source import Array, Label, parts_of
 from fitline.show.figures.fitted_rows import FittedRows, Group
 from fitline.show.figures.lettering import head
 from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, MARKERS, SLATE, Look
@@ -21,7 +21,7 @@ from fitline.show.figures.sheet import Key, Mosaic, compose
 from fitline.show.numbers import equation, percent
 from fitline.stats.rows import Mark, Points
 from fitline.stats.variables import Axis
-from fitline.text import counted
+from fitline.text import counted, listed, written
 
 _MOST_LINES = 200
 _BAND_POINTS = 101
@@ -125,7 +125,9 @@ class _Fit:
         if self.look.equation:
             head(
                 plane.ax,
-                f"One line for each {self.variables.group_name or 'group'}" if self.grouped else words,
+                f"One line for each {listed(parts_of(self.variables.group_name or 'group'))}"
+                if self.grouped
+                else words,
             )
         return key
 
@@ -168,5 +170,5 @@ def _mark(group: Group) -> Line2D:
 
 
 def _cut(label: Label | None) -> str:
-    text = str(label)
+    text = written(label)
     return text if len(text) <= 60 else f"{text[:35]}…{text[-24:]}"
