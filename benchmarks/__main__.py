@@ -1,4 +1,4 @@
-"""Measure fitline beside its peers: python -m benchmarks [arrays|digits|coverage|files|cluster]..."""
+"""Measure fitline beside its peers: python -m benchmarks [arrays|many|digits|coverage|files|cluster]..."""
 
 import os
 import platform
@@ -8,8 +8,8 @@ from importlib.metadata import version
 
 from fitline.moments.kernel import kernel_name
 
-PARTS = ["arrays", "digits", "coverage", "files", "cluster"]
-PACKAGES = ["numpy", "scipy", "polars", "duckdb", "pandas", "scikit-learn", "statsmodels", "dask"]
+PARTS = ["arrays", "many", "digits", "coverage", "files", "cluster"]
+PACKAGES = ["numpy", "scipy", "polars", "duckdb", "pandas", "scikit-learn", "statsmodels", "dask", "xarray"]
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(PARTS):

@@ -109,11 +109,7 @@ def gather(
     `here` says that a pass over them on a cluster would not do.
     """
     reading, scheduler = as_reading(options), options.get("scheduler")
-    weighting, weight = _weighting(weights, sigma)
-    one_of(log, "log", ["x", "y", "both", None])
-    variables = Variables(
-        Axis("x", None, log in ("x", "both")), Axis("y", None, log in ("y", "both")), weighting
-    )
+    variables, weight = variables_for(weights, sigma, log)
     if data is None and y is None and (isinstance(x, str | os.PathLike) or hasattr(x, "columns")):
         data, x = x, None
     given, paths = (x, y, weight, by), paths_in(data)
@@ -123,7 +119,7 @@ def gather(
         raise OptionError("Reading options such as where and missing apply to a table. Pass it as data=.")
 
     if isinstance(x, Moments):
-        if any(option is not None for option in (y, data, weighting, by, log)):
+        if any(option is not None for option in (y, data, variables.weighting, by, log)):
             raise OptionError(
                 "Moments are already summed, so y, data, weights, sigma, by and log cannot apply."
             )
@@ -163,6 +159,14 @@ def as_reading(options: ReadingOptions) -> Reading:
     for name in given.keys() & {"where", "missing"}:
         given[name] = tuple(map(str, as_list(given[name])))
     return Reading(**{name: given[name] for name in given.keys() - {"scheduler", "progress"}})
+
+
+def variables_for(weights: Any, sigma: Any, log: Log | None) -> tuple[Variables, Any]:
+    """x and y as the options describe them, and the column that weights the rows."""
+    weighting, weight = _weighting(weights, sigma)
+    one_of(log, "log", ["x", "y", "both", None])
+    x, y = (Axis(name, None, log in (name, "both")) for name in "xy")
+    return Variables(x, y, weighting), weight
 
 
 def _weighting(weights: Any, sigma: Any) -> tuple[Weighting | None, Any]:

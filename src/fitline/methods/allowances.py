@@ -29,6 +29,8 @@ def with_allowances(
     if (found := allowance(residuals, errors, population)) is None:
         return estimate
     estimate = found.applied_to(estimate)
+    if not residuals.predicts:
+        return estimate
     with np.errstate(all="ignore"):
         unequal = (
             (found.allows & SPREAD > 0) & residuals.telling & unequal_spread(residuals.sums, residuals.count)

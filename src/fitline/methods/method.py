@@ -48,13 +48,14 @@ class Task:
     best: BestLines  # what the moments say
     x_range: tuple[Array, Array]
     rows: Rows
+    predicts: bool = True  # if these lines never will, they need no model of the spread
 
     @cached_property
     @np.errstate(all="ignore")
     def residuals(self) -> Residuals:
         """About the least-squares lines."""
         gauge = Gauge.of(self.best, self.x_range, self.rows.origin)
-        return Residuals(self.rows, self.best, gauge, dated=self.variables.x.dated)
+        return Residuals(self.rows, self.best, gauge, dated=self.variables.x.dated, predicts=self.predicts)
 
     @np.errstate(all="ignore")
     def residuals_about(self, estimate: Estimate, clip: float) -> Residuals:
@@ -65,7 +66,9 @@ class Task:
         height = (estimate.anchor_y - y) + estimate.slope * (gauge.mean_x - (estimate.anchor_x - x))
         gauge = gauge._replace(height=height, slope=estimate.slope, per_unit=1 / estimate.residual_sd)
         best = self.best._replace(scatter=np.where(estimate.slope_se > 0, self.best.scatter, 0))
-        return Residuals(self.rows, best, gauge, dated=self.variables.x.dated, clip=clip)
+        return Residuals(
+            self.rows, best, gauge, dated=self.variables.x.dated, clip=clip, predicts=self.predicts
+        )
 
     def each_line(self, solve: Callable[[LineRows], Solution], extras: Mapping[str, Any]) -> Solution:
         """Solve from the rows, one line at a time. `extras` are those of a line that has no solution."""

@@ -15,6 +15,9 @@ def sum_groups(
 ) -> float:
     """Add each row to its group's totals, and return how many rows were left to the caller."""
 
+def sum_cells(totals: Array, x: Array, x_low: Array | None, y: Array, /) -> float:
+    """Fill empty totals, a line for each column of y, and return how many values were not ordinary."""
+
 def merge(totals: Array, more: Array, homes: Array, /) -> float:
     """Add each line of `more` to the line that `homes` gives for it, if that is not -1."""
 

@@ -144,6 +144,16 @@ def moments_of(block: Block) -> MomentTable:
     return totals.table(len(block.labels))
 
 
+def moments_of_cells(x: Array, x_low: Array | None, ticks: int, y: Array) -> MomentTable | None:
+    """A line for each column of floats in y, with one split x; or None where the loop cannot vouch for it."""
+    totals = empty_totals(y.shape[1])
+    if not kernel.is_compiled() or kernel.loops.sum_cells(totals, x, x_low, y):
+        return None
+    if len(x) > _MOST_CANCELLATION and _cancelling(totals, _MOST_CANCELLATION):  # fewer rows cannot
+        return None
+    return MomentTable(totals, (ticks, 1))
+
+
 def _quickly(block: Block) -> MomentTable | None:
     """The table by the quick loop, or None where that loop cannot vouch for its digits."""
     if needs_no_copy(block):

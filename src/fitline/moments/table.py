@@ -1,9 +1,10 @@
 """The table of moments: the six sums of each of many lines. A single fit is a table of one row."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -57,6 +58,13 @@ class MomentTable:
     @classmethod
     def empty(cls, lines: int) -> "MomentTable":
         return cls(empty_totals(lines))
+
+    @classmethod
+    def stacked(cls, tables: Sequence["MomentTable"]) -> "MomentTable":
+        """The lines of tables that count in the same ticks, one table after another."""
+        starts = zip(accumulate(map(len, tables), initial=0), tables, strict=False)
+        outsized = {start + line: more for start, table in starts for line, more in table.outsized.items()}
+        return cls(np.concatenate([table.totals for table in tables]), tables[0].ticks, outsized)
 
     def __len__(self) -> int:
         return len(self.totals)

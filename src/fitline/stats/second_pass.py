@@ -32,9 +32,11 @@ class Residuals:
         *,
         dated: bool,
         clip: float = math.inf,
+        predicts: bool = True,
     ) -> None:
         self.rows, self.best, self.gauge, self.dated, self.clip = rows, best, gauge, dated, clip
         self.count: Floats = best.rows
+        self.predicts = predicts
 
     @classmethod
     def of(cls, rows: Readable, lines: int, through: Point | None, *, dated: bool) -> "Residuals":

@@ -4,7 +4,9 @@ from typing import Any, Unpack, overload
 
 from fitline.api.dataset import Log, ReadingOptions, gather
 from fitline.api.fit.choice import choose_method, refuse_others
+from fitline.api.fit.grid import asks_for_grid, fit_grid
 from fitline.api.fit.groups import Groups
+from fitline.api.fit.lines import Lines
 from fitline.api.fit.one import Fit
 from fitline.api.fit.solving import Recipe, solved
 from fitline.api.options import confidence_level, one_of
@@ -27,6 +29,8 @@ class _FitOptions(ReadingOptions, total=False):
 
 
 @overload
+def fit(x: Any, y: Any, *, axis: int | str, **options: Unpack[_FitOptions]) -> Lines: ...
+@overload
 def fit(x: Any = None, y: Any = None, *, by: None = None, **options: Unpack[_FitOptions]) -> Fit: ...
 @overload
 def fit(x: Any = None, y: Any = None, *, by: object, **options: Unpack[_FitOptions]) -> Groups: ...
@@ -40,12 +44,13 @@ def fit(
     through: Any = None,
     log: Log | None = None,
     by: Any = None,
+    axis: int | str | None = None,
     cost: str | None = None,
     method: str | None = None,
     errors: str = "auto",
     level: float = 0.95,
     **reading: Unpack[ReadingOptions],
-) -> Fit | Groups:
+) -> Fit | Groups | Lines:
     """The line y = intercept + slope·x of least cost, and how well it is known.
 
     x, y      Two columns of values; or, with `data`, their names; or Moments alone, as x.
@@ -55,6 +60,7 @@ def fit(
     through   A point (x, y) that the line must pass through.
     log       "x", "y" or "both": fit the line to natural logarithms.
     by        A column of labels: fit one line for each. With a list of columns, a label is a tuple.
+    axis      Of an array y: fit a line along it in each cell. With xarray, x may name a coordinate instead.
     cost      "squared" by default; "huber" keeps outliers in y from dragging the line.
     method    Another way to fit a line than by its cost.
     errors    "auto" allows for what the residuals show: unequal spread, rows that follow one another, or
@@ -66,6 +72,9 @@ def fit(
     settings = Settings(None, one_of(errors, "errors", ERRORS), confidence_level(level))
     chosen = choose_method({"cost": cost, "method": method})
     refuse_others(chosen, settings.errors, {"weights": weights, "sigma": sigma, "through": through})
+    if asks_for_grid(x, y, axis):
+        recipe, others = Recipe(chosen, settings, through), {"data": data, "by": by, **reading}
+        return fit_grid(recipe, x, y, axis, weights=weights, sigma=sigma, log=log, others=others)
     rows_for = chosen.title if chosen.needs_rows else f"{errors} errors" if errors in chosen.errors else None
     dataset = gather(
         x,

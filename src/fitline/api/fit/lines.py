@@ -185,5 +185,7 @@ def column_for(models: Models, key: str) -> Array:
     """One key, with an entry for each line."""
     values = models.extras[key] if key in models.extras else figure_of(models, key)
     values = values if np.ndim(values) else np.full(len(models), values)
+    if values.dtype.kind == "f" and np.isinf(values).any():  # a fit has None for these
+        return np.where(np.isinf(values), math.nan, values)
     lineless = np.isnan(models.estimate.slope)
     return np.asarray(np.where(lineless, np.array(None), values) if key == "errors" else values)

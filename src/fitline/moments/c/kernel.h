@@ -61,6 +61,11 @@ INLINE void add_pair(double *high, double *low, double term, double term_low) {
     *low = lost - (*high - sum);
 }
 
+/* Whether products of a few such values can neither overflow nor underflow. */
+INLINE int is_ordinary(double value) {
+    return (fabs(value) <= 0x1p200) & ((fabs(value) >= 0x1p-200) | (value == 0));
+}
+
 /* A column of doubles or of floats. */
 typedef struct { const char *data; Py_ssize_t width; } Column;
 

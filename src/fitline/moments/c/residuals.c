@@ -98,15 +98,26 @@ INLINE void add_run(Job *job, const double *x, const double *y, const double *ro
     job->sums[owner].last = see(&line, x[n - 1], y[n - 1], root_w[n - 1], clip);
 }
 
+/* How many rows share the first one's code, as in a grid or sorted groups; 0 if too few for a batch of their own. */
+INLINE int long_run(const int64_t *codes, int most) {
+    int run = 1;
+    while (run + FEW <= most && codes[run + FEW - 1] == codes[0]) run += FEW;
+    while (run < most && codes[run] == codes[0]) run++;
+    int64_t mixed = 0;
+    for (int i = 0; i < run; i++) mixed |= codes[i] ^ codes[0];
+    return run < FEW || mixed ? 0 : run;
+}
+
 INLINE void sum_residuals(Job *job) {
     const int weighted = job->columns[2].data != NULL;
     const uint64_t lines = job->line_count;
-    ALIGNED double buffers[3][BATCH];
+    ALIGNED double buffers[3][BATCH], closed[2][BATCH];
     int64_t owner[BATCH] = {0};
     double *w = buffers[2];
     for (int i = 0; i < BATCH; i++) w[i] = 1;
-    for (Py_ssize_t start = 0; start < job->count; start += BATCH) {
-        int n = (int)LEAST(job->count - start, BATCH);
+    for (Py_ssize_t start = 0, taken; start < job->count; start += taken) {
+        const int most = (int)LEAST(job->count - start, BATCH), run_length = job->codes ? long_run(job->codes + start, most) : 0;
+        int n = taken = run_length ? run_length : most;
         const double *x = doubles(job->columns[0], start, n, buffers[0]), *y = doubles(job->columns[1], start, n, buffers[1]);
         int64_t unusable = 0, mixed = 0;
         for (int i = 0; i < n; i++) unusable |= isunordered(x[i], y[i]);
@@ -115,13 +126,18 @@ INLINE void sum_residuals(Job *job) {
             for (int i = 0; i < n; i++) w[i] = sqrt(given[i]), unusable |= !(w[i] > 0);
         }
         if (job->codes) {
-            for (int i = 0; i < n; i++) {
+            for (int i = 0; i < (run_length ? 1 : n); i++) {
                 uint64_t code = job->codes[start + i];
                 owner[i] = code < (uint64_t)job->code_count ? job->line_of[code] : -1;
             }
+            for (int i = 1; i < run_length; i++) owner[i] = owner[0];
             for (int i = 0; i < n; i++) mixed |= owner[i] ^ owner[0], unusable |= (uint64_t)owner[i] >= lines;
         }
-        if (unusable) {
+        if (unusable && !weighted && !mixed && (uint64_t)owner[0] < lines) { /* only x and y need to close up */
+            int kept = 0;
+            for (int i = 0; i < n; i++) closed[0][kept] = x[i], closed[1][kept] = y[i], kept += !isunordered(x[i], y[i]);
+            x = closed[0], y = closed[1], n = kept;
+        } else if (unusable) {
             int kept = 0;
             for (int i = 0; i < n; i++) {
                 const int used = !isunordered(x[i], y[i]) & (w[i] > 0) & ((uint64_t)owner[i] < lines);

@@ -12,11 +12,6 @@ typedef struct {
 } Job;
 typedef struct { double high[BATCH], low[BATCH]; } Pairs;
 
-/* Whether products of a few such values can neither overflow nor underflow. */
-INLINE int is_ordinary(double value) {
-    return (fabs(value) <= 0x1p200) & ((fabs(value) >= 0x1p-200) | (value == 0));
-}
-
 /* (value + value_low) - (shift + shift_low), where `shifted` comes holding the shifts. */
 INLINE void subtract(Pairs *restrict shifted, const double *value, const double *value_low, int count) {
     for (int i = 0; i < count; i++) {

@@ -1,0 +1,192 @@
+"""The cells of an N-d array as lines' rows. They are read a tile at a time, so the array is never copied."""
+
+import math
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial, reduce
+from itertools import product
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from fitline.exceptions import DataError, RowError
+from fitline.moments.source import Array, Block
+from fitline.moments.summing import moments_of, moments_of_cells
+from fitline.moments.table import MomentTable
+from fitline.moments.values import WHOLE_FLOATS, native, offsets, split, ticks_per_unit
+from fitline.stats.records import row_of, rows_of
+from fitline.stats.rows import Chunk, Passes, Used, origin_for
+from fitline.stats.variables import Variables
+
+T = TypeVar("T")
+Box = tuple[slice, ...]
+_TILE_VALUES = 1 << 17  # they stay in the processor's cache
+_LEAST_TILE_CELLS = 16  # a cache line of them
+_SAMPLE_ROWS, _STRETCH = 100_000, 64
+
+
+class Cells(NamedTuple):
+    """Arrays with the rows along their first axis. x and the weights have a length of 1 where they repeat."""
+
+    x: Array
+    y: Array
+    weight: Array | None
+    numbers: Array  # of each cell, in the C order of the whole grid
+
+    def box(self, box: Box, rows: slice = slice(None)) -> "Cells":
+        def part(values: Array) -> Array:
+            cuts = zip((rows, *box), values.shape, strict=True)
+            return values[tuple(cut if length > 1 else slice(None) for cut, length in cuts)]
+
+        weight = None if self.weight is None else part(self.weight)
+        return Cells(part(self.x), self.y[rows, *box], weight, self.numbers[None][:, *box][0, ...])
+
+    def as_stored(self) -> "Cells":
+        """With the cells' axes in the order in which they lie in memory."""
+        order = np.argsort([-abs(stride) for stride in self.y.strides[1:]], kind="stable")
+        x, y, weight = (v if v is None else v.transpose(0, *(order + 1)) for v in self[:3])
+        return Cells(x, y, weight, self.numbers.transpose(order))  # type: ignore[arg-type]
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether unweighted floats share one column of x."""
+        shared = self.x.shape == (len(self.y), *[1] * self.numbers.ndim) and not np.ma.isMaskedArray(self.x)
+        return shared and self.weight is None and self.y.dtype.kind == "f" and self.y.itemsize <= 8
+
+    def floats(self) -> Array:
+        """A plain y as the kernel takes it, with a column for each cell."""
+        y = native(np.ma.filled(self.y, math.nan), "f4" if self.y.itemsize <= 4 else "f8")
+        return y.reshape(len(y), self.numbers.size)
+
+    def block(self) -> Block:
+        """One cell after another, as groups."""
+
+        def flat(values: Array) -> Array:
+            return np.moveaxis(np.broadcast_to(values, self.y.shape), 0, -1).reshape(-1)
+
+        masks = [flat(np.ma.getmaskarray(v)) for v in self[:3] if v is not None and np.ma.isMaskedArray(v)]
+        return Block(
+            flat(self.x),
+            flat(self.y),
+            range(self.y.size),
+            None if self.weight is None else offsets(flat(self.weight)),
+            np.repeat(np.arange(self.numbers.size), len(self.y)),
+            range(self.numbers.size),
+            np.logical_or.reduce(masks) if masks else None,
+        )
+
+
+def boxes(shape: tuple[int, ...], most: int) -> Iterator[Box]:
+    """Parts of an array with at most so many cells, which follow one another in C order."""
+    cuts = []
+    for axis, length in enumerate(shape):
+        parts = math.ceil(length / max(most // math.prod(shape[axis + 1 :]), 1))
+        cuts.append([slice(length * part // parts, length * (part + 1) // parts) for part in range(parts)])
+    return product(*cuts)
+
+
+@dataclass(frozen=True, eq=False)
+class CellRows:
+    """Some cells as a table of lines. `place` names a value, from its row and its cell's number."""
+
+    cells: Cells
+    variables: Variables
+    place: Callable[[int, int], str]
+    only_sampled = False
+
+    @cached_property
+    def moments(self) -> MomentTable:
+        return MomentTable.stacked(
+            [
+                reduce(operator.add, (self._moments_of(tile, row) for row, tile in tiles))
+                for _, tiles in self._strips
+            ]
+        )
+
+    @cached_property
+    def origin(self) -> tuple[float, float]:
+        """0 wherever floats hold the values exactly, so that no cell loses digits to another's size."""
+        fullest = self.moments.take(self.moments.rows.argmax(0, keepdims=True))
+        means = origin_for(row_of(fullest.solve(), 0))
+        x, y = (
+            mean
+            if not axis.log and (axis.unit or (v.dtype.kind != "f" and abs(mean) > WHOLE_FLOATS))
+            else 0.0
+            for mean, axis, v in zip(means, self.variables[:2], self.cells[:2], strict=True)
+        )
+        return x, y
+
+    def total(self, work: Callable[[Iterator[Chunk]], T]) -> T:
+        return work(self._plain_chunks() if self._is_plain else self._chunks())
+
+    def sample(self) -> Used:
+        step = math.ceil(len(self.cells.y) / _SAMPLE_ROWS)
+        parts = (chunk.used() for chunk in self._chunks())
+        kept = [rows_of(part, part.places // _STRETCH % step == 0) for part in parts]
+        return Used._make(map(np.concatenate, zip(*kept, strict=True)))
+
+    def each(self, lines: Array) -> Iterator[tuple[int, Passes]]:
+        for line in lines.tolist():
+            box = tuple(slice(at, at + 1) for at in np.unravel_index(line, self.cells.numbers.shape))
+            yield line, partial(iter, [self._chunk(self.cells.box(box), line, 0).used()])
+
+    @cached_property
+    def _is_plain(self) -> bool:
+        return self.cells.is_plain and not self.variables.prepares
+
+    @cached_property
+    def _split_x(self) -> tuple[Array, Array | None]:
+        return split(self.cells.x.reshape(-1))
+
+    @cached_property
+    def _strips(self) -> list[tuple[int, list[tuple[int, Cells]]]]:
+        """The first line of each strip of cells, and its tiles, each with its first row."""
+        rows, strips, line = len(self.cells.y), [], 0
+        for box in boxes(self.cells.numbers.shape, max(_TILE_VALUES // rows, _LEAST_TILE_CELLS)):
+            count = math.prod(cut.stop - cut.start for cut in box)
+            parts = boxes((rows,), _TILE_VALUES // count)
+            strips.append((line, [(part.start, self.cells.box(box, part)) for (part,) in parts]))
+            line += count
+        return strips
+
+    def _moments_of(self, tile: Cells, first_row: int) -> MomentTable:
+        if self._is_plain:
+            x, x_low = (v if v is None else v[first_row : first_row + len(tile.y)] for v in self._split_x)
+            if quick := moments_of_cells(x, x_low, ticks_per_unit(tile.x), tile.floats()):  # type: ignore[arg-type]
+                return quick
+        try:
+            return moments_of(self.variables.prepare(tile.block()))
+        except RowError as error:
+            cell, row = divmod(error.line, len(tile.y))
+            raise DataError(
+                f"{self.place(first_row + row, tile.numbers.item(cell))}: {error.problem}"
+            ) from None
+
+    def _chunks(self) -> Iterator[Chunk]:
+        return (self._chunk(tile, line, row) for line, tiles in self._strips for row, tile in tiles)
+
+    def _chunk(self, tile: Cells, line: int, row: int) -> Chunk:
+        places = np.tile(np.arange(len(tile.y)) + row + 1, tile.numbers.size)
+        block = self.variables.prepare(replace(tile.block(), lines=places))
+        x, y = offsets(block.x, self.origin[0]), offsets(block.y, self.origin[1])
+        y = y if block.absent is None else np.where(block.absent, math.nan, y)
+        line_of = np.append(np.arange(line, line + tile.numbers.size), -1)
+        return Chunk(x, y, block.weight, block.group, line_of, places)
+
+    def _plain_chunks(self) -> Iterator[Chunk]:
+        """Empty cells are left out, and tiles of the same rows share their x and their codes."""
+        known: Any = None
+        x = codes = np.empty(0)
+        for line, tiles in self._strips:
+            for row, tile in tiles:
+                count = tile.numbers.size
+                if not len(filled := np.flatnonzero(self.moments.rows[line : line + count])):
+                    continue
+                y = native(tile.floats().T[filled]).reshape(-1)
+                if known != (known := (row, len(tile.y))) or len(x) < len(y):
+                    x = np.tile(offsets(tile.x.reshape(-1), self.origin[0]), count)
+                    codes = np.repeat(np.arange(count), len(tile.y))
+                yield Chunk(
+                    x[: len(y)], y, None, codes[: len(y)], np.append(filled + line, -1), range(len(y))
+                )

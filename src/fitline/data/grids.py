@@ -1,0 +1,193 @@
+"""What users give as a grid: NumPy, masked or Dask arrays, a pandas frame, or xarray's labelled arrays."""
+
+import numbers
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from fitline.data.arrays import as_asked, library_of
+from fitline.data.cells import Cells
+from fitline.exceptions import DataError, OptionError
+from fitline.moments.values import as_column
+from fitline.text import listed, quoted
+
+T = TypeVar("T")
+
+
+class Grid(NamedTuple):
+    arrays: tuple[Any, Any, Any]  # x, y and the weights, as `Cells` has them; but they may be Dask's
+    axis: int  # where the rows' axis stood
+    dims: tuple[Any, ...]  # the name of every axis
+    names: tuple[str, str] = ("x", "y")
+    units: tuple[str | None, str | None] = (None, None)
+    coordinates: Mapping[Any, tuple[Any, Any, Any]] = {}  # the dims, values and attributes of each
+
+    @property
+    def sizes(self) -> dict[Any, int]:
+        others = [dim for at, dim in enumerate(self.dims) if at != self.axis]
+        return dict(zip(others, self.arrays[1].shape[1:], strict=True))
+
+    @property
+    def is_lazy(self) -> bool:
+        return any(library_of(values) == "dask" for values in self.arrays)
+
+    def cells(self) -> Cells:
+        shape = self.arrays[1].shape[1:]
+        return Cells(*self.arrays, np.arange(np.prod(shape, dtype=int)).reshape(shape))
+
+    def by_chunk(self, work: Callable[[Cells], T]) -> list[T]:
+        """Work on each of Dask's chunks where it lies, once all the rows of a cell are in one."""
+        import dask
+        import dask.array as da
+
+        y, cells = da.asarray(self.arrays[1]), self.cells()
+        if y.numblocks[0] > 1:
+            y = y.rechunk((-1, *["auto"] * (y.ndim - 1)))
+
+        def chunks(values: Any, like: tuple[Any, ...]) -> Any:
+            if values is None:
+                return np.full(y.numblocks, None)
+            sizes = tuple(each if length > 1 else -1 for each, length in zip(like, values.shape, strict=True))
+            return np.broadcast_to(da.asanyarray(values).rechunk(sizes).to_delayed(), y.numblocks)
+
+        parts = [chunks(values, y.chunks) for values in (cells.x, y, cells.weight, cells.numbers[None])]
+        task = dask.delayed(lambda x, y, weight, numbers: work(Cells(x, y, weight, numbers[0, ...])))
+        return list(dask.compute(*(task(*each) for each in zip(*(p.flat for p in parts), strict=True))))
+
+
+def place_in(dims: tuple[Any, ...], axis: int, shape: tuple[int, ...], row: int, cell: int) -> str:
+    index = [int(at) for at in np.unravel_index(cell, shape)]
+    index.insert(axis, row)
+    return f"At index {index}" + ("" if dims[0] == "dim_0" else f" of ({', '.join(map(str, dims))})")
+
+
+def is_labelled(value: Any) -> bool:
+    xarray = sys.modules.get("xarray")
+    return xarray is not None and isinstance(value, (xarray.DataArray, xarray.Dataset))
+
+
+def is_grid(y: Any) -> bool:
+    """Whether an array has more than one column."""
+    if type(y) is np.ndarray and y.ndim == 1:
+        return False
+    return not hasattr(y, "columns") and sum(length != 1 for length in getattr(y, "shape", ())) > 1
+
+
+def grid_of(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
+    if x is None or y is None:
+        raise DataError("With axis, give both x and the array y.")
+    if is_labelled(y):
+        return _labelled(x, y, weight, axis)
+    coordinates: dict[Any, tuple[Any, Any, Any]] = {}
+    if library_of(y) == "pandas" and y.ndim == 2 and axis in (0, 1, -1, -2):
+        along, across = y.axes[axis], y.axes[axis - 1 if axis >= 0 else axis + 1]
+        for given in (x, weight):
+            own = getattr(given, "axes", [along]) if library_of(given) == "pandas" else [along]
+            if not all(a.equals(b) for a, b in zip(own, y.axes if len(own) > 1 else [along], strict=True)):
+                raise DataError(
+                    "The pandas labels differ from those of y, so the rows cannot be paired. "
+                    "Align them first, or pair them by position with .to_numpy()."
+                )
+        dim = f"dim_{1 - axis % 2}"
+        coordinates[dim] = (dim,), across.to_numpy(), {}
+    return _unlabelled(x, y, weight, axis)._replace(coordinates=coordinates)
+
+
+def _unlabelled(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
+    y = _array(y, "y")
+    if isinstance(axis, bool) or not isinstance(axis, numbers.Integral) or not -y.ndim <= int(axis) < y.ndim:
+        raise OptionError(
+            f"axis must be a whole number from {-y.ndim} to {y.ndim - 1}, since y has the shape {y.shape}, "
+            f"but it is {quoted(axis)}."
+        )
+    axis = int(axis) % y.ndim
+    order = axis, *(other for other in range(y.ndim) if other != axis)
+
+    def beside_y(given: Any, role: str) -> Any:
+        values = _array(given, role)
+        if values.shape == (y.shape[axis],):
+            return values.reshape(len(values), *[1] * (y.ndim - 1))
+        if values.ndim != y.ndim or any(a not in (1, b) for a, b in zip(values.shape, y.shape, strict=True)):
+            raise DataError(
+                f"Expected {role} as one column of {y.shape[axis]:,} values, for axis {axis} of y, or in y's "
+                f"shape {y.shape}, but found the shape {values.shape}."
+            )
+        return values.transpose(order)
+
+    weight = None if weight is None else beside_y(weight, "the weights")
+    if weight is not None and weight.dtype.kind == "M":
+        raise DataError("Expected numbers as the weights, but found dates.")
+    arrays = beside_y(x, "x"), y.transpose(order), weight
+    return Grid(arrays, axis, tuple(f"dim_{at}" for at in range(y.ndim)))
+
+
+def _array(given: Any, role: str) -> Any:
+    if isinstance(given, str):
+        raise DataError(
+            f"{quoted(given)} names a coordinate only if y is an xarray DataArray. Give its values."
+        )
+    if library_of(given) == "dask":
+        lazy = given.to_dask_array(lengths=True) if hasattr(given, "to_dask_array") else given
+        lazy = lazy.compute_chunk_sizes() if np.isnan(lazy.shape).any() else lazy
+        if lazy.dtype.kind in "fiub":
+            return lazy
+        return lazy.map_blocks(_array, role, dtype=_array(np.empty(0, lazy.dtype), role).dtype)
+    values = as_asked(given, role)
+    if not np.ma.isMaskedArray(values):
+        values = np.asarray(values) if hasattr(values, "__array__") else np.array(values, object)
+    if values.dtype.kind in "fiub":
+        return values
+    if values.dtype == object and values.size and type(values.flat[0]).__module__.startswith("cftime"):
+        raise DataError(
+            f"{role} holds cftime dates, whose days and years need not be the real calendar's. "
+            "For a slope per year of their own calendar, give data.time.dt.decimal_year as x."
+        )
+    return as_column(values.reshape(-1), role).reshape(values.shape)
+
+
+def _labelled(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
+    """xarray's arrays belong together by the names of their dimensions, and by their coordinates."""
+    import xarray as xr
+
+    if not isinstance(y, xr.DataArray):
+        raise DataError(
+            f"y must be one variable of the Dataset: {listed([*map(quoted, y)] or ['it has none'])}."
+        )
+    for name in (x, weight):
+        if isinstance(name, str) and name not in (known := dict.fromkeys([*y.dims, *y.coords])):
+            raise DataError(f"y has no coordinate {quoted(name)}. It has {listed(map(quoted, known))}.")
+    x, weight = (y[given] if isinstance(given, str) else given for given in (x, weight))
+    if axis is None and is_labelled(x) and x.ndim == 1:
+        axis = x.dims[0]
+    if not isinstance(axis, numbers.Integral):
+        if axis not in y.dims:
+            raise OptionError(
+                f"Name the dimension to fit along as axis: y has {listed(map(quoted, y.dims))}."
+            )
+        axis = y.dims.index(axis)
+
+    def beside_y(given: Any, role: str) -> Any:
+        if not is_labelled(given):
+            return given
+        try:
+            xr.align(given, y, join="exact", copy=False)
+            return given.variable.set_dims(y.dims).data
+        except ValueError:
+            raise DataError(
+                f"The dimensions or coordinates of {role} differ from those of y, so their values cannot be "
+                "paired. Align them first, with xarray.align."
+            ) from None
+
+    grid = _unlabelled(beside_y(x, "x"), y.data, beside_y(weight, "the weights"), axis)
+    along = y.dims[grid.axis]
+    if is_labelled(x) and along not in x.dims:
+        raise OptionError(f"x does not run along {quoted(along)}, so no slope can be learned along it.")
+    x_name, x_unit = (x.name, x.attrs.get("units")) if is_labelled(x) else (None, None)
+    return grid._replace(
+        dims=y.dims,
+        names=(str(x_name or "x"), str(y.name or "y")),
+        units=(x_unit, y.attrs.get("units")),
+        coordinates={k: (c.dims, c.to_numpy(), c.attrs) for k, c in y.coords.items() if along not in c.dims},
+    )

@@ -1,0 +1,256 @@
+"""Each cell of a grid is the line that `fit` gives for its own rows."""
+
+import json
+import pickle
+import tracemalloc
+from fractions import Fraction
+
+import dask.array as da
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+import fitline
+from fitline import DataError, NoLineError, OptionError, fit
+from fitline.api.fit import grid
+from fitline.data import cells
+
+KEYS = "rows skipped slope intercept slope_se intercept_se slope_ci slope_p r_squared df rho"
+ROWS = 40
+STEPS = np.cumsum(np.random.default_rng(0).integers(1, 9, ROWS))
+XS = {
+    "floats": STEPS / 7,
+    "gaps": np.where(STEPS % 5 == 0, np.nan, STEPS),
+    "seconds": 1.7e9 + STEPS,
+    "nanoseconds": 1_700_000_000_000_000_001 + STEPS,
+    "dates": np.datetime64("2024-01-01", "ns") + STEPS * 1001,
+    "durations": STEPS.astype("m8[h]"),
+    "replicates": np.arange(ROWS) // 5,
+    "shuffled": np.random.default_rng(1).permutation(np.datetime64("2024-01-01") + STEPS),
+}
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    """So that small grids have several blocks, strips and tiles."""
+    monkeypatch.setattr(cells, "_TILE_VALUES", 256)
+    monkeypatch.setattr(cells, "_LEAST_TILE_CELLS", 9)
+    monkeypatch.setattr(grid, "_CELLS_AT_ONCE", 24)
+
+
+def field(seed=0, shape=(2, 9)):
+    """Sound cells, and others that fan out, wander, are empty, have one row or two, or never vary."""
+    random = np.random.default_rng(seed)
+    noise = random.normal(size=(ROWS, np.prod(shape)))
+    noise[:, 1::3] *= np.linspace(0.1, 3, ROWS)[:, None] ** 2
+    noise[:, 2::3] = noise[:, 2::3].cumsum(0)
+    y = 100 + noise + np.outer(STEPS, random.normal(0, 0.05, noise.shape[1]))
+    y[random.random(y.shape) < 0.1] = np.nan
+    y[:, 0], y[1:, 3], y[2:, 6], y[:, 9] = np.nan, np.nan, np.nan, 7
+    return y.reshape(ROWS, *shape)
+
+
+def assert_each_cell_equals_fit(x, y, **options):
+    found = fit(x, y, axis=0, **options)
+    for cell in np.ndindex(y.shape[1:]):
+        given = {"x": x, "y": y, **options}
+        own = {name: v[:, *cell] if np.ndim(v) == y.ndim else v for name, v in given.items()}
+        try:
+            alone = fit(**own)
+        except NoLineError as error:
+            assert np.isnan([found.slope[cell], found.slope_se[cell], found.intercept[cell]]).all()
+            assert found.errors[cell] is None and str(error).startswith(found.problem[cell])
+            continue
+        assert found.errors[cell] == alone.errors
+        for key in KEYS.split():
+            expected = np.array(getattr(alone, key), float)
+            np.testing.assert_allclose(getattr(found, key)[cell], expected, 1e-8, err_msg=f"{key} {cell}")
+    return found
+
+
+@pytest.mark.parametrize("kind", XS)
+def test_cells_equal_fit_with_any_kind_of_x(kernel, kind):
+    found = assert_each_cell_equals_fit(XS[kind], field(len(kind)))
+    assert len(set(found.errors.flat)) > 2
+
+
+@pytest.mark.parametrize("kind", ["floats", "seconds", "nanoseconds"])
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_slopes_have_the_promised_accuracy(kernel, kind, dtype):
+    x, y = XS[kind], field(5).reshape(ROWS, -1)[:, 10:]
+    y = ((y + np.logspace(0, 13 if dtype == "f8" else 4, 8)) * np.logspace(-20, 20, 8)).astype(dtype)
+    found = fit(x, y, axis=0)
+    for column, slope, intercept in zip(y.T, found.slope, found.intercept, strict=True):
+        a, b = (np.array([Fraction(v) for v in each[~np.isnan(column)].tolist()]) for each in (x, column))
+        exact = ((a - a.mean()) * b).sum() / ((a - a.mean()) ** 2).sum()
+        assert abs(Fraction(slope) / exact - 1) < 1e-15
+        assert abs(Fraction(intercept) / (b.mean() - exact * a.mean()) - 1) < 1e-15
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"weights": STEPS % 4},
+        {"weights": "1/x"},
+        {"weights": abs(field(8)), "errors": "hc3"},
+        {"sigma": 1 + STEPS / 50, "log": "y"},
+        {"log": "both", "level": 0.8},
+        {"through": (0, 100)},
+        {"errors": "ar1"},
+        {"errors": "classical"},
+        {"cost": "huber"},
+    ],
+    ids=lambda options: "-".join(options),
+)
+def test_options_mean_what_they_do_for_one_line(kernel, options):
+    assert_each_cell_equals_fit(XS["floats"], field(2), **options)
+
+
+def test_x_may_have_the_shape_of_y(kernel):
+    assert_each_cell_equals_fit(field(3)[:, ::-1], field(4))
+
+
+def test_integers_and_masks(kernel):
+    y = field()
+    whole = np.ma.array(np.nan_to_num(y * 10).astype("i2"), mask=np.isnan(y))
+    assert_each_cell_equals_fit(np.ma.array(STEPS, mask=STEPS % 7 == 0), whole)
+    assert_each_cell_equals_fit(STEPS, whole.astype("i8") + 2**60)
+    assert_each_cell_equals_fit(STEPS, np.ma.array(np.nan_to_num(y, nan=np.inf), mask=np.isnan(y)))
+
+
+def test_an_outsized_cell_spoils_no_other(kernel):
+    y = field()
+    y[:, 1, 2] *= 1e200
+    y[:, 1, 3] *= 1e-200
+    assert_each_cell_equals_fit(STEPS, y)
+
+
+def test_any_axis_and_layout():
+    y = field(shape=(3, 2, 5)).astype("f4")
+    expected = fit(STEPS, y, axis=0)
+    for axis in (0, 1, -2, -1):
+        moved = np.moveaxis(y, 0, axis)
+        strided = np.repeat(moved[::-1], 2, 1)[::-1, ::2]
+        for given in (moved.copy("C"), moved.copy("F"), strided, moved.astype(">f4"), moved.tolist()):
+            found = fit(STEPS, given, axis=axis)
+            assert found.slope_ci.shape == (3, 2, 5, 2)
+            np.testing.assert_allclose(found.slope_ci, expected.slope_ci, 1e-11)
+
+
+@pytest.mark.parametrize("order", "CF")
+def test_the_array_is_not_copied(monkeypatch, order):
+    monkeypatch.undo()
+    monkeypatch.setattr(grid, "thread_count", lambda: 1)
+    y = np.random.default_rng(0).random((4000, 40, 60), "f4").copy(order)[:, :, 5:]
+    fit(STEPS, field(), axis=0)
+    tracemalloc.start()
+    fit(np.arange(4000), y, axis=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < y.nbytes / 3
+
+
+@pytest.mark.parametrize("lazy", [False, True])
+def test_a_bad_value_is_named_by_its_place(kernel, lazy):
+    y = np.moveaxis(field(), 0, 1).copy()
+    y[1, 33, 7] = np.inf
+    with pytest.raises(DataError, match=r"At index \[1, 33, 7\]: y is infinite"):
+        fit(STEPS, da.from_array(y, (1, 15, 4)) if lazy else y, axis=1)
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "words"),
+    [
+        ({}, DataError, "axis=0"),
+        ({"axis": 3}, OptionError, "from -3 to 2"),
+        ({"axis": "time"}, OptionError, "whole number"),
+        ({"axis": 1}, DataError, "one column of 2 values"),
+        ({"axis": 0, "by": STEPS}, OptionError, "Leave out by"),
+        ({"axis": 0, "where": "x>1"}, OptionError, "Leave out where"),
+        ({"axis": 0, "weights": -STEPS}, DataError, "weight is negative"),
+        ({"axis": 0, "sigma": STEPS, "errors": "hc3"}, OptionError, "errors are known"),
+    ],
+)
+def test_refusals(options, error, words):
+    with pytest.raises(error, match=words):
+        fit(STEPS, field(), **options)
+
+
+def labelled():
+    coordinates = {"time": np.datetime64("1990-01-01", "ns") + (STEPS * 30).astype("m8[D]"), "lat": [10, -10]}
+    data = xr.DataArray(field(), coordinates, ("time", "lat", "lon"), "sst", {"units": "K"})
+    return data.assign_coords(lon=np.arange(9) * 40.0, area=(("lon", "lat"), np.arange(18).reshape(9, 2)))
+
+
+@pytest.mark.parametrize("chunks", [None, {"lon": 4}, {"time": 7, "lat": 1}])
+def test_xarray_keeps_coordinates_and_names_the_unit(chunks):
+    data = labelled()
+    weights = xr.DataArray(1 + STEPS % 3, dims="time")
+    given = data.transpose("lat", "time", "lon")
+    found = fit("time", given.chunk(chunks) if chunks else given, weights=weights).to_xarray()
+    peer = data[:, 1, 1:].polyfit("time", 1, w=weights**0.5).polyfit_coefficients.sel(degree=1)
+    np.testing.assert_allclose(found.slope[1, 1:], peer * 86400e9, 1e-8)
+    assert found.slope.units == found.slope_ci.units == "K per day"
+    assert found.slope_ci.dims == ("lat", "lon", "end")
+    assert found.area.equals(given.area.compute())
+
+
+def test_xarray_refusals():
+    data = labelled()
+    with pytest.raises(DataError, match='no coordinate "year"'):
+        fit("year", data)
+    with pytest.raises(DataError, match="Align them"):
+        fit(data.time[::-1], data)
+    with pytest.raises(DataError, match='one variable of the Dataset: "sst"'):
+        fit("time", data.to_dataset())
+    with pytest.raises(OptionError, match="Name the dimension"):
+        fit(data, data)
+    assert fit(data, 2 * data.transpose(), axis="time").slope[4, 1] == 2
+
+
+def test_a_model_calendar_is_refused_with_advice_that_works():
+    time = xr.date_range("2000", periods=36, freq="MS", calendar="360_day", use_cftime=True)
+    data = xr.DataArray(np.outer(np.arange(36), [1, 2]), {"time": time}, ("time", "site"))
+    with pytest.raises(DataError, match=r"data\.time\.dt\.decimal_year"):
+        fit("time", data)
+    np.testing.assert_allclose(fit(data.time.dt.decimal_year, data).slope, [12, 24])
+
+
+def test_a_pandas_frame_keeps_its_columns_and_is_paired_by_label():
+    frame = pd.DataFrame({"a": [1.0, 2, 3], "b": [2.0, 4, 6]})
+    assert fit(frame.a, frame, axis=0).to_frame()["dim_1", "slope"].rows() == [("a", 1), ("b", 2)]
+    with pytest.raises(DataError, match="labels differ"):
+        fit(frame.a[::-1], frame, axis=0)
+
+
+def test_the_forms_of_the_result():
+    found = pickle.loads(pickle.dumps(fit("time", labelled(), cost="huber")))
+    assert isinstance(found, fitline.Lines)
+    row = found.to_frame().row(13, named=True)
+    assert (row["lat"], row["lon"], row["area"]) == (-10, 160, 9)
+    assert (row["slope_ci_high"], row["discounted_rows"]) == (
+        found.slope_ci[1, 4, 1],
+        found.discounted_rows[1, 4],
+    )
+    keys = json.loads(json.dumps(found.to_dict(), allow_nan=False))
+    assert keys["slope"][0][0] is None and keys["slope_ci"][1][4] == found.slope_ci[1, 4].tolist()
+    assert "18 cells (2 × 9)" in found.report() and "slope (K per year)" in found.report()
+
+
+def test_the_map_is_centred_on_zero_with_longitude_across():
+    found = fit("time", labelled().transpose())
+    ax, bar = found.plot().axes
+    mesh = ax.collections[0]
+    assert mesh.norm.vmin == -mesh.norm.vmax < 0
+    np.testing.assert_allclose(mesh.get_array().filled(np.nan), found.slope.T * 365.25)
+    assert (ax.get_xlabel(), ax.get_ylabel(), bar.get_ylabel()) == ("lon", "lat", "slope (K per year)")
+    assert len(ax.collections[1].get_offsets()) == np.sum(found.slope_ci.prod(-1) > 0)
+
+
+def test_one_axis_of_cells_is_drawn_with_intervals_and_three_are_refused():
+    found = fit(STEPS, field()[:, 1, 1:], axis=0)
+    bars = found.plot().axes[0].collections[0].get_segments()
+    np.testing.assert_allclose([bar[:, 1] for bar in bars], found.slope_ci)
+    with pytest.raises(OptionError, match="one axis or two"):
+        fit(STEPS, field(shape=(3, 2, 2)), axis=0).plot()
