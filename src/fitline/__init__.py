@@ -33,6 +33,7 @@ __all__ = [
     "Predictions",
     "Run",
     "Runs",
+    "Windows",
     "cost",
     "descend",
     "explore",

@@ -10,6 +10,7 @@ from fitline.api.fit.groups import Groups
 from fitline.api.fit.lines import Lines
 from fitline.api.fit.one import Fit
 from fitline.api.fit.table import Check
+from fitline.api.fit.windows import Windows
 from fitline.api.load import load
 from fitline.api.minimize import Minimization, Minimizations, minimize
 from fitline.api.predict import Inversions, Predictions

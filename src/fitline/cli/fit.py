@@ -1,6 +1,7 @@
 """fitline fit"""
 
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import click
@@ -23,6 +24,7 @@ from fitline.cli.options import (
 from fitline.cli.output import check_outputs, print_result, progress_bar, write_csv
 from fitline.cli.picture import PICTURE, Picture
 from fitline.cli.values import as_point, as_values
+from fitline.cli.windows import print_windows, refuse_with_windows
 from fitline.exceptions import OptionError
 from fitline.methods import ERRORS, offers
 
@@ -39,6 +41,8 @@ def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorato
 @option("--sigma COL", "Known standard deviations of y.")
 @option("--log x|y|both", "Fit the line to natural logarithms.")
 @option("--by COL...", "Fit one line for each value of this column.")
+@option("--window N|SPAN", "Fit a line to the last N rows at each row, or to a span such as 90d.")
+@option("--min-rows N", "The usable rows that a window needs: all N, or 2 in a span.", type=int)
 @offered("--cost", {name: offer.purpose for name, offer in offers("cost").items()})
 @offered("--errors", ERRORS, default="auto")
 @THROUGH
@@ -86,10 +90,19 @@ def fit(
         )
     method["by"] = method["by"] or None
     method["through"] = as_point(through)
-    with progress_bar() as progress:
-        result: fitline.Fit | fitline.Groups = fitline.fit(
+    if method["window"] is not None:
+        refuse_with_windows({"at": at, "save": save, "residuals": residuals, "checks": checks})
+    with ExitStack() as showing:
+        progress = showing.enter_context(progress_bar())
+        result: fitline.Fit | fitline.Groups | fitline.Windows = fitline.fit(
             table.x, table.y, data=files, progress=progress, **method, **table.reading()
         )
+        if isinstance(result, fitline.Windows):
+            if picture.plot:
+                picture.write(result.plot(bands=not no_bands, equation=not no_equation, **labels))
+            showing.close()
+            print_windows(result, printing)
+            return
         answers = result.predict(as_values(at, "--at", result, table.date_format)) if at else None
         unchecked = result.why_unchecked(checks)
         progress("Writing", None)

@@ -68,8 +68,8 @@ def print_result(
         print_text("\n\n".join(part.rstrip("\n") for part in parts if part) + "\n")
 
 
-def print_text(text: str, stream: TextIO | None = None) -> None:
-    """Print all of the text, or fail. A closed pipe is no failure: its reader, such as head, has enough."""
+def print_text(text: str, stream: TextIO | None = None) -> bool:
+    """Print all of the text, or fail. A closed pipe gives False: its reader, such as head, has enough."""
     stream = stream or sys.stdout
     try:
         print(text, end="", file=stream, flush=True)
@@ -78,6 +78,8 @@ def print_text(text: str, stream: TextIO | None = None) -> None:
         if not isinstance(error, BrokenPipeError):
             name = "standard output" if stream is sys.stdout else "standard error"
             raise FitlineError(f"Cannot write {name}: {error.strerror or error}.") from None
+        return False
+    return True
 
 
 @contextmanager

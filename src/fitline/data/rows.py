@@ -5,7 +5,7 @@ import operator
 import os
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from typing import Any, TypeVar
 
@@ -51,12 +51,8 @@ class _Chunker:
             w = None if block.weight is None else _as_floats(block.weight, 0.0)
             if self.index and known != (known := (id(block.labels), len(block.labels))):
                 line_of = np.append(self.index.positions(block.labels), -1)
-            codes, lines = None if block.group is None else native(block.group, np.int64), block.lines
-            shift = number << _LINE_BITS
-            places = (
-                range(lines.start + shift, lines.stop + shift) if isinstance(lines, range) else lines + shift
-            )
-            yield given, Chunk(x, y, w, codes, line_of, places)
+            codes = None if block.group is None else native(block.group, np.int64)
+            yield given, Chunk(x, y, w, codes, line_of, _places(block.lines, number))
 
     def work_on(self, work: Callable[[Iterator[Chunk]], T], number: int, source: Source) -> T:
         return work(chunk for _, chunk in self.chunks(source.blocks(), number))
@@ -144,6 +140,18 @@ class DataRows:
             rows = chunk.positions()
             yield given.take(rows), chunk.at(rows)
 
+    def as_given(self) -> Iterator[Block]:
+        """Every row, usable or not.
+
+        Its place stands for its line, and its line of the table for its group.
+        """
+        for number, source in enumerate(self.sources):
+            for block in source.blocks():
+                line_of = None if block.group is None else self.summary.lines_of(block.labels)
+                for part in block.parts():
+                    group = None if line_of is None else line_of[part.group]
+                    yield replace(part, lines=_places(part.lines, number), group=group, labels=())
+
     def each(self, lines: Array) -> Iterator[tuple[int, Passes]]:
         """Each line's rows wait side by side, in a nameless temporary file if they are many."""
         counts = np.zeros(len(self.summary.moments), np.int64)
@@ -196,6 +204,11 @@ def stamps_of(paths: Sequence[str]) -> list[object]:
         state = os.stat(path) if os.path.isfile(path) else None
         found.append(state and (state.st_ino, state.st_size, state.st_mtime_ns))
     return found
+
+
+def _places(lines: range | Array, number: int) -> range | Array:
+    shift = number << _LINE_BITS
+    return range(lines.start + shift, lines.stop + shift) if isinstance(lines, range) else lines + shift
 
 
 def _as_floats(column: Array, origin: float) -> Array:

@@ -43,3 +43,20 @@ def sum_bins(
 ) -> float: ...
 def student_p(found: Array, df: Array, t: Array, /) -> float: ...
 def student_reach(found: Array, df: Array, level: float, /) -> float: ...
+def slide_windows(
+    slopes: Array,
+    intercepts: Array | None,
+    rows: Array | None,
+    room: Array,
+    x: Array,
+    y: Array,
+    w: Array | None,
+    x_low: Array | None,
+    y_low: Array | None,
+    floors: Array | None,
+    through: Array | None,
+    length: int,
+    least: int,
+    /,
+) -> None:
+    """The line of the window that ends at each row. `room` is for the sums of the longest window."""

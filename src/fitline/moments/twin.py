@@ -22,6 +22,7 @@ from fitline.moments.fields import (
 from fitline.moments.source import Array, Floats, usable
 from fitline.moments.twin_residuals import sum_bins as sum_bins
 from fitline.moments.twin_residuals import sum_residuals as sum_residuals
+from fitline.moments.twin_windows import slide_windows as slide_windows
 
 _ROWS_AT_A_TIME = 1 << 13  # few enough to stay in the processor's cache
 Pair = tuple[Array, Array]

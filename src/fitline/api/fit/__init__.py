@@ -1,6 +1,9 @@
 """`fit`: straight to the best line, with its uncertainty."""
 
+import datetime
 from typing import Any, Unpack, overload
+
+import numpy as np
 
 from fitline.api.dataset import Log, ReadingOptions, gather
 from fitline.api.fit.choice import choose_method, refuse_others
@@ -9,7 +12,10 @@ from fitline.api.fit.groups import Groups
 from fitline.api.fit.lines import Lines
 from fitline.api.fit.one import Fit
 from fitline.api.fit.solving import Recipe, solved
+from fitline.api.fit.window_options import as_window
+from fitline.api.fit.windows import Windows
 from fitline.api.options import confidence_level, one_of
+from fitline.data.index import index_of
 from fitline.exceptions import NoLineError
 from fitline.methods import ERRORS
 from fitline.methods.method import Settings
@@ -31,6 +37,16 @@ class _FitOptions(ReadingOptions, total=False):
 @overload
 def fit(x: Any, y: Any, *, axis: int | str, **options: Unpack[_FitOptions]) -> Lines: ...
 @overload
+def fit(
+    x: Any = None,
+    y: Any = None,
+    *,
+    window: int | str | datetime.timedelta | np.timedelta64,
+    min_rows: int | None = None,
+    by: object = None,
+    **options: Unpack[_FitOptions],
+) -> Windows: ...
+@overload
 def fit(x: Any = None, y: Any = None, *, by: None = None, **options: Unpack[_FitOptions]) -> Fit: ...
 @overload
 def fit(x: Any = None, y: Any = None, *, by: object, **options: Unpack[_FitOptions]) -> Groups: ...
@@ -45,6 +61,8 @@ def fit(
     log: Log | None = None,
     by: Any = None,
     axis: int | str | None = None,
+    window: Any = None,
+    min_rows: int | None = None,
     cost: str | None = None,
     method: str | None = None,
     errors: str = "auto",
@@ -61,6 +79,8 @@ def fit(
     log       "x", "y" or "both": fit the line to natural logarithms.
     by        A column of labels: fit one line for each. With a list of columns, a label is a tuple.
     axis      Of an array y: fit a line along it in each cell. With xarray, x may name a coordinate instead.
+    window    A number of rows, or a span such as "90d": fit a line to the window that ends at each row.
+    min_rows  The usable rows that a window needs: by default all its rows, or 2 in a span.
     cost      "squared" by default; "huber" keeps outliers in y from dragging the line.
     method    Another way to fit a line than by its cost.
     errors    "auto" allows for what the residuals show: unequal spread, rows that follow one another, or
@@ -72,8 +92,9 @@ def fit(
     settings = Settings(None, one_of(errors, "errors", ERRORS), confidence_level(level))
     chosen = choose_method({"cost": cost, "method": method})
     refuse_others(chosen, settings.errors, {"weights": weights, "sigma": sigma, "through": through})
+    sliding = as_window(window, min_rows, 2 if through is None else 1)
     if asks_for_grid(x, y, axis):
-        recipe, others = Recipe(chosen, settings, through), {"data": data, "by": by, **reading}
+        recipe, others = Recipe(chosen, settings, through), {"data": data, "by": by, "window": window, **reading}
         return fit_grid(recipe, x, y, axis, weights=weights, sigma=sigma, log=log, others=others)
     rows_for = chosen.title if chosen.needs_rows else f"{errors} errors" if errors in chosen.errors else None
     dataset = gather(
@@ -85,9 +106,13 @@ def fit(
         sigma=sigma,
         by=by,
         log=log,
-        rows_for=rows_for,
-        here=chosen.needs_rows,
+        rows_for="windows" if sliding else rows_for,
+        here=chosen.needs_rows or bool(sliding),
     )
+    if sliding:
+        return Windows(
+            Recipe(chosen, settings, through), dataset, sliding, index_of(data, x, y, weights, sigma, by)
+        )
     table = solved(Recipe(chosen, settings, through), dataset)
     if table.models.labels is not None:
         return Groups(table)

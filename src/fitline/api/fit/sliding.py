@@ -1,0 +1,139 @@
+"""One pass over the windows: the cheap keys from the kernel, and the others from each window's own rows."""
+
+import math
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+
+import numpy as np
+
+from fitline.api.dataset import Dataset
+from fitline.api.fit.lines import column_for
+from fitline.api.fit.solving import Recipe, models_of
+from fitline.api.options import straightened
+from fitline.data.arrays import ArraySource
+from fitline.data.rows import DataRows
+from fitline.data.summary import summarise
+from fitline.data.threads import on_threads, thread_count
+from fitline.data.windows import Stretch, Window, stretches
+from fitline.exceptions import DataError
+from fitline.methods.least_squares import LeastSquares
+from fitline.methods.method import Task
+from fitline.moments.best_lines import why_no_line
+from fitline.moments.exact_moments import Point
+from fitline.moments.source import Array, Block
+from fitline.moments.windows import window_lines
+from fitline.text import counted
+
+Figures = dict[str, Array]  # by key
+_BATCH_ROWS = 1 << 18  # of windows that are laid end to end, to be fitted as groups are
+
+
+class _WindowRows(DataRows):
+    @cached_property
+    def origin(self) -> tuple[float, float]:
+        """Floats need none, and one taken from a window of wild values would cost the others their digits."""
+        (block,), (x, y) = self.sources[0].blocks(), super().origin
+        return x * (block.x.dtype.kind != "f"), y * (block.y.dtype.kind != "f")
+
+
+@dataclass(frozen=True)
+class Sliding:
+    recipe: Recipe  # with its settings as `settings_for` gives them
+    dataset: Dataset
+    window: Window
+    times: Array | None  # each row's, where a pandas index has them and x does not
+    _digests: dict[int, int] = field(default_factory=dict)  # of each stretch's slopes, when first found
+
+    @property
+    def cheap(self) -> tuple[str, ...]:
+        """The keys that take no pass over each window."""
+        return ("rows", "skipped", *(("slope", "intercept") * isinstance(self.recipe.method, LeastSquares)))
+
+    def blocks(
+        self, keys: Collection[str], choose: Callable[[Block], Array] | None = None
+    ) -> Iterator[tuple[Block, Figures]]:
+        """Rows in the order of the data, with these keys of the windows that end there.
+
+        `choose` gives the positions of those that are wanted.
+        """
+        rows = self.dataset.rows
+        if self._digests or self.dataset.inputs:
+            rows.require("the windows")
+        slide = partial(self._slide, only_slopes=set(keys) <= {"slope"} & set(self.cheap))
+        parts = stretches(rows.as_given(), self.window, self.times, rows.place)
+        for number, (stretch, quick, digest) in enumerate(on_threads(slide, parts, thread_count())):
+            # The moments miss a change that a huge value dwarfs, or one of order; the slopes do not.
+            if self._digests.setdefault(number, digest) != digest:
+                raise DataError("The data have changed since the windows were fitted. Fit them again.")
+            new, ends = stretch.new, stretch.ends
+            if choose:
+                chosen = choose(new)
+                new, ends = new.take(chosen), np.arange(len(stretch.held.x))[ends][chosen]
+            yield new, self._figures(stretch, ends, {key: quick[key][ends] for key in quick}, keys)
+
+    @property
+    def _through(self) -> Point | None:
+        return straightened(self.recipe.settings.through, self.dataset.summary.variables)
+
+    def _slide(self, stretch: Stretch, _thread: int, *, only_slopes: bool) -> tuple[Stretch, Figures, int]:
+        block = self.dataset.summary.variables.prepare(stretch.held)
+        quick = window_lines(
+            block, stretch.extents, self.window.least, self._through, only_slopes=only_slopes
+        )
+        return stretch, quick, int(quick["slope"].view(np.uint64).sum())
+
+    def _figures(
+        self, stretch: Stretch, ends: Array | slice, quick: Figures, keys: Collection[str]
+    ) -> Figures:
+        doubtful = np.isinf(quick["slope"])
+        if len(quick) == 1 and not doubtful.any():
+            return quick
+        ends = np.arange(len(stretch.held.x))[ends]
+        if "rows" in quick:
+            quick["rows"] = quick["rows"].astype(np.int64)
+            quick["skipped"] = ends + 1 - stretch.extents.starts(ends) - quick["rows"]
+        found = {key: quick[key] for key in keys if key in self.cheap}
+        if mended := [key for key in ("slope", "intercept") if key in found]:
+            self._fill(found, mended, stretch, ends, np.flatnonzero(doubtful), "classical")
+        if dear := [key for key in keys if key not in found]:
+            found |= {key: self._blank(key, quick["rows"]) for key in dear}
+            lined = np.flatnonzero(~np.isnan(quick["slope"]))
+            self._fill(found, dear, stretch, ends, lined, self.recipe.settings.errors)
+        return {key: found[key] for key in keys}
+
+    def _blank(self, key: str, rows: Array) -> Array:
+        """What a window has if it has no line."""
+        if key == "problem":
+            few = f"The window has fewer than {counted(self.window.least, 'usable row')}."
+            flat = why_no_line(2, False, pinned=self._through is not None)
+            return np.array([flat, few], object).take(rows < self.window.least)
+        shape = (len(rows), 2) if key.endswith("_ci") else (len(rows),)
+        return np.full(shape, None if key == "errors" else math.nan)
+
+    def _fill(
+        self, found: Figures, keys: Sequence[str], stretch: Stretch, ends: Array, chosen: Array, errors: str
+    ) -> None:
+        def fitted(batch: Array, _thread: int) -> tuple[Array, list[Array]]:
+            return batch, self._fitted(stretch, ends[batch], keys, errors)
+
+        reached = np.cumsum(ends[chosen] + 1 - stretch.extents.starts(ends[chosen])) // _BATCH_ROWS
+        batches = np.split(chosen, np.flatnonzero(np.diff(reached)) + 1) if len(chosen) else []
+        for batch, columns in on_threads(fitted, iter(batches), thread_count()):
+            for key, column in zip(keys, columns, strict=True):
+                found[key][batch] = column
+
+    @np.errstate(all="ignore")
+    def _fitted(self, stretch: Stretch, ends: Array, keys: Sequence[str], errors: str) -> list[Array]:
+        """By the method itself, with each window as a line of its table."""
+        sizes = ends + 1 - stretch.extents.starts(ends)
+        stops = np.cumsum(sizes)
+        rows = stretch.held.take(np.arange(stops[-1]) + np.repeat(ends + 1 - stops, sizes))
+        y = rows.y if rows.absent is None else np.ma.array(rows.y, mask=rows.absent)
+        source = ArraySource(rows.x, y, rows.weight, np.repeat(np.arange(len(ends)), sizes))
+        summary = summarise(source, self.dataset.summary.variables)
+        table, settings = summary.moments, self.recipe.settings._replace(errors=errors)
+        best = table.solve(self._through)
+        task = Task(summary.variables, settings, best, table.x_range, _WindowRows(summary, [source]), predicts=False)
+        models = models_of(self.recipe.method, task, table.skipped)
+        return [column_for(models, key) for key in keys]

@@ -1,0 +1,34 @@
+"""The pandas index that a user's rows came with."""
+
+from typing import Any
+
+import numpy as np
+
+from fitline.data.arrays import library_of
+from fitline.moments.source import Array
+from fitline.moments.values import as_column
+
+
+def index_of(*given: Any) -> Any:
+    """That of the first pandas frame or series, by which the others are paired; None if there is none."""
+    return next(
+        (each.index for each in given if library_of(each) == "pandas" and hasattr(each, "index")), None
+    )
+
+
+def index_columns(index: Any) -> dict[str, Array]:
+    """A column for each level. Times in a zone are in UTC, and a period counts as its start."""
+    columns: dict[str, Array] = {}
+    for at, name in enumerate(index.names):
+        level = index.get_level_values(at)
+        level = level.to_timestamp() if hasattr(level, "to_timestamp") else level
+        level = level.tz_convert(None) if getattr(level, "tz", None) else level
+        usual = "index" if index.nlevels == 1 else f"level_{at}"
+        columns[usual if name is None or str(name) in columns else str(name)] = np.asarray(level)
+    return columns
+
+
+def index_times(index: Any) -> tuple[str, Array] | None:
+    """The name and values of its one level of dates or durations, if it has just one."""
+    levels = [(name, values) for name, values in index_columns(index).items() if values.dtype.kind in "Mm"]
+    return (levels[0][0], as_column(levels[0][1], "the index")) if len(levels) == 1 else None

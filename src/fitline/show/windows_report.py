@@ -1,0 +1,75 @@
+"""The report of windows: the range of their slopes, and the last one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fitline.methods.allowances import allowed_for, allows_of
+from fitline.moments.source import Array, Label, parts_of
+from fitline.show.layout import few_notes, sections, sentences, table
+from fitline.show.lines_report import Slopes
+from fitline.show.numbers import percent, span, term
+from fitline.text import counted, listed, number, printable
+
+MOST_LISTED = 30
+
+
+class Overview(NamedTuple):
+    """Each has an entry for each group."""
+
+    lines: Array  # how many windows have one
+    least: Array  # slope
+    most: Array
+    gapped: Array  # how many windows would have a line, but for missing values
+
+
+def windows_report(
+    last: Slopes,
+    errors: Array,
+    overview: Overview,
+    labels: Sequence[Label] | None,
+    *,
+    title: str,
+    window: str,
+    least_rows: int,
+    count: int,
+    notes: Sequence[str],
+) -> str:
+    """`last` and `errors` are of the last window of each group that is listed."""
+    x, y = (term(axis.name, None, log=axis.log) for axis in last.variables[:2])
+    slope, interval, name = last.as_read()
+    least, most, _ = last._replace(slope=overview.least, interval=overview.most).as_read()
+    heading = ["", "windows", "least", "greatest", "last", f"its {percent(last.level)} interval"]
+    rows = [
+        [
+            printable(name if labels is None else ", ".join(map(str, parts_of(labels[at])))),
+            f"{overview.lines[at]:,}",
+            *(number(values[at], 4) for values in (least, most, slope)),
+            span(interval[at, 0], interval[at, 1], 4),
+        ]
+        for at in range(len(slope))
+    ]
+    heading[0] = "" if labels is None else printable(name)
+    hidden, gapped = len(overview.lines) - len(rows), int(overview.gapped.sum())
+    allows = int(np.bitwise_or.reduce([0, *(allows_of(kind) for kind in errors if kind)]))
+    each = "" if labels is None else f" of its own {printable(listed(parts_of(last.variables.group_name)))}"
+    return sections(
+        sentences(
+            f"{y} = intercept + slope × {x}, in the window of {window}{each} that ends at each row",
+            f"{title}. {overview.lines.sum():,} of {counted(count, 'window')} have a line, which takes "
+            f"{counted(least_rows, 'usable row')} and an x that varies.",
+        ),
+        table([heading, *rows]),
+        sentences(
+            f"And {counted(hidden, 'more group')}." if hidden else None,
+            f"The last window's errors allow for {allowed_for(allows)}."
+            if allows and labels is None
+            else None,
+            f"Missing values leave {counted(gapped, 'window')} with "
+            f"too few rows. Lower --min-rows to fit those."
+            if gapped
+            else None,
+            *few_notes(notes),
+        ),
+    )
