@@ -22,7 +22,7 @@ BINS = 4096
 class _Gathered:
     """Parts add. A unit holds Σw, Σw·(x − x_min) and Σw·(y − height)."""
 
-    keys: Array  # of the short lines' units: the line, and then x
+    keys: Array  # of the short lines' units: line + x·i, which sorts by line and then by x
     sums: Array
     bins: dict[int, Array]  # of each long line
 
@@ -35,7 +35,7 @@ def units_of(rows: Readable, gauge: Gauge, counts: Array, chosen: Array) -> Used
     """The units of the chosen lines, by line and then in order of x. `counts` are the lines' rows."""
     long = np.flatnonzero(chosen & (counts > MOST_SORTED)).tolist()
     found = rows.total(partial(_gather, gauge, chosen & (counts <= MOST_SORTED), long))
-    lines = np.concatenate([found.keys.astype(np.int64), np.repeat(np.array(long, np.int64), BINS)])
+    lines = np.concatenate([found.keys.real.astype(np.int64), np.repeat(np.array(long, np.int64), BINS)])
     sums = np.concatenate([found.sums, *(found.bins[line][:, :3] for line in long)])
     (w, dx, dy), lines = sums[sums[:, 0] > 0].T, lines[sums[:, 0] > 0]
     return Used(gauge.x_min[lines] + dx / w, gauge.height[lines] + dy / w, w, np.arange(len(w)), lines)
@@ -49,7 +49,7 @@ def _gather(gauge: Gauge, short: Array, long: list[int], chunks: Iterator[Chunk]
         if short.any():
             x, y, w, _, lines = chunk.used(short)
             dx = x - gauge.x_min[lines]
-            key = lines + np.clip(dx / (gauge.x_max - gauge.x_min)[lines], 0, 1) / 2
+            key = lines + 1j * x
             part = _joined([key], [np.column_stack([w, w * dx, w * (y - gauge.height[lines])])])
             keys.append(part[0])
             sums.append(part[1])
