@@ -3,6 +3,7 @@
 import tracemalloc
 
 import numpy as np
+import polars as pl
 import xarray as xr
 
 import fitline
@@ -50,6 +51,30 @@ def grids():
     row("Ten times the cells", times["large"], "the grid above", times["usual"], at_most=12)
 
 
+def readings(rows):
+    random = np.random.default_rng(0)
+    return 1.7e9 + np.arange(rows), np.cumsum(random.standard_normal(rows))
+
+
+def windows():
+    x, y = readings(10_000_000)
+    frame = pl.DataFrame({"x": x, "y": y})
+    ratio = pl.rolling_cov("x", "y", window_size=250) / pl.col("x").rolling_var(250)
+    rivals = {
+        "ours": lambda: fitline.fit(x, y, window=250).slope,
+        "polars": lambda: frame.select(ratio).to_series(),
+        "long": lambda: fitline.fit(x, y, window=25_000).slope,
+        "tenth": lambda: fitline.fit(x[:1_000_000], y[:1_000_000], window=250).slope,
+    }
+    np.testing.assert_allclose(rivals["ours"](), rivals["polars"](), rtol=1e-4, atol=1e-4)
+    times = race(rivals)
+    work = "10 million rows, window 250: slopes"
+    row(work, times["ours"], "polars' rolling_cov over rolling_var", times["polars"], faster=2)
+    row("The same", times["ours"], "a tenth of the rows", times["tenth"], at_most=12)
+    row("A window of 25,000", times["long"], "one of 250", times["ours"], at_most=1.3)
+
+
 def run():
     print(HEADING)
     grids()
+    windows()

@@ -94,7 +94,10 @@ def fit(
     refuse_others(chosen, settings.errors, {"weights": weights, "sigma": sigma, "through": through})
     sliding = as_window(window, min_rows, 2 if through is None else 1)
     if asks_for_grid(x, y, axis):
-        recipe, others = Recipe(chosen, settings, through), {"data": data, "by": by, "window": window, **reading}
+        recipe, others = (
+            Recipe(chosen, settings, through),
+            {"data": data, "by": by, "window": window, **reading},
+        )
         return fit_grid(recipe, x, y, axis, weights=weights, sigma=sigma, log=log, others=others)
     rows_for = chosen.title if chosen.needs_rows else f"{errors} errors" if errors in chosen.errors else None
     dataset = gather(

@@ -134,6 +134,8 @@ class Sliding:
         summary = summarise(source, self.dataset.summary.variables)
         table, settings = summary.moments, self.recipe.settings._replace(errors=errors)
         best = table.solve(self._through)
-        task = Task(summary.variables, settings, best, table.x_range, _WindowRows(summary, [source]), predicts=False)
+        task = Task(
+            summary.variables, settings, best, table.x_range, _WindowRows(summary, [source]), predicts=False
+        )
         models = models_of(self.recipe.method, task, table.skipped)
         return [column_for(models, key) for key in keys]

@@ -248,7 +248,14 @@ class Windows(Lines):
 
     def _as_slopes(self, found: Figures) -> Slopes:
         least, most = self._summary.moments.x_range
-        about = self._variables, self._units, (least.min(), most.max()), self.level, self.dims, self._coordinates
+        about = (
+            self._variables,
+            self._units,
+            (least.min(), most.max()),
+            self.level,
+            self.dims,
+            self._coordinates,
+        )
         return Slopes(found["slope"], found["slope_ci"], *about)
 
     def _headline(self) -> str:

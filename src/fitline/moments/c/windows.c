@@ -16,8 +16,6 @@ typedef struct {
     Py_ssize_t count, length, least, room;
 } Job;
 
-INLINE int is_ordinary(double value) { return (fabs(value) <= 0x1p200) & ((fabs(value) >= 0x1p-200) | (value == 0)); }
-
 INLINE int is_usable(const Job *job, Py_ssize_t i, const int plain) {
     return !isunordered(job->x[i], job->y[i]) && (plain || !job->w || job->w[i] > 0);
 }
