@@ -151,6 +151,18 @@ def test_the_array_is_not_copied(monkeypatch, order):
     assert peak < y.nbytes / 3
 
 
+def test_dates_out_of_order_are_sorted_a_few_cells_at_a_time(monkeypatch):
+    monkeypatch.undo()
+    monkeypatch.setattr(grid, "thread_count", lambda: 1)
+    random = np.random.default_rng(0)
+    x, y = random.permutation(1000).astype("M8[D]"), random.random((1000, 1000))
+    tracemalloc.start()
+    fit(x, y, axis=0)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6  # all at once takes over 100 MB
+
+
 @pytest.mark.parametrize("lazy", [False, True])
 def test_a_bad_value_is_named_by_its_place(kernel, lazy):
     y = np.moveaxis(field(), 0, 1).copy()
@@ -175,6 +187,14 @@ def test_a_bad_value_is_named_by_its_place(kernel, lazy):
 def test_refusals(options, error, words):
     with pytest.raises(error, match=words):
         fit(STEPS, field(), **options)
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pd.DataFrame])
+def test_the_hint_names_the_axis_that_x_fits(kind):
+    y = kind([[1, 2, 3], [2, 4, 6]])
+    with pytest.raises(DataError, match="as in axis=1"):
+        fit([1, 2, 3], y)
+    assert fit([1, 2, 3], y, axis=1).slope.tolist() == [1, 2]
 
 
 def labelled():

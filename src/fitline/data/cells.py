@@ -49,15 +49,24 @@ class Cells(NamedTuple):
         return Cells(x, y, weight, self.numbers.transpose(order))  # type: ignore[arg-type]
 
     @property
+    def share_x(self) -> bool:
+        return self.x.shape == (len(self.y), *[1] * self.numbers.ndim) and not np.ma.isMaskedArray(self.x)
+
+    @property
+    def are_in_order(self) -> bool:
+        """Whether they share an x that always rises, or always falls."""
+        later, earlier = self.x[1:], self.x[:-1]
+        return self.share_x and bool((later > earlier).all() or (later < earlier).all())
+
+    @property
     def is_plain(self) -> bool:
         """Whether unweighted floats share one column of x."""
-        shared = self.x.shape == (len(self.y), *[1] * self.numbers.ndim) and not np.ma.isMaskedArray(self.x)
-        return shared and self.weight is None and self.y.dtype.kind == "f" and self.y.itemsize <= 8
+        return self.share_x and self.weight is None and self.y.dtype.kind == "f" and self.y.itemsize <= 8
 
-    def floats(self) -> Array:
-        """A plain y as the kernel takes it, with a column for each cell."""
-        y = native(np.ma.filled(self.y, math.nan), "f4" if self.y.itemsize <= 4 else "f8")
-        return y.reshape(len(y), self.numbers.size)
+    def floats(self, cells: Array | None = None) -> Array:
+        """A plain y as the kernel takes it: a column for each cell, or else a row for each of these."""
+        y = np.ma.filled(self.y, math.nan).reshape(len(self.y), self.numbers.size)
+        return native(y if cells is None else y.T[cells], "f4" if y.itemsize <= 4 else "f8")
 
     def block(self) -> Block:
         """One cell after another, as groups."""
@@ -183,7 +192,7 @@ class CellRows:
                 count = tile.numbers.size
                 if not len(filled := np.flatnonzero(self.moments.rows[line : line + count])):
                     continue
-                y = native(tile.floats().T[filled]).reshape(-1)
+                y = tile.floats(filled).reshape(-1)
                 if known != (known := (row, len(tile.y))) or len(x) < len(y):
                     x = np.tile(offsets(tile.x.reshape(-1), self.origin[0]), count)
                     codes = np.repeat(np.arange(count), len(tile.y))

@@ -70,9 +70,14 @@ def is_labelled(value: Any) -> bool:
 
 def is_grid(y: Any) -> bool:
     """Whether an array has more than one column."""
-    if type(y) is np.ndarray and y.ndim == 1:
-        return False
-    return not hasattr(y, "columns") and sum(length != 1 for length in getattr(y, "shape", ())) > 1
+    return len(shape := shape_of(y)) > 1 and sum(length > 1 for length in shape) > 1
+
+
+def shape_of(values: Any) -> tuple[int, ...]:
+    """Of an array; or of nested lists, going by their first items."""
+    if isinstance(values, list | tuple):
+        return (len(values), *shape_of(values[0])) if values else (0,)
+    return (len(values),) if isinstance(values, range) else tuple(getattr(values, "shape", ()))
 
 
 def grid_of(x: Any, y: Any, weight: Any, axis: Any) -> Grid:

@@ -12,7 +12,7 @@ from fitline.api.fit.lines import Lines
 from fitline.api.fit.solving import Recipe, models_of, settings_for
 from fitline.api.options import straightened
 from fitline.data.cells import CellRows, Cells, boxes
-from fitline.data.grids import Grid, grid_of, is_grid, is_labelled, place_in
+from fitline.data.grids import Grid, grid_of, is_grid, is_labelled, place_in, shape_of
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, OptionError
 from fitline.methods.method import Method, Settings, Task
@@ -24,7 +24,7 @@ from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Variables
 
 _CELLS_AT_ONCE = 6000  # among all threads; each takes about 1 kB while it is solved
-_LEAST_BLOCK_VALUES = 1 << 19  # fewer are not worth a thread
+_SMALL_BLOCK_VALUES = 1 << 17  # fewer are not worth a thread
 _FOR_PREDICTION = ("scatter_df", "shared", "spread", "spread_slope", "spread_bend", "spread_floor")
 Figures = tuple[Array, dict[str, Any]]  # some cells' numbers, and their columns
 
@@ -45,12 +45,16 @@ class GridLines(Lines):
 
 
 def asks_for_grid(x: Any, y: Any, axis: Any) -> bool:
-    if axis is not None or (is_labelled(y) and (isinstance(x, str) or (is_labelled(x) and is_grid(y)))):
+    if axis is not None:
+        return True
+    if is_labelled(y) and (
+        isinstance(x, str) or (is_labelled(x) and sum(n > 1 for n in y.sizes.values()) > 1)
+    ):
         return True
     if is_grid(y):
-        along = [at for at, length in enumerate(y.shape) if (length,) == np.shape(x)]
+        along = [at for at, length in enumerate(shape_of(y)) if (length,) == shape_of(x)]
         raise DataError(
-            f"y must be one column, but its shape is {y.shape}. For a line in each cell, "
+            f"y must be one column, but its shape is {shape_of(y)}. For a line in each cell, "
             f"say which axis x runs along, as in axis={along[0] if along else 0}."
         )
     return False
@@ -87,10 +91,12 @@ def fit_grid(
     )
     parts: Iterable[Figures]
     if grid.is_lazy:
-        parts = (part for chunk in grid.by_chunk(partial(_in_turn, solve)) for part in chunk)
+        parts = (part for chunk in grid.by_chunk(partial(_in_turn, recipe.method, solve)) for part in chunk)
     else:
         threads = thread_count()
-        parts = on_threads(lambda cells, _: solve(cells), _blocks(grid.cells(), threads), threads)
+        parts = on_threads(
+            lambda cells, _: solve(cells), _blocks(recipe.method, grid.cells(), threads), threads
+        )
     columns = _joined(parts, math.prod(shape))
     estimate = Estimate(**{name: columns[name] for name in Estimate._fields if name in columns})
     counts = (columns["x_min"], columns["x_max"]), columns["rows"], columns["skipped"]
@@ -99,14 +105,16 @@ def fit_grid(
     return GridLines(models, grid)
 
 
-def _blocks(cells: Cells, threads: int) -> Iterator[Cells]:
-    cells = cells.as_stored()
-    share = max(math.ceil(cells.numbers.size / threads), _LEAST_BLOCK_VALUES // len(cells.y))
-    return map(cells.box, boxes(cells.numbers.shape, min(share, _CELLS_AT_ONCE // threads)))
+def _blocks(method: Method, cells: Cells, threads: int) -> Iterator[Cells]:
+    """Small ones where their rows may be held: by the method, or to sort them by x for the errors."""
+    cells, most = cells.as_stored(), math.ceil(_SMALL_BLOCK_VALUES / len(cells.y))
+    if cells.are_in_order and not method.needs_rows:
+        most = max(most, math.ceil(cells.numbers.size / threads))
+    return map(cells.box, boxes(cells.numbers.shape, min(most, _CELLS_AT_ONCE // threads)))
 
 
-def _in_turn(solve: Callable[[Cells], Figures], cells: Cells) -> list[Figures]:
-    return list(map(solve, _blocks(cells, 1))) if cells.y.size else []
+def _in_turn(method: Method, solve: Callable[[Cells], Figures], cells: Cells) -> list[Figures]:
+    return list(map(solve, _blocks(method, cells, 1))) if cells.y.size else []
 
 
 def _solve(

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
 from fitline.exceptions import OptionError
 from fitline.moments.source import Array
@@ -53,7 +53,8 @@ class _Side(NamedTuple):
             turned = axis is axis.axes.xaxis and sum(map(len, texts)) > 60
             axis.set_ticks(self.places[::step], texts, parse_math=False, rotation=90 * turned)
         elif self.places.dtype.kind == "M":
-            axis.set_major_locator(MaxNLocator(5, integer=len(np.unique(self.places.astype("M8[D]"))) > 5))
+            axis.set_major_locator(dates := AutoDateLocator())  # type: ignore[no-untyped-call]
+            axis.set_major_formatter(ConciseDateFormatter(dates))  # type: ignore[no-untyped-call]
         else:
             tick_plainly(axis, whole=self.places.dtype.kind != "f")
 
@@ -106,6 +107,7 @@ def _map(slopes: Slopes, across: _Side, up: _Side, look: Look, ax: Axes) -> Key:
     up.tick(ax.yaxis)
     _letter(ax, slopes, look, across.name, up.name)
     words = f"{percent(slopes.level)} interval excludes 0"
+    words += f" (shown for one cell in {math.prod(steps):,})" * (max(steps) > 1)
     key: Key = [(Line2D([], [], color=INK, marker=".", ms=4, ls="none"), words)]
     return key + [(Patch(color=_NO_LINE), "no line")] * (len(known) < slope.size)
 
