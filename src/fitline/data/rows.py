@@ -148,7 +148,7 @@ class DataRows:
         for number, source in enumerate(self.sources):
             for block in source.blocks():
                 line_of = None if block.group is None else self.summary.lines_of(block.labels)
-                for part in block.parts():
+                for part in [block] if line_of is None else block.parts():
                     group = None if line_of is None else line_of[part.group]
                     yield replace(part, lines=_places(part.lines, number), group=group, labels=())
 

@@ -11,7 +11,7 @@ from fitline.moments.source import Array, Block, line_array
 from fitline.moments.windows import Extents
 
 STRETCH_ROWS = 1 << 17
-_NEW_FOR_EACH_CARRIED = 3  # so the rows that are carried over add only a share to the work
+_NEW_FOR_EACH_CARRIED = 4  # so the rows that are carried over add only a share to the work
 _EARLIEST = np.iinfo(np.int64).min
 
 
@@ -37,14 +37,24 @@ def stretches(
     """A span is one of `times`, by each row's number from 1; or else of x."""
     carried: list[Block] = []
     waiting: list[Block] = []
-    enough = STRETCH_ROWS // 2
-    for part in (part for block in blocks for part in block.parts(STRETCH_ROWS) if len(part.x)):
-        waiting.append(part)
-        if sum(len(each.x) for each in waiting) >= enough:
-            stretch, rest = _stretch(carried, waiting, window, times, place)
-            yield stretch
-            carried, waiting = [rest] if len(rest.x) else [], []
-            enough = max(enough, _NEW_FOR_EACH_CARRIED * len(rest.x))
+    length = STRETCH_ROWS
+    for block in blocks:
+        start = 0
+        while start < len(block.x):
+            lacking = length - sum(len(each.x) for each in waiting)
+            new = block.view(slice(start, start + lacking))
+            if block.group is None and window.length and window.length <= start:  # so nothing need be copied
+                held = block.view(slice(start - window.length, start + lacking))
+                yield Stretch(new, held, slice(window.length, None), Extents(window.length))
+                carried = [held.view(slice(-window.length, None))]
+            elif len(new.x) < lacking:
+                waiting.append(new)
+            else:
+                stretch, rest = _stretch(carried, [*waiting, new], window, times, place)
+                yield stretch
+                carried, waiting = [rest] if len(rest.x) else [], []
+                length = max(length, _NEW_FOR_EACH_CARRIED * len(rest.x))
+            start += lacking
     if waiting:
         yield _stretch(carried, waiting, window, times, place)[0]
 

@@ -51,11 +51,11 @@ class Block:
             yield self
             return
         length = math.ceil(rows / math.ceil(rows / most))
-        for part in (slice(start, start + length) for start in range(0, rows, length)):
-            weight, group, absent = (
-                c if c is None else c[part] for c in (self.weight, self.group, self.absent)
-            )
-            yield Block(self.x[part], self.y[part], self.lines[part], weight, group, self.labels, absent)
+        yield from (self.view(slice(start, start + length)) for start in range(0, rows, length))
+
+    def view(self, rows: slice) -> "Block":
+        weight, group, absent = (c if c is None else c[rows] for c in (self.weight, self.group, self.absent))
+        return Block(self.x[rows], self.y[rows], self.lines[rows], weight, group, self.labels, absent)
 
 
 def usable(

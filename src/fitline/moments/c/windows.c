@@ -24,12 +24,13 @@ INLINE Point point_at(const Job *job, Py_ssize_t i, const int plain) {
     return (Point){job->x[i], !plain && job->x_low ? job->x_low[i] : 0, job->y[i], !plain && job->y_low ? job->y_low[i] : 0};
 }
 
-/* Chan's rule for joining two parts. The means move from the heavier one's, which keeps their digits. */
-INLINE Part joined(Part a, Part b) {
+/* Chan's rule for joining two parts. Weighted means move from the heavier one's, which keeps their digits. */
+INLINE Part joined(Part a, Part b, const int plain) {
     double w = a.w + b.w, per_w = 1 / w, dx = b.x - a.x, dy = b.y - a.y, share = b.w * per_w, both = a.w * share;
-    double step = a.w >= b.w ? share : -a.w * per_w;
-    return (Part){a.rows + b.rows, w, (a.w >= b.w ? a.x : b.x) + dx * step, (a.w >= b.w ? a.y : b.y) + dy * step,
-                  a.xx + b.xx + dx * dx * both, a.xy + b.xy + dx * dy * both, a.yy + b.yy + dy * dy * both};
+    const int from_a = plain || a.w >= b.w;
+    double step = from_a ? share : -a.w * per_w, pull = dx * both;
+    return (Part){plain ? w : a.rows + b.rows, w, fma(dx, step, from_a ? a.x : b.x), fma(dy, step, from_a ? a.y : b.y),
+                  fma(pull, dx, a.xx + b.xx), fma(pull, dy, a.xy + b.xy), plain ? 0 : fma(dy * both, dy, a.yy + b.yy)};
 }
 
 /* A row whose products could overflow or underflow makes the sums NaN. */
@@ -38,7 +39,8 @@ INLINE Part with_row(Part part, const Job *job, Py_ssize_t i, Point pivot, const
     Point row = point_at(job, i, plain);
     double x = row.x - pivot.x, y = row.y - pivot.y, w = !plain && job->w ? job->w[i] : 1;
     if (!plain) x += row.x_low - pivot.x_low, y += row.y_low - pivot.y_low;
-    return joined(part, (Part){1, w, x, y, is_ordinary(x) && is_ordinary(y) && is_ordinary(w) ? -0.0 : NAN, -0.0, -0.0});
+    if (!plain && !(is_ordinary(x) && is_ordinary(y) && is_ordinary(w))) part.xx = NAN;
+    return joined(part, (Part){1, w, x, y, -0.0, -0.0, -0.0}, plain); /* adding -0 compiles to nothing */
 }
 
 INLINE void slide(Job *given, const int plain) {
@@ -57,9 +59,9 @@ INLINE void slide(Job *given, const int plain) {
             for (Py_ssize_t j = pivot; j >= start; j--)
                 job->suffixes[pivot - j] = suffix = with_row(suffix, job, j, from, plain);
         }
-        Part all = start <= pivot ? joined(job->suffixes[pivot - start], prefix) : (Part){0};
+        Part all = start <= pivot ? joined(job->suffixes[pivot - start], prefix, plain) : (Part){0};
         /* The pivot was a poor origin if it lies far from the rows that carry the weight. */
-        int sound = (all.w * all.x * all.x <= 0x1p20 * all.xx) & (all.w * all.y * all.y <= 0x1p20 * all.yy);
+        int sound = plain || ((all.w * all.x * all.x <= 0x1p20 * all.xx) & (all.w * all.y * all.y <= 0x1p20 * all.yy));
         double x = from.x + (from.x_low + all.x), y = from.y + (from.y_low + all.y);
         if (!plain && job->through) {
             Point fixed = *job->through;
@@ -75,8 +77,13 @@ INLINE void slide(Job *given, const int plain) {
     }
 }
 
+INLINE int is_extreme(double value) { return (fabs(value) > 0x1p140) | ((fabs(value) < 0x1p-140) & (value != 0)); }
+
+/* Plain rows weigh the same, and are single floats whose differences are all ordinary. */
 INLINE void slide_windows(Job *job) {
-    if (job->w || job->x_low || job->y_low || job->through) slide(job, 0);
+    int64_t extreme = 0;
+    for (Py_ssize_t i = 0; i < job->count; i++) extreme |= is_extreme(job->x[i]) | is_extreme(job->y[i]);
+    if (extreme || job->w || job->x_low || job->y_low || job->through) slide(job, 0);
     else slide(job, 1);
 }
 FOR_EACH_CPU(slide_windows, Job)
