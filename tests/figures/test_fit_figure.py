@@ -128,7 +128,7 @@ def test_each_group_has_its_own_line_and_rows():
 def test_many_groups_say_what_is_left_out():
     groups = np.append(np.repeat(np.arange(1000), 3), [999] * 5)
     x = np.arange(len(groups)) % 7
-    figure = fitline.fit(x, x + np.sin(groups * x), by=groups).plot()
+    figure = fitline.fit(x, x + np.sin(groups * x), by=groups).plot("line")
     assert "the largest 193 of 993 other groups" in key(figure)
     assert any(words.startswith("999:") for words in key(figure))
     assert clashes(figure) == []

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
 from fitline.api.options import as_list, one_of
 from fitline.data import cluster
-from fitline.data.arrays import ArraySource
+from fitline.data.arrays import ArraySource, index_of
 from fitline.data.files import paths_in, summarise_tables
 from fitline.data.output import located
 from fitline.data.request import Columns, Progress, Reading
@@ -103,6 +104,7 @@ def gather(
     log: Log | None = None,
     rows_for: str | None = None,
     here: bool = True,
+    several_y: bool = False,
 ) -> Dataset:
     """Read the data once. `rows_for` names what will need the rows again, to refuse it before the work.
 
@@ -131,9 +133,9 @@ def gather(
         if data is None:
             parts = cluster.of_columns(given)
         elif scheduler is None or paths is None:
-            parts = cluster.of_frame(data, _columns(given), reading)
+            parts = cluster.of_frame(data, _columns(given, several_y), reading)
         else:
-            parts = cluster.of_files(scheduler, paths, _columns(given), reading)
+            parts = cluster.of_files(scheduler, paths, _columns(given, several_y), reading)
         parts, summary = parts.summarised(variables)
         summary = summary.in_order()
         rows = DataRows(summary, paths=paths or (), cluster=parts, row_word="line" if paths else "row")
@@ -141,13 +143,14 @@ def gather(
     if data is None:
         return _from_arrays(given, variables)
 
-    columns, progress = _columns(given), options.get("progress")
+    columns, progress = _columns(given, several_y), options.get("progress")
     stamps = stamps_of(paths or ())
     sources, summary = summarise_tables(paths or [data], columns, reading, variables, progress)
     if progress:
         progress("Working", None)
     summary = summary.in_order()
-    return Dataset(summary, DataRows(summary, sources, paths or (), stamps=stamps), located(paths or ()))
+    rows = DataRows(summary, sources, paths or (), stamps=stamps, index=index_of(data, given))
+    return Dataset(summary, rows, located(paths or ()))
 
 
 def as_reading(options: ReadingOptions) -> Reading:
@@ -182,10 +185,10 @@ def _weighting(weights: Any, sigma: Any) -> tuple[Weighting | None, Any]:
     return None if weights is None else "weights", weights
 
 
-def _columns(given: Sequence[Any]) -> Columns:
+def _columns(given: Sequence[Any], several_y: bool) -> Columns:
     columns: list[Any] = []
     for name, column in zip(("x", "y", "weights or sigma", "by"), given, strict=True):
-        several = name == "by" and isinstance(column, list | tuple)
+        several = name in ("y", "by") and isinstance(column, list | tuple)
         if several and not column:
             raise OptionError(f"{name} is an empty list. Name at least one column.")
         for each in column if several else [column]:
@@ -194,7 +197,7 @@ def _columns(given: Sequence[Any]) -> Columns:
                     f"With data=, {name} must be a column's name or position, not a {type(each).__name__}."
                 )
         columns.append(tuple(column) if several else column)
-    return Columns(*columns)
+    return replace(Columns(*columns), several_y=several_y)
 
 
 def _from_arrays(given: Sequence[Any], variables: Variables) -> Dataset:
@@ -208,4 +211,4 @@ def _from_arrays(given: Sequence[Any], variables: Variables) -> Dataset:
         raise DataError(f"weights and sigma need a value for each row, as in [{given[2]!r}] * len(x).")
     source = ArraySource(*given)
     summary = summarise(source, variables).in_order()
-    return Dataset(summary, DataRows(summary, [source]))
+    return Dataset(summary, DataRows(summary, [source], index=index_of(None, given)))

@@ -51,6 +51,7 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
             },
             "weighting": variables.weighting,
             "group_name": variables.group_name,
+            "y_columns": variables.y_columns,
         },
         "method": {
             "name": models.method.name,
@@ -109,6 +110,7 @@ def read(path: FilePath) -> Contents:
         variables = Variables(
             Axis(**saved["x"]), Axis(**saved["y"]), saved["weighting"], _label(saved["group_name"])
         )
+        variables = variables._replace(y_columns=tuple(saved.get("y_columns", ())))
         settings = Settings(_pair(how["through"]), how["errors"], how["level"], how["sampled"])
         models = [_decoded(line, variables, settings, methods.method_of(offer)) for line in document["lines"]]
         labels = (

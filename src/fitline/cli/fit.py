@@ -14,8 +14,8 @@ from fitline.cli.options import (
     PRINTING,
     SAVE,
     SCHEDULER,
-    TABLE,
     THROUGH,
+    WIDE_TABLE,
     Decorator,
     Printing,
     TableOptions,
@@ -56,7 +56,7 @@ def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorato
 @option("--no-residuals", "Leave the residuals out of the figure.")
 @option("--no-bands", "Leave the bands out of the figure.")
 @option("--no-equation", "Leave the equation out of the figure.")
-@TABLE
+@WIDE_TABLE
 @SCHEDULER
 def fit(
     files: Sequence[str],
@@ -88,6 +88,8 @@ def fit(
         raise OptionError(
             "The rows themselves are needed for --residuals, but with Dask only their sums come back."
         )
+    names = list(dict.fromkeys(table.y or ()))
+    y: Any = names if len(names) > 1 else next(iter(names), None)
     method["by"] = method["by"] or None
     method["through"] = as_point(through)
     if method["window"] is not None:
@@ -95,7 +97,7 @@ def fit(
     with ExitStack() as showing:
         progress = showing.enter_context(progress_bar())
         result: fitline.Fit | fitline.Groups | fitline.Windows = fitline.fit(
-            table.x, table.y, data=files, progress=progress, **method, **table.reading()
+            table.x, y, data=files, progress=progress, **method, **table.reading()
         )
         if isinstance(result, fitline.Windows):
             if picture.plot:

@@ -90,16 +90,23 @@ PRINTING = packed(
     option("--json", "Print one JSON object, with every digit."),
     option("--csv", "Print the result as a CSV table."),
 )
-TABLE = packed(
-    TableOptions,
-    option("-x COL", "The column of x: a header, or a position from 1."),
-    option("-y COL", "The column of y."),
-    option("--where TEST...", "Keep only rows that pass, as in 'Year>=1970'."),
-    option("--missing MARK...", "Another mark of a missing value, or none."),
-    option("--skip N", "The number of lines above the table.", type=int),
-    option("--lines A-B", "The table's lines, as in 6-80 or 6-."),
-    option("--sheet NAME", "The workbook's sheet: a name, or a position."),
-    option("--encoding NAME", "The text's encoding, such as cp1251."),
-    option("--decimal .|,", "The decimal mark."),
-    option("--date-format FORMAT", "How dates are written, as in %d/%m/%Y."),
-)
+
+
+def _table(y: Decorator) -> Decorator:
+    return packed(
+        TableOptions,
+        option("-x COL", "The column of x: a header, or a position from 1."),
+        y,
+        option("--where TEST...", "Keep only rows that pass, as in 'Year>=1970'."),
+        option("--missing MARK...", "Another mark of a missing value, or none."),
+        option("--skip N", "The number of lines above the table.", type=int),
+        option("--lines A-B", "The table's lines, as in 6-80 or 6-."),
+        option("--sheet NAME", "The workbook's sheet: a name, or a position."),
+        option("--encoding NAME", "The text's encoding, such as cp1251."),
+        option("--decimal .|,", "The decimal mark."),
+        option("--date-format FORMAT", "How dates are written, as in %d/%m/%Y."),
+    )
+
+
+TABLE = _table(option("-y COL", "The column of y."))
+WIDE_TABLE = _table(option("-y COL...", "The column of y, or a range such as Jan..Dec for a line each."))

@@ -21,6 +21,7 @@ _MOST_DIRECT_KEY = 1 << 17  # integer keys below this serve as their own positio
 
 class ArraySource:
     notes: Sequence[str] = ()
+    y_columns: tuple[str, ...] = ()
 
     def __init__(self, x: Any, y: Any, weight: Any = None, group: Any = None, *, within: str = "") -> None:
         self.names = _name(x, "x"), _name(y, "y")
@@ -104,13 +105,21 @@ def _name(values: Any, role: str) -> str:
     return role if name is None or name == "" else str(name)
 
 
+def index_of(data: Any, given: Sequence[Any]) -> Any:
+    """The pandas index that the rows follow: a frame's, or the first that x, y, the weights or the groups
+    have.
+    """
+    holders = [data] if data is not None else [*given[:3], *label_columns(given[3], given[0])]
+    return next((each.index for each in holders if _is_indexed(each)), None)
+
+
+def _is_indexed(values: Any) -> bool:
+    return library_of(values) == "pandas" and hasattr(values, "index")
+
+
 def _paired_by_label(columns: dict[str, Any]) -> dict[str, Any]:
     """pandas columns belong together by their index, never by their order."""
-    indexed = [
-        name
-        for name, column in columns.items()
-        if library_of(column) == "pandas" and hasattr(column, "index")
-    ]
+    indexed = [name for name, column in columns.items() if _is_indexed(column)]
     for name in indexed[1:]:
         first, index = columns[indexed[0]].index, columns[name].index
         if index.equals(first):

@@ -4,6 +4,7 @@ import glob
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
 
 from fitline.data.request import Columns, Progress, Reading
@@ -22,7 +23,7 @@ class Kept:
     def __init__(self, source: Source, room: list[int]) -> None:
         self._source, self._room = source, room
         self.names, self.group_name, self.place = source.names, source.group_name, source.place
-        self.notes, self.label_order = source.notes, source.label_order
+        self.notes, self.label_order, self.y_columns = source.notes, source.label_order, source.y_columns
         self.kept: list[Block] | None = None
 
     def blocks(self) -> Iterator[Block]:
@@ -32,7 +33,9 @@ class Kept:
         kept: list[Block] = []
         for block in self._source.blocks():
             self._room[0] -= len(block.x)
-            kept = [*kept, block] if self._room[0] >= 0 else []
+            kept.append(block)
+            if self._room[0] < 0:
+                kept.clear()
             yield block
         self.kept = kept if self._room[0] >= 0 else None
 
@@ -93,6 +96,12 @@ def add_up(
                 f"x and y are {' and '.join(map(quoted, expected))} in {printable(first_name)}, but "
                 f"{' and '.join(map(quoted, found))} in {printable(name)}. Name them with -x and -y."
             )
+        for one, other in zip_longest(total.variables.y_columns, part.variables.y_columns, fillvalue=""):
+            if one != other:
+                raise DataError(
+                    f"y has {quoted(one)} in {printable(first_name)} where it has {quoted(other)} in "
+                    f"{printable(name)}. Name each column, and spell it alike in every file."
+                )
         total += part
     own = (
         f"{printable(n)}: {note}" if n else note

@@ -16,9 +16,10 @@ Progress = Callable[[str, float | None], None]  # what is being done, and the sh
 @dataclass(frozen=True)
 class Columns:
     x: Column | None = None
-    y: Column | None = None
+    y: Column | tuple[Column, ...] | None = None  # each may be a range, such as Jan..Dec
     weight: Column | None = None
     group: Column | tuple[Column, ...] | None = None
+    several_y: bool = False  # whether those are allowed
 
     @property
     def named(self) -> list[Column]:

@@ -69,6 +69,7 @@ class DataRows:
     why_none: str | None = None
     row_word: str = "row"  # for a row whose source is not at hand
     stamps: Sequence[object] = ()  # of the files, before they were read
+    index: Any = None  # that of the pandas frame or columns that held them
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle leaves the rows behind: they may be huge, or in a temporary file."""
@@ -111,7 +112,10 @@ class DataRows:
         first = next(self.summary.sample.blocks(), None)
         if first is None or (first.x.dtype.kind == first.y.dtype.kind == "f") or (x.log and y.log):
             return 0.0, 0.0
-        return origin_for(row_of(table.take(table.rows.argmax(0, keepdims=True)).solve(), 0))
+        along, up = origin_for(row_of(table.take(table.rows.argmax(0, keepdims=True)).solve(), 0))
+        if up and self.summary.variables.y_columns and (abs(table.solve().mean_y) < abs(up) / 4).any():
+            up = 0.0  # a column of small values would lose its digits to a large one's mean
+        return along, up
 
     def total(self, work: Callable[[Iterator[Chunk]], T]) -> T:
         if self.cluster:

@@ -13,12 +13,13 @@ from fitline.data.label_order import LabelIndex, natural_order
 from fitline.data.sample import Sample
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, RowError
-from fitline.moments.source import PART_ROWS, Array, Block, Label, Source
+from fitline.moments.source import PART_ROWS, Array, Block, Label, Source, line_array, parts_of
 from fitline.moments.summing import RunningTotals, moments_of, needs_no_copy
 from fitline.moments.table import MomentTable
 from fitline.moments.values import UNIT_NAMES, unit_of
 from fitline.stats.rows import Points
 from fitline.stats.variables import Axis, Variables
+from fitline.text import quoted
 
 _MOST_PART_ROWS = 1 << 25  # so that Ctrl-C never waits long
 _MOST_GROUP_CANCELLATION = 2**16  # looser than a block's, because passing it costs a second reading
@@ -116,7 +117,10 @@ def summarise(source: Source, variables: Variables) -> Summary:
             units = unit_of(block.x), unit_of(block.y)
 
     def add_to_groups(block: Block, thread: int) -> int:
-        totals[thread].add(variables.prepare(block))
+        try:
+            totals[thread].add(variables.prepare(block))
+        except RowError as error:
+            raise _naming_column(error, block, variables) if source.y_columns else error from None
         return len(block.x)
 
     unlabelled = 0
@@ -133,7 +137,7 @@ def summarise(source: Source, variables: Variables) -> Summary:
             tables = on_threads(lambda block, _: moments_of(variables.prepare(block)), parts(), threads)
             moments = reduce(operator.add, tables, next(tables, None) or MomentTable.empty(1))
     x, y = (Axis(*each) for each in zip(source.names, units, (variables.x.log, variables.y.log), strict=True))
-    variables = Variables(x, y, variables.weighting, source.group_name)
+    variables = Variables(x, y, variables.weighting, source.group_name, source.y_columns)
     return Summary(
         variables,
         moments,
@@ -143,6 +147,20 @@ def summarise(source: Source, variables: Variables) -> Summary:
         tuple(source.notes),
         source.label_order,
     )
+
+
+def _naming_column(error: RowError, block: Block, variables: Variables) -> RowError:
+    """A block of several y has the bad row once for each. Find the one at fault."""
+    for row in np.flatnonzero(line_array(block.lines) == error.line):
+        one = block.take(np.array([row]))
+        if one.group is not None and one.group[0] >= 0:
+            try:
+                moments_of(variables.prepare(replace(one, group=None)))
+            except RowError as own:
+                return RowError(
+                    own.line, f"with {quoted(parts_of(block.labels[one.group[0]])[0])} as y, {own.problem}"
+                )
+    return error
 
 
 @contextmanager

@@ -152,7 +152,8 @@ class Models(_Fitted):
         return len(self.rows)
 
     def __getitem__(self, line: int) -> Model:
-        return Model(*self._picked(entry_of, row_of, line))
+        variables, *others = self._picked(entry_of, row_of, line)
+        return Model(variables.of_group(self.labels[line]) if self.labels else variables, *others)
 
     def take(self, lines: Array) -> "Models":
         labels = None if self.labels is None else [self.labels[line] for line in lines]

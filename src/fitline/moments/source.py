@@ -91,6 +91,10 @@ class Source(Protocol):
         """The name of the column of labels, or of each of several, if there is any."""
 
     @property
+    def y_columns(self) -> tuple[str, ...]:
+        """The names of the columns that y is made of, if several were asked for."""
+
+    @property
     def label_order(self) -> Sequence[Label]:
         """The labels in their own order, if they have one. For tuples, the order of each part."""
 

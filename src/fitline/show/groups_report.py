@@ -1,5 +1,6 @@
 """The report of a line for each group."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -13,6 +14,8 @@ from fitline.show.numbers import TimeUnit, date, digits_for, percent, span, term
 from fitline.text import counted, listed, number, p_value, printable
 
 _MOST_SHOWN = 200
+_MOST_REPEATS = 3
+Warnings = Callable[[int], Sequence[tuple[str, bool]]]  # a line's messages, and whether each names rows
 
 
 def groups_report(
@@ -20,7 +23,7 @@ def groups_report(
     skipped: int,
     equal_slopes_p: float | None,
     notes: Sequence[str],
-    warnings: Callable[[int], Sequence[str]],
+    warnings: Warnings,
     unchecked: str | None,
 ) -> str:
     first, variables, labels = (
@@ -35,30 +38,58 @@ def groups_report(
     unit, origin = (time_unit(x_range), x_range[0]) if variables.x.dated else (TimeUnit("", 1), 0.0)
     x = f"({unit.name}s since {date(origin)})" if variables.x.dated else x
     by = printable(variables.group_name)
-    used = rows_used(int(models.rows.sum()), skipped, weighted=variables.weighting == "weights")
+    used = rows_used(
+        int(models.rows.sum()),
+        skipped,
+        weighted=variables.weighting == "weights",
+        noun="value" if variables.y_columns else "row",
+    )
     cells = [_cells(model, unit.days, origin) for model in shown]
     headings = list(dict.fromkeys(name for row in cells for name in row))
     rows = [
         [label, *(row.get(name, "") for name in headings)] for label, row in zip(labels, cells, strict=True)
     ]
+    kind = "column" if variables.y_columns and isinstance(variables.group_name, str) else "group"
+    names = [f"({label})" for label in labels] if isinstance(variables.group_name, tuple) else labels
     hidden = len(models) - len(shown)
     return sections(
         f"{y} = intercept + slope × {x}, for each {printable(listed(parts_of(variables.group_name)))}\n"
-        + sentences(f"{how_fitted(first)} {used} in {counted(len(models), 'group')}.", *few_notes(notes)),
+        + sentences(f"{how_fitted(first)} {used} in {counted(len(models), kind)}.", *few_notes(notes)),
         table([[by, *headings], *rows]),
         sentences(
             f"{counted(hidden, 'more group')} not shown: --csv (in Python, to_frame) has all."
             if hidden
             else None,
             *(f"{labels[line]} has no line. {m.problem}" for line, m in enumerate(shown) if m.problem),
-            _verdict(equal_slopes_p, first.settings.level),
-            *_allowances(models, labels),
+            "Columns share their rows, so whether their slopes differ "
+            "is not tested: for two, fit their difference."
+            if variables.y_columns
+            else _verdict(equal_slopes_p, first.settings.level),
+            *_allowances(models, names, kind),
         ),
-        cautions(
-            [f"{label}: {text}" for line, label in enumerate(labels) for text in warnings(line)],
-            unchecked,
-        ),
+        cautions(_warned(warnings, labels, names), unchecked),
     )
+
+
+def _warned(warnings: Warnings, labels: Sequence[str], names: Sequence[str]) -> list[str]:
+    """A warning that many lines share, but for its figures, is spelled out for the first alone."""
+    found = [
+        (line, text, (line, text) if names_rows else re.sub(r"[=<]? ?[0-9][-+.,e0-9]*", "", text))
+        for line in range(len(labels))
+        for text, names_rows in warnings(line)
+    ]
+    sharing: dict[object, list[int]] = {}
+    for line, _, wording in found:
+        sharing.setdefault(wording, []).append(line)
+    said = []
+    for line, text, wording in found:
+        first, *others = sharing[wording]
+        if len(others) < _MOST_REPEATS:
+            said.append(f"{labels[line]}: {text}")
+        elif line == first:
+            rest = listed(names[other] for other in others)
+            said.append(f"{labels[line]}: {text} The same goes for {rest}; --json has their figures.")
+    return said
 
 
 def _cells(model: Model, per: float, origin: float) -> dict[str, str]:
@@ -91,16 +122,13 @@ def _cells(model: Model, per: float, origin: float) -> dict[str, str]:
     return cells
 
 
-def _allowances(models: Models, labels: Sequence[str]) -> list[str]:
+def _allowances(models: Models, labels: Sequence[str], kind: str) -> list[str]:
     """A sentence for each kind, which names its groups if they are few."""
     allows, lines = np.broadcast_to(models.estimate.allows, len(models)).astype(int), []
     for flags in np.unique(allows[allows > 0]).tolist():
         own = np.flatnonzero(allows == flags)
         few = len(own) <= 5 and own[-1] < len(labels)
-        form = "({})" if isinstance(models.variables.group_name, tuple) else "{}"
-        whose = (
-            listed(form.format(labels[line]) for line in own.tolist()) if few else counted(len(own), "group")
-        )
+        whose = listed(labels[line] for line in own.tolist()) if few else counted(len(own), kind)
         lines.append(f"The errors of {whose} allow for {allowed_for(flags)}.")
     return lines + ["--errors classical gives the ordinary ones."] * bool(lines)
 

@@ -46,9 +46,9 @@ def few_notes(notes: Sequence[str]) -> list[str]:
     return [*notes[:_MOST_NOTES], f"And {hidden:,} more notes: see --json."] if hidden > 1 else list(notes)
 
 
-def rows_used(rows: int, skipped: int, *, weighted: bool = False) -> str:
+def rows_used(rows: int, skipped: int, *, weighted: bool = False, noun: str = "row") -> str:
     why = "a missing value or a weight of 0" if weighted else "a missing value"
-    return counted(rows, "row") + (f" ({skipped:,} more left out for {why})" if skipped else "")
+    return counted(rows, noun) + (f" ({skipped:,} more left out for {why})" if skipped else "")
 
 
 def _width(text: str) -> int:

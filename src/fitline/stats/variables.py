@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fitline.exceptions import OptionError, RowError
-from fitline.moments.source import Array, Block, GroupName, usable
+from fitline.moments.source import Array, Block, GroupName, Label, parts_of, usable
 from fitline.moments.values import Unit, as_dates, is_dated, offsets
 
 Weighting = Literal["weights", "sigma", "1/x", "1/x^2"]
@@ -41,6 +41,12 @@ class Variables(NamedTuple):
     y: Axis = Axis("y")
     weighting: Weighting | None = None
     group_name: GroupName | None = None
+    y_columns: tuple[str, ...] = ()  # where y is several columns, whose names begin the labels
+
+    def of_group(self, label: Label) -> "Variables":
+        if not self.y_columns:
+            return self
+        return self._replace(y=self.y._replace(name=parts_of(label)[0]), y_columns=())
 
     @property
     def prepares(self) -> bool:

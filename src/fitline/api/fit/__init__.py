@@ -47,6 +47,8 @@ def fit(
     **options: Unpack[_FitOptions],
 ) -> Windows: ...
 @overload
+def fit(x: Any, y: list[str], *, by: object = None, **options: Unpack[_FitOptions]) -> Groups: ...
+@overload
 def fit(x: Any = None, y: Any = None, *, by: None = None, **options: Unpack[_FitOptions]) -> Fit: ...
 @overload
 def fit(x: Any = None, y: Any = None, *, by: object, **options: Unpack[_FitOptions]) -> Groups: ...
@@ -72,6 +74,7 @@ def fit(
     """The line y = intercept + slope·x of least cost, and how well it is known.
 
     x, y      Two columns of values; or, with `data`, their names; or Moments alone, as x.
+              With `data`, y may be a list of names, or "Jan..Dec": each column gets a line.
     data      A path, a pattern or a list of paths, or a pandas, polars or Dask frame.
     weights   Relative weights, 1/variance: a column, or the rule "1/x" or "1/x^2".
     sigma     Known standard deviations of y, in place of weights.
@@ -111,6 +114,7 @@ def fit(
         log=log,
         rows_for="windows" if sliding else rows_for,
         here=chosen.needs_rows or bool(sliding),
+        several_y=not sliding,
     )
     if sliding:
         return Windows(

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from fitline.api.fit.one import Fit
 from fitline.api.fit.shared import SETTINGS, Fitted
 from fitline.api.fit.table import FittedTable
 from fitline.api.keys import Attribute, figure_of
-from fitline.api.predict import ByGroup, Inversions, Predictions, invert, predict
+from fitline.api.predict import Answers, ByGroup, Inversions, Predictions, invert, predict
 from fitline.api.result import FitLettering, look
 from fitline.data.label_order import LabelIndex
 from fitline.exceptions import NoLineError, OptionError
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+A = TypeVar("A", bound=Answers)
 
 
 class Groups(Fitted):
@@ -79,6 +82,8 @@ class Groups(Fitted):
     @cached_property
     def equal_slopes_p(self) -> float | None:
         models, lines = self._models, self._models.with_lines
+        if models.variables.y_columns:  # the test needs independent lines, and columns share their rows
+            return None
         if models.method.has_r_squared and not np.any(models.estimate.allows):
             return defined(
                 pooled_test(rows_of(self._table.best, lines), known_errors=self.weighting == "sigma")
@@ -108,13 +113,13 @@ class Groups(Fitted):
         """Every group's y at these x. For one group, use `result[label].predict`."""
         lines = self._with_lines()
         parts = [predict(Fit(self._table, line)._predictor(), x, weights, sigma) for line in lines]
-        return Predictions.joined(parts, "group", [self._labels[line] for line in lines])
+        return self._joined(parts, lines)
 
     def invert(self, y: Any, *, replicates: Any = 1, weights: Any = None, sigma: Any = None) -> Inversions:
         """Every group's x at these y."""
         lines = self._with_lines()
         parts = [invert(Fit(self._table, line)._predictor(), y, weights, sigma, replicates) for line in lines]
-        return Inversions.joined(parts, "group", [self._labels[line] for line in lines])
+        return self._joined(parts, lines)
 
     def to_dict(self, *, checks: bool | None = True) -> dict[str, Any]:
         groups = self._table.records(None, checks)
@@ -123,8 +128,10 @@ class Groups(Fitted):
     def report(self, *, checks: bool | None = None) -> str:
         why_not = self.why_unchecked(checks)
 
-        def warnings(line: int) -> list[str]:
-            return [] if why_not else [check.message for check in self._table.checks(line)]
+        def warnings(line: int) -> list[tuple[str, bool]]:
+            return (
+                [] if why_not else [(check.message, bool(check.lines)) for check in self._table.checks(line)]
+            )
 
         return groups_report(self._models, self.skipped, self.equal_slopes_p, self.notes, warnings, why_not)
 
@@ -144,11 +151,11 @@ class Groups(Fitted):
         checks: bool | None = None,
         **labels: Unpack[FitLettering],
     ) -> "Figure":
-        """As for one line, with a colour for each group."""
-        from fitline.show.figures import fit_figure
+        """As for one line, with a colour for each group; beyond seven groups, the panel "slopes"."""
+        from fitline.show.figures import groups_figure
 
         self._with_lines()
-        return fit_figure(
+        return groups_figure(
             self._models,
             self._dataset.summary.points,
             look(labels),
@@ -181,6 +188,10 @@ class Groups(Fitted):
             return column_of([self._table.located(each) for each in value])
         return np.where(np.isinf(value), math.nan, value) if value.dtype.kind == "f" else np.array(value)
 
+    def _joined(self, parts: list[A], lines: list[int]) -> A:
+        joined = parts[0].joined(parts, "group", [self._labels[line] for line in lines])
+        return replace(joined, model=replace(joined.model, variables=self._models.variables))
+
     def _position(self, label: Label | list[Any]) -> int:
         return self._index.position(tuple(label) if isinstance(label, list) else label)
 
@@ -190,6 +201,13 @@ class Groups(Fitted):
         return list(lines.tolist())
 
     def _predictor(self) -> ByGroup:
+        if self._models.variables.y_columns:
+            choice = " ".join(f"--group {quoted(part)}" for part in parts_of(self._labels[0]))
+            raise OptionError(
+                "This model has lines for several columns of y, and a "
+                "table's rows cannot choose among those. "
+                f"Choose one line, as with {choice}."
+            )
         return ByGroup(self._models.variables, lambda label: self[label]._predictor())
 
     def _saved(self) -> model_file.Contents:

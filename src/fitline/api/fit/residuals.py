@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fitline.api.fit.table import FittedTable
-from fitline.api.keys import frame_of, label_array, with_parts_apart
+from fitline.api.keys import frame_of, free_name, label_array, with_parts_apart
 from fitline.data.rows import line_of
+from fitline.moments.source import Array
 from fitline.stats.records import rows_of
 
 if TYPE_CHECKING:
@@ -59,4 +60,18 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
         columns |= {} if labels is None else {"group": labels[lines]}
         files = rows.file_of(used.places)
         columns |= {} if files is None else {"file": files}
-        yield frame_of(with_parts_apart(columns, models.variables.group_name))
+        columns |= {} if rows.paths else {"position": line_of(used.places) - 1}
+        frame = frame_of(with_parts_apart(columns, models.variables.group_name))
+        yield frame if rows.index is None else _with_index(frame, rows.index, columns["position"])
+
+
+def _with_index(frame: "pl.DataFrame", index: Any, positions: Array) -> "pl.DataFrame":
+    """A column for each level of a pandas index, named as `reset_index` would name it."""
+    from fitline.data.tables.container.frames import levels_of
+
+    for number, (name, level) in enumerate(zip(index.names, levels_of(index.take(positions)), strict=True)):
+        unnamed = "index" if index.nlevels == 1 else f"level_{number}"
+        frame = frame.hstack(
+            [level.alias(free_name(unnamed if name is None else str(name), "index_", frame.columns))]
+        )
+    return frame

@@ -81,7 +81,10 @@ class Fitted(Described):
         return self._table.frame(self._lines, checks)
 
     def residuals(self) -> "pl.DataFrame":
-        """Each row's line number, x, y, fitted value, residual, leverage, Cook's distance and x from y."""
+        """Each row's line number, x, y, fitted value, residual, leverage, Cook's distance and x from y.
+
+        To join it back, rows from memory also have their `position`, from 0, and their pandas index.
+        """
         import polars as pl
 
         return pl.concat(self.residual_blocks(), how="vertical_relaxed")

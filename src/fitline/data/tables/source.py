@@ -1,6 +1,6 @@
 """A table as a Source of blocks."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -16,9 +16,10 @@ from fitline.data.tables.columns.scan import Scan, Slot
 from fitline.data.tables.columns.settle import Settled, settle_here
 from fitline.data.tables.columns.where import Comparison
 from fitline.data.tables.container.opening import opened
+from fitline.data.tables.stacking import Stacking
 from fitline.data.tables.table import Table, Wanted
 from fitline.exceptions import OptionError
-from fitline.moments.source import Block, parts_of
+from fitline.moments.source import Array, Block, parts_of
 from fitline.text import quoted
 
 T = TypeVar("T")
@@ -35,32 +36,39 @@ class TableSource:
         progress: Progress | None = None,
         part: str = "",
     ) -> None:
-        table = opened(data, Wanted(columns.named, usable=2), reading, progress)
+        ranges = [name for name in parts_of(columns.y) if ".." in str(name)]
+        table = opened(data, Wanted(columns.named, usable=2, ranges=ranges), reading, progress)
         table.part = part
         self.place = table.place
         is_empty = bool(table.title or part) and not any(
             len(table.sample(c)) for c in range(len(table.header))
         )
-        named = columns.x, columns.y, columns.weight
-        x, y, weight = (None if wanted is None else choice.find(table, wanted) for wanted in named)
+        x, weight = (None if c is None else choice.find(table, c) for c in (columns.x, columns.weight))
+        ys, several = _find_ys(table, columns)
+        y = next(iter(ys), None)
         groups = [choice.find(table, wanted) for wanted in parts_of(columns.group)]
-        if len(set(groups)) < len(groups) and not is_empty:
-            raise OptionError(
-                f"The groups name {table.mention(max(groups, key=groups.count))} twice. Keep one."
-            )
+        for option, chosen in () if is_empty else (("y", ys), ("by", groups)):
+            for column, times in Counter(map(table.name, chosen)).most_common(1):
+                if times > 1:
+                    raise OptionError(f"{option} has {quoted(column)} twice. Keep one, or rename one.")
         if is_empty:
             x, y = x or 0, y or 0  # there are no cells to choose by
-        x, y = choice.choose_xy(table, reading, x, y, [c for c in (weight, *groups) if c is not None])
-        self.names = (table.name(x), table.name(y)) if any(table.header) else ("x", "y")
-        self.group_name = crossed_name([table.name(group) for group in groups])
-        self.label_order = crossed_order([declared_order(table.as_given(group)) for group in groups])
+        x, y = choice.choose_xy(
+            table, reading, x, y, [c for c in (weight, *ys[1:], *groups) if c is not None]
+        )
+        ys = ys or [y]
+        self.y_columns = tuple(map(table.name, ys)) if several else ()
+        self.names = (table.name(x), "y" if several else table.name(y)) if any(table.header) else ("x", "y")
+        self.group_name = crossed_name(["column"] * several + [table.name(group) for group in groups])
+        orders = [declared_order(table.as_given(group)) for group in groups]
+        self.label_order = crossed_order([self.y_columns, *orders] if several else orders)
         self.notes: Sequence[str] = ()
-        slots = [Slot(x, "dates" if _format_is_for(table, x, y, reading) else None), Slot(y)]
+        slots = [Slot(x, "dates" if _format_is_for(table, x, ys, reading) else None), *map(Slot, ys)]
         dated = slots[0].kind or choice.kind_of(table, x, reading) == "dates"
         remarks = [] if dated else hints.counts_of_days(table, x)
         self._weighted = weight is not None
         if weight is not None and any(table.header) and not choice.matches(table, str(columns.weight)):
-            if weight in (x, y) and not is_empty:
+            if weight in (x, *ys) and not is_empty:
                 raise OptionError(
                     f"The weights or sigma are a column, and position {columns.weight} is "
                     f"{quoted(table.name(weight))}, which is being fitted. If that is meant, give its name."
@@ -68,24 +76,20 @@ class TableSource:
             remarks.append(f"The rows are weighted by {table.mention(weight)}.")
         slots += [] if weight is None else [Slot(weight, "numbers")]
         slots += [Slot(group, GroupLabels) for group in groups]
-        self.scan = Scan(table, slots, reading, progress, remarks)
+        self.scan = Scan(table, slots, reading, progress, remarks, len(ys))
 
     def blocks(self) -> Iterator[Block]:
-        crossing = Crossing()
-        for batch, (x, y, *others) in self.scan.batches():
-            read = zip(others, self.scan.readers[2:], strict=False)
+        crossing, stacking, count = Crossing(), Stacking(self.y_columns), len(self.y_columns) or 1
+        for batch, (x, *others) in self.scan.batches():
+            read = zip(others, self.scan.readers[1:], strict=False)
             coded = [(values.array, reader.labels) for values, reader in read if isinstance(reader, Labels)]
             group, labels = crossing.of(coded) if coded else (None, ())
-            absent = y.absent if x.absent is None else x.absent if y.absent is None else x.absent | y.absent
-            yield Block(
-                x.array,
-                y.array,
-                batch.lines,
-                weight=as_floats(others[0]) if self._weighted else None,
-                group=group,
-                labels=labels,
-                absent=absent,
-            )
+            weight = as_floats(others[count]) if self._weighted else None
+            blocks = [
+                Block(x.array, y.array, batch.lines, weight, group, labels, _either(x.absent, y.absent))
+                for y in others[:count]
+            ]
+            yield from stacking.of(blocks) if self.y_columns else blocks
 
 
 def open_tables(
@@ -110,11 +114,28 @@ def open_table(
     return open_tables([data], columns, reading, lambda source: deque(source.blocks(), 0), progress)[0][0]
 
 
-def _format_is_for(table: Table, x: int, y: int, reading: Reading) -> bool:
+def _find_ys(table: Table, columns: Columns) -> tuple[list[int], bool]:
+    """The columns of y, and whether they were asked for as several."""
+    ys: list[int] = []
+    several = isinstance(columns.y, tuple)
+    for wanted in parts_of(columns.y):
+        span = choice.find_range(table, wanted)
+        ys += span or [choice.find(table, wanted)]
+        several = several or bool(span)
+    if several and not columns.several_y:
+        raise OptionError("Only fit takes several columns of y, and not with a window. Name one.")
+    return ys, several
+
+
+def _either(first: Array | None, second: Array | None) -> Array | None:
+    return second if first is None else first if second is None else first | second
+
+
+def _format_is_for(table: Table, x: int, ys: Sequence[int], reading: Reading) -> bool:
     """Whether --date-format makes dates of x, whatever its cells look like."""
     if not (date_format := format_of(reading)):
         return False
-    others = {y, *(Comparison(table, test, reading).column for test in reading.where)} - {x}
+    others = {*ys, *(Comparison(table, test, reading).column for test in reading.where)} - {x}
     if not any(choice.kind_of(table, column, reading) == "dates" for column in others):
         return True
     return choice.kind_of(table, x, reading) == "numbers" and choice.fits(table.sample(x), date_format)

@@ -23,6 +23,9 @@ class Wanted:
     named: Sequence[Column]
     usable: int  # how many columns of numbers or dates are needed
     likely: str | None = None  # a name that may be there
+    ranges: Sequence[
+        Column
+    ] = ()  # those of `named` that are ranges such as Jan..Dec, unless they are headers
 
 
 @dataclass(frozen=True)

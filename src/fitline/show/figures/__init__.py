@@ -7,12 +7,14 @@ from fitline.show.figures.fit import fit_figure
 from fitline.show.figures.look import Look
 from fitline.show.figures.search import search_figure
 from fitline.show.figures.sheet import write_figure
+from fitline.show.figures.slopes import groups_figure
 
 __all__ = [
     "Look",
     "cost_figure",
     "descent_figure",
     "fit_figure",
+    "groups_figure",
     "search_figure",
     "write_animation",
     "write_figure",

@@ -105,7 +105,9 @@ class _Fit:
         )
         ax.axhline(0, color=INK if self.grouped else BLUE, linewidth=1.2, zorder=3)
         named_above = len(ax.get_shared_x_axes().get_siblings(ax)) > 1
-        key = [(_mark(group), _cut(group.label)) for group in self.named if self.grouped and not named_above]
+        key = [
+            (_mark(group), shortened(group.label)) for group in self.named if self.grouped and not named_above
+        ]
         return [
             *key,
             *self.rows.draw(plane, residuals),
@@ -119,7 +121,9 @@ class _Fit:
             drawn = plane.line(line, self._ends(group.model), color=group.colour, gid="line")
             words = equation(line, self.variables, group.model.x_range)
             if self.grouped:
-                key.append((_mark(group), _cut(group.label) + (f":  {words}" if self.look.equation else "")))
+                key.append(
+                    (_mark(group), shortened(group.label) + (f":  {words}" if self.look.equation else ""))
+                )
             else:
                 key.append((drawn, self.method.line_name))
         if self.look.equation:
@@ -169,6 +173,6 @@ def _mark(group: Group) -> Line2D:
     return Line2D([], [], color=group.colour, marker=group.marker)
 
 
-def _cut(label: Label | None) -> str:
+def shortened(label: Label | None, most: int = 60) -> str:
     text = written(label)
-    return text if len(text) <= 60 else f"{text[:35]}…{text[-24:]}"
+    return text if len(text) <= most else f"{text[: most * 3 // 5 - 1]}…{text[-most * 2 // 5 :]}"

@@ -3,7 +3,7 @@
 import io
 import math
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
@@ -57,9 +57,7 @@ def compose(
     panels: Mapping[str, Panel], layout: Mosaic, look: Look, panel: str | None, ax: Axes | None
 ) -> Figure:
     """The whole figure, or one panel of it, on the caller's axes if there are any."""
-    if panel is not None and panel not in panels:
-        known = ", ".join(map(quoted, panels))
-        raise OptionError(f"This figure has no panel {quoted(panel)}. Choose one of {known}.")
+    require_panel(panel, panels)
     if ax is not None:
         return _on_axes(panels, panel or layout.main, look, ax)
     if panel is not None:
@@ -85,6 +83,12 @@ def compose(
             write(figure.suptitle("", fontsize="x-large", fontweight="bold"), look.title, 0.85 * width)
         _add_key(figure, key)
     return figure
+
+
+def require_panel(panel: str | None, panels: Collection[str]) -> None:
+    if panel is not None and panel not in panels:
+        known = ", ".join(map(quoted, panels))
+        raise OptionError(f"This figure has no panel {quoted(panel)}. Choose one of {known}.")
 
 
 def note(words: str) -> tuple[Artist, str]:

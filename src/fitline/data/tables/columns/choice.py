@@ -64,6 +64,31 @@ def find(table: Table, wanted: Column) -> int:
     raise DataError(f"{problem}{suggestion} Its columns are {listing(table, range(width))}.{further}")
 
 
+def find_range(table: Table, wanted: Column) -> range | None:
+    """The columns from one to another, as in Jan..Dec; None if that is a header, or no range."""
+    text, positions = (
+        str(wanted),
+        list(map(str, range(1, len(table.header) + 1))) if ".." in str(wanted) else [],
+    )
+    if not positions or matches(table, wanted):
+        return None
+    pairs = [
+        (text[: dots.start()], text[dots.start() + 2 :]) for dots in re.finditer(r"(?<=.)(?=\.\..)", text)
+    ]
+    known = {
+        pair: sum(bool(matches(table, end)) or folded(end) in positions for end in pair) for pair in pairs
+    }
+    if not any(known.values()):
+        return None
+    ends = max(known, key=known.__getitem__)
+    first, last = (find(table, end) for end in ends)
+    if last < first:
+        raise DataError(
+            f"{quoted(wanted)} runs backwards in the table. Give {quoted('..'.join(ends[::-1]))}."
+        )
+    return range(first, last + 1)
+
+
 def listing(table: Table, columns: Iterable[int]) -> str:
     names = [quoted(table.header[column]) if table.header[column] else str(column + 1) for column in columns]
     more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""

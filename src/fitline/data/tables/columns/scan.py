@@ -69,7 +69,10 @@ class Scan:
         reading: Reading,
         progress: Progress | None = None,
         remarks: Sequence[str] = (),
+        ys: int = 1,
     ) -> None:
+        """The first slot is x, and the next `ys` are y."""
+        self._fitted = 1 + ys
         self.table, self.reading, self._progress, self._remarks = table, reading, progress, remarks
         self._comparisons = [Comparison(table, test, reading) for test in reading.where]
         self.slots, self._given = (
@@ -177,9 +180,9 @@ class Scan:
         if numeric[0] and not self.reading.date_format and self.slots[0].kind is None:
             hints.watch(self.readers[0], batch, columns[0])
         chosen = self.reading.lines or self.reading.where or self.table.top is None
-        if numeric[:2] == [True, True] and not chosen:
+        if numeric[: self._fitted] == [True] * self._fitted and not chosen:
             with np.errstate(all="ignore"):
-                last.watch(batch, columns[:2])
+                last.watch(batch, columns[: self._fitted])
 
     @cached_property
     def _preview(self) -> list[Evidence]:

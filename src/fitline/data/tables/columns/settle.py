@@ -46,6 +46,10 @@ def settle(each: Each, count: int, reading: Reading, use: Callable[[Any], T]) ->
     for _ in range(_MOST_ROUNDS):
         outcomes.update(zip(stale, each(partial(_attempt, use), stale), strict=True))
         found = [outcomes[part][0] for part in range(count)]
+        if len({len(part.evidence) for part in found}) > 1:
+            raise DataError(
+                "The range of y covers more columns in one file than in another. Name each column."
+            )
         evidence = [Evidence.of(slot) for slot in zip(*(part.evidence for part in found), strict=True)]
         styles = [decision.decide(slot, reading) for slot in evidence]
         plans = _plans(found, styles, any(map(numbers.needs_witnesses, evidence)))

@@ -144,22 +144,27 @@ def removals(found: Sequence[Ledger | None]) -> list[Removal]:
 
 @dataclass
 class LastRow:
-    """Watches for a last row that has no label, but is the sum of the others in both x and y."""
+    """Watches for a last row that has no label, but is the sum of the others in both x and a y."""
 
-    sums: Array = field(default_factory=lambda: np.zeros(2))
+    sums: Array = field(default_factory=lambda: np.zeros(1))
     last: Sequence[float] = ()
     lines: Sequence[int] = ()  # the last five
 
     def watch(self, batch: Batch, columns: Sequence[Values]) -> None:
-        pair = [as_floats(values) for values in columns]
-        self.sums += [total if (total := column.sum()) == total else np.nansum(column) for column in pair]
-        self.last, self.lines = [column[-1] for column in pair], [*self.lines, *batch.lines[-5:]][-5:]
+        floats = [as_floats(values) for values in columns]
+        self.sums = self.sums + np.array(
+            [total if (total := c.sum()) == total else np.nansum(c) for c in floats]
+        )
+        self.last, self.lines = [column[-1] for column in floats], [*self.lines, *batch.lines[-5:]][-5:]
 
     @property
     def is_sum(self) -> bool:
-        return len(self.lines) == 5 and all(
+        if len(self.lines) < 5:
+            return False
+        x, *ys = (
             abs(total - 2 * last) < 1e-6 * abs(last) for total, last in zip(self.sums, self.last, strict=True)
         )
+        return bool(x and any(ys))
 
 
 def _removal(totals: Sequence[_Labelled], doubted: Sequence[_Labelled]) -> Removal:

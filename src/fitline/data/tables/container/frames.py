@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -142,6 +142,17 @@ class ArrowTable(Table):
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         return _sliced(pl.DataFrame({str(c): _from_arrow(self._table.column(c)) for c in columns}))
+
+
+def levels_of(index: Any) -> Iterator[pl.Series]:
+    """The levels of a pandas index. Times keep their zone, or are in UTC if polars does not know it."""
+    for level in map(index.get_level_values, range(index.nlevels)):
+        cells = _from_pandas(level.array)
+        if zone := getattr(level, "tz", None):
+            cells = cells.dt.replace_time_zone("UTC")
+            with suppress(pl.exceptions.ComputeError):
+                cells = cells.dt.convert_time_zone(str(zone))
+        yield cells
 
 
 def _from_arrow(cells: Any) -> pl.Series:

@@ -4,9 +4,11 @@ import codecs
 import json
 import os
 import re
+from collections.abc import Callable
+from dataclasses import replace
 
 from fitline.data.request import Progress, Reading
-from fitline.data.tables.columns.choice import listing
+from fitline.data.tables.columns.choice import listing, matches
 from fitline.data.tables.container.files import File
 from fitline.data.tables.container.frames import ParquetTable, frame_table
 from fitline.data.tables.container.packing import ZIP
@@ -23,12 +25,27 @@ def opened(data: object, wanted: Wanted, reading: Reading, progress: Progress | 
     _check(reading)
     refuse_after_fork()
     if isinstance(data, str | os.PathLike):
-        table = _opened_file(File(os.fsdecode(data), progress), wanted, reading, progress)
+        file = File(os.fsdecode(data), progress)
+        table = _with_ranges(lambda wanted: _opened_file(file, wanted, reading, progress), wanted)
     else:
         _refuse(reading, "a frame", "sheet", "encoding", "skip", "lines")
         table = frame_table(data)
     _refuse_name_and_position(table, wanted)
     return table
+
+
+def _with_ranges(open_for: Callable[[Wanted], Table], wanted: Wanted) -> Table:
+    """Names help to find the header and the sheet. One that is a range helps by its two ends."""
+    if not (ranges := wanted.ranges):
+        return open_for(wanted)
+    try:
+        table = open_for(wanted)
+        if not (ranges := [name for name in ranges if not matches(table, name)]):
+            return table
+    except DataError:
+        pass
+    ends = [end for name in ranges if len(pair := str(name).split("..")) == 2 and all(pair) for end in pair]
+    return open_for(replace(wanted, named=[*(name for name in wanted.named if name not in ranges), *ends]))
 
 
 def _opened_file(file: File, wanted: Wanted, reading: Reading, progress: Progress | None) -> Table:
