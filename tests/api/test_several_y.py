@@ -106,6 +106,8 @@ def test_refusals_name_their_cause(tmp_path):
     for verb in fitline.descend, fitline.cost, fitline.Moments.of:
         with pytest.raises(fitline.OptionError, match="Only fit takes several"):
             verb("x", "a..b", data=data)
+    with pytest.raises(fitline.OptionError, match="not with a window"):
+        fit("x", "a..b", data=data, window=3)
     data.to_csv(tmp_path / "1.csv", index=False)
     data.assign(m=1)[["x", "a", "m", "b"]].to_csv(tmp_path / "2.csv", index=False)
     with pytest.raises(fitline.DataError, match="more columns in one file"):

@@ -4,16 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from fitline.data.arrays import library_of
 from fitline.moments.source import Array
 from fitline.moments.values import as_column
-
-
-def index_of(*given: Any) -> Any:
-    """That of the first pandas frame or series, by which the others are paired; None if there is none."""
-    return next(
-        (each.index for each in given if library_of(each) == "pandas" and hasattr(each, "index")), None
-    )
 
 
 def index_columns(index: Any) -> dict[str, Array]:

@@ -15,7 +15,6 @@ from fitline.api.fit.solving import Recipe, solved
 from fitline.api.fit.window_options import as_window
 from fitline.api.fit.windows import Windows
 from fitline.api.options import confidence_level, one_of
-from fitline.data.index import index_of
 from fitline.exceptions import NoLineError
 from fitline.methods import ERRORS
 from fitline.methods.method import Settings
@@ -117,9 +116,7 @@ def fit(
         several_y=not sliding,
     )
     if sliding:
-        return Windows(
-            Recipe(chosen, settings, through), dataset, sliding, index_of(data, x, y, weights, sigma, by)
-        )
+        return Windows(Recipe(chosen, settings, through), dataset, sliding, dataset.rows.index)
     table = solved(Recipe(chosen, settings, through), dataset)
     if table.models.labels is not None:
         return Groups(table)
