@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import fitline
 from fitline import DataError, OptionError, fit
 from fitline.data import windows as stretching
+from fitline.moments.kernel import is_compiled
 
 START = 1_700_000_000
 XS = {
@@ -109,6 +110,20 @@ def test_a_far_row_of_no_weight_costs_no_digits(kernel):
     w = np.ones(40)
     x[::5], y[::5], w[::5] = 1e12, -1e14, 1e-40
     assert_each_is_fit(fit(x, y, weights=w, window=10, min_rows=4), x, y, last(10), 4, weights=w)
+
+
+@pytest.mark.skipif(not is_compiled(), reason="the twin's time grows with the window")
+@pytest.mark.parametrize("gaps", [False, True])
+def test_a_very_long_window_keeps_its_digits(gaps):
+    rows, length = 2_500_000, 1_000_000
+    x, y = START + 0.1 * np.arange(rows), np.cumsum(np.random.default_rng(0).normal(size=rows))
+    for start in range(0, rows, 50_000) if gaps else ():
+        y[start - 3000 : start + 3000] = np.nan
+    slopes = fit(x, y, window=length, min_rows=9).slope
+    for end in range(length - 1, rows, 99_999):
+        own = slice(end + 1 - length, end + 1)
+        alone = fit(x[own], y[own], errors="classical")
+        assert abs(slopes[end] / alone.slope - 1) * np.sqrt(alone.r_squared) < 1e-12
 
 
 def test_x_that_stops_varying_gives_no_line(kernel):

@@ -43,21 +43,35 @@ INLINE Part with_row(Part part, const Job *job, Py_ssize_t i, Point pivot, const
     return joined(part, (Part){1, w, x, y, -0.0, -0.0, -0.0}, plain); /* adding -0 compiles to nothing */
 }
 
+/* Rounding builds up over a very long run of rows. So each LEG of it is summed again alone, and joined to the
+ * `settled` legs before it. Row i is the run's nth, and the run goes this way: 1 or -1. */
+enum { LEG = 1024, LONG_WINDOW = 32 * LEG };
+INLINE Part extended(Part run, Part *settled, const Job *job, Py_ssize_t i, size_t nth, int way, Point pivot,
+                     const int plain) {
+    if (nth % LEG || job->room <= LONG_WINDOW) return with_row(run, job, i, pivot, plain);
+    Part leg = {0};
+    for (int back = 0; back < LEG; back++) leg = with_row(leg, job, i - way * back, pivot, plain);
+    if (nth == LEG) *settled = leg;
+    else if (leg.rows) *settled = joined(*settled, leg, plain);
+    return *settled;
+}
+
 INLINE void slide(Job *given, const int plain) {
     Job own = *given, *job = &own;
     Py_ssize_t pivot = -1, last_usable = -1;
-    Part prefix = {0};
+    Part prefix = {0}, settled = {0};
     Point from = {0};
     for (Py_ssize_t i = 0; i < job->count; i++) {
         Py_ssize_t start = MOST(i - job->length + 1, job->floors ? job->floors[i] : 0);
         start = MOST(start, MOST(0, i - job->room + 1));
         if (is_usable(job, i, plain)) last_usable = i;
-        if (start <= pivot) prefix = with_row(prefix, job, i, from, plain);
+        if (start <= pivot) prefix = extended(prefix, &settled, job, i, i - pivot, 1, from, plain);
         else if (start <= last_usable) {
             Part suffix = prefix = (Part){0};
             from = point_at(job, pivot = last_usable, plain);
             for (Py_ssize_t j = pivot; j >= start; j--)
-                job->suffixes[pivot - j] = suffix = with_row(suffix, job, j, from, plain);
+                job->suffixes[pivot - j] = suffix = extended(suffix, &settled, job, j, pivot - j + 1, -1, from, plain);
+            settled = prefix;
         }
         Part all = start <= pivot ? joined(job->suffixes[pivot - start], prefix, plain) : (Part){0};
         /* The pivot was a poor origin if it lies far from the rows that carry the weight. */
