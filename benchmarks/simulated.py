@@ -47,6 +47,10 @@ UNSOUND = {
     "x and errors both ρ = 0.8, in time order": lambda g, m: (following(g, m, 0.8), following(g, m, 0.8)),
     "Four rows at each x share an effect, ρ = 0.6": lambda g, m: replicates(g, m, following(g, m, 0.6)),
     "Four rows at each x share an effect; shuffled": shuffled_replicates,
+    "A trend, ρ = 0.9, under as much noise": lambda g, m: (
+        np.arange(m),
+        following(g, m, 0.9) + g.normal(size=m),
+    ),
     "A random walk": lambda g, m: (np.arange(m), np.cumsum(g.normal(size=m))),
 }
 

@@ -41,3 +41,7 @@ write(
 light, day = np.repeat(["lamp", "shade", "sun"], 10), np.tile(np.arange(2, 22, 2), 3)
 height = np.round(1 + np.repeat([0.55, 0.3, 0.6], 10) * day + random.normal(0, 0.5, 30), 1)
 write("seedlings.csv", "height in cm", light=light, day=day, height=height)
+
+years = np.arange(36) / 12
+level = np.round(410 + 2.2 * years + 3 * np.sin(2 * np.pi * years) + random.normal(0, 0.3, 36), 2)
+write("air.csv", "parts per million", month=months[-36:].astype("M8[D]"), level=level)

@@ -150,7 +150,7 @@ def test_residuals(xy, weighted):
         "x_from_y": (y - peer.params[0]) / peer.params[1],
     }
     found = fit(x, y, weights="1/x" if weighted else None).residuals()
-    assert found.columns == list(expected)
+    assert found.columns == [*expected, "position"]
     for name, column in expected.items():
         assert found[name].to_numpy() == close(column, 9), name
 

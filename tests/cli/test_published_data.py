@@ -47,3 +47,20 @@ def test_descent_learns_real_house_prices(shared, command):
 def test_anscombes_quartet(number, kinds, shared, command):
     found = command("fit", shared / "anscombe.csv", "-x", f"x{number}", "-y", f"y{number}", "--json").json
     assert [check["kind"] for check in found["checks"]] == kinds
+
+
+@pytest.mark.parametrize("option", [["--season"], ["--within", "month"]])
+def test_mauna_loa_within_months(shared, command, option):
+    recent = "-x", "decimal date", "-y", "average", "--where", "year>=2020", "--where", "year<=2022"
+    found = command("fit", shared / "noaa_co2_mm_mlo.csv", *recent, *option, "--json").json
+    assert [found["slope"], found["classical_slope_se"]] == close([2.15875, 0.0619358], 6)
+    assert found["equal_intercepts_p"] < 1e-10
+
+
+def test_penguins_bills_change_sign_within_species(shared, command):
+    bills = "fit", shared / "penguins.csv", "-x", "bill_length_mm", "-y", "bill_depth_mm"
+    assert command(*bills, "--json").json["slope"] == close(-0.0850213, 6)
+    found = command(*bills, "--within", "species", "--save", "model.json", "--json").json
+    assert [found["slope"], found["classical_slope_se"]] == close([0.199894281, 0.0174936464], 8)
+    (answer,) = command("predict", "model.json", "0", "--group", "Gentoo", "--json").json["predictions"]
+    assert answer["y"] == close(found["intercepts"]["Gentoo"], 12)

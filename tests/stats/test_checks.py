@@ -1,5 +1,7 @@
 """Checks fire on the faults that they name, and seldom otherwise. Intervals cover as often as they say."""
 
+import pickle
+
 import numpy as np
 import pytest
 from scipy import signal
@@ -159,3 +161,23 @@ def test_a_slope_beyond_any_float_is_null_or_refused():
 def test_the_median_in_bounded_memory_is_exact(g, count, tied):
     values = g.integers(0, 3, count) / 2 if tied else g.lognormal(size=count)
     assert streamed_median(lambda: iter(np.array_split(values, 7)), count, most_held=10) == np.median(values)
+
+
+@pytest.mark.parametrize(
+    "noise", [lambda g, m: g.random(m) < 0.1, lambda g, m: g.poisson(0.2, m), lambda g, m: g.standard_t(3, m)]
+)
+def test_counts_and_heavy_tails_are_seldom_taken_for_mistakes(g, noise):
+    y = noise(g, 20_000)
+    found = fitline.fit(g.normal(size=20_000), y, by=np.arange(20_000) // 100)
+    assert found.to_frame()["checks"].str.contains("influence|outliers").mean() < 0.1
+
+
+def test_one_wild_row_among_many_is_not_taken_for_a_curve(g):
+    x = g.random(200_000)
+    y = x + g.normal(size=len(x))
+    x[5], y[5] = 20, -100
+    assert [check.lines for check in fitline.fit(x, y).checks] == [(6,)]
+
+
+def test_a_pickle_keeps_the_doubts():
+    assert "bend upwards" in pickle.loads(pickle.dumps(fitline.fit(X, X**2))).predict(1).warnings[0]

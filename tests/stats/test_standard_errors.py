@@ -22,7 +22,7 @@ def many(kind, rows, sets, **options):
 
 @pytest.mark.parametrize("kind", UNSOUND)
 def test_intervals_hold_on_unsound_data(kind):
-    assert holds(many(kind, 200, 1500)).mean() >= (0.85 if "walk" in kind else 0.9)
+    assert holds(many(kind, 200, 1500)).mean() >= (0.85 if "walk" in kind or "noise" in kind else 0.9)
     assert holds(many(kind, 200, 300, errors="classical")).mean() < 0.9
 
 
@@ -111,7 +111,7 @@ def test_an_error_that_was_a_number_stays_one():
 
 def test_prediction_intervals_follow_the_spread():
     g = np.random.default_rng(0)
-    for sd in (lambda x: 1 + x, lambda x: 1 + 2 * abs(x - 5)):
+    for sd in (lambda x: 1 + x, lambda x: 1 + 2 * abs(x - 5), lambda x: 12 - 2 * abs(x - 5)):
         x, new = g.uniform(0, 10, 3000), g.uniform(0, 10, 20_000)
         y, truth = x + sd(x) * g.normal(size=len(x)), new + sd(new) * g.normal(size=len(new))
         for errors in ("auto", "hc3"):
@@ -121,7 +121,7 @@ def test_prediction_intervals_follow_the_spread():
             )
             assert held == pytest.approx([0.95] * 5, abs=0.02)
     back = fitline.fit(x, 9 * x + x * g.normal(size=len(x))).invert([18, 72])
-    assert np.diff(back.x_ci).ravel() == pytest.approx(2 * 1.96 * back.x / 9, rel=0.15)
+    assert back.x_ci == pytest.approx(np.array([[18], [72]]) / [9 + 1.96, 9 - 1.96], rel=0.04)
 
 
 def test_prediction_intervals_hold_in_each_fifth_of_the_ames_houses(shared):
@@ -182,3 +182,30 @@ def test_replicates_that_disagree_get_no_tight_interval(command, table):
     half = 3.182446 * np.std(readings[:4], ddof=1) / 2 * 20
     assert wild["x_ci"] == pytest.approx([wild["x"] - half, wild["x"] + half], abs=0.1)
     assert 'replicates of sample "A" disagree' in command(*asked).words
+
+
+def test_batches_under_much_noise_are_allowed_for():
+    g = np.random.default_rng(0)
+    x, errors = (
+        np.tile(np.arange(6000.0), 100),
+        g.normal(size=600_000) + np.repeat(g.normal(0, 0.3, 3000), 200),
+    )
+    assert holds(fitline.fit(x, x + errors, by=np.arange(len(x)) // 6000)).mean() >= 0.88
+    x, errors = np.arange(1_500_000.0), g.normal(size=1_500_000) + np.repeat(g.normal(0, 0.3, 150), 10_000)
+    for found in (fitline.fit(x, errors), fitline.fit(fitline.Moments.of(x, errors))):
+        assert found.slope_se / found.classical_slope_se == pytest.approx(np.sqrt(1 + 0.09 * 10_000), rel=0.5)
+
+
+def test_an_error_that_replicates_share_is_not_averaged_away():
+    g, x, held = np.random.default_rng(0), np.repeat(np.arange(20.0), 4), []
+    for _ in range(300):
+        found = fitline.fit(x, 2 * x + np.repeat(g.normal(size=20), 4) + g.normal(0, 0.2, 80))
+        low, high = found.invert(20 + g.normal() + g.normal(0, 0.1), replicates=4).x_ci or (-np.inf, np.inf)
+        held.append(low < 10 < high)
+    assert np.mean(held) > 0.91
+
+
+def test_errors_that_follow_one_another_are_seldom_taken_for_unequal_spread():
+    assert (
+        many("A trend, ρ = 0.9", 200, 500).to_frame(checks=False)["errors"].str.contains("hc3").mean() < 0.12
+    )

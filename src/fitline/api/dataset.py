@@ -9,7 +9,7 @@ import numpy as np
 
 from fitline.api.options import as_list, one_of
 from fitline.data import cluster
-from fitline.data.arrays import ArraySource, index_of
+from fitline.data.arrays import ArraySource, index_of, label_columns
 from fitline.data.files import paths_in, summarise_tables
 from fitline.data.output import located
 from fitline.data.request import Columns, Progress, Reading
@@ -101,6 +101,8 @@ def gather(
     weights: Any = None,
     sigma: Any = None,
     by: Any = None,
+    within: Any = None,
+    season: bool = False,
     log: Log | None = None,
     rows_for: str | None = None,
     here: bool = True,
@@ -114,6 +116,11 @@ def gather(
     variables, weight = variables_for(weights, sigma, log)
     if data is None and y is None and (isinstance(x, str | os.PathLike) or hasattr(x, "columns")):
         data, x = x, None
+    variables = variables._replace(season=season)
+    if within is not None:  # it is the last part of each label
+        if len(last := label_columns(within, x) if data is None else as_list(within)) != 1:
+            raise OptionError("within takes one column. For combinations, join their labels in a column.")
+        by = [*(label_columns(by, x) if data is None else () if by is None else as_list(by)), *last]
     given, paths = (x, y, weight, by), paths_in(data)
     if scheduler is not None and paths is None:
         raise OptionError("scheduler sends files to a cluster, so data must be their paths.")
@@ -121,9 +128,10 @@ def gather(
         raise OptionError("Reading options such as where and missing apply to a table. Pass it as data=.")
 
     if isinstance(x, Moments):
-        if any(option is not None for option in (y, data, variables.weighting, by, log)):
+        if season or any(option is not None for option in (y, data, variables.weighting, by, log)):
             raise OptionError(
-                "Moments are already summed, so y, data, weights, sigma, by and log cannot apply."
+                "Moments are already summed, so y, data, weights, sigma, "
+                "by, within, season and log cannot apply."
             )
         why = "bare moments do not hold them"
         refuse_without_rows(rows_for, why)

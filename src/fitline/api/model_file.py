@@ -7,8 +7,11 @@ import hashlib
 import json
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
+
+import numpy as np
 
 from fitline import methods
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
@@ -25,7 +28,7 @@ from fitline.text import printable, quoted
 FORMAT, VERSION = "fitline-model", 2
 _ESTIMATE = (
     "intercept slope anchor_x anchor_y centre centre_se slope_se correlation df residual_sd r_squared cost "
-    "classical_slope_se rho scatter_df shared spread spread_slope spread_bend spread_floor"
+    "classical_slope_se rho scatter_df shared spread spread_slope spread_bend spread_floor spread_centre"
 )
 
 
@@ -52,6 +55,8 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
             "weighting": variables.weighting,
             "group_name": variables.group_name,
             "y_columns": variables.y_columns,
+            "within": variables.within,
+            "season": variables.season,
         },
         "method": {
             "name": models.method.name,
@@ -60,7 +65,7 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
             "level": models.settings.level,
             "sampled": models.settings.sampled,
         },
-        "lines": [_encoded(label, models[line]) for line, label in enumerate(models.labels or [None])],
+        "lines": _encoded_lines(models),
         "checks": None
         if contents.findings is None
         else [[_encoded_finding(f) for f in each] for each in contents.findings],
@@ -110,16 +115,13 @@ def read(path: FilePath) -> Contents:
         variables = Variables(
             Axis(**saved["x"]), Axis(**saved["y"]), saved["weighting"], _label(saved["group_name"])
         )
-        variables = variables._replace(y_columns=tuple(saved.get("y_columns", ())))
+        variables = variables._replace(
+            within=saved["within"], season=saved["season"], y_columns=tuple(saved["y_columns"])
+        )
         settings = Settings(_pair(how["through"]), how["errors"], how["level"], how["sampled"])
-        models = [_decoded(line, variables, settings, methods.method_of(offer)) for line in document["lines"]]
-        labels = (
-            [_label(line["group"]) for line in document["lines"]] if document["kind"] == "groups" else None
-        )
+        models = _decoded_lines(document["lines"], variables, settings, methods.method_of(offer))
         findings = document["checks"] and [list(map(_decoded_finding, each)) for each in document["checks"]]
-        return Contents(
-            document["kind"], Models.of(models, labels), document["details"], findings, document["row_word"]
-        )
+        return Contents(document["kind"], models, document["details"], findings, document["row_word"])
     except ModelFileError:
         raise
     except (LookupError, TypeError, ValueError):
@@ -143,16 +145,37 @@ def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
     old, how = document["variables"], document["method"]
     x = {"name": old["x_name"], "unit": "day" if old["dated"] else None, "log": old["log_x"]}
     variables = old | {"x": x, "y": {"name": old["y_name"], "unit": None, "log": old["log_y"]}}
+    variables |= {"within": None, "season": False, "y_columns": []}
     for line in document["lines"]:
         line["anchor_x"], line["anchor_y"] = line["anchor"] or (0, line["intercept"])
         line |= dict.fromkeys(["scatter_df", "spread", "spread_slope", "spread_bend", "spread_floor"])
         ordinary = line["slope_se"] if how["errors"] == "classical" else None
-        line |= {"errors": how["errors"], "classical_slope_se": ordinary, "shared": 0, "extras": {}}
+        line |= {
+            "errors": how["errors"],
+            "classical_slope_se": ordinary,
+            "shared": 0,
+            "spread_centre": 0,
+            "extras": {},
+        }
         if how["cost"] == "huber":
             listed = [{"line": place, "weight": weight} for place, weight in line["discounted"]]
             line["extras"] = {"discounted_rows": line["discounted_rows"], "discounted": listed}
     method = how | {"name": how["cost"], "sampled": None}
     return document | {"variables": variables, "method": method, "checks": None, "row_word": "row"}
+
+
+def _encoded_lines(models: Models) -> list[dict[str, Any]]:
+    return [_encoded(label, models[line]) for line, label in enumerate(models.labels or [None])]
+
+
+def _decoded_lines(lines: Sequence[Mapping[str, Any]], *shared: Any) -> Models:
+    labels = None if lines[0]["group"] is None else [_label(line["group"]) for line in lines]
+    models = Models.of([_decoded(line, *shared) for line in lines], labels)
+    if "cells" not in lines[0]:
+        return models
+    cells = _decoded_lines([cell for line in lines for cell in line["cells"]], *shared)
+    edges = np.cumsum([0, *(len(line["cells"]) for line in lines)])
+    return replace(models, cells=cells, cell_range=(edges[:-1], edges[1:]))
 
 
 def _encoded(label: Label | None, model: Model) -> dict[str, Any]:
@@ -165,7 +188,7 @@ def _encoded(label: Label | None, model: Model) -> dict[str, Any]:
         "skipped": model.skipped,
         "extras": {name: _written(v) if isinstance(v, float) else v for name, v in model.extras.items()},
         "problem": model.problem,
-    }
+    } | ({"cells": _encoded_lines(model.parallels)} if model.cells else {})
 
 
 def _decoded(saved: Mapping[str, Any], variables: Variables, settings: Settings, method: Method) -> Model:
@@ -174,7 +197,7 @@ def _decoded(saved: Mapping[str, Any], variables: Variables, settings: Settings,
     )
     x_min, x_max = map(_number, saved["x_range"])
     extras = {
-        name: _number(value) if isinstance(method.extras[name], float) else value
+        name: _number(value) if isinstance(method.extras.get(name, math.nan), float) else value
         for name, value in saved["extras"].items()
     }
     counts = (x_min, x_max), saved["rows"], saved["skipped"]

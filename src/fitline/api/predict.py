@@ -5,21 +5,24 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from types import SimpleNamespace
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
 from fitline.api.keys import label_array, plain, series_of, with_parts_apart
 from fitline.api.result import Result
 from fitline.data.arrays import as_asked
+from fitline.data.label_order import LabelIndex
 from fitline.exceptions import DataError, OptionError
 from fitline.methods.model import Model
 from fitline.moments.exact import defined
-from fitline.moments.source import Array, Label
+from fitline.moments.source import Array, Label, parts_of
 from fitline.moments.values import as_dates, as_inputs, is_dated, offsets
 from fitline.show.prediction_report import MOST_SHOWN, prediction_report
+from fitline.stats.records import entries_of
+from fitline.stats.seasons import MONTHS, months_of
 from fitline.stats.variables import Axis, Variables
-from fitline.text import printable
+from fitline.text import printable, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -114,7 +117,12 @@ class Answers(Result):
     def joined(cls, parts: Sequence[Self], name: str, labels: Sequence[Label | None]) -> Self:
         """The answers of several lines, one after another, with a column that says whose each is."""
         columns = {key: np.concatenate([part.columns[key] for part in parts]) for key in parts[0].columns}
-        columns[name] = np.repeat(label_array(labels), [len(part) for part in parts])
+        outer = np.repeat(label_array(labels), [len(part) for part in parts])
+        if name in columns:  # each line has already answered for its parallels
+            outer = label_array(
+                [(*parts_of(own), last) for own, last in zip(outer, columns[name], strict=True)]
+            )
+        columns[name] = outer
         doubts = [
             (f"{printable(label)}: ", part.model.doubts) for part, label in zip(parts, labels, strict=True)
         ]
@@ -155,6 +163,9 @@ class Inversions(Answers):
         return self._column("unbounded")
 
 
+A = TypeVar("A", bound=Answers)
+
+
 class ByGroup(NamedTuple):
     """Lines of which each row's own group picks one."""
 
@@ -165,6 +176,10 @@ class ByGroup(NamedTuple):
 def predict(model: Model, x: Any, weights: Any, sigma: Any) -> Predictions:
     x_axis, y_axis = model.variables[:2]
     column, shape = _asked(x, x_axis, "x")
+    if model.variables.season:
+        return _by_month(model, column, shape, weights, sigma)
+    if model.cells:
+        return _of_each_parallel(model, lambda own: predict(own, x, weights, sigma))
     along = x_axis.inward(column)
     found = model.forecast(along, _new_weight(model, weights, sigma, len(column)))
     with np.errstate(over="ignore"):
@@ -178,6 +193,13 @@ def invert(
     model: Model, y: Any, weights: Any, sigma: Any, replicates: Any, own_sd: Array | None = None
 ) -> Inversions:
     """`own_sd` is that of each y's replicates, in the line's own terms."""
+    if model.variables.season:
+        raise OptionError(
+            "With seasons, a y comes round again, so it has no one x. "
+            "Choose a month's line, as with --group Jan."
+        )
+    if model.cells:
+        return _of_each_parallel(model, lambda own: invert(own, y, weights, sigma, replicates, own_sd))
     x_axis, y_axis = model.variables[:2]
     column, shape = _asked(y, y_axis, "y")
     weight = _new_weight(model, weights, sigma, len(column))
@@ -192,6 +214,44 @@ def invert(
         }
     answers |= {"unbounded": unbounded} | ({} if own_sd is None else {"replicates_disagree": disagree})
     return Inversions(model, {"y": _shown(column), **answers}, shape)
+
+
+def parallel(model: Model, label: Label) -> Model:
+    """One label's line, where the slope is shared."""
+    labels = model.parallels.labels or ()
+    if (position := LabelIndex(labels).position(label)) < 0:
+        known = ", ".join(map(quoted, labels[:12])) + (", …" if len(labels) > 12 else "")
+        raise OptionError(
+            f"No row had the {printable(model.variables.within)} {quoted(label)}, "
+            f"so it has no intercept. The rows had {known}."
+        )
+    return replace(model.parallels[position], doubts=model.doubts)
+
+
+def _of_each_parallel(model: Model, answer: Callable[[Model], A]) -> A:
+    own = model.parallels
+    parts = [answer(replace(own[cell], doubts=model.doubts)) for cell in range(len(own))]
+    return replace(parts[0].joined(parts, "group", own.labels or ()), doubts=())
+
+
+def _by_month(model: Model, x: Array, shape: tuple[int, ...], weights: Any, sigma: Any) -> Predictions:
+    months = months_of(offsets(x), dated=model.variables.x.dated)
+    first = (model.parallels.labels or ())[0]  # any line gives no answer where x is missing
+    given = [
+        v if v is None else _one_each(v, name, len(x)) for name, v in (("weights", weights), ("sigma", sigma))
+    ]
+    rows = {month: np.flatnonzero(months == month) for month in np.unique(months).tolist() or [-1]}
+    parts = [
+        predict(
+            parallel(model, first if month < 0 else MONTHS[month]),
+            x[own],
+            *(entries_of(v, own) for v in given),
+        )
+        for month, own in rows.items()
+    ]
+    order = np.argsort(np.concatenate(list(rows.values())))
+    columns = {key: np.concatenate([part.columns[key] for part in parts])[order] for key in parts[0].columns}
+    return Predictions(model, columns, shape)
 
 
 def _shown(column: Array) -> Array:

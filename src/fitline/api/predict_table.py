@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from fitline.api.predict import Answers, ByGroup, invert, predict
+from fitline.api.predict import Answers, ByGroup, invert, parallel, predict
 from fitline.data.request import Column, Reading
 from fitline.data.tables import WholeTable, read_rows
 from fitline.exceptions import DataError, FitlineError, OptionError
@@ -41,6 +42,8 @@ def predict_table(
     """`weights` and `sigma` are a number for all rows or a column's name. `by` averages replicates."""
     if by is not None and not inverse:
         raise OptionError("--by averages measured values of y, so it needs --inverse.")
+    if isinstance(lines, Model) and lines.cells and not lines.variables.season:
+        lines = ByGroup(lines.parallels.variables, partial(parallel, lines))
     variables, spread = lines.variables, weights if sigma is None else sigma
     if weights is not None and sigma is not None:
         raise OptionError("Give the new points' weights or their sigma, not both.")
@@ -178,4 +181,7 @@ def _by_group(
             raise type(error)(f"{where}: {error}") from None
     joined = type(parts[0]).joined(parts, "group", list(members))
     order = np.argsort(np.concatenate(list(members.values())))
-    return replace(joined, columns={key: column[order] for key, column in joined.columns.items()})
+    model = replace(joined.model, variables=groups.variables)
+    return replace(
+        joined, model=model, columns={key: column[order] for key, column in joined.columns.items()}
+    )

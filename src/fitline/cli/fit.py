@@ -41,6 +41,8 @@ def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorato
 @option("--sigma COL", "Known standard deviations of y.")
 @option("--log x|y|both", "Fit the line to natural logarithms.")
 @option("--by COL...", "Fit one line for each value of this column.")
+@option("--within COL", "Fit one slope, with an intercept for each value of this column.")
+@option("--season", "The same within each calendar month: x holds dates or decimal years.")
 @option("--window N|SPAN", "Fit a line to the last N rows at each row, or to a span such as 90d.")
 @option("--min-rows N", "The usable rows that a window needs: all N, or 2 in a span.", type=int)
 @offered("--cost", {name: offer.purpose for name, offer in offers("cost").items()})

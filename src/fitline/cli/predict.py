@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @option("--by COL", "With --from and --inverse: average the replicates of each sample.")
 @option("--weights W|COL", "The new points' weight, after a weighted fit.")
 @option("--sigma S|COL", "The new points' sigma, after a fit with sigma.")
-@option("--group LABEL...", "Use this group's line alone: a label for each --by.")
+@option("--group LABEL...", "Use this group's line alone: a label for each --by, then for --within.")
 @option("--level P", "The level of the intervals. Default: the model's.", type=float)
 @PRINTING
 @TABLE
@@ -65,11 +65,7 @@ def predict(
         check_outputs([], [source])
     result = fitline.load(model, level=level)
     if group:
-        if not isinstance(result, fitline.Groups):
-            raise OptionError(
-                "--group chooses among the lines of a fit with --by, but this model has one line."
-            )
-        result = result[tuple(group) if len(group) > 1 else group[0]]
+        result = _chosen(result, list(group))
     if file is not None:
         answers = _from_table(result, file, table, inverse=inverse, by=by, weights=weights, sigma=sigma)
     else:
@@ -87,6 +83,16 @@ def predict(
         printing,
         asides=lambda: [*answers.notes, *(f"Warning from the fit: {text}" for text in answers.warnings)],
     )
+
+
+def _chosen(result: "fitline.Fit | fitline.Groups | fitline.Run", labels: list[str]) -> "fitline.Fit":
+    if isinstance(result, fitline.Groups):
+        count = len(labels) if not result.within else 1 if isinstance(result.by, str) else len(result.by)
+        own, labels = labels[:count], labels[count:]
+        result = result[tuple(own) if len(own) > 1 else own[0]]
+    if not isinstance(result, fitline.Fit):
+        raise OptionError("--group chooses among the lines of a fit, but this model has one line.")
+    return result.line_for(tuple(labels) if len(labels) > 1 else labels[0]) if labels else result
 
 
 def _from_table(

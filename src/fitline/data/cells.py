@@ -126,8 +126,12 @@ class CellRows:
         )
         return x, y
 
-    def total(self, work: Callable[[Iterator[Chunk]], T]) -> T:
-        return work(self._plain_chunks() if self._is_plain else self._chunks())
+    def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
+        return work(
+            self._plain_chunks(self.moments.rows if wanted is None else wanted)
+            if self._is_plain
+            else self._chunks()
+        )
 
     def sample(self) -> Used:
         step = math.ceil(len(self.cells.y) / _SAMPLE_ROWS)
@@ -183,14 +187,14 @@ class CellRows:
         line_of = np.append(np.arange(line, line + tile.numbers.size), -1)
         return Chunk(x, y, block.weight, block.group, line_of, places)
 
-    def _plain_chunks(self) -> Iterator[Chunk]:
-        """Empty cells are left out, and tiles of the same rows share their x and their codes."""
+    def _plain_chunks(self, wanted: Array) -> Iterator[Chunk]:
+        """Other cells are left out, and tiles of the same rows share their x and their codes."""
         known: Any = None
         x = codes = np.empty(0)
         for line, tiles in self._strips:
             for row, tile in tiles:
                 count = tile.numbers.size
-                if not len(filled := np.flatnonzero(self.moments.rows[line : line + count])):
+                if not len(filled := np.flatnonzero(wanted[line : line + count])):
                     continue
                 y = tile.floats(filled).reshape(-1)
                 if known != (known := (row, len(tile.y))) or len(x) < len(y):

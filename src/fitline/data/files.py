@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
+from fitline.data.label_order import natural_key
 from fitline.data.request import Columns, Progress, Reading
 from fitline.data.summary import Summary, summarise
 from fitline.exceptions import DataError
@@ -48,7 +49,7 @@ def paths_in(data: Any) -> list[str] | None:
     paths: dict[str, str] = {}
     for name in map(os.fspath, items):
         # A file that exists is meant literally, whatever its name looks like.
-        for path in [name] if os.path.lexists(name) else sorted(glob.glob(name)) or [name]:
+        for path in [name] if os.path.lexists(name) else sorted(glob.glob(name), key=natural_key) or [name]:
             if os.path.realpath(path) in paths:
                 raise DataError(f"{printable(path)} is given twice, so its rows would count twice.")
             paths[os.path.realpath(path)] = path

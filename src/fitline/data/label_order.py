@@ -65,6 +65,11 @@ def _spelling(label: Label) -> str:
     return text.lower() if text.lower() in ("true", "false") else re.sub(r"^(-?\d+)\.0$", r"\1", text)
 
 
+def natural_key(text: str) -> tuple[str, str]:
+    """Sorts part2 before part10."""
+    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), text.casefold()), text
+
+
 def natural_order(labels: Sequence[Label], given: Sequence[Label]) -> list[int]:
     """The labels' positions: in the order given, or else by the calendar, or else with 2 before 10."""
     if labels and isinstance(labels[0], tuple):
@@ -84,7 +89,7 @@ def natural_order(labels: Sequence[Label], given: Sequence[Label]) -> list[int]:
             return 1, label
         if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", label):
             return 1, float(label)
-        return 2, (re.sub("[0-9]+", lambda digits: digits[0].zfill(20), label.casefold()), label)
+        return 2, natural_key(label)
 
     return sorted(range(len(labels)), key=lambda position: key(labels[position]))
 

@@ -15,6 +15,7 @@ from fitline.data.arrays import ArraySource
 from fitline.data.cluster import Parts
 from fitline.data.files import Kept
 from fitline.data.label_order import LabelIndex
+from fitline.data.months import labelled
 from fitline.data.summary import Summary, summarise
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, OptionError
@@ -55,7 +56,7 @@ class _Chunker:
             yield given, Chunk(x, y, w, codes, line_of, _places(block.lines, number))
 
     def work_on(self, work: Callable[[Iterator[Chunk]], T], number: int, source: Source) -> T:
-        return work(chunk for _, chunk in self.chunks(source.blocks(), number))
+        return work(chunk for _, chunk in self.chunks(labelled(source, self.variables).blocks(), number))
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,14 +118,14 @@ class DataRows:
             up = 0.0  # a column of small values would lose its digits to a large one's mean
         return along, up
 
-    def total(self, work: Callable[[Iterator[Chunk]], T]) -> T:
+    def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
         if self.cluster:
             return reduce(operator.add, self.cluster.map(partial(self._chunker.work_on, work)))
         strands = [self._chunks()]
         if self.summary.rows > PART_ROWS and isinstance(
             source := next(iter(self.sources), None), ArraySource
         ):
-            (block,) = source.blocks()
+            (block,) = labelled(source, self.summary.variables).blocks()
             shares = block.parts(math.ceil(len(block.x) / thread_count()))
             strands = [self._chunker.chunks([share], 0) for share in shares]
         if len(strands) == 1:
@@ -194,7 +195,9 @@ class DataRows:
             return
         seen = 0
         for number, source in enumerate(self.sources):
-            for given, chunk in self._chunker.chunks(source.blocks(), number):
+            for given, chunk in self._chunker.chunks(
+                labelled(source, self.summary.variables).blocks(), number
+            ):
                 seen += len(chunk.x)
                 yield given, chunk
         if seen != self.summary.rows + self.summary.skipped:

@@ -10,6 +10,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from fitline.data.label_order import LabelIndex, natural_order
+from fitline.data.months import labelled
 from fitline.data.sample import Sample
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, RowError
@@ -100,6 +101,7 @@ class Summary:
 
 def summarise(source: Source, variables: Variables) -> Summary:
     """Read a source once, summing its blocks on several threads."""
+    source = labelled(source, variables)
     threads, grouped = thread_count(), source.group_name is not None
     totals = [RunningTotals(0) for _ in range(threads)] if grouped else []
     sample, units = Sample(), (variables.x.unit, variables.y.unit)
@@ -137,7 +139,7 @@ def summarise(source: Source, variables: Variables) -> Summary:
             tables = on_threads(lambda block, _: moments_of(variables.prepare(block)), parts(), threads)
             moments = reduce(operator.add, tables, next(tables, None) or MomentTable.empty(1))
     x, y = (Axis(*each) for each in zip(source.names, units, (variables.x.log, variables.y.log), strict=True))
-    variables = Variables(x, y, variables.weighting, source.group_name, source.y_columns)
+    variables = variables._replace(x=x, y=y, group_name=source.group_name, y_columns=source.y_columns)
     return Summary(
         variables,
         moments,

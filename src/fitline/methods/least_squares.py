@@ -3,16 +3,19 @@
 import math
 from collections.abc import Callable
 
-from fitline.methods.allowances import with_allowances
+import numpy as np
+
+from fitline.methods.allowances import shared_allowances, with_allowances
 from fitline.methods.method import Method, Solution, Task
 from fitline.methods.model import Model
-from fitline.stats.estimate import least_squares
+from fitline.stats.estimate import Estimate, least_squares
+from fitline.stats.shared_slope import Sharing
 
 
 class LeastSquares(Method):
     title, line_name = "Least squares", "best line"
     needs_rows, has_r_squared = False, True
-    accepts = ("weights", "sigma", "through")
+    accepts = ("weights", "sigma", "through", "within", "season")
     errors = ("hc3", "ar1")
 
     def solve(self, task: Task) -> Solution:
@@ -25,6 +28,17 @@ class LeastSquares(Method):
                 estimate, task.residuals, task.settings.errors, only_sampled=task.rows.only_sampled
             )
         )
+
+    @np.errstate(all="ignore")
+    def solve_shared(self, cells: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
+        known_errors = cells.variables.weighting == "sigma"
+        lines, parts = (
+            least_squares(best, known_errors=known_errors) for best in (sharing.lines, sharing.cells)
+        )
+        comparing = lines
+        if not known_errors and cells.settings.errors != "classical":
+            lines, parts, comparing = shared_allowances(lines, parts, cells, sharing)
+        return Solution(lines, sharing.tests(comparing, known_errors=known_errors)), parts
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
         notes = []

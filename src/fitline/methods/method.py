@@ -16,6 +16,7 @@ from fitline.stats.records import column_of, row_of, stacked
 from fitline.stats.residuals import Gauge
 from fitline.stats.rows import LineRows, Rows
 from fitline.stats.second_pass import Residuals
+from fitline.stats.shared_slope import Sharing
 from fitline.stats.variables import Variables
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ class Task:
     x_range: tuple[Array, Array]
     rows: Rows
     predicts: bool = True  # if these lines never will, they need no model of the spread
+    sharing: Sharing | None = None  # if these are cells, which share their lines' slopes
 
     @cached_property
     @np.errstate(all="ignore")
@@ -56,6 +58,19 @@ class Task:
         """About the least-squares lines."""
         gauge = Gauge.of(self.best, self.x_range, self.rows.origin)
         return Residuals(self.rows, self.best, gauge, dated=self.variables.x.dated, predicts=self.predicts)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def adjusted(self) -> Residuals:
+        """About the least-squares lines, or the slopes that cells share with their intercepts taken out."""
+        if (sharing := self.sharing) is None:
+            return self.residuals
+        gauge = Gauge.of(sharing.mean_lines, sharing.range_of(self.x_range), self.rows.origin)
+        residuals = Residuals(
+            sharing.adjusted(self.rows), sharing.mean_lines, gauge, dated=self.variables.x.dated
+        )
+        residuals.parameters = sharing.count + 1
+        return residuals
 
     @np.errstate(all="ignore")
     def residuals_about(self, estimate: Estimate, clip: float) -> Residuals:
@@ -89,7 +104,9 @@ class Method(ABC):
     title: str  # begins a sentence: "<title>, on 50 rows."
     line_name = "fitted line"  # in a figure's key
     needs_rows = True  # and not only their moments
-    accepts: Collection[str] = ()  # of "weights", "sigma" and "through". Any other option is refused
+    accepts: Collection[
+        str
+    ] = ()  # of "weights", "sigma", "through", "within" and "season". Any other option is refused
     errors: Collection[str] = ()  # the standard errors that it offers besides "auto" and "classical"
     refusals: Mapping[str, str] = {}  # for an option that it does not accept, why not
     extras: Mapping[str, Any] = {}  # the keys that it may add, with the value of each in any other result
@@ -103,6 +120,13 @@ class Method(ABC):
     @abstractmethod
     def solve(self, task: Task) -> Solution:
         """Every line of the table. `task.each_line` serves a method that takes them one by one."""
+
+    def solve_shared(self, cells: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
+        """If it accepts "within": each line through its mean, and each cell's parallel one.
+
+        `cells` is the task of fitting each cell alone.
+        """
+        raise NotImplementedError
 
     def notes(self, model: "Model", place: Callable[[int], str]) -> list[str]:
         """Sentences for the report of one line. `place` says where a row is."""

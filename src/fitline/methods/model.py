@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -34,10 +35,17 @@ class _Fitted:
     skipped: Any
     extras: Mapping[str, Any] = field(default_factory=dict)  # the method's own figures
     problem: Any = None  # why there is no line; its figures are then NaN
+    # Where a slope is shared: a table of parallel lines, and where each line's own begin and end in it.
+    cells: "Models | None" = field(default=None, kw_only=True)
+    cell_range: tuple[Any, Any] = field(default=(0, 0), kw_only=True)
 
     @property
-    def parameters(self) -> int:
-        return 2 if self.settings.through is None else 1
+    def parameters(self) -> Any:
+        if self.cells is None:
+            return 2 if self.settings.through is None else 1
+        first, end = self.cell_range
+        filled = np.append(0, np.cumsum(self.cells.rows > 0))
+        return filled[end] - filled[first] + 1
 
     def near(self, *, of_y: bool) -> float:
         """An x amid the data, or a y."""
@@ -117,6 +125,15 @@ class Model(_Fitted):
     def line(self) -> Line:
         return self.estimate.line(self.variables.x.unit)
 
+    @cached_property
+    def parallels(self) -> "Models":
+        """Of a shared slope: the line of each value of `within`."""
+        assert self.cells is not None
+        own = np.arange(*self.cell_range)
+        cells, variables = self.cells.take(own[self.cells.rows[own] > 0]), self.variables
+        variables = variables._replace(group_name=variables.within, within=None, season=False)
+        return replace(cells, variables=variables, settings=self.settings)
+
     def forecast(self, x: Array, weight: Floats | None = None) -> Forecast:
         return forecast(self.estimate, self.variables, self.settings.level, x, weight)
 
@@ -146,18 +163,35 @@ class Models(_Fitted):
         estimate = stacked([model.estimate for model in models])
         extras = {name: column_of([model.extras[name] for model in models]) for name in first.extras}
         shared = first.variables, first.settings, first.method
-        return cls(*shared, estimate, (least, most), rows, skipped, extras, problem, labels)
+        first_cell, end = np.array([model.cell_range for model in models]).T
+        counts = (least, most), rows, skipped
+        return cls(
+            *shared,
+            estimate,
+            *counts,
+            extras,
+            problem,
+            labels,
+            cells=first.cells,
+            cell_range=(first_cell, end),
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, line: int) -> Model:
         variables, *others = self._picked(entry_of, row_of, line)
-        return Model(variables.of_group(self.labels[line]) if self.labels else variables, *others)
+        variables = variables.of_group(self.labels[line]) if self.labels else variables
+        first, end = self.cell_range
+        return Model(
+            variables, *others, cells=self.cells, cell_range=(entry_of(first, line), entry_of(end, line))
+        )
 
     def take(self, lines: Array) -> "Models":
         labels = None if self.labels is None else [self.labels[line] for line in lines]
-        return Models(*self._picked(entries_of, rows_of, lines), labels=labels)  # type: ignore[misc]
+        first, end = (entries_of(each, lines) for each in self.cell_range)
+        picked = self._picked(entries_of, rows_of, lines)
+        return Models(*picked, labels=labels, cells=self.cells, cell_range=(first, end))  # type: ignore[misc]
 
     @property
     def with_lines(self) -> Array:

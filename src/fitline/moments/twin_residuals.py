@@ -59,9 +59,13 @@ def steps_between(before: Array, now: Array) -> list[Array]:
 def sum_bins(
     bins: Array, x: Array, y: Array, w: Array | None, x_min: float, x_max: float, y_origin: float, /
 ) -> None:
-    used = usable(x, y, w)
-    dx, dy = x[used].astype(float) - x_min, y[used].astype(float) - y_origin
-    w = np.ones(len(dx)) if w is None else w[used]
-    home = np.clip(dx * ((len(bins) - 1) / (x_max - x_min)) + 0.5, 0, len(bins) - 1).astype(np.int64)
-    for field, terms in enumerate([w, w * dx, w * dy]):
-        bins[:, field] += np.bincount(home, terms, len(bins))
+    for start in range(0, len(x), 1 << 15):
+        part = [values if values is None else values[start : start + (1 << 15)] for values in (x, y, w)]
+        used = usable(*part)  # type: ignore[arg-type]
+        along, up, weight = (
+            np.ones(used.sum()) if values is None else values[used].astype(float) for values in part
+        )
+        dx, dy = along - x_min, up - y_origin
+        home = np.clip(dx * ((len(bins) - 1) / (x_max - x_min)) + 0.5, 0, len(bins) - 1).astype(np.int64)
+        for field, terms in enumerate([weight, weight * dx, weight * dy]):
+            bins[:, field] += np.bincount(home, terms, len(bins))

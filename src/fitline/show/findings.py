@@ -19,6 +19,14 @@ def explain(finding: Finding, model: Model, place: Callable[[int], str]) -> str 
         return _curvature(finding, model)
     if finding.kind in ("influence", "outliers"):
         return _named_rows(finding, model, place)
+    if finding.kind == "seasonality":
+        instead = "" if "season" in model.method.accepts else f" (in place of {model.method.title})"
+        instead += " (in place of --through)" * bool(model.settings.through and not instead)
+        return (
+            f"The residuals rise and fall with the months, which explain {finding.size:.0%} of what the line "
+            f"leaves ({p_value(finding.p)}) and can tilt it. Give each "
+            f"month its own intercept with --season{instead}."
+        )
     if finding.kind == "unequal_spread":
         return None if int(model.estimate.allows) & SPREAD else _unequal_spread(finding, model)
     if int(model.estimate.allows) & (ORDER | SHARED):

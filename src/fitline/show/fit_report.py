@@ -9,9 +9,9 @@ from fitline.methods.allowances import allowed_for
 from fitline.methods.model import Model
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import date, digits_for, equation, minute, percent, span, term, time_unit
-from fitline.text import counted, number, p_value
+from fitline.text import counted, number, p_value, printable
 
-_MOST_NAMED = 10
+_MOST_INTERCEPTS = 30
 
 
 def fit_report(
@@ -27,6 +27,7 @@ def fit_report(
     return sections(
         "\n".join([*_equations(model), sentences(f"{how_fitted(model)} {used}.", *few_notes(notes))]),
         table(_coefficients(model)),
+        *_intercepts(model),
         sentences(*_quality(model), *_in_original_units(model), *_method_notes(model, place)),
         cautions(warnings, unchecked),
     )
@@ -39,6 +40,8 @@ def how_fitted(model: Model) -> str:
         pairs = zip(settings.through, (variables.x.unit, variables.y.unit), strict=True)
         x, y = (date(value) if unit == "day" else value for value, unit in pairs)
         parts.append(f"through ({x}, {y})")
+    if variables.within:
+        parts.append(f"within each {printable(variables.within)}")
     if variables.weighting:
         named_weighting = {"weights": "with weights", "sigma": "with known errors"}
         parts.append(named_weighting.get(variables.weighting, f"with weights {variables.weighting}"))
@@ -111,6 +114,38 @@ def _coefficients(model: Model) -> list[list[str]]:
         else:
             rows.append([name, number(value, digits), number(se), span(low, high)])
     return rows
+
+
+def _intercepts(model: Model) -> list[str]:
+    """Where the slope is shared. Far from x = 0 the intercepts say little, so their gaps are shown too."""
+    if not model.cells:
+        return []
+    own, within, near = model.parallels, printable(model.variables.within), model.line.origin[0]
+    plain = not (model.variables.x.dated or model.variables.y.dated)
+    rows = [[within, "rows", *["intercept"] * plain, "above the mean line"]]
+    for cell, label in enumerate((own.labels or ())[:_MOST_INTERCEPTS]):
+        each = own[cell]
+        intercept = number(
+            each.estimate.intercept, digits_for(each.estimate.intercept, each.estimate.slope, model.x_range)
+        )
+        gap = height_at(each, near)[0] - height_at(model, near)[0]
+        rows.append([printable(label), f"{each.rows:,}", *[intercept] * plain, number(gap, 4)])
+    hidden, alpha = len(own) + 1 - len(rows), 1 - model.settings.level
+    said = [
+        f"The equation is the mean of {counted(len(own), 'parallel line')}.",
+        *[f"{hidden:,} of them are not shown: --json has all."] * bool(hidden),
+    ]
+    if (p := model.extras.get("equal_intercepts_p", math.nan)) >= 0:
+        finding = (
+            "The intercepts differ" if p < alpha else "These data do not show that the intercepts differ"
+        )
+        said.append(f"{finding} ({p_value(p)}).")
+    if (p := model.extras.get("equal_slopes_p", math.nan)) >= alpha:
+        said.append(f"These data do not show that the slopes differ ({p_value(p)}).")
+    elif p < alpha:
+        option = "" if model.variables.season else ": --by gives each its own"
+        said.append(f"The slopes differ too ({p_value(p)}), so this one is their average{option}.")
+    return [table(rows), sentences(*said)]
 
 
 def _quality(model: Model) -> list[str]:

@@ -1,7 +1,8 @@
 """The report of a line for each group."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,7 @@ def groups_report(
     models: Models,
     skipped: int,
     equal_slopes_p: float | None,
+    shared: Mapping[str, Any] | None,
     notes: Sequence[str],
     warnings: Warnings,
     unchecked: str | None,
@@ -65,6 +67,7 @@ def groups_report(
             "is not tested: for two, fit their difference."
             if variables.y_columns
             else _verdict(equal_slopes_p, first.settings.level),
+            _shared(shared, models, unit.days) if shared else None,
             *_allowances(models, names, kind),
         ),
         cautions(_warned(warnings, labels, names), unchecked),
@@ -138,3 +141,12 @@ def _verdict(p: float | None, level: float) -> str:
         return "Whether the slopes differ cannot be tested: that needs two lines with some scatter."
     finding = "The slopes differ" if p < 1 - level else "These data do not show that the slopes differ"
     return f"{finding} ({p_value(p)} against equal slopes)."
+
+
+def _shared(figures: Mapping[str, Any], models: Models, per: float) -> str:
+    slope, low, high = np.array([figures["slope"], *(figures["slope_ci"] or [None] * 2)], float) * per
+    option = " (--within in place of --by)" * isinstance(models.variables.group_name, str)
+    return (
+        f"One slope for all{option} is {number(slope)}, with a "
+        f"{percent(models.settings.level)} interval of {span(low, high, 4)}."
+    )

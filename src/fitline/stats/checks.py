@@ -5,10 +5,9 @@ Each fault would also set off the later checks, so it is taken out of the rows b
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, Literal, NamedTuple, TypeVar, cast
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -18,12 +17,11 @@ from fitline.stats.evidence import Order, Spread, correlation, unequal_spread, w
 from fitline.stats.pool import pool_of
 from fitline.stats.records import rows_of
 from fitline.stats.residuals import Gauge
-from fitline.stats.rows import Chunk, Used
+from fitline.stats.rows import Altered, Used
 from fitline.stats.second_pass import Residuals
 from fitline.stats.suspects import DECIDES, Suspects, suspects_among, worth_a_look
 
-T = TypeVar("T")
-Kind = Literal["curvature", "influence", "outliers", "unequal_spread", "serial_correlation"]
+Kind = Literal["curvature", "influence", "outliers", "seasonality", "unequal_spread", "serial_correlation"]
 CLEAR = 0.005  # p
 MATTERS = 0.02  # share of variance
 _PLAINLY_CURVED = 0.6  # a share that errors which follow one another seldom reach
@@ -43,25 +41,17 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True)
-class _Mended:
-    """The rows of some lines, without their suspects and their curves."""
+class _Mending:
+    """Takes the suspects and the curves out of some rows."""
 
-    rows: Any  # Readable; left behind when the work is sent to a cluster
-    chosen: Array
     gauge: Gauge
     dropped: Array  # places
     guide: Array  # for each line, as in Suspects
     limit: Array
     bend: Array  # the coefficient of z² to take from y
 
-    def total(self, work: Callable[[Iterator[Chunk]], T]) -> T:
-        return cast(T, self.rows.total(partial(_on_mended, replace(self, rows=None), work)))
-
-    def sample(self) -> Used:
-        return self.mend(self.rows.sample())
-
     @np.errstate(all="ignore")
-    def mend(self, rows: Used) -> Used:
+    def __call__(self, rows: Used) -> Used:
         z, lines = self.gauge.z(rows), rows.lines
         kept = ~np.isin(rows.places, self.dropped)
         if np.isfinite(self.limit).any():
@@ -71,15 +61,15 @@ class _Mended:
         return rows_of(rows._replace(y=rows.y - self.bend[lines] * z * z), kept)
 
 
-def _on_mended(mended: _Mended, work: Callable[[Iterator[Chunk]], T], chunks: Iterator[Chunk]) -> T:
-    lines = len(mended.chosen)
-    return work(Chunk.of(mended.mend(chunk.used(mended.chosen)), lines) for chunk in chunks)
-
-
 @np.errstate(all="ignore")
-def check(residuals: Residuals) -> dict[int, list[Finding]]:
-    """The findings of each line that has any."""
-    if residuals.settled and not check(residuals.of_sample(residuals.rows.sample())):
+def check(
+    residuals: Residuals, months_of: Callable[[Array], Array] | None = None
+) -> dict[int, list[Finding]]:
+    """The findings of each line that has any.
+
+    `months_of` gives the month of each x, if x may have seasons.
+    """
+    if residuals.settled and not check(residuals.of_sample(residuals.rows.sample()), months_of):
         return {}
     found: dict[int, list[Finding]] = defaultdict(list)
     judged = np.isfinite(residuals.best.slope) & (residuals.count > residuals.best.parameters + 1)
@@ -87,7 +77,8 @@ def check(residuals: Residuals) -> dict[int, list[Finding]]:
     telling = judged & residuals.telling
     straightened = _without_curves(residuals, telling, found)
     for each, chosen in straightened:
-        _spread_and_order(each, chosen & each.telling, found)
+        seasonal = _seasons(each, chosen & each.telling, months_of, found) if months_of else False
+        _spread_and_order(each, chosen & each.telling & ~np.asarray(seasonal), found)
     return dict(found)
 
 
@@ -98,7 +89,9 @@ def _mended(residuals: Residuals, chosen: Array, **changes: Array) -> Residuals:
         "guide": np.zeros((lines, 2)),
         "limit": np.full(lines, math.inf),
     }
-    rows = _Mended(residuals.rows, chosen, gauge, **usual | {"bend": np.zeros(lines)} | changes)
+    rows = Altered(
+        residuals.rows, _Mending(gauge, **usual | {"bend": np.zeros(lines)} | changes), lines, chosen
+    )
     first = int(chosen.argmax())
     return Residuals.of(
         rows, lines, (gauge.mean_x[first], gauge.height[first]) if pinned else None, dated=residuals.dated
@@ -134,16 +127,25 @@ def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list
         guide[line], limit[line] = seen.guide, seen.limit
     dropped = np.concatenate([pool.places[own[seen.deciding]] for own, seen in named.values()])
     rest = _mended(residuals, judged, dropped=dropped, guide=guide, limit=limit)
+    # A change matters if it is large beside both the slope and what the other rows leave in doubt.
+    doubt = np.nan_to_num(
+        np.sqrt(rest.sums.u2_z2) / (rest.gauge.per_unit * rest.best.sd_x * rest.best.root_weight)
+    )
+    decides = abs(rest.best.slope - best.slope) > np.maximum(
+        DECIDES * np.maximum(abs(rest.best.slope), abs(best.slope)), 2 * doubt
+    )
     for line, (own, seen) in named.items():
+        counting = (
+            rest.best.sd_y[line] == 0
+        )  # y is mostly one value, as with counts, and the rest are its data
+        if not seen.alone and (counting or not (decides[line] or len(seen.gross))):
+            continue
+        rows = rows_of(pool, own[np.union1d(seen.deciding, seen.gross)][:_MOST_LISTED])
+        kind: Kind = "influence" if seen.alone or decides[line] else "outliers"
         slope, count = (
             math.nan if seen.alone else float(rest.best.slope[line]),
             int(best.rows[line] - rest.count[line]),
         )
-        rows = rows_of(pool, np.sort(own[np.append(seen.deciding, seen.gross)])[:_MOST_LISTED])
-        decides = seen.alone or abs(slope - best.slope[line]) > DECIDES * max(
-            abs(slope), abs(best.slope[line])
-        )
-        kind: Kind = "influence" if decides else "outliers"
         points = tuple(zip(rows.x.tolist(), rows.y.tolist(), rows.w.tolist(), strict=True))
         found[line].append(
             Finding(kind, slope, math.nan, tuple(rows.places.tolist()), count, seen.far_out, points)
@@ -183,6 +185,26 @@ def _without_curves(
     for line in np.flatnonzero(bends).tolist():
         found[line].append(Finding("curvature", math.copysign(share[line], s.curve[line]), float(p[line])))
     return [(residuals, telling & ~bends), (curved, bends & (share < 1 - 1e-12))]
+
+
+def _seasons(
+    residuals: Residuals, chosen: Array, months_of: Callable[[Array], Array], found: dict[int, list[Finding]]
+) -> Array:
+    """Whether the residuals' means differ by month, in rows that go round the year more than once."""
+    gauge, lines = residuals.gauge, len(chosen)
+    if not (chosen := chosen & (gauge.x_max - gauge.x_min > 1.5 * (365.25 if residuals.dated else 1))).any():
+        return np.asarray(chosen)
+    rows = pool_of(residuals, chosen, with_extremes=False)[0]
+    cell, e = rows.lines * 12 + months_of(rows.x), gauge.e(rows)
+    counts, sums, squares = (np.bincount(cell, each, lines * 12).reshape(-1, 12) for each in (None, e, e * e))
+    m, months = counts.sum(axis=1), np.count_nonzero(counts, axis=1)
+    share = np.minimum(np.nansum(sums**2 / counts, axis=1) / squares.sum(axis=1), 1 - 1e-16)
+    df = m - months - 1
+    p = f_test_p(share / (1 - share) * df / (months - 1), months - 1, df)
+    seasonal = chosen & (share - (months - 1) / m > 0.1) & (p < CLEAR)
+    for line in np.flatnonzero(seasonal).tolist():
+        found[line].append(Finding("seasonality", float(share[line]), float(p[line])))
+    return np.asarray(seasonal)
 
 
 def _spread_and_order(residuals: Residuals, chosen: Array, found: dict[int, list[Finding]]) -> None:

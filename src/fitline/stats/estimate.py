@@ -39,6 +39,7 @@ class Estimate(NamedTuple):
     spread_slope: Floats = math.nan
     spread_bend: Floats = math.nan
     spread_floor: Floats = math.nan
+    spread_centre: Floats = 0.0  # where d is measured from, less the centre
 
     @classmethod
     def of(cls, line: Line, **figures: Floats) -> "Estimate":
@@ -68,7 +69,7 @@ class Estimate(NamedTuple):
         """For one line: the SD of a row whose weight is 1."""
         if math.isnan(self.spread):
             return self.residual_sd
-        d = x_from_anchor - self.centre
+        d = x_from_anchor - self.centre - self.spread_centre
         return np.maximum(self.spread + self.spread_slope * d + self.spread_bend * abs(d), self.spread_floor)
 
     @np.errstate(all="ignore")

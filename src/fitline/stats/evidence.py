@@ -39,21 +39,22 @@ class Spread(NamedTuple):
 def unequal_spread(s: ResidualSums, m: Floats) -> Floats:
     spread = Spread.of(s, m)
     matters = spread.beyond(_SPREAD_MATTERS) | (s.u2_z2 > WIDER**2 * s.e2 / m)
-    return spread.beyond(SPREAD_CLEAR / m) & matters
+    alike = np.maximum(s.lag_e / s.e2, 0) ** 2  # if errors follow one another, so do their squares
+    return spread.beyond(SPREAD_CLEAR / m * (1 + alike) / (1 - alike)) & matters
 
 
-def following(s: ResidualSums, n: Floats) -> Floats:
+def following(s: ResidualSums, n: Floats, parameters: Floats = 2) -> Floats:
     """The lag-1 correlation of n residuals, as a z score."""
-    return (s.lag_e / s.e2 + 2 / n) * n**0.5
+    return (s.lag_e / s.e2 + parameters / n) * n**0.5
 
 
-def correlation(s: ResidualSums, n: Floats, parameters: int = 2) -> Floats:
+def correlation(s: ResidualSums, n: Floats, parameters: Floats = 2) -> Floats:
     """The errors' own lag-1 correlation, of which fitting hides a part. A negative one counts as 0."""
     seen = s.lag_e / s.e2
     return np.clip(seen + (parameters + (1 + 2 * parameters) * seen) / n, 0, 1)
 
 
-def worth(n: Floats, rho: Floats, parameters: int) -> Floats:
+def worth(n: Floats, rho: Floats, parameters: Floats) -> Floats:
     """How many independent rows n are worth: never too few for a standard error."""
     return np.maximum(n * (1 - rho) / (1 + rho), parameters + 1)
 

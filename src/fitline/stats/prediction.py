@@ -60,29 +60,38 @@ def inversion(
     slope = estimate.slope or math.nan
     from_anchor = offsets(y, estimate.anchor_y) / slope
     x = estimate.anchor_x + from_anchor
-    # With errors in units of x, the ends d (from x) solve d² = sd² + 2·d·lean + d²·g.
     t = critical_value(level, estimate.df) / abs(slope)
     each = _scatter(estimate, variables, from_anchor, offsets(y), weight)
-    scatter = (
-        each * _surer(estimate, level) * np.sqrt(estimate.shared + (1 - estimate.shared) / replicates)
-    )  # a shared error does not average out
+    # An error that the replicates share does not average out.
+    scatter = each * _surer(estimate, level) * np.sqrt(estimate.shared + (1 - estimate.shared) / replicates)
     disagree = np.zeros(len(x), bool)
     if np.isfinite(own_sd).any():
-        disagree = (
-            f_test_p(
-                (own_sd / each) ** 2, np.maximum(replicates - 1, 1), np.fmax(estimate.df, estimate.scatter_df)
-            )
-            < _DISAGREE
-        )
+        df = np.fmax(estimate.df, estimate.scatter_df)
+        disagree = f_test_p((own_sd / each) ** 2, np.maximum(replicates - 1, 1), df) < _DISAGREE
         widening = critical_value(level, replicates - 1) / critical_value(level, estimate.df)
         scatter = np.where(disagree, np.maximum(own_sd / np.sqrt(replicates) * widening, scatter), scatter)
-    sd = t * np.hypot(estimate.height_se(from_anchor), scatter)
-    wobble = t * estimate.slope_se
+
+    # With errors in units of x, the ends d (from x) solve d² = sd² + 2·d·lean + d²·g.
+    wobble, at = t * estimate.slope_se, from_anchor[:, None]
     g = wobble * wobble
-    lean = g * (from_anchor - estimate.centre) + wobble * t * estimate.centre_se * estimate.correlation
-    half = np.hypot(lean, sd * np.sqrt(1 - g if g < 1 else math.nan))
-    ends = x[:, None] + (lean[:, None] + half[:, None] * [-1, 1]) / (1 - g)
-    return Inversion(x, ends, np.full(len(x), g >= 1 or estimate.slope == 0), disagree)
+    lean = g * (at - estimate.centre) + wobble * t * estimate.centre_se * estimate.correlation
+
+    def ends_for(scatter: Array) -> Array:
+        sd = t * np.hypot(estimate.height_se(at), scatter)
+        return np.asarray(
+            (lean + np.hypot(lean, sd * np.sqrt(1 - g if g < 1 else math.nan)) * [-1, 1]) / (1 - g)
+        )
+
+    ends, unbounded = ends_for(scatter[:, None]), np.full(len(x), g >= 1 or estimate.slope == 0)
+    if not math.isnan(estimate.spread):  # each end has the scatter of its own x, which moves it in turn
+        for _ in range(200):
+            there = np.where(disagree[:, None], 1, estimate.sd_at(at + ends) / estimate.sd_at(at))
+            before, ends = ends, ends_for(scatter[:, None] * there)
+            if not (moving := abs(ends - before) > 1e-12 * abs(ends)).any():
+                break
+        runaway = moving & (abs(ends - before) > 1e-4 * abs(ends)) & (abs(ends) > abs(before))
+        ends, unbounded = np.where(runaway, math.nan, ends), unbounded | runaway.any(axis=1)
+    return Inversion(x, x[:, None] + ends, unbounded, disagree)
 
 
 def _surer(estimate: Estimate, level: float) -> float:

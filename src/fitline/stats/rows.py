@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -77,11 +78,11 @@ Passes = Callable[[], Iterator[Used]]  # one line's rows, in order, a part at a 
 
 
 class Readable(Protocol):
-    def total(self, work: Callable[[Iterator[Chunk]], T]) -> T:
+    def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
         """One pass.
 
         `work` is given consecutive parts, perhaps at once or on other machines; its results are added in
-        order.
+        order. Rows of lines that are not `wanted` may be left out.
         """
 
     def sample(self) -> Used:
@@ -101,13 +102,39 @@ class Rows(Readable, Protocol):
         """These lines of the table in turn, with their rows ready for many passes."""
 
 
+@dataclass(frozen=True)
+class Altered:
+    """The usable rows of some chosen lines, as a function changes them."""
+
+    rows: Readable
+    change: Callable[[Used], Used]
+    lines: int  # in the table that they then belong to
+    chosen: Array | None = None
+
+    def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
+        return self.rows.total(partial(_altering, self.change, self.lines, self.chosen, work))
+
+    def sample(self) -> Used:
+        return self.change(self.rows.sample())
+
+
+def _altering(
+    change: Callable[[Used], Used],
+    lines: int,
+    chosen: Array | None,
+    work: Callable[[Iterator[Chunk]], T],
+    chunks: Iterator[Chunk],
+) -> T:
+    return work(Chunk.of(change(chunk.used(chosen)), lines) for chunk in chunks)
+
+
 class Held(NamedTuple):
     """Rows in memory."""
 
     rows: Used
     lines: int = 1  # in the table
 
-    def total(self, work: Callable[[Iterator[Chunk]], T]) -> T:
+    def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
         return work(iter([Chunk.of(self.rows, self.lines)]))
 
     def sample(self) -> Used:

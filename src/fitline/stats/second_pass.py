@@ -11,11 +11,11 @@ from fitline.moments.exact_moments import Point
 from fitline.moments.source import Array, Block, Floats
 from fitline.moments.summing import moments_of
 from fitline.moments.table import MomentTable
-from fitline.stats.evidence import Spread, following
+from fitline.stats.evidence import Order, Spread, following
 from fitline.stats.records import row_of
 from fitline.stats.residuals import Gauge, ResidualSums, residual_sums
 from fitline.stats.rows import Chunk, Held, Readable, Used
-from fitline.stats.units import units_of
+from fitline.stats.units import BLOCKS, blocks_of, units_of
 
 SETTLED_BY_SAMPLE = 1_000_000  # rows; fewer are read again sooner than a sample is judged
 _SAMPLE_CLEAR = 11.0  # χ², or z²: p = 0.001
@@ -23,6 +23,8 @@ _SAMPLE_CLEAR = 11.0  # χ², or z²: p = 0.001
 
 class Residuals:
     """About the least-squares lines, unless another gauge is given."""
+
+    has_units = True
 
     def __init__(
         self,
@@ -37,6 +39,9 @@ class Residuals:
         self.rows, self.best, self.gauge, self.dated, self.clip = rows, best, gauge, dated, clip
         self.count: Floats = best.rows
         self.predicts = predicts
+        self.parameters: Floats = best.parameters
+        self.run_length = 1.0  # of rows at one x in the whole, where these are of a sample
+        self.series: Floats = 1  # stretches of rows that each have an intercept of their own
 
     @classmethod
     def of(cls, rows: Readable, lines: int, through: Point | None, *, dated: bool) -> "Residuals":
@@ -55,11 +60,19 @@ class Residuals:
     @cached_property
     def telling(self) -> Floats:
         """Whether each line has residuals to judge by."""
-        return self.gauge.above_rounding(self.best) & (self.count > self.best.parameters + 1)
+        return self.gauge.above_rounding(self.best) & (self.count > self.parameters + 1)
 
-    def of_units(self, chosen: Array) -> tuple[ResidualSums, Array]:
+    @cached_property
+    def order(self) -> Order:
+        return Order.of(self.sums, self.count, dated=self.dated)
+
+    def of_units(self, chosen: Array, *, as_blocks: bool = False) -> tuple[ResidualSums, Array]:
         """The same sums over the chosen lines' units, and how many units each line has."""
-        units = units_of(self.rows, self.gauge, self.count, chosen)
+        units = (
+            blocks_of(self.rows, self.gauge, chosen)
+            if as_blocks
+            else units_of(self.rows, self.gauge, self.count, chosen)
+        )
         return self.sums_of(Held(units, len(chosen))), np.bincount(units.lines, minlength=len(chosen))
 
     def of_sample(self, sample: Used) -> "Residuals":
@@ -77,6 +90,7 @@ class Residuals:
             for v in (e, t)
         )
         own.sums = own.sums._replace(lag_e=lag_e, lag_t=lag_t)
+        own.run_length = (near.sum() + 1) / (np.count_nonzero(np.diff(sample.x)[near]) + 1)
         return own
 
     @cached_property
@@ -105,13 +119,23 @@ class Residuals:
         reach = max(gauge.x_max - gauge.mean_x, gauge.mean_x - gauge.x_min) * gauge.per_sd
         return bool(
             n > 1000
-            and all(abs(ratio - 1) < 0.08 for ratio in whole)
+            and all(abs(ratio - 1) < most for ratio, most in zip(whole, (0.045, 0.045, 0.09), strict=True))
             and reach**2 < 0.01 * m
             and not Spread.of(s, n).beyond(_SAMPLE_CLEAR / n)
             and following(s, n) < 4
             and not (self.dated and s.x_rises * s.x_falls)
             and not _may_share_errors(sample, gauge)
+            and (s.x_rises * s.x_falls or not self.may_drift)
         )
+
+    @cached_property
+    def may_drift(self) -> bool:
+        """False if these are of one long line, and its sample's residuals have one mean from end to end."""
+        if len(self.count) > 1 or self.count[0] <= SETTLED_BY_SAMPLE:
+            return True
+        e = row_of(self.gauge, 0).e(self.rows.sample())
+        shorter = e[: len(e) // (8 * BLOCKS) * 8 * BLOCKS].reshape(BLOCKS, -1, 8).sum(axis=2)
+        return bool(shorter.sum(axis=1).var() > 2.2 * shorter.shape[1] * shorter.var())  # p = 0.001
 
 
 def _may_share_errors(sample: Used, gauge: Gauge) -> bool:

@@ -8,7 +8,7 @@ from fitline.moments.source import Array
 from fitline.stats.estimate import Estimate
 from fitline.stats.evidence import Spread
 from fitline.stats.pool import pool_of
-from fitline.stats.records import rows_of
+from fitline.stats.records import entries_of, rows_of
 from fitline.stats.second_pass import Residuals
 
 _ROUNDS = 5
@@ -18,15 +18,13 @@ _MEAN_SIZE = math.sqrt(2 / math.pi)  # of a normal error, in SDs
 
 @np.errstate(all="ignore")
 def with_spread(estimate: Estimate, residuals: Residuals, chosen: Array) -> Estimate:
-    """Fit SD = a + b·z to the chosen lines' |residuals|; with c·|z| too, where the scatter grows to both
-    ends.
-    """
+    """Fit SD = a + b·z to |residual|; with c·|z| too, if there are rows enough or it plainly bends."""
     gauge, spread = residuals.gauge, Spread.of(residuals.sums, residuals.count)
     rows = pool_of(residuals, chosen, with_extremes=False)[0]
     rows = rows_of(rows, np.argsort(rows.lines, kind="stable"))
     lines, starts, counts = np.unique(rows.lines, return_index=True, return_counts=True)
     z, sizes = gauge.z(rows), abs(gauge.e(rows))
-    bends = (spread.ends > np.maximum(abs(spread.squares), abs(spread.sizes)))[lines]
+    bends = (abs(spread.ends) > np.maximum(abs(spread.squares), abs(spread.sizes)))[lines] | (counts >= 100)
     terms = [np.ones(len(z)), z, abs(z) * np.repeat(bends, counts)][: 2 + bends.any()]
 
     def total(values: Array) -> Array:
@@ -46,7 +44,9 @@ def with_spread(estimate: Estimate, residuals: Residuals, chosen: Array) -> Esti
             sum(np.repeat(c, counts) * term for c, term in zip(found, terms, strict=True)), floors
         )
     scale = (
-        1 / _MEAN_SIZE if robust else np.sqrt(total((sizes / sd) ** 2) / (counts - residuals.best.parameters))
+        1 / _MEAN_SIZE
+        if robust
+        else np.sqrt(total((sizes / sd) ** 2) / (counts - entries_of(residuals.parameters, lines)))
     )
     scale, per_x = scale / gauge.per_unit[lines], gauge.per_sd[lines]
     figures = np.full((4, len(chosen)), math.nan)

@@ -50,9 +50,7 @@ def suspects_among(basis: Array, e: Array, even: Array, rows: int, parameters: i
             if abs(change) > max(DECIDES * max(abs(slope), abs(slope - change)), (1 + DECIDES) * greatest):
                 deciding, greatest = found, abs(change)
     gross, guide, limit = _gross(basis, e, even, rows, parameters)
-    return Suspects(
-        deciding, alone, bool(leverage[deciding].sum() > 0.5), np.setdiff1d(gross, deciding), guide, limit
-    )
+    return Suspects(deciding, alone, bool(leverage[deciding].sum() > 0.5), gross, guide, limit)
 
 
 def _deciding(basis: Array, e: Array, chosen: Array, df: int, parameters: int) -> tuple[Array, float]:
@@ -92,6 +90,10 @@ def _gross(basis: Array, e: Array, even: Array, rows: int, parameters: int) -> t
     rest = even & (misses <= limit)
     left = int(rest.sum()) - parameters
     sd = math.sqrt(np.sum(misses[rest] ** 2) / max(left, 1))
-    if left < 2 or sd > 0.7 or two_sided_p(ranked[gaps[-1]] / (sd or 1e-300), left) * rows > _CLEAR / 2:
+    if (
+        left < 2
+        or (sd > 0.7 and limit < 20 * sd)
+        or two_sided_p(ranked[gaps[-1]] / (sd or 1e-300), left) * rows > _CLEAR / 2
+    ):
         return none
     return np.flatnonzero(misses > limit), guide, limit

@@ -15,7 +15,7 @@ from fitline.stats.residuals import Gauge
 from fitline.stats.rows import Chunk, Readable, Used
 
 MOST_SORTED = 1 << 14  # a line of more rows is gathered into equal bins of x, in one pass and little memory
-BINS = 4096
+BINS, BLOCKS = 4096, 24
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,10 @@ class _Gathered:
 def units_of(rows: Readable, gauge: Gauge, counts: Array, chosen: Array) -> Used:
     """The units of the chosen lines, by line and then in order of x. `counts` are the lines' rows."""
     long = np.flatnonzero(chosen & (counts > MOST_SORTED)).tolist()
-    found = rows.total(partial(_gather, gauge, chosen & (counts <= MOST_SORTED), long))
+    found = rows.total(partial(_gather, gauge, chosen & (counts <= MOST_SORTED), long), chosen)
     lines = np.concatenate([found.keys.real.astype(np.int64), np.repeat(np.array(long, np.int64), BINS)])
     sums = np.concatenate([found.sums, *(found.bins[line][:, :3] for line in long)])
-    (w, dx, dy), lines = sums[sums[:, 0] > 0].T, lines[sums[:, 0] > 0]
-    return Used(gauge.x_min[lines] + dx / w, gauge.height[lines] + dy / w, w, np.arange(len(w)), lines)
+    return _as_rows(sums, lines, gauge)
 
 
 @np.errstate(all="ignore")
@@ -65,3 +64,31 @@ def _joined(keys: list[Array], sums: list[Array]) -> tuple[Array, Array]:
     return distinct, np.column_stack(
         [np.bincount(home, part, len(distinct)) for part in np.concatenate(sums).T]
     )
+
+
+def blocks_of(rows: Readable, gauge: Gauge, chosen: Array) -> Used:
+    """The chosen lines' rows, gathered into a few long stretches of x."""
+    sums = rows.total(partial(_gather_blocks, gauge, chosen), chosen)
+    lines = np.repeat(np.flatnonzero(chosen), BLOCKS)
+    return _as_rows(sums, lines, gauge)
+
+
+@np.errstate(all="ignore")
+def _gather_blocks(gauge: Gauge, chosen: Array, chunks: Iterator[Chunk]) -> Array:
+    bins, first = np.zeros((int(chosen.sum()) * BLOCKS, 4)), (np.cumsum(chosen) - 1) * BLOCKS
+    for chunk in chunks:
+        if chunk.codes is None:
+            kernel.loops.sum_bins(bins, *chunk[:3], gauge.x_min[0], gauge.x_max[0], gauge.height[0])
+            continue
+        x, y, w, _, lines = chunk.used(chosen)
+        dx = x - gauge.x_min[lines]
+        place = np.clip(dx * ((BLOCKS - 1) / (gauge.x_max - gauge.x_min))[lines] + 0.5, 0, BLOCKS - 1)
+        home = first[lines] + place.astype(np.int64)
+        for field, terms in enumerate([w, w * dx, w * (y - gauge.height[lines])]):
+            bins[:, field] += np.bincount(home, terms, len(bins))
+    return bins[:, :3]
+
+
+def _as_rows(sums: Array, lines: Array, gauge: Gauge) -> Used:
+    (w, dx, dy), lines = sums[sums[:, 0] > 0].T, lines[sums[:, 0] > 0]
+    return Used(gauge.x_min[lines] + dx / w, gauge.height[lines] + dy / w, w, np.arange(len(w)), lines)

@@ -41,12 +41,21 @@ class Variables(NamedTuple):
     y: Axis = Axis("y")
     weighting: Weighting | None = None
     group_name: GroupName | None = None
+    within: str | None = None  # each value of this has an intercept of its own
+    season: bool = False  # and it is the month of x
     y_columns: tuple[str, ...] = ()  # where y is several columns, whose names begin the labels
 
     def of_group(self, label: Label) -> "Variables":
         if not self.y_columns:
             return self
         return self._replace(y=self.y._replace(name=parts_of(label)[0]), y_columns=())
+
+    @property
+    def cell_name(self) -> GroupName | None:
+        """What picks one intercept: the group, and then any column that the slope is within."""
+        if self.within is None or self.season:
+            return self.group_name
+        return (*parts_of(self.group_name), self.within) if self.group_name else self.within
 
     @property
     def prepares(self) -> bool:

@@ -14,6 +14,7 @@ from fitline.api.fit.one import Fit
 from fitline.api.fit.solving import Recipe, solved
 from fitline.api.fit.window_options import as_window
 from fitline.api.fit.windows import Windows
+from fitline.api.fit.within import refuse_with_shared_slope
 from fitline.api.options import confidence_level, one_of
 from fitline.exceptions import NoLineError
 from fitline.methods import ERRORS
@@ -27,6 +28,8 @@ class _FitOptions(ReadingOptions, total=False):
     sigma: Any
     through: Any
     log: Log | None
+    within: Any
+    season: bool
     cost: str | None
     method: str | None
     errors: str
@@ -61,6 +64,8 @@ def fit(
     through: Any = None,
     log: Log | None = None,
     by: Any = None,
+    within: Any = None,
+    season: bool = False,
     axis: int | str | None = None,
     window: Any = None,
     min_rows: int | None = None,
@@ -80,6 +85,8 @@ def fit(
     through   A point (x, y) that the line must pass through.
     log       "x", "y" or "both": fit the line to natural logarithms.
     by        A column of labels: fit one line for each. With a list of columns, a label is a tuple.
+    within    A column of labels: fit one slope, with an intercept for each.
+    season    The same within the calendar month of x, which holds dates or decimal years.
     axis      Of an array y: fit a line along it in each cell. With xarray, x may name a coordinate instead.
     window    A number of rows, or a span such as "90d": fit a line to the window that ends at each row.
     min_rows  The usable rows that a window needs: by default all its rows, or 2 in a span.
@@ -93,12 +100,14 @@ def fit(
     """
     settings = Settings(None, one_of(errors, "errors", ERRORS), confidence_level(level))
     chosen = choose_method({"cost": cost, "method": method})
-    refuse_others(chosen, settings.errors, {"weights": weights, "sigma": sigma, "through": through})
+    shared = {"within": within, "season": season or None}
+    refuse_others(chosen, settings.errors, {"weights": weights, "sigma": sigma, "through": through, **shared})
+    refuse_with_shared_slope(within, season, {"through": through, "window": window})
     sliding = as_window(window, min_rows, 2 if through is None else 1)
     if asks_for_grid(x, y, axis):
         recipe, others = (
             Recipe(chosen, settings, through),
-            {"data": data, "by": by, "window": window, **reading},
+            {"data": data, "by": by, "window": window, **shared, **reading},
         )
         return fit_grid(recipe, x, y, axis, weights=weights, sigma=sigma, log=log, others=others)
     rows_for = chosen.title if chosen.needs_rows else f"{errors} errors" if errors in chosen.errors else None
@@ -110,6 +119,8 @@ def fit(
         weights=weights,
         sigma=sigma,
         by=by,
+        within=within,
+        season=bool(season),
         log=log,
         rows_for="windows" if sliding else rows_for,
         here=chosen.needs_rows or bool(sliding),
@@ -117,7 +128,7 @@ def fit(
     )
     if sliding:
         return Windows(Recipe(chosen, settings, through), dataset, sliding, dataset.rows.index)
-    table = solved(Recipe(chosen, settings, through), dataset)
+    table = solved(Recipe(chosen, settings, through), dataset, shared=within is not None or bool(season))
     if table.models.labels is not None:
         return Groups(table)
     if problem := entry_of(table.models.problem, 0):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
@@ -13,26 +13,27 @@ from fitline.api import model_file
 from fitline.api.fit.one import Fit
 from fitline.api.fit.shared import SETTINGS, Fitted
 from fitline.api.fit.table import FittedTable
-from fitline.api.keys import Attribute, figure_of
-from fitline.api.predict import Answers, ByGroup, Inversions, Predictions, invert, predict
+from fitline.api.fit.within import as_adjusted, shared_models
+from fitline.api.keys import Attribute, figure_of, plain
+from fitline.api.predict import A, ByGroup, Inversions, Predictions, invert, parallel, predict
 from fitline.api.result import FitLettering, look
 from fitline.data.label_order import LabelIndex
-from fitline.exceptions import NoLineError, OptionError
-from fitline.methods.model import Models
+from fitline.exceptions import FitlineError, NoLineError, OptionError
+from fitline.methods.model import Model, Models
 from fitline.moments.exact import defined
 from fitline.moments.source import Array, Label, parts_of
 from fitline.show.groups_report import groups_report
 from fitline.show.terminal_plots import sketch
 from fitline.stats.equal_slopes import pooled_test, welch_test
 from fitline.stats.records import column_of, rows_of
+from fitline.stats.shared_slope import Sharing
+from fitline.stats.variables import Variables
 from fitline.text import counted, listed, printable, quoted
 
 if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
-
-A = TypeVar("A", bound=Answers)
 
 
 class Groups(Fitted):
@@ -65,6 +66,7 @@ class Groups(Fitted):
         self.skipped: int = saved["skipped"] if saved else self._dataset.summary.skipped
         if saved:
             self.equal_slopes_p = saved["equal_slopes_p"]
+            self.shared_slope = saved.get("shared_slope")
 
     @property
     def labels(self) -> list[Label]:
@@ -84,12 +86,32 @@ class Groups(Fitted):
         models, lines = self._models, self._models.with_lines
         if models.variables.y_columns:  # the test needs independent lines, and columns share their rows
             return None
-        if models.method.has_r_squared and not np.any(models.estimate.allows):
+        if models.method.has_r_squared and not self.within and not np.any(models.estimate.allows):
             return defined(
                 pooled_test(rows_of(self._table.best, lines), known_errors=self.weighting == "sigma")
             )
         judged = rows_of(models.estimate, lines[self.slope_se[lines] >= 0])
         return defined(welch_test(judged.slope, judged.slope_se, judged.df))
+
+    @cached_property
+    def shared_slope(self) -> dict[str, Any] | None:
+        """If the slopes do not differ: the one that `within` would give, with its error and interval."""
+        models, task, p = self._models, self._table.task, self.equal_slopes_p
+        if p is None or p < 1 - self.level or task is None or self.within or self.through:
+            return None
+        if "within" not in models.method.accepts:
+            return None
+        try:
+            self._dataset.rows.require("a shared slope", here=False)
+        except FitlineError:
+            return None
+        sharing = Sharing(task.best, np.zeros(len(models), np.int64))
+        task = replace(task, sharing=sharing)
+        model = shared_models(models.method, task, sharing, models.skipped, None, self._labels)[0]
+        return {
+            key: plain(np.asarray(figure_of(model, key))[None])[0]
+            for key in ("slope", "slope_se", "slope_ci")
+        }
 
     def __getitem__(self, label: Label) -> Fit:
         if label not in self:
@@ -123,7 +145,9 @@ class Groups(Fitted):
 
     def to_dict(self, *, checks: bool | None = True) -> dict[str, Any]:
         groups = self._table.records(None, checks)
-        return {"groups": groups} | self._attributes(f"equal_slopes_p rows skipped by errors {SETTINGS}")
+        return {"groups": groups} | self._attributes(
+            f"equal_slopes_p shared_slope rows skipped by errors {SETTINGS}"
+        )
 
     def report(self, *, checks: bool | None = None) -> str:
         why_not = self.why_unchecked(checks)
@@ -133,7 +157,9 @@ class Groups(Fitted):
                 [] if why_not else [(check.message, bool(check.lines)) for check in self._table.checks(line)]
             )
 
-        return groups_report(self._models, self.skipped, self.equal_slopes_p, self.notes, warnings, why_not)
+        return groups_report(
+            self._models, self.skipped, self.equal_slopes_p, self.shared_slope, self.notes, warnings, why_not
+        )
 
     def to_frame(self, *, checks: bool | None = None) -> "pl.DataFrame":
         """A polars frame with a row for each group.
@@ -156,8 +182,8 @@ class Groups(Fitted):
 
         self._with_lines()
         return groups_figure(
-            self._models,
-            self._dataset.summary.points,
+            as_adjusted(self._models),
+            self._table.points,
             look(labels),
             panel,
             ax,
@@ -172,7 +198,7 @@ class Groups(Fitted):
             for model in map(models.__getitem__, range(min(len(self), 20)))
         ]
         labelled = list(zip_longest(self._labels, lines))
-        return [sketch(labelled, models.variables, self._dataset.summary.points, self.rows, width)]
+        return [sketch(labelled, as_adjusted(models).variables, self._table.points, self.rows, width)]
 
     @property
     def _fitted(self) -> Models:
@@ -190,7 +216,7 @@ class Groups(Fitted):
 
     def _joined(self, parts: list[A], lines: list[int]) -> A:
         joined = parts[0].joined(parts, "group", [self._labels[line] for line in lines])
-        return replace(joined, model=replace(joined.model, variables=self._models.variables))
+        return replace(joined, model=replace(joined.model, variables=self._cell_variables))
 
     def _position(self, label: Label | list[Any]) -> int:
         return self._index.position(tuple(label) if isinstance(label, list) else label)
@@ -208,10 +234,22 @@ class Groups(Fitted):
                 "table's rows cannot choose among those. "
                 f"Choose one line, as with {choice}."
             )
-        return ByGroup(self._models.variables, lambda label: self[label]._predictor())
+        return ByGroup(self._cell_variables, self._model_of)
+
+    @property
+    def _cell_variables(self) -> Variables:
+        return self._models.variables._replace(group_name=self._models.variables.cell_name)
+
+    def _model_of(self, label: Label) -> Model:
+        if not self.within or self.season:
+            return self[label]._predictor()
+        *own, last = parts_of(label)
+        return parallel(self[tuple(own) if len(own) > 1 else own[0]]._predictor(), last)
 
     def _saved(self) -> model_file.Contents:
-        return model_file.Contents("groups", self._models, self._attributes("skipped equal_slopes_p"))
+        return model_file.Contents(
+            "groups", self._models, self._attributes("skipped equal_slopes_p shared_slope")
+        )
 
     def _headline(self) -> str:
         by = listed(parts_of(self._models.variables.group_name))

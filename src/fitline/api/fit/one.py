@@ -1,5 +1,6 @@
 """The result of `fit`: one line of the table."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
@@ -8,14 +9,19 @@ import numpy as np
 
 from fitline.api import model_file
 from fitline.api.fit.shared import SETTINGS, Fitted
-from fitline.api.fit.table import Check, FittedTable, law_columns
+from fitline.api.fit.table import Check, FittedTable, intercepts_of, law_columns
+from fitline.api.fit.within import as_adjusted
 from fitline.api.keys import Attribute, Interval, plain
 from fitline.api.one_line import OneLine
+from fitline.api.predict import parallel
 from fitline.api.result import FitLettering, look
-from fitline.exceptions import NoLineError
+from fitline.exceptions import NoLineError, OptionError
 from fitline.methods.model import Model, Models
+from fitline.moments.exact import defined
+from fitline.moments.source import Label
 from fitline.show.fit_report import fit_report
 from fitline.show.terminal_plots import sketch
+from fitline.stats.records import rows_of
 from fitline.stats.rows import Points
 from fitline.text import quoted
 
@@ -43,6 +49,7 @@ class Fit(OneLine, Fitted):
     classical_slope_se = Attribute[float | None]()
     rho = Attribute[float | None]()
     problem = Attribute[str | None]()
+    _parallel: Model | None = None
 
     def __init__(self, table: FittedTable, line: int = 0) -> None:
         self._table, self._line, self._dataset, self._model = table, line, table.dataset, table.models[line]
@@ -54,6 +61,29 @@ class Fit(OneLine, Fitted):
     def law(self) -> dict[str, Any]:
         """After a fit to ln y: factor, and exponent or growth_rate with doubling_time or half_life."""
         return {name: plain(values[None])[0] for name, values in law_columns(self._model).items()}
+
+    @property
+    def intercepts(self) -> dict[Label, float | None] | None:
+        """Where the slope is shared: by label. `intercept` is their mean, weighted as the rows are."""
+        return intercepts_of(self._model) if self.within else None
+
+    @property
+    def equal_intercepts_p(self) -> float | None:
+        return defined(self._model.extras.get("equal_intercepts_p", math.nan))
+
+    @property
+    def equal_slopes_p(self) -> float | None:
+        return defined(self._model.extras.get("equal_slopes_p", math.nan))
+
+    def line_for(self, label: Label) -> "Fit":
+        """Where the slope is shared: this fit, but predicting by one label's line."""
+        if not self.within:
+            raise OptionError(
+                "--group chooses among the lines of a fit with --by or --within, but this has one line."
+            )
+        chosen = Fit(self._table, self._line)
+        chosen._parallel = parallel(chosen._predictor(), label)
+        return chosen
 
     @property
     def checks(self) -> list[Check]:
@@ -79,18 +109,42 @@ class Fit(OneLine, Fitted):
     ) -> "Figure":
         """The data and the line, with residuals beneath; or the panel "line" or "residuals" alone."""
         from fitline.show.figures import fit_figure
+        from fitline.show.figures.look import COLOURS
 
         marks = [mark._replace(line=0) for mark in self._table.marks([self._line], checks)]
-        return fit_figure(Models.of([self._predictor()]), self._points, look(labels), panel, ax, marks)
+        model, points = self._predictor(), self._dataset.summary.points
+        if self.within and not self.season and len(model.parallels) <= len(COLOURS):
+            if points and model.cells:
+                cells = np.arange(*model.cell_range)
+                cells = cells[model.cells.rows[cells] > 0]
+                points = rows_of(points, np.isin(np.asarray(points.line), cells))
+                points = points._replace(line=np.searchsorted(cells, np.asarray(points.line)))
+            return fit_figure(
+                model.parallels,
+                points,
+                look(labels),
+                panel,
+                ax,
+                title=f"One slope, and an intercept for each {self.within}",
+            )
+        return fit_figure(as_adjusted(Models.of([model])), self._points, look(labels), panel, ax, marks)
 
     def sketches(self, width: int) -> list[str]:
         """The figure in characters, for a terminal of this width."""
-        return [sketch([(None, self.line)], self._model.variables, self._points, self.rows, width)]
+        return [
+            sketch(
+                [(None, self.line)],
+                as_adjusted(Models.of([self._model])).variables,
+                self._points,
+                self.rows,
+                width,
+            )
+        ]
 
     @property
     def _points(self) -> Points | None:
-        points = self._dataset.summary.points
-        return points and (points if self.group is None else points.of_line(self._line))
+        points = self._table.points
+        return points and (points if points.line is None else points.of_line(self._line))
 
     def _extra(self, value: Any) -> Any:
         return self._table.located(plain(value))
@@ -98,7 +152,7 @@ class Fit(OneLine, Fitted):
     def _predictor(self) -> Model:
         if self.problem:
             raise NoLineError(f"Group {quoted(self.group)} has no line. {self.problem}")
-        return replace(self._model, doubts=partial(self._table.doubts, self._line))
+        return self._parallel or replace(self._model, doubts=partial(self._table.doubts, self._line))
 
     def _saved(self) -> model_file.Contents:
         return model_file.Contents("fit", Models.of([self._predictor()]), {})

@@ -10,7 +10,7 @@ from fitline.api.fit.table import FittedTable
 from fitline.api.keys import frame_of, free_name, label_array, with_parts_apart
 from fitline.data.rows import line_of
 from fitline.moments.source import Array
-from fitline.stats.records import rows_of
+from fitline.stats.records import entries_of, rows_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,13 +21,16 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
     rows, models = table.dataset.rows, table.models
     rows.require("residuals")
     x_axis, y_axis = models.variables.x, models.variables.y
-    labels = None if models.labels is None else label_array(models.labels)
+    names, sharing = table.dataset.summary, table.task and table.task.sharing
+    labels = None if names.labels is None else label_array(names.labels)
+    owners = sharing.owners if sharing else np.arange(len(models))
+    estimates, moments = (models.cells or models).estimate, sharing.cells if sharing else table.best
     for given, used in rows.read():
         if only is not None:
-            own = np.flatnonzero(used.lines == only)
+            own = np.flatnonzero(owners[used.lines] == only)
             given, used = given.take(own), rows_of(used, own)
         lines = used.lines
-        line, best = rows_of(models.estimate, lines), rows_of(table.best, lines)
+        line, best = rows_of(estimates, lines), rows_of(moments, lines)
         with np.errstate(all="ignore"):
             x_from_mean = (used.x - (best.mean_x - rows.origin[0])) - best.mean_x_low
             rise = line.slope * (used.x - (line.anchor_x - rows.origin[0]))
@@ -51,7 +54,7 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
                 "fitted": y_axis.outward(line.anchor_y + rise),
                 "residual": residual,
                 "leverage": np.where(np.isfinite(line.slope), leverage, math.nan),
-                "cooks_distance": e**2 * leverage / (models.parameters * room**2),
+                "cooks_distance": e**2 * leverage / (entries_of(models.parameters, owners[lines]) * room**2),
                 "x_from_y": x_axis.outward(x_from_y),
             }
             if models.method.clip < math.inf:
@@ -61,7 +64,7 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
         files = rows.file_of(used.places)
         columns |= {} if files is None else {"file": files}
         columns |= {} if rows.paths else {"position": line_of(used.places) - 1}
-        frame = frame_of(with_parts_apart(columns, models.variables.group_name))
+        frame = frame_of(with_parts_apart(columns, names.variables.group_name))
         yield frame if rows.index is None else _with_index(frame, rows.index, columns["position"])
 
 

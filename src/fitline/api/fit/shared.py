@@ -17,7 +17,7 @@ from fitline.stats.variables import Weighting
 if TYPE_CHECKING:
     import polars as pl
 
-SETTINGS = "x_name y_name x_unit y_unit level through log weighting cost_function method notes"
+SETTINGS = "x_name y_name x_unit y_unit level through log within season weighting cost_function method notes"
 
 
 class Fitted(Described):
@@ -36,6 +36,15 @@ class Fitted(Described):
     def log(self) -> Log | None:
         x, y = self._fitted.variables[:2]
         return ("both" if y.log else "x") if x.log else "y" if y.log else None
+
+    @property
+    def within(self) -> str | None:
+        """The column whose values each have an intercept: "month" for a season."""
+        return self._fitted.variables.within
+
+    @property
+    def season(self) -> bool:
+        return self._fitted.variables.season
 
     @property
     def cost_function(self) -> str | None:

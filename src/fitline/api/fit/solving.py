@@ -2,20 +2,23 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fitline.api.dataset import Dataset
 from fitline.api.fit.table import FittedTable
+from fitline.api.fit.within import lines_of_cells, shared_models
 from fitline.api.options import fixed_point, straightened
 from fitline.exceptions import OptionError
 from fitline.methods.method import Method, Settings, Task
 from fitline.methods.model import Models
 from fitline.moments.best_lines import why_no_line
-from fitline.moments.source import Array, Label
+from fitline.moments.source import Array, Label, parts_of
 from fitline.stats.estimate import Estimate
 from fitline.stats.records import column_of, either
+from fitline.stats.shared_slope import Sharing
 from fitline.stats.variables import Variables
 
 
@@ -27,8 +30,11 @@ class Recipe(NamedTuple):
     through: Any  # as it was given
 
 
-def solved(recipe: Recipe, dataset: Dataset) -> FittedTable:
-    """A line that its rows do not single out is marked, and spoils no other."""
+def solved(recipe: Recipe, dataset: Dataset, *, shared: bool = False) -> FittedTable:
+    """A line that its rows do not single out is marked, and spoils no other.
+
+    If `shared`, groups whose labels differ only in their last part share a slope.
+    """
     summary, table = dataset.summary, dataset.summary.moments
     settings = settings_for(recipe, summary.variables)
     if dataset.rows.only_sampled and settings.errors == "auto" and summary.variables.weighting != "sigma":
@@ -40,6 +46,18 @@ def solved(recipe: Recipe, dataset: Dataset) -> FittedTable:
         )
         dataset.require_line(problem, best.pinned)
     task = Task(summary.variables, settings, best, table.x_range, dataset.rows)
+    if shared and summary.labels:
+        owners, labels = lines_of_cells(summary.labels)
+        task = replace(task, sharing=(sharing := Sharing(best, owners)))
+        if summary.variables.season and (sharing.count == 1).all():
+            raise OptionError(
+                "Every x lies in the same month of its year, so there are no seasons. Leave out --season."
+            )
+        last = [parts_of(label)[-1] for label in summary.labels]
+        models = shared_models(recipe.method, task, sharing, table.skipped, labels, last)
+        if labels is None:
+            models = replace(models, skipped=models.skipped + summary.unlabelled)
+        return FittedTable(models, dataset, task)
     return FittedTable(models_of(recipe.method, task, table.skipped, summary.labels), dataset, task)
 
 

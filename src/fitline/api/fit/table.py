@@ -1,23 +1,27 @@
 """The table of lines behind a Fit or Groups, and its figures in bulk."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fitline.api.dataset import Dataset
-from fitline.api.keys import figure_of, frame_of, label_array, records_of, with_parts_apart
+from fitline.api.fit.within import adjusted
+from fitline.api.keys import figure_of, frame_of, label_array, plain, records_of, with_parts_apart
 from fitline.data.rows import line_of
 from fitline.exceptions import DataError
 from fitline.methods.method import Task
 from fitline.methods.model import Model, Models
 from fitline.moments.best_lines import BestLines
-from fitline.moments.source import Array
+from fitline.moments.source import Array, Label
 from fitline.show.findings import explain
 from fitline.stats.checks import Finding, Kind, check
 from fitline.stats.records import column_of, entry_of
-from fitline.stats.rows import Mark
+from fitline.stats.rows import Mark, Points
+from fitline.stats.seasons import YEARS, months_of
+from fitline.text import written
 
 if TYPE_CHECKING:
     import polars as pl
@@ -54,6 +58,7 @@ class FittedTable:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """What a task has worked out refers to the rows, which a pickle leaves behind."""
+        self.why_unchecked(self.dataset.rows.cluster is None)
         return FittedTable, (self.models, self.dataset, self.task and replace(self.task), self._findings)
 
     @property
@@ -70,8 +75,26 @@ class FittedTable:
         if self._findings is None:
             self.dataset.rows.require("the checks", here=False)
             assert self.task is not None
-            self._findings = check(self.task.residuals)
+            self._findings = check(self.task.adjusted, self._months())
         return self._findings
+
+    def _months(self) -> Callable[[Array], Array] | None:
+        """The month of each x, if x may have seasons that the lines have not allowed for."""
+        variables, (least, most) = self.models.variables, self.models.x_range
+        years = (
+            variables.x.unit is None
+            and np.all((least >= YEARS[0]) | (least > most))
+            and np.all(most <= YEARS[1])
+        )
+        if variables.within or variables.x.log or not (variables.x.dated or years):
+            return None
+        return partial(months_of, origin=self.dataset.rows.origin[0], dated=variables.x.dated)
+
+    @cached_property
+    def points(self) -> Points | None:
+        """Some rows to draw about their lines."""
+        points = self.dataset.summary.points
+        return adjusted(self.models, points) if points and self.models.cells else points
 
     def explained(self, line: int, *, naming_files: bool = True) -> list[tuple[Finding, str]]:
         """Those findings of a line that its method and its errors have not allowed for, each with its
@@ -128,7 +151,13 @@ class FittedTable:
             for key, values in _columns(models).items()
         }
         records = records_of(columns)
-        for record, found in zip(records, self._each_lines_checks(lines, checks), strict=True):
+        for line, (record, found) in enumerate(
+            zip(records, self._each_lines_checks(lines, checks), strict=True)
+        ):
+            if models.cells:
+                record["intercepts"] = {
+                    written(label): value for label, value in intercepts_of(models[line]).items()
+                }
             if laws := {key[4:]: record.pop(key) for key in list(record) if key.startswith("law_")}:
                 absent = [name for name in ("doubling_time", "half_life") if laws.get(name, 0) is None]
                 record["law"] = {
@@ -140,7 +169,7 @@ class FittedTable:
 
     def frame(self, lines: Array | None, checks: bool | None) -> "pl.DataFrame":
         models = self.models if lines is None else self.models.take(lines)
-        lists = [key for key in models.extras if isinstance(models.method.extras[key], list)]
+        lists = [key for key in models.extras if isinstance(models.method.extras.get(key), list)]
         columns = {key: values for key, values in _columns(models).items() if key not in lists}
         kinds = None
         if not self.why_unchecked(checks):
@@ -168,6 +197,11 @@ class FittedTable:
             None if found is None or bad else self.checks(line)
             for line, bad in zip(chosen, lineless, strict=True)
         ]
+
+
+def intercepts_of(model: Model) -> dict[Label, float | None]:
+    own = model.parallels
+    return dict(zip(own.labels or (), plain(own.estimate.intercept), strict=True))
 
 
 def law_columns(fitted: Model | Models) -> dict[str, Array]:

@@ -36,11 +36,12 @@ def fit_figure(
     panel: str | None = None,
     ax: Axes | None = None,
     marks: Sequence[Mark] = (),
+    title: str | None = None,
 ) -> Figure:
     if panel == "residuals" and points is None:
         raise OptionError("Residuals need the rows, and this line has none. Fit it to the data again.")
     with np.errstate(all="ignore"):
-        fit = _Fit(models, points or NO_POINTS, look, marks)
+        fit = _Fit(models, points or NO_POINTS, look, marks, title)
     height = 5.0 if len(models) == 1 else 5.0 + 0.2 * len(fit.named)
     if look.residuals and points is not None:
         layout = Mosaic([["line"], ["residuals"]], "line", (7.5, height + 1.3), heights=(3, 1), share_x=True)
@@ -52,7 +53,10 @@ def fit_figure(
 class _Fit:
     """The largest groups get colours and names, the next largest get grey lines, and the rest get none."""
 
-    def __init__(self, models: Models, points: Points, look: Look, marks: Sequence[Mark]) -> None:
+    def __init__(
+        self, models: Models, points: Points, look: Look, marks: Sequence[Mark], title: str | None
+    ) -> None:
+        self.title = title
         lines = models.with_lines
         self.look, self.grouped, self.count = look, models.labels is not None, len(lines)
         largest = lines[np.argsort(-models.rows[lines], kind="stable")[:_MOST_LINES]].tolist()
@@ -129,7 +133,7 @@ class _Fit:
         if self.look.equation:
             head(
                 plane.ax,
-                f"One line for each {listed(parts_of(self.variables.group_name or 'group'))}"
+                self.title or f"One line for each {listed(parts_of(self.variables.group_name or 'group'))}"
                 if self.grouped
                 else words,
             )

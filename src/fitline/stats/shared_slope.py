@@ -1,0 +1,159 @@
+"""One slope for several groups of rows, each with an intercept of its own: their centred moments add.
+
+Here a group is a cell. Cells that share a slope make a line of the table, and stand side by side.
+"""
+
+import math
+from functools import cached_property, partial
+
+import numpy as np
+
+from fitline.moments.best_lines import BestLines
+from fitline.moments.source import Array
+from fitline.moments.twin import two_sum
+from fitline.stats.distributions import f_test_p
+from fitline.stats.estimate import Estimate, least_squares
+from fitline.stats.evidence import Order
+from fitline.stats.records import rows_of
+from fitline.stats.residuals import ResidualSums
+from fitline.stats.rows import Altered, Readable, Used
+from fitline.stats.second_pass import Residuals
+
+
+class Sharing:
+    """`cells` are each cell's own least-squares line, and `owners` the line that each belongs to."""
+
+    @np.errstate(all="ignore")
+    def __init__(self, cells: BestLines, owners: Array) -> None:
+        self.own, self.owners = cells, owners
+        self.starts = np.flatnonzero(np.diff(owners, prepend=-1))
+        filled, varies = cells.rows > 0, cells.sd_x > 0
+        self.rows, self.count, self.slopes = (self.total(each * 1) for each in (cells.rows, filled, varies))
+        self.df = self.rows - self.count - 1.0
+
+        self.root_weight = self._length(cells.root_weight)
+        share = (cells.root_weight / self.root_weight[owners]) ** 2  # of its line's weight
+        spans = np.sqrt(share) * np.where(varies, cells.sd_x, 0)
+        self.sd_x = self._length(spans)  # within the cells
+        self.slope, slope_low, tilts = self._mean(
+            cells.slope, cells.slope_low, (spans / self.sd_x[owners]) ** 2
+        )
+        self.slope = np.where(self.sd_x > 0, self.slope, math.nan)
+        # Each is a root mean square: about the cells' own lines, and between those and the shared ones.
+        self.apart = self._length(np.sqrt(share) * np.where(varies, cells.scatter, cells.sd_y))
+        self.tilted = self._length(spans * tilts)
+        self.scatter = np.where(self.df > 0, np.hypot(self.apart, self.tilted), 0)
+
+        mean_x, mean_x_low, self.across = self._mean(cells.mean_x, cells.mean_x_low, share)
+        mean_y, mean_y_low, up = self._mean(cells.mean_y, cells.mean_y_low, share)
+        self.lifts = up - self.slope[owners] * self.across  # of each cell's line, above the mean line
+        sd_x = np.hypot(self.sd_x, self._length(np.sqrt(share) * self.across))
+        sd_y = self._length(np.sqrt(share) * np.hypot(cells.sd_y, up))
+        # One line for all the rows would tilt towards the lifts.
+        tilt = self.total(np.nan_to_num(share * self.lifts * self.across / sd_x[owners] ** 2))
+        self.lifted = np.hypot(
+            self._length(np.sqrt(share) * (self.lifts - tilt[owners] * self.across)), tilt * self.sd_x
+        )
+        figures = self.slope, slope_low, mean_y - self.slope * mean_x, self.scatter, self.scatter**2 / 2
+        self.mean_lines = BestLines(  # through the mean of all the rows
+            self.root_weight,
+            *(mean_x, mean_x_low, mean_y, mean_y_low, sd_x, np.hypot(self.scatter, self.slope * sd_x)),
+            *figures,
+            1 - (self.scatter / sd_y) ** 2,
+            self.rows,
+            False,
+        )
+
+    def total(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.starts)
+
+    def range_of(self, cells: tuple[Array, Array]) -> tuple[Array, Array]:
+        return np.fmin.reduceat(cells[0], self.starts), np.fmax.reduceat(cells[1], self.starts)
+
+    @property
+    @np.errstate(all="ignore")
+    def lines(self) -> BestLines:
+        """The mean lines, with figures from which the textbook's formulas give the shared slope's errors."""
+        return self.mean_lines._replace(sd_x=self.sd_x, rows=self.df + 2)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def cells(self) -> BestLines:
+        """The same for each cell's parallel line."""
+        line, own = rows_of(self.lines, self.owners), self.own
+        times = line.root_weight / own.root_weight
+        return line._replace(
+            **{
+                name: getattr(own, name)
+                for name in ("root_weight", "mean_x", "mean_x_low", "mean_y", "mean_y_low")
+            },
+            sd_x=line.sd_x * times,
+            scatter=line.scatter * times,
+            intercept=own.mean_y - line.slope * own.mean_x,
+        )
+
+    @np.errstate(all="ignore")
+    def tests(self, estimate: Estimate, *, known_errors: bool) -> dict[str, Array]:
+        """F tests, or χ² with known errors. Errors that were widened weaken them by as much."""
+        ordinary = least_squares(self.lines, known_errors=known_errors)
+
+        def p(effect: Array, df: Array, noise: Array, noise_df: Array, widened: Array) -> Array:
+            scale = self.root_weight if known_errors else np.sqrt(noise_df) / noise
+            f = (effect * scale / np.where(estimate.allows, np.maximum(widened, 1), 1)) ** 2 / df
+            noise_df = noise_df + math.inf if known_errors else np.fmin(noise_df, estimate.df)
+            return np.where(df > 0, f_test_p(f, df, noise_df), math.nan)
+
+        by_centre, by_slope = estimate.centre_se / ordinary.centre_se, estimate.slope_se / ordinary.slope_se
+        return {
+            "equal_intercepts_p": p(self.lifted, self.count - 1, self.scatter, self.df, by_centre),
+            "equal_slopes_p": p(
+                self.tilted, self.slopes - 1, self.apart, self.df + 1 - self.slopes, by_slope
+            ),
+        }
+
+    def adjusted(self, rows: Readable) -> Altered:
+        """The rows of each line, with every cell's lift taken from y."""
+        return Altered(rows, partial(_adjust, self.owners, self.lifts), len(self.starts))
+
+    def _length(self, values: Array) -> Array:
+        """√Σ values², even where the squares are beyond a float."""
+        values = np.nan_to_num(abs(values))
+        most = np.maximum.reduceat(values, self.starts)
+        return np.asarray(most * np.sqrt(self.total(np.nan_to_num(values / most[self.owners]) ** 2)))
+
+    def _mean(self, high: Array, low: Array, shares: Array) -> tuple[Array, Array, Array]:
+        """Each line's mean as two floats, and how far each cell lies from it."""
+        counts = np.nan_to_num(shares) > 0
+        first = np.fmin.reduceat(np.where(counts, high, math.nan), self.starts)
+        offsets = np.where(counts, (high - first[self.owners]) + low, 0)
+        mean = self.total(np.where(counts, shares * offsets, 0))
+        return *two_sum(first, mean), offsets - mean[self.owners]
+
+
+def _adjust(owners: Array, lifts: Array, rows: Used) -> Used:
+    return rows._replace(y=rows.y - lifts[rows.lines], lines=owners[rows.lines])
+
+
+class InCells(Residuals):
+    """A shared slope's residuals, each measured in its own cell and following the one before it there."""
+
+    has_units = False
+
+    @np.errstate(all="ignore")
+    def __init__(self, sharing: Sharing, cells: Residuals, adjusted: Residuals) -> None:
+        super().__init__(adjusted.rows, adjusted.best, adjusted.gauge, dated=False)
+        self.parameters, self.series = sharing.count + 1, sharing.count
+        self.of_cells = s = cells.sums
+        # The cells' z and v are in units of their own weight.
+        z = sharing.root_weight[sharing.owners] / sharing.own.root_weight
+        powers = {"z": 1, "z2": 2, "z3": 3, "z4": 4, "e2_z": 1, "e2_z2": 2, "size_z": 1, "u2": -2, "u2_z": -1}
+        scaled = (
+            np.where(sharing.own.rows > 0, getattr(s, name) * z ** powers.get(name, 0), 0)
+            for name in s._fields
+        )
+        self.sums = ResidualSums(*map(sharing.total, scaled))
+
+    @cached_property
+    def order(self) -> Order:
+        never = np.zeros(len(self.count), bool)
+        return Order(never, self.sums.y_rises * self.sums.y_falls > 0, never)
