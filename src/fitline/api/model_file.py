@@ -64,6 +64,7 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
             "errors": models.settings.errors,
             "level": models.settings.level,
             "sampled": models.settings.sampled,
+            "options": dict(models.settings.own),
         },
         "lines": _encoded_lines(models),
         "checks": None
@@ -118,7 +119,9 @@ def read(path: FilePath) -> Contents:
         variables = variables._replace(
             within=saved["within"], season=saved["season"], y_columns=tuple(saved["y_columns"])
         )
-        settings = Settings(_pair(how["through"]), how["errors"], how["level"], how["sampled"])
+        settings = Settings(
+            _pair(how["through"]), how["errors"], how["level"], how["sampled"], how["options"]
+        )
         models = _decoded_lines(document["lines"], variables, settings, methods.method_of(offer))
         findings = document["checks"] and [list(map(_decoded_finding, each)) for each in document["checks"]]
         return Contents(document["kind"], models, document["details"], findings, document["row_word"])
@@ -160,7 +163,7 @@ def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
         if how["cost"] == "huber":
             listed = [{"line": place, "weight": weight} for place, weight in line["discounted"]]
             line["extras"] = {"discounted_rows": line["discounted_rows"], "discounted": listed}
-    method = how | {"name": how["cost"], "sampled": None}
+    method = how | {"name": how["cost"], "sampled": None, "options": {}}
     return document | {"variables": variables, "method": method, "checks": None, "row_word": "row"}
 
 

@@ -46,6 +46,9 @@ def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorato
 @option("--window N|SPAN", "Fit a line to the last N rows at each row, or to a span such as 90d.")
 @option("--min-rows N", "The usable rows that a window needs: all N, or 2 in a span.", type=int)
 @offered("--cost", {name: offer.purpose for name, offer in offers("cost").items()})
+@offered("--method", {name: offer.purpose for name, offer in offers("method").items()})
+@option("--quantile Q", "Fit the line with this share of the rows beneath it, such as 0.9.", type=float)
+@option("--sigma-ratio R", "How large the errors of x are beside those of y: σx/σy.", type=float)
 @offered("--errors", ERRORS, default="auto")
 @THROUGH
 @option("--level P", "The level of every interval: 0.95 by default.", type=float, default=0.95)

@@ -16,6 +16,7 @@ class Offer(NamedTuple):
     name: str  # the value that chooses it
     source: str  # its class
     purpose: str = ""  # for the command's help: "<name> <purpose>."
+    implied_by: str = ""  # an option that chooses it too
 
 
 METHODS = [  # the first is the default

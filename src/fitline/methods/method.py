@@ -30,6 +30,7 @@ class Settings(NamedTuple):
     sampled: int | None = (
         None  # how many rows the errors were chosen from, if a sample was all that there was
     )
+    own: Mapping[str, float] = {}  # the method's own options
 
 
 class Solution(NamedTuple):
@@ -107,6 +108,7 @@ class Method(ABC):
     accepts: Collection[
         str
     ] = ()  # of "weights", "sigma", "through", "within" and "season". Any other option is refused
+    options: Mapping[str, float] = {}  # numbers that only it takes, with their defaults
     errors: Collection[str] = ()  # the standard errors that it offers besides "auto" and "classical"
     refusals: Mapping[str, str] = {}  # for an option that it does not accept, why not
     extras: Mapping[str, Any] = {}  # the keys that it may add, with the value of each in any other result
@@ -116,6 +118,9 @@ class Method(ABC):
 
     def __init__(self, keyword: str, name: str) -> None:
         self.keyword, self.name = keyword, name
+
+    def require(self, option: str, value: float) -> None:  # noqa: B027
+        """Refuse a value that one of its `options` cannot have."""
 
     @abstractmethod
     def solve(self, task: Task) -> Solution:

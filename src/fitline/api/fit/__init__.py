@@ -6,7 +6,7 @@ from typing import Any, Unpack, overload
 import numpy as np
 
 from fitline.api.dataset import Log, ReadingOptions, gather
-from fitline.api.fit.choice import choose_method, refuse_others
+from fitline.api.fit.choice import choose_method, own_options, refuse_others
 from fitline.api.fit.grid import asks_for_grid, fit_grid
 from fitline.api.fit.groups import Groups
 from fitline.api.fit.lines import Lines
@@ -32,6 +32,8 @@ class _FitOptions(ReadingOptions, total=False):
     season: bool
     cost: str | None
     method: str | None
+    quantile: float | None
+    sigma_ratio: float | None
     errors: str
     level: float
 
@@ -71,6 +73,8 @@ def fit(
     min_rows: int | None = None,
     cost: str | None = None,
     method: str | None = None,
+    quantile: float | None = None,
+    sigma_ratio: float | None = None,
     errors: str = "auto",
     level: float = 0.95,
     **reading: Unpack[ReadingOptions],
@@ -98,10 +102,12 @@ def fit(
     level     Of every interval.
     reading   where, missing, skip, lines, sheet, encoding, decimal, date_format, scheduler: see the command.
     """
-    settings = Settings(None, one_of(errors, "errors", ERRORS), confidence_level(level))
-    chosen = choose_method({"cost": cost, "method": method})
     shared = {"within": within, "season": season or None}
-    refuse_others(chosen, settings.errors, {"weights": weights, "sigma": sigma, "through": through, **shared})
+    options = {"weights": weights, "sigma": sigma, "through": through, **shared}
+    options |= {"quantile": quantile, "sigma_ratio": sigma_ratio}
+    chosen = choose_method({"cost": cost, "method": method}, options)
+    refuse_others(chosen, one_of(errors, "errors", ERRORS), options)
+    settings = Settings(None, errors, confidence_level(level), own=own_options(chosen, options))
     refuse_with_shared_slope(within, season, {"through": through, "window": window})
     sliding = as_window(window, min_rows, 2 if through is None else 1)
     if asks_for_grid(x, y, axis):

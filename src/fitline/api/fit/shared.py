@@ -17,7 +17,10 @@ from fitline.stats.variables import Weighting
 if TYPE_CHECKING:
     import polars as pl
 
-SETTINGS = "x_name y_name x_unit y_unit level through log within season weighting cost_function method notes"
+SETTINGS = (
+    "x_name y_name x_unit y_unit level through log within season weighting "
+    "cost_function method quantile sigma_ratio notes"
+)
 
 
 class Fitted(Described):
@@ -57,6 +60,14 @@ class Fitted(Described):
         """The value of `method` that gave this line."""
         method = self._fitted.method
         return method.name if method.keyword == "method" else None
+
+    @property
+    def quantile(self) -> float | None:
+        return self._fitted.settings.own.get("quantile")
+
+    @property
+    def sigma_ratio(self) -> float | None:
+        return self._fitted.settings.own.get("sigma_ratio")
 
     def __getattr__(self, key: str) -> Any:
         """A method's own keys."""
