@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from itertools import product
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -62,11 +62,6 @@ class Cells(NamedTuple):
     def is_plain(self) -> bool:
         """Whether unweighted floats share one column of x."""
         return self.share_x and self.weight is None and self.y.dtype.kind == "f" and self.y.itemsize <= 8
-
-    def floats(self, cells: Array | None = None) -> Array:
-        """A plain y as the kernel takes it: a column for each cell, or else a row for each of these."""
-        y = np.ma.filled(self.y, math.nan).reshape(len(self.y), self.numbers.size)
-        return native(y if cells is None else y.T[cells], "f4" if y.itemsize <= 4 else "f8")
 
     def block(self) -> Block:
         """One cell after another, as groups."""
@@ -166,7 +161,8 @@ class CellRows:
     def _moments_of(self, tile: Cells, first_row: int) -> MomentTable:
         if self._is_plain:
             x, x_low = (v if v is None else v[first_row : first_row + len(tile.y)] for v in self._split_x)
-            if quick := moments_of_cells(x, x_low, ticks_per_unit(tile.x), tile.floats()):  # type: ignore[arg-type]
+            y = _as_floats(tile.y).reshape(len(tile.y), tile.numbers.size)
+            if quick := moments_of_cells(x, x_low, ticks_per_unit(tile.x), y):  # type: ignore[arg-type]
                 return quick
         try:
             return moments_of(self.variables.prepare(tile.block()))
@@ -188,18 +184,19 @@ class CellRows:
         return Chunk(x, y, block.weight, block.group, line_of, places)
 
     def _plain_chunks(self, wanted: Array) -> Iterator[Chunk]:
-        """Other cells are left out, and tiles of the same rows share their x and their codes."""
-        known: Any = None
-        x = codes = np.empty(0)
-        for line, tiles in self._strips:
-            for row, tile in tiles:
-                count = tile.numbers.size
-                if not len(filled := np.flatnonzero(wanted[line : line + count])):
-                    continue
-                y = tile.floats(filled).reshape(-1)
-                if known != (known := (row, len(tile.y))) or len(x) < len(y):
-                    x = np.tile(offsets(tile.x.reshape(-1), self.origin[0]), count)
-                    codes = np.repeat(np.arange(count), len(tile.y))
-                yield Chunk(
-                    x[: len(y)], y, None, codes[: len(y)], np.append(filled + line, -1), range(len(y))
-                )
+        """Tiles of the wanted cells alone, one cell after another. They share their x and their codes."""
+        lines, values = np.flatnonzero(wanted), np.moveaxis(self.cells.y[..., None], 0, -1)
+        most = max(_TILE_VALUES // len(self.cells.y), _LEAST_TILE_CELLS)
+        count = min(most, len(lines))
+        for (rows,) in boxes((len(self.cells.y),), _TILE_VALUES // most):
+            x = np.tile(offsets(self.cells.x.reshape(-1)[rows], self.origin[0]), count)
+            codes = np.repeat(np.arange(count), rows.stop - rows.start)
+            for first in range(0, len(lines), most):
+                own = lines[first : first + most]
+                y = _as_floats(values[*np.unravel_index(own, values.shape[:-1]), rows]).reshape(-1)
+                yield Chunk(x[: len(y)], y, None, codes[: len(y)], np.append(own, -1), range(len(y)))
+
+
+def _as_floats(y: Array) -> Array:
+    """As the kernel takes them."""
+    return native(np.ma.filled(y, math.nan), "f4" if y.itemsize <= 4 else "f8")
