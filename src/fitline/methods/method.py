@@ -114,6 +114,7 @@ class Method(ABC):
     extras: Mapping[str, Any] = {}  # the keys that it may add, with the value of each in any other result
     scatter_name = "Residual SD"
     has_r_squared = False  # and Cook's distance, which also belong to least squares
+    compares = False  # two ways of measuring one thing, so its line is held against y = x
     clip = math.inf  # a residual beyond so many SDs pulls on the line no harder
 
     def __init__(self, keyword: str, name: str) -> None:

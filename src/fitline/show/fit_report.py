@@ -7,6 +7,7 @@ import numpy as np
 
 from fitline.methods.allowances import allowed_for
 from fitline.methods.model import Model
+from fitline.show.agreement import agreement
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import date, digits_for, equation, minute, percent, span, term, time_unit
 from fitline.text import counted, number, p_value, printable
@@ -28,7 +29,9 @@ def fit_report(
         "\n".join([*_equations(model), sentences(f"{how_fitted(model)} {used}.", *few_notes(notes))]),
         table(_coefficients(model)),
         *_intercepts(model),
-        sentences(*_quality(model), *_in_original_units(model), *_method_notes(model, place)),
+        sentences(
+            *_quality(model), *agreement(model), *_in_original_units(model), *_method_notes(model, place)
+        ),
         cautions(warnings, unchecked),
     )
 

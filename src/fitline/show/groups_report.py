@@ -9,6 +9,7 @@ import numpy as np
 from fitline.methods.allowances import allowed_for
 from fitline.methods.model import Model, Models
 from fitline.moments.source import parts_of
+from fitline.show.agreement import agreement_cells
 from fitline.show.fit_report import cautions, height_at, how_fitted, r_squared_name
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import TimeUnit, date, digits_for, percent, span, term, time_unit
@@ -113,7 +114,7 @@ def _cells(model: Model, per: float, origin: float) -> dict[str, str]:
         cells[r_squared_name(model)] = number(estimate.r_squared, 4)
     if model.variables.weighting == "sigma":
         cells["χ²"] = number(model.chi_squared, 4)
-    cells |= model.method.cells(model)
+    cells |= agreement_cells(model) | model.method.cells(model)
     if estimate.allows:
         cells["ordinary error"] = number(estimate.classical_slope_se * per, 4)
     quantities = model.law

@@ -11,7 +11,9 @@ from matplotlib.lines import Line2D
 
 from fitline.exceptions import OptionError
 from fitline.methods.model import Model, Models
+from fitline.moments.line import Line
 from fitline.moments.source import Array, Label, parts_of
+from fitline.show.agreement import is_comparison
 from fitline.show.figures.fitted_rows import FittedRows, Group
 from fitline.show.figures.lettering import head
 from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, MARKERS, SLATE, Look
@@ -79,6 +81,9 @@ class _Fit:
         bars = rows.y - sigma, rows.y + sigma
         plane = Plane(ax, self.variables, self.look, self.x_limits, self._y_limits(bars, bands))
         key = self._named_lines(plane) + self._unnamed_lines(plane)
+        if is_comparison(self.named[0].model):
+            style = {"color": SLATE, "linestyle": "--", "lw": 1, "zorder": 1.5, "gid": "identity"}
+            key.append((plane.line(Line(0.0, 1.0), self.x_limits, **style), "y = x"))
         for group, its_bands in zip(self.named, bands, strict=True):
             for name, (x, ends) in its_bands.items():
                 across, (low, high) = plane.shown(x, ends.T)

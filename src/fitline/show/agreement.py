@@ -1,0 +1,45 @@
+"""For a method that compares two ways of measuring one thing: does its line differ from y = x?"""
+
+import math
+
+from fitline.methods.model import Model
+from fitline.show.numbers import percent
+
+
+def is_comparison(model: Model) -> bool:
+    """y = x says nothing where the two are measured differently, as with dates or one logarithm."""
+    x, y = model.variables[:2]
+    return model.method.compares and x.log == y.log and not (x.dated or y.dated) and x.unit == y.unit
+
+
+def agreement(model: Model) -> list[str]:
+    """Sentences for the report of one line."""
+    if (missed := _missed(model)) is None:
+        return []
+    level = percent(model.settings.level)
+    kinds = ("proportional", "constant")
+    if model.variables.x.log:
+        kinds = ("level-dependent", "proportional")
+    return [
+        f"The {name}'s {level} interval {'excludes' if misses else 'holds'} {value}: "
+        + (f"y has a {kind} bias against x." if misses else f"these data show no {kind} bias.")
+        for name, value, kind, misses in zip(("slope", "intercept"), (1, 0), kinds, missed, strict=True)
+    ]
+
+
+def agreement_cells(model: Model) -> dict[str, str]:
+    """Columns for the report of groups."""
+    if (missed := _missed(model)) is None:
+        return {}
+    headings = "holds slope 1", "holds intercept 0"
+    return {heading: "no" if misses else "yes" for heading, misses in zip(headings, missed, strict=True)}
+
+
+def _missed(model: Model) -> tuple[bool, bool] | None:
+    """Whether the intervals exclude slope 1, and intercept 0."""
+    if not is_comparison(model):
+        return None
+    (least, most), (lowest, highest) = model.slope_ci, model.intercept_ci
+    if any(map(math.isnan, (least, most, lowest, highest))):
+        return None
+    return not least <= 1 <= most, not lowest <= 0 <= highest
