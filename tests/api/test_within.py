@@ -135,11 +135,25 @@ def test_decimal_years_fall_in_their_months_however_they_are_rounded(shift, deci
     assert table["group"].to_list() == monthly()[0].strftime("%b").tolist()
 
 
+def test_decimal_years_of_days_fall_in_their_months_and_coarse_ones_are_refused():
+    days = pd.date_range("2019-01-01", "2021-12-31", freq="12h")
+    x = days.year + (days.day_of_year - 1 + days.hour / 24) / (365 + days.is_leap_year)
+    whole = days.hour == 0
+    found = fitline.fit(x, np.cos(np.arange(len(x))), season=True).residuals()["group"].to_numpy()
+    assert found[whole].tolist() == days[whole].strftime("%b").tolist()
+    assert np.mean(found == days.strftime("%b")) > 0.998  # a noon may lie on a twelfth exactly
+    dates, y = monthly()
+    for coarse in np.round(dates.year + (dates.month - 1) / 12, 1), dates.year + dates.month / 100:
+        with pytest.raises(OptionError, match="do not tell the month"):
+            fitline.fit(coarse, y, season=True)
+
+
 def test_the_check_for_seasons_gives_advice_that_works():
     dates, y = monthly()
     assert [check.kind for check in fitline.fit(dates, y).checks] == ["seasonality"]
     assert "--season" in fitline.fit(dates, y).checks[0].message
     assert fitline.fit(dates, y, season=True).checks == []
+    assert "--by in place of --within" in fitline.fit(dates, y, within=dates.day).checks[0].message
     noise = np.random.default_rng(1).normal(size=(len(dates) * 200))
     many = fitline.fit(np.tile(dates, 200), noise, by=np.repeat(np.arange(200), len(dates)))
     assert sum(any(check.kind == "seasonality" for check in fit.checks) for fit in many) <= 3
@@ -189,6 +203,7 @@ def test_default_intervals_hold(fault):
         ({"within": "tree", "window": 5}, OptionError, "one intercept"),
         ({"within": ["tree", "site"]}, OptionError, "one column"),
         ({"within": "tree", "cost": "huber"}, OptionError, "cannot honour within"),
+        ({"season": "quarter"}, OptionError, "True or False"),
         ({"season": True}, OptionError, "decimal years"),
         ({"within": "x"}, (NoLineError, OptionError, DataError), "x"),
     ],

@@ -196,7 +196,7 @@ def invert(
     if model.variables.season:
         raise OptionError(
             "With seasons, a y comes round again, so it has no one x. "
-            "Choose a month's line, as with --group Jan."
+            "Choose a month's line, as with --group Jan, after the group's own label if there are groups."
         )
     if model.cells:
         return _of_each_parallel(model, lambda own: invert(own, y, weights, sigma, replicates, own_sd))

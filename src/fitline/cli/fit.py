@@ -32,7 +32,7 @@ from fitline.methods import ERRORS, offers
 def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorator:
     """An option whose choices, and what each is for, are the registry's."""
     told = "; ".join(f"{name} {purpose}" for name, purpose in purposes.items() if purpose)
-    return option(f"{flag} {'|'.join(purposes)}", f"{told}.", **settings)
+    return option(f"{flag} NAME", f"{told}.", **settings)
 
 
 @click.command(epilog=FILES_HELP)

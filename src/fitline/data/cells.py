@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
 from itertools import product
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -122,11 +122,7 @@ class CellRows:
         return x, y
 
     def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
-        return work(
-            self._plain_chunks(self.moments.rows if wanted is None else wanted)
-            if self._is_plain
-            else self._chunks()
-        )
+        return work(self._plain_chunks(wanted) if self._is_plain else self._chunks())
 
     def sample(self) -> Used:
         step = math.ceil(len(self.cells.y) / _SAMPLE_ROWS)
@@ -183,12 +179,14 @@ class CellRows:
         line_of = np.append(np.arange(line, line + tile.numbers.size), -1)
         return Chunk(x, y, block.weight, block.group, line_of, places)
 
-    def _plain_chunks(self, wanted: Array) -> Iterator[Chunk]:
+    def _plain_chunks(self, wanted: Array | None) -> Iterator[Chunk]:
         """Tiles of the wanted cells alone, one cell after another. They share their x and their codes."""
-        lines, values = np.flatnonzero(wanted), np.moveaxis(self.cells.y[..., None], 0, -1)
-        most = max(_TILE_VALUES // len(self.cells.y), _LEAST_TILE_CELLS)
+        lines = np.flatnonzero(self.moments.rows if wanted is None else wanted)
+        values: Any = np.moveaxis(self.cells.y[..., None], 0, -1)
+        size = _TILE_VALUES if wanted is None else _TILE_VALUES // 4  # the rarer passes need more room
+        most = max(size // len(self.cells.y), _LEAST_TILE_CELLS)
         count = min(most, len(lines))
-        for (rows,) in boxes((len(self.cells.y),), _TILE_VALUES // most):
+        for (rows,) in boxes((len(self.cells.y),), size // most):
             x = np.tile(offsets(self.cells.x.reshape(-1)[rows], self.origin[0]), count)
             codes = np.repeat(np.arange(count), rows.stop - rows.start)
             for first in range(0, len(lines), most):

@@ -21,6 +21,7 @@ def explain(finding: Finding, model: Model, place: Callable[[int], str]) -> str 
         return _named_rows(finding, model, place)
     if finding.kind == "seasonality":
         instead = "" if "season" in model.method.accepts else f" (in place of {model.method.title})"
+        instead += " (and --by in place of --within)" * bool(model.variables.within)
         instead += " (in place of --through)" * bool(model.settings.through and not instead)
         return (
             f"The residuals rise and fall with the months, which explain {finding.size:.0%} of what the line "

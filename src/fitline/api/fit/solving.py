@@ -9,7 +9,7 @@ import numpy as np
 
 from fitline.api.dataset import Dataset
 from fitline.api.fit.table import FittedTable
-from fitline.api.fit.within import lines_of_cells, shared_models
+from fitline.api.fit.within import lines_of_cells, require_seasons, shared_models
 from fitline.api.options import fixed_point, straightened
 from fitline.exceptions import OptionError
 from fitline.methods.method import Method, Settings, Task
@@ -49,10 +49,8 @@ def solved(recipe: Recipe, dataset: Dataset, *, shared: bool = False) -> FittedT
     if shared and summary.labels:
         owners, labels = lines_of_cells(summary.labels)
         task = replace(task, sharing=(sharing := Sharing(best, owners)))
-        if summary.variables.season and (sharing.count == 1).all():
-            raise OptionError(
-                "Every x lies in the same month of its year, so there are no seasons. Leave out --season."
-            )
+        if summary.variables.season:
+            require_seasons(summary, sharing)
         last = [parts_of(label)[-1] for label in summary.labels]
         models = shared_models(recipe.method, task, sharing, table.skipped, labels, last)
         if labels is None:

@@ -86,7 +86,7 @@ class FittedTable:
             and np.all((least >= YEARS[0]) | (least > most))
             and np.all(most <= YEARS[1])
         )
-        if variables.within or variables.x.log or not (variables.x.dated or years):
+        if variables.season or variables.x.log or not (variables.x.dated or years):
             return None
         return partial(months_of, origin=self.dataset.rows.origin[0], dated=variables.x.dated)
 

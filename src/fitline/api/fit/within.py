@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from fitline.data.summary import Summary
 from fitline.exceptions import OptionError
 from fitline.methods.method import Method, Task
 from fitline.methods.model import Models
@@ -13,11 +14,16 @@ from fitline.moments.source import Array, Label, parts_of
 from fitline.stats.estimate import Estimate
 from fitline.stats.records import either, rows_of
 from fitline.stats.rows import Points
+from fitline.stats.seasons import cannot_tell_months
 from fitline.stats.shared_slope import Sharing
 from fitline.text import printable
 
 
 def refuse_with_shared_slope(within: object, season: bool, others: dict[str, object]) -> None:
+    if not isinstance(season, bool | np.bool_):
+        raise OptionError(
+            "season is True or False, and means the month. For other seasons, give their labels as within."
+        )
     if within is not None and season:
         raise OptionError(
             "--within and --season each say which rows have an intercept of their own. Keep one."
@@ -33,6 +39,19 @@ def refuse_with_shared_slope(within: object, season: bool, others: dict[str, obj
         raise OptionError(
             f"A window has one intercept, so it cannot honour {option}. "
             f"--by gives each group its own windows."
+        )
+
+
+def require_seasons(summary: Summary, sharing: Sharing) -> None:
+    if (sharing.count == 1).all():
+        raise OptionError(
+            "Every x lies in the same month of its year, so there are no seasons. Leave out --season."
+        )
+    if not summary.variables.x.dated and summary.points and cannot_tell_months(summary.points.x):
+        raise OptionError(
+            "These decimal years do not tell the month: they are rounded "
+            "to a tenth, or count months after the point. "
+            "Use dates as x, or give a column of months to --within."
         )
 
 

@@ -71,6 +71,7 @@ class _Fit:
         self.rows = FittedRows(models, self.named, points, marks)
 
         ranges = [models[line].x_range for line in largest]
+        self.x_range = float(models.x_range[0].min()), float(models.x_range[1].max())
         self.pin = self.variables.straightened(*self.settings.through) if self.settings.through else None
         self.near_pin = nearby(self.pin[0] if self.pin else [], span(self.rows.x, ranges), 2)
         self.x_limits = span(self.rows.x, ranges, self.near_pin, margin=0.03)
@@ -128,7 +129,7 @@ class _Fit:
         for group in self.named:
             line = group.model.line
             drawn = plane.line(line, self._ends(group.model), color=group.colour, gid="line")
-            words = equation(line, self.variables, group.model.x_range)
+            words = equation(line, self.variables, self.x_range)
             if self.grouped:
                 key.append(
                     (_mark(group), shortened(group.label) + (f":  {words}" if self.look.equation else ""))

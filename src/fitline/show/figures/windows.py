@@ -39,10 +39,11 @@ def windows_figure(course: Course, look: Look, panel: str | None, ax: Axes | Non
 
 def _draw(course: Course, look: Look, ax: Axes) -> Key:
     slope, interval, name = course.slopes.as_read()
-    # The band of a window with very few rows is cut short, rather than let it squash the others.
+    # A window with very few rows is cut short, rather than let it squash the others.
     usual = np.nanmedian(interval[:, 1] - interval[:, 0]) if np.isfinite(interval).any() else 0.0
+    sure = slope[:, None][np.diff(interval)[:, 0] <= 5 * usual] if usual else slope
     heights = span(
-        slope, np.clip(interval, slope[:, None] - usual, slope[:, None] + usual) if look.bands else []
+        sure, *[np.clip(interval, sure.min() - usual, sure.max() + usual)] * bool(look.bands and usual)
     )
     plane = Plane(ax, Variables(course.along, Axis(name)), look, span(course.ends, margin=0.02), heights)
     ax.axhline(0, color=SLATE, lw=0.8)
