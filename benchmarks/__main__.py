@@ -1,4 +1,6 @@
-"""Measure fitline beside its peers: python -m benchmarks [arrays|many|digits|coverage|files|cluster]..."""
+"""Measure fitline beside its peers: python -m benchmarks
+[arrays|many|digits|coverage|quantiles|files|cluster]...
+"""
 
 import os
 import platform
@@ -8,7 +10,7 @@ from importlib.metadata import version
 
 from fitline.moments.kernel import kernel_name
 
-PARTS = ["arrays", "many", "digits", "coverage", "files", "cluster"]
+PARTS = ["arrays", "many", "digits", "coverage", "quantiles", "files", "cluster"]
 PACKAGES = ["numpy", "scipy", "polars", "duckdb", "pandas", "scikit-learn", "statsmodels", "dask", "xarray"]
 
 if __name__ == "__main__":

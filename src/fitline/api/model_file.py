@@ -122,7 +122,9 @@ def read(path: FilePath) -> Contents:
         settings = Settings(
             _pair(how["through"]), how["errors"], how["level"], how["sampled"], how["options"]
         )
-        models = _decoded_lines(document["lines"], variables, settings, methods.method_of(offer))
+        models = _decoded_lines(
+            document["lines"], variables, settings, methods.method_of(offer).given(settings.own)
+        )
         findings = document["checks"] and [list(map(_decoded_finding, each)) for each in document["checks"]]
         return Contents(document["kind"], models, document["details"], findings, document["row_word"])
     except ModelFileError:

@@ -22,6 +22,7 @@ class Offer(NamedTuple):
 METHODS = [  # the first is the default
     Offer("cost", "squared", "fitline.methods.least_squares:LeastSquares"),
     Offer("cost", "huber", "fitline.methods.huber:Huber", "keeps outliers from dragging the line"),
+    Offer("cost", "absolute", "fitline.methods.absolute:Absolute", "gives the median line", "quantile"),
 ]
 ERRORS = {  # the first is the default
     "auto": "allows for what the residuals show",

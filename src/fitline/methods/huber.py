@@ -38,6 +38,7 @@ class Huber(Method):
     }
     extras = {"discounted_rows": 0, "discounted": []}
     scatter_name = "Robust residual SD"
+    resists_outliers = True
     clip = 1.345  # 95% as efficient as least squares when the errors are normal
 
     def solve(self, task: Task) -> Solution:

@@ -104,6 +104,7 @@ class Method(ABC):
 
     title: str  # begins a sentence: "<title>, on 50 rows."
     line_name = "fitted line"  # in a figure's key
+    height_name = "mean"  # what the line gives of y at each x
     needs_rows = True  # and not only their moments
     accepts: Collection[
         str
@@ -112,16 +113,22 @@ class Method(ABC):
     errors: Collection[str] = ()  # the standard errors that it offers besides "auto" and "classical"
     refusals: Mapping[str, str] = {}  # for an option that it does not accept, why not
     extras: Mapping[str, Any] = {}  # the keys that it may add, with the value of each in any other result
-    scatter_name = "Residual SD"
+    scatter_name: str | None = "Residual SD"  # None if it has none, and so no interval for a new point
     has_r_squared = False  # and Cook's distance, which also belong to least squares
     compares = False  # two ways of measuring one thing, so its line is held against y = x
     clip = math.inf  # a residual beyond so many SDs pulls on the line no harder
+    resists_outliers = False  # in y, so that the checks need not name them
+    allows_any_spread = False  # even its ordinary errors hold under unequal spread
 
     def __init__(self, keyword: str, name: str) -> None:
         self.keyword, self.name = keyword, name
 
     def require(self, option: str, value: float) -> None:  # noqa: B027
         """Refuse a value that one of its `options` cannot have."""
+
+    def given(self, own: Mapping[str, float]) -> "Method":
+        """Itself, or a copy whose names say what its `options` are."""
+        return self
 
     @abstractmethod
     def solve(self, task: Task) -> Solution:

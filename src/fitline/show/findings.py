@@ -29,7 +29,8 @@ def explain(finding: Finding, model: Model, place: Callable[[int], str]) -> str 
             f"month its own intercept with --season{instead}."
         )
     if finding.kind == "unequal_spread":
-        return None if int(model.estimate.allows) & SPREAD else _unequal_spread(finding, model)
+        allowed = model.method.allows_any_spread or int(model.estimate.allows) & SPREAD
+        return None if allowed else _unequal_spread(finding, model)
     if int(model.estimate.allows) & (ORDER | SHARED):
         return None
     return (
@@ -60,8 +61,7 @@ def _curvature(finding: Finding, model: Model) -> str:
 
 
 def _named_rows(finding: Finding, model: Model, place: Callable[[int], str]) -> str | None:
-    resists = model.method.clip < math.inf
-    if resists and not finding.far_out:
+    if model.method.resists_outliers and not finding.far_out:
         return None
     one, places = finding.rows == 1, places_named(list(map(place, finding.places[:_MOST_NAMED])))
     them, which = "it" if one else "them", ", among them" if finding.rows > _MOST_NAMED else ":"

@@ -154,6 +154,8 @@ def _intercepts(model: Model) -> list[str]:
 def _quality(model: Model) -> list[str]:
     estimate = model.estimate
     p = p_value(model.slope_p) + ("" if math.isnan(model.slope_p) else " against a slope of 0")
+    if model.method.scatter_name is None:
+        return [f"{p}."]
     scatter = f"{model.method.scatter_name} {number(estimate.residual_sd)}"
     scatter += " at weight 1" if model.variables.weighting else ""
     if not model.method.has_r_squared:

@@ -42,7 +42,7 @@ def prediction_report(
     titles = {"group": printable(variables.group_name), "run": "run", "replicates": "replicates"}
     titles[question] = f"mean {names[question]}" if "replicates" in columns else names[question]
     titles[answer] = f"predicted {names[answer]}" if own else names[answer]
-    titles |= {"mean_ci": f"{level} interval of the mean", "x_ci": f"{level} interval"}
+    titles |= {"mean_ci": f"{level} interval of the {model.method.height_name}", "x_ci": f"{level} interval"}
     titles["prediction_interval"] = f"{level} interval of a new point"
     if own and "replicates" not in columns:
         del titles[question]
@@ -102,6 +102,8 @@ def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
         return []
     if columns.get("unbounded", np.zeros(1)).any():
         lines.append("The slope is too uncertain for a finite interval: a flat line fits these data too.")
+    elif model.method.scatter_name is None:
+        lines.append(f"{model.method.title} does not model the scatter, so a new point has no interval.")
     elif weighting in ("weights", "sigma") and np.isnan(of_a_point).all():
         what = "weight" if weighting == "weights" else "sigma"
         lines.append(
@@ -116,7 +118,7 @@ def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
             f"The scatter changes with {printable(model.variables.x.name)}, "
             f"and the interval for a new point follows it."
         )
-    if model.variables.y.log and "mean_ci" in columns:
+    if model.variables.y.log and "mean_ci" in columns and model.method.height_name == "mean":
         lines.append(
             "After a logarithm, a prediction is the geometric mean, which lies below the ordinary one."
         )

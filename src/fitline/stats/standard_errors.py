@@ -55,10 +55,14 @@ class Allowance(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def allowance(residuals: Residuals, errors: str, population: Floats | None = None) -> Allowance | None:
+def allowance(
+    residuals: Residuals, errors: str, population: Floats | None = None, *, for_spread: bool = True
+) -> Allowance | None:
     """For each line, by the rule if `errors` is "auto". None if every line keeps its ordinary errors.
 
-    Where the residuals are those of a sample, `population` is how many rows it stands for.
+    Where the residuals are those of a sample, `population` is how many rows it stands for. Errors that
+    already hold
+    under unequal spread need no allowance `for_spread`.
     """
     s, m, k, auto = residuals.sums, residuals.count, residuals.parameters, errors == "auto"
     rows = m if population is None else population
@@ -70,7 +74,8 @@ def allowance(residuals: Residuals, errors: str, population: Floats | None = Non
         return None
     telling = residuals.telling
 
-    unequal = auto & telling & unequal_spread(s, m) & (s.u2_z2 > 0)  # one row may leave HC3 undefined
+    for_spread &= auto
+    unequal = for_spread & telling & unequal_spread(s, m) & (s.u2_z2 > 0)  # one row may leave HC3 undefined
     found = either(unequal, _sandwich(s, m, k, rows / m), Allowance(df=rows - k))._replace(
         scatter_df=rows - k
     )
@@ -86,7 +91,9 @@ def allowance(residuals: Residuals, errors: str, population: Floats | None = Non
     if not residuals.has_units:
         return of_rows
     if (chosen := telling & (order.needs_units if auto else ~order.by_x)).any():
-        of_units, clear_in_units = _of_units(residuals, chosen, rows, unequal, auto=auto)
+        of_units, clear_in_units = _of_units(
+            residuals, chosen, rows, unequal, auto=auto, for_spread=for_spread
+        )
         # Rows at one x seem to follow one another just by sharing an error, so the units have the first
         # claim.
         least = np.maximum(
@@ -121,7 +128,7 @@ def allowance(residuals: Residuals, errors: str, population: Floats | None = Non
 
 
 def _of_units(
-    residuals: Residuals, chosen: Array, rows: Floats, unequal: Array, *, auto: bool
+    residuals: Residuals, chosen: Array, rows: Floats, unequal: Array, *, auto: bool, for_spread: bool
 ) -> tuple[Allowance, Array]:
     """The errors from the units of rows at one x, and whether the units show a fault."""
     s, m, k = residuals.sums, residuals.count, residuals.best.parameters
@@ -134,7 +141,7 @@ def _of_units(
     count = np.where(m > 8 * n, n, np.maximum(np.minimum(n * rows / m, rows / residuals.run_length), n))
     more = np.where(shares, rows / count / (m / n), 1)
     between = np.where(within_df > 0, np.sqrt((within + (units.e2 / (n - k) - within) * more) / variance), 1)
-    uneven = auto & (unequal | unequal_spread(units, n)) & (units.u2_z2 > 0)
+    uneven = for_spread & (unequal | unequal_spread(units, n)) & (units.u2_z2 > 0)
     base = either(uneven, _sandwich(units, n, k, count / n), Allowance(df=count - k))
     replicated = n < 0.95 * m
     base = base._replace(

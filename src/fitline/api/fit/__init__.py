@@ -94,7 +94,9 @@ def fit(
     axis      Of an array y: fit a line along it in each cell. With xarray, x may name a coordinate instead.
     window    A number of rows, or a span such as "90d": fit a line to the window that ends at each row.
     min_rows  The usable rows that a window needs: by default all its rows, or 2 in a span.
-    cost      "squared" by default; "huber" keeps outliers in y from dragging the line.
+    cost      "squared" by default; "huber" keeps outliers in y from dragging the line; "absolute" gives the
+              median line.
+    quantile  The share of the rows that the line should have beneath it, such as 0.9. It implies "absolute".
     method    Another way to fit a line than by its cost.
     errors    "auto" allows for what the residuals show: unequal spread, rows that follow one another, or
               replicates that share an error. "classical" never does; "hc3" and "ar1" always allow for the
@@ -108,6 +110,7 @@ def fit(
     chosen = choose_method({"cost": cost, "method": method}, options)
     refuse_others(chosen, one_of(errors, "errors", ERRORS), options)
     settings = Settings(None, errors, confidence_level(level), own=own_options(chosen, options))
+    chosen = chosen.given(settings.own)
     refuse_with_shared_slope(within, season, {"through": through, "window": window})
     sliding = as_window(window, min_rows, 2 if through is None else 1)
     if asks_for_grid(x, y, axis):

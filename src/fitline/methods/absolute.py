@@ -1,0 +1,146 @@
+"""The absolute cost, which gives the median line; tilted, it gives the line of any other quantile."""
+
+import math
+from collections.abc import Callable, Mapping
+from copy import copy
+from functools import partial
+from statistics import NormalDist
+
+import numpy as np
+
+from fitline.exceptions import OptionError
+from fitline.methods.method import Method, Solution, Task
+from fitline.methods.model import Model
+from fitline.moments.source import Array
+from fitline.stats.estimate import Estimate
+from fitline.stats.quantile_line import Pinball
+from fitline.stats.records import entries_of
+from fitline.stats.rows import Altered, LineRows, Used
+from fitline.stats.second_pass import Residuals
+from fitline.stats.standard_errors import allowance
+from fitline.text import counted
+
+_NORMAL = NormalDist()
+_FEWEST_BEYOND = 4  # rows that the quantile should leave on each side, for its errors to hold
+
+
+class Absolute(Method):
+    title, line_name, height_name = "Median regression", "median line", "median"
+    accepts, options, errors = ("weights", "through"), {"quantile": 0.5}, ("ar1",)
+    refusals = {
+        "sigma": "The absolute cost takes its errors from the rows, so it cannot honour known ones. "
+        "Give 1/sigma² as weights instead.",
+        "errors": "The errors of a median or quantile line always allow for unequal spread. Leave out hc3.",
+    }
+    extras = {"rows_below": None, "rows_above": None}
+    scatter_name = None
+    resists_outliers = allows_any_spread = True
+
+    def require(self, option: str, value: float) -> None:
+        if not 0 < value < 1:
+            raise OptionError(f"quantile must lie between 0 and 1, such as 0.9 for 90%, but it is {value:g}.")
+
+    def given(self, own: Mapping[str, float]) -> Method:
+        if (tau := own["quantile"]) == 0.5:
+            return self
+        named = copy(self)
+        named.title, named.height_name = f"Quantile regression at {tau}", f"{tau} quantile"
+        named.line_name = f"{tau} quantile line"
+        return named
+
+    @np.errstate(all="ignore")
+    def solve(self, task: Task) -> Solution:
+        unsolved = {"rows_below": 0, "rows_above": 0, "width": math.nan, "mean_side": math.nan}
+        found = task.each_line(partial(_solution, task.settings.own["quantile"]), unsolved)
+        estimate, extras = found.estimate, dict(found.extras)
+        sides = partial(_as_sides, estimate, task.rows.origin, extras.pop("width"), extras.pop("mean_side"))
+        if task.settings.errors != "classical" and (judged := estimate.slope_se > 0).any():  # type: ignore[union-attr]
+            estimate = _with_allowances(estimate, task, Altered(task.rows, sides, len(judged), judged))
+        return Solution(estimate, extras, found.problem)
+
+    def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
+        below, above = model.extras["rows_below"], model.extras["rows_above"]
+        on, needed = model.rows - below - above, _rows_needed(model.settings.own["quantile"])
+        notes = [f"The line has {counted(below, 'row')} below it, {on:,} on it and {above:,} above."]
+        if model.rows < needed:
+            notes.append(f"Standard errors for the {self.height_name} take at least {needed:,} rows.")
+        elif math.isnan(model.estimate.slope_se):
+            notes.append(
+                "Too many rows lie exactly on one line, or too few near this one, to judge it by. "
+                "For standard errors, use the squared cost."
+            )
+        return notes
+
+
+def _rows_needed(tau: float) -> int:
+    return math.ceil(min(_FEWEST_BEYOND / min(tau, 1 - tau) - 1e-6, 1e18))
+
+
+def _solution(tau: float, rows: LineRows) -> Solution:
+    best, (x, y, w, *_) = rows.best, rows.all()
+    root_w = np.sqrt(w)
+    cost = Pinball(x, y, root_w / root_w.max(), tau)
+    line = cost.least_through(*rows.through) if rows.through else cost.least(best.slope)
+    residuals = cost.residuals(line)
+    sizes = root_w * residuals
+    width = _bandwidth(sizes, tau) if best.rows >= _rows_needed(tau) else math.nan
+    z = (x - best.mean_x) / best.sd_x
+    design = np.array([cost.a * z] if best.pinned else [cost.a, cost.a * z])
+    covariance = tau * (1 - tau) * _sandwich(design, sizes / width)
+    errors, unit = np.sqrt(np.diag(covariance)), width / root_w.max()
+    estimate = Estimate.of(
+        line,
+        centre=best.mean_x - line.origin[0],
+        centre_se=(not best.pinned) * errors[0] * unit,
+        slope_se=errors[-1] * unit / best.sd_x,
+        classical_slope_se=errors[-1] * unit / best.sd_x,
+        correlation=0.0 if best.pinned else np.clip(covariance[0, 1] / errors.prod(), -1, 1),
+        df=best.rows - best.parameters,
+        cost=np.sum(cost.a * residuals * (tau - (residuals < 0))) / cost.a.sum(),
+    )
+    counts = {"rows_below": int(np.sum(residuals < 0)), "rows_above": int(np.sum(residuals > 0))}
+    return Solution(estimate, counts | {"width": width, "mean_side": np.tanh(sizes / width).mean()})
+
+
+def _bandwidth(sizes: Array, tau: float) -> float:
+    """Hall and Sheather's, in the units of the residuals. NaN if their middle half are equal."""
+    z = _NORMAL.inv_cdf(tau)
+    share = (_NORMAL.inv_cdf(0.975) ** 2 * 1.5 * _NORMAL.pdf(z) ** 2 / (2 * z * z + 1) / len(sizes)) ** (
+        1 / 3
+    )
+    while share >= min(tau, 1 - tau):
+        share /= 2
+    low, high = np.quantile(sizes, [0.25, 0.75])
+    scale = (high - low) * np.minimum(np.std(sizes / (high - low), ddof=1), 1 / 1.34)
+    return float((_NORMAL.inv_cdf(tau + share) - _NORMAL.inv_cdf(tau - share)) * scale)
+
+
+def _sandwich(design: Array, residuals: Array) -> Array:
+    """Powell's, with residuals in bandwidths: the more rows lie near the line, the more firmly it is held."""
+    density = np.exp(-residuals * residuals / 2) / math.sqrt(2 * math.pi)
+    firmness = (design * density) @ design.T
+    if not np.linalg.det(firmness) > 1e-12 * firmness.diagonal().prod():
+        return np.full_like(firmness, math.nan)
+    give = np.linalg.inv(firmness)
+    return np.asarray(give @ (design @ design.T) @ give)
+
+
+def _as_sides(lines: Estimate, origin: tuple[float, float], width: Array, mean: Array, rows: Used) -> Used:
+    """A row pulls on the line only by the side that it is on. This puts that, smoothed, in place of y."""
+    x, y, slope, width, mean = (
+        entries_of(each, rows.lines)
+        for each in (lines.anchor_x - origin[0], lines.anchor_y - origin[1], lines.slope, width, mean)
+    )
+    root_w = np.sqrt(rows.w)
+    return rows._replace(y=(np.tanh(root_w * (rows.y - y - slope * (rows.x - x)) / width) - mean) / root_w)
+
+
+def _with_allowances(estimate: Estimate, task: Task, sides: Altered) -> Estimate:
+    """Sides that follow one another, or that the rows at one x share, widen the errors as residuals would."""
+    pin = float(task.residuals.gauge.mean_x[np.argmax(sides.chosen)]), 0.0  # type: ignore[index, arg-type]
+    residuals = Residuals.of(
+        sides, sides.lines, pin if task.best.pinned else None, dated=task.variables.x.dated
+    )
+    residuals.order = task.residuals.order  # the sides do not show whether the rows were sorted by y
+    found = allowance(residuals, task.settings.errors, for_spread=False)
+    return found._replace(correlation=estimate.correlation).applied_to(estimate) if found else estimate

@@ -1,0 +1,105 @@
+"""The line of least Σa·ρ(residual), exactly, where ρ(r) is τ·r above the line and (τ − 1)·r beneath it.
+
+Some best line passes through two rows. So turn a line about one row until its cost is least, which brings it
+to another, and go on while some row on the line offers a way down.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fitline.moments.exact import ROUNDING
+from fitline.moments.line import Line
+from fitline.moments.source import Array
+
+_SORTED = 4096  # fewer values are sorted sooner than they are narrowed down
+_SAMPLED = 64  # a long line starts from the best line of one row in so many
+
+
+class Pinball(NamedTuple):
+    """That cost, over some rows."""
+
+    x: Array
+    y: Array
+    a: Array
+    tau: float
+
+    def least(self, slope: float) -> Line:
+        """`slope` is a first guess."""
+        if len(self.x) > _SAMPLED * 500:
+            few = Pinball(self.x[::_SAMPLED], self.y[::_SAMPLED], self.a[::_SAMPLED], self.tau)
+            slope = few.least(slope).slope if np.ptp(few.x) else slope
+        heights = self.y - slope * self.x
+        start = np.abs(heights - weighted_quantile(heights, self.a, self.tau * self.a.sum())).argmin()
+        # The cost falls at each turn, so no row is a pivot twice. Holding to that ends the search even where
+        # rounding hides the fall.
+        pivot, tried = (float(self.x[start]), float(self.y[start])), set()
+        while True:
+            tried.add(pivot)
+            line = self.least_through(*pivot)
+            if (fresh := next((p for p in self._ways_down(line) if p not in tried), None)) is None:
+                return line
+            pivot = fresh
+
+    def least_through(self, x: float, y: float) -> Line:
+        """Its slope is a weighted quantile of the slopes to the rows."""
+        run, rise, a = self.x - x, self.y - y, self.a
+        apart = run != 0
+        slopes, weights = np.divide(rise, run, out=np.zeros_like(run), where=apart), a * np.abs(run)
+        beneath = weights.sum() / 2 + (self.tau - 0.5) * np.sum(a * run)
+        slope = weighted_quantile(slopes[apart], weights[apart], beneath) + 0.0
+        return Line(y - slope * x, slope, (x, y))
+
+    def residuals(self, line: Line) -> Array:
+        """Exactly 0 for a row that is on the line but for rounding."""
+        x, y = line.origin
+        rise = line.slope * (self.x - x)
+        residuals = (self.y - y) - rise
+        residuals[np.abs(residuals) <= ROUNDING * (np.abs(rise) + abs(y) + abs(line.slope * x))] = 0
+        return np.asarray(residuals)
+
+    def _ways_down(self, line: Line) -> "zip[tuple[float, float]]":
+        """The rows on the line about which a turn lowers the cost, the steepest first.
+
+        The cost is convex and bends only along such turns, so a line that has none is a best one.
+        """
+        residuals, run = self.residuals(line), self.x - line.origin[0]
+        on = np.flatnonzero(residuals == 0)
+        on = on[np.argsort(run[on])]
+        at, a = run[on], self.a[on]
+        # Rows on the line cost ρ(r) = |r|/2 + (τ − ½)·r: a part that any turn adds, and a steady pull.
+        pulls = self.a * (np.sign(residuals) / 2 + (self.tau - 0.5))
+        torque = np.sum(pulls * run) - pulls.sum() * at
+        weight, moment = np.cumsum(a), np.cumsum(a * at)
+        friction = at * (weight - weight[-1] / 2) - (moment - moment[-1] / 2)
+        fall = np.abs(torque) - friction
+        down = np.flatnonzero(fall > ROUNDING * friction)
+        rows = on[down[np.argsort(-fall[down])]]
+        return zip(map(float, self.x[rows]), map(float, self.y[rows]), strict=True)
+
+
+def weighted_quantile(values: Array, weights: Array, beneath: float) -> float:
+    """The least value with at least so much weight at or beneath it."""
+    while (count := len(values)) > _SORTED:
+        step = 2 * count // _SORTED
+        sample, reached = _ranked(values[::step], weights[::step])
+        at = np.searchsorted(reached, beneath / weights.sum() * reached[-1])
+        low, high = sample[np.clip([at - 80, at + 80], 0, len(sample) - 1)]
+        under, over = values < low, values > high
+        before, through = np.sum(weights * under), np.sum(weights * ~over)
+        if beneath <= before and under.any():
+            kept = under
+        elif beneath > through and over.any():
+            kept, beneath = over, beneath - through
+        else:
+            kept, beneath = ~(under | over), beneath - before
+        values, weights = values[kept], weights[kept]
+        if len(values) > 0.9 * count:  # ties, or a few heavy rows
+            break
+    values, reached = _ranked(values, weights)
+    return float(values[min(np.searchsorted(reached, beneath), len(values) - 1)])
+
+
+def _ranked(values: Array, weights: Array) -> tuple[Array, Array]:
+    order = np.argsort(values)
+    return values[order], np.cumsum(weights[order])
