@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import linprog
 from scipy.signal import lfilter
+from scipy.stats import norm
 from statsmodels.datasets import engel
 
 import fitline
@@ -90,7 +91,7 @@ def test_groups_grids_and_windows_match_single_fits():
     rng = np.random.default_rng(5)
     x, y = np.arange(80.0), np.array([wandering(rng, 80, rho) for rho in (0, 0.9, 0.9)])
     alone = [fitline.fit(x, each, quantile=0.75) for each in y]
-    assert [each.errors for each in alone] == ["classical", "ar1", "ar1"]
+    assert [each.errors for each in alone] == ["local", "local+ar1", "local+ar1"]
     groups = fitline.fit(np.tile(x, 3), y.ravel(), by=np.repeat([0, 1, 2], 80), quantile=0.75)
     grid = fitline.fit(x, y, axis=1, quantile=0.75)
     windows = fitline.fit(np.arange(240.0), y.ravel(), window=80, quantile=0.75)
@@ -127,10 +128,19 @@ def test_checks_are_silent_on_what_it_allows_for():
     assert fitline.fit(x, y, cost="absolute").checks == []
 
 
+def test_the_advice_for_rows_that_follow_one_another_ends_the_warning():
+    x, y = np.arange(200.0), wandering(np.random.default_rng(9), 200)
+    (check,) = fitline.fit(x, y, cost="absolute", errors="classical").checks
+    assert "Leaving out --errors classical" in check.message and "--errors ar1" in check.message
+    for errors in ("auto", "ar1"):
+        f = fitline.fit(x, y, cost="absolute", errors=errors)
+        assert f.checks == [] and f.errors == "local+ar1"
+
+
 def test_rows_sorted_by_y_do_not_seem_to_follow_one_another():
     x, y = np.random.default_rng(7).normal(size=(2, 300))
     order = np.argsort(x + y)
-    assert fitline.fit(x[order], (x + y)[order], cost="absolute").errors == "classical"
+    assert fitline.fit(x[order], (x + y)[order], cost="absolute").errors == "local"
 
 
 def test_errors_that_would_not_hold_are_undefined():
@@ -161,8 +171,6 @@ def test_refusals(options, words):
 @pytest.mark.parametrize("quantile", [0.5, 0.9])
 @pytest.mark.parametrize("kind", ["even", "unequal", "following"])
 def test_the_interval_covers(kind, quantile):
-    from scipy.stats import norm
-
     rng, x = np.random.default_rng(8), np.linspace(1, 5, 200)
     noise = np.array([wandering(rng, 200, 0.6 * (kind == "following")) for _ in range(2000)])
     truth = norm.ppf(quantile) if kind == "unequal" else 0

@@ -17,10 +17,14 @@ from fitline.stats.quantile_line import Pinball
 from fitline.stats.records import entries_of
 from fitline.stats.rows import Altered, LineRows, Used
 from fitline.stats.second_pass import Residuals
-from fitline.stats.standard_errors import allowance
+from fitline.stats.standard_errors import NEAR, allowance
 from fitline.text import counted
 
 _NORMAL = NormalDist()
+# The classical kernel blurs the residuals' density, so its errors are too large at the median and too small
+# in
+# a long tail. A narrower one is truer but rests on fewer rows. These two were set by simulation.
+_NARROWER, _DF_PER_ROW = 0.3, 0.7
 _FEWEST_BEYOND = 4  # rows that the quantile should leave on each side, for its errors to hold
 
 
@@ -51,10 +55,11 @@ class Absolute(Method):
     @np.errstate(all="ignore")
     def solve(self, task: Task) -> Solution:
         unsolved = {"rows_below": 0, "rows_above": 0, "width": math.nan, "mean_side": math.nan}
-        found = task.each_line(partial(_solution, task.settings.own["quantile"]), unsolved)
+        classical = task.settings.errors == "classical"
+        found = task.each_line(partial(_solution, task.settings.own["quantile"], classical), unsolved)
         estimate, extras = found.estimate, dict(found.extras)
         sides = partial(_as_sides, estimate, task.rows.origin, extras.pop("width"), extras.pop("mean_side"))
-        if task.settings.errors != "classical" and (judged := estimate.slope_se > 0).any():  # type: ignore[union-attr]
+        if not classical and (judged := estimate.slope_se > 0).any():  # type: ignore[union-attr]
             estimate = _with_allowances(estimate, task, Altered(task.rows, sides, len(judged), judged))
         return Solution(estimate, extras, found.problem)
 
@@ -76,26 +81,38 @@ def _rows_needed(tau: float) -> int:
     return math.ceil(min(_FEWEST_BEYOND / min(tau, 1 - tau) - 1e-6, 1e18))
 
 
-def _solution(tau: float, rows: LineRows) -> Solution:
+def _solution(tau: float, classical: bool, rows: LineRows) -> Solution:
     best, (x, y, w, *_) = rows.best, rows.all()
     root_w = np.sqrt(w)
     cost = Pinball(x, y, root_w / root_w.max(), tau)
     line = cost.least_through(*rows.through) if rows.through else cost.least(best.slope)
     residuals = cost.residuals(line)
-    sizes = root_w * residuals
-    width = _bandwidth(sizes, tau) if best.rows >= _rows_needed(tau) else math.nan
-    z = (x - best.mean_x) / best.sd_x
+    sizes, z = root_w * residuals, (x - best.mean_x) / best.sd_x
     design = np.array([cost.a * z] if best.pinned else [cost.a, cost.a * z])
-    covariance = tau * (1 - tau) * _sandwich(design, sizes / width)
-    errors, unit = np.sqrt(np.diag(covariance)), width / root_w.max()
-    estimate = Estimate.of(
-        line,
+
+    def errors_at(width: float) -> Estimate:
+        covariance, df = _sandwich(design, sizes / width)
+        errors, unit = np.sqrt(np.diag(covariance)), math.sqrt(tau * (1 - tau)) * width / root_w.max()
+        return Estimate(
+            centre_se=(not best.pinned) * errors[0] * unit,
+            slope_se=errors[-1] * unit / best.sd_x,
+            correlation=0.0 if best.pinned else np.clip(covariance[0, 1] / errors.prod(), -1, 1),
+            df=df,
+        )
+
+    width = _bandwidth(sizes, tau) if best.rows >= _rows_needed(tau) else math.nan
+    found = ordinary = errors_at(width)._replace(df=best.rows - best.parameters)
+    if not classical and ordinary.slope_se > 0:
+        step = np.abs(sizes).min(where=sizes != 0, initial=math.inf)  # which matters where y is coarse
+        found = errors_at(max(_NARROWER * width, step / 2))
+        found = found._replace(df=np.clip(found.df, 1, ordinary.df), allows=NEAR)
+    estimate = found._replace(
+        intercept=line.intercept,
+        slope=line.slope,
+        anchor_x=line.origin[0],
+        anchor_y=line.origin[1],
         centre=best.mean_x - line.origin[0],
-        centre_se=(not best.pinned) * errors[0] * unit,
-        slope_se=errors[-1] * unit / best.sd_x,
-        classical_slope_se=errors[-1] * unit / best.sd_x,
-        correlation=0.0 if best.pinned else np.clip(covariance[0, 1] / errors.prod(), -1, 1),
-        df=best.rows - best.parameters,
+        classical_slope_se=ordinary.slope_se,
         cost=np.sum(cost.a * residuals * (tau - (residuals < 0))) / cost.a.sum(),
     )
     counts = {"rows_below": int(np.sum(residuals < 0)), "rows_above": int(np.sum(residuals > 0))}
@@ -115,14 +132,18 @@ def _bandwidth(sizes: Array, tau: float) -> float:
     return float((_NORMAL.inv_cdf(tau + share) - _NORMAL.inv_cdf(tau - share)) * scale)
 
 
-def _sandwich(design: Array, residuals: Array) -> Array:
-    """Powell's, with residuals in bandwidths: the more rows lie near the line, the more firmly it is held."""
+def _sandwich(design: Array, residuals: Array) -> tuple[Array, float]:
+    """Powell's, with residuals in bandwidths: the more rows lie near the line, the more firmly it is held.
+
+    Also the slope's degrees of freedom, from how many rows in effect hold it.
+    """
     density = np.exp(-residuals * residuals / 2) / math.sqrt(2 * math.pi)
     firmness = (design * density) @ design.T
     if not np.linalg.det(firmness) > 1e-12 * firmness.diagonal().prod():
-        return np.full_like(firmness, math.nan)
-    give = np.linalg.inv(firmness)
-    return np.asarray(give @ (design @ design.T) @ give)
+        return np.full_like(firmness, math.nan), math.nan
+    pulls = np.linalg.inv(firmness) @ design
+    holds = density * pulls[-1] ** 2
+    return pulls @ pulls.T, _DF_PER_ROW * holds.sum() ** 2 / np.sum(holds * holds)
 
 
 def _as_sides(lines: Estimate, origin: tuple[float, float], width: Array, mean: Array, rows: Used) -> Used:
@@ -143,4 +164,8 @@ def _with_allowances(estimate: Estimate, task: Task, sides: Altered) -> Estimate
     )
     residuals.order = task.residuals.order  # the sides do not show whether the rows were sorted by y
     found = allowance(residuals, task.settings.errors, for_spread=False)
-    return found._replace(correlation=estimate.correlation).applied_to(estimate) if found else estimate
+    if found is None:
+        return estimate
+    allows = np.where(estimate.allows, found.allows + NEAR, 0)
+    both = found._replace(correlation=estimate.correlation, df=np.fmin(found.df, estimate.df), allows=allows)
+    return both.applied_to(estimate)

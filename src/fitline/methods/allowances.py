@@ -14,10 +14,10 @@ from fitline.stats.records import either, rows_of
 from fitline.stats.second_pass import Residuals
 from fitline.stats.shared_slope import InCells, Sharing
 from fitline.stats.spread import with_spread
-from fitline.stats.standard_errors import ORDER, SHARED, SPREAD, allowance
+from fitline.stats.standard_errors import NEAR, ORDER, SHARED, SPREAD, allowance
 from fitline.text import listed
 
-_NAMES = {SPREAD: "hc3", SHARED: "replicates", ORDER: "ar1"}
+_NAMES = {NEAR: "local", SPREAD: "hc3", SHARED: "replicates", ORDER: "ar1"}
 
 
 def with_allowances(
@@ -93,7 +93,8 @@ def _with_shared_spread(
 def errors_named(allows: Any) -> Any:
     """What the errors of one line, or of each, are called: "classical", or names joined by a plus."""
     names = [
-        "+".join(name for flag, name in _NAMES.items() if flags & flag) or "classical" for flags in range(8)
+        "+".join(name for flag, name in _NAMES.items() if flags & flag) or "classical"
+        for flags in range(2 ** len(_NAMES))
     ]
     return np.array(names, object)[allows.astype(int)] if np.ndim(allows) else names[int(allows)]
 
@@ -106,6 +107,7 @@ def allowed_for(allows: int, rho: float = math.nan) -> str:
     """To follow "The errors allow for"."""
     how_much = "" if math.isnan(rho) else f" (correlation {rho:.2f})"
     phrases = {
+        NEAR: "how many rows lie close to the line",
         SPREAD: "unequal spread",
         SHARED: "rows at one x that share an error",
         ORDER: f"rows that follow one another{how_much}",

@@ -23,7 +23,7 @@ from fitline.stats.residuals import ResidualSums
 from fitline.stats.second_pass import SETTLED_BY_SAMPLE, Residuals
 from fitline.stats.units import BLOCKS
 
-SPREAD, SHARED, ORDER = 1, 2, 4  # what a line's errors allow for; they add
+SPREAD, SHARED, ORDER, NEAR = 1, 2, 4, 8  # what a line's errors allow for; they add
 _SHARED_CLEAR = 0.015  # p
 
 
