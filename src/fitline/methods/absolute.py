@@ -59,7 +59,7 @@ class Absolute(Method):
         found = task.each_line(partial(_solution, task.settings.own["quantile"], classical), unsolved)
         estimate, extras = found.estimate, dict(found.extras)
         sides = partial(_as_sides, estimate, task.rows.origin, extras.pop("width"), extras.pop("mean_side"))
-        if not classical and (judged := estimate.slope_se > 0).any():  # type: ignore[union-attr]
+        if not classical and (judged := estimate.slope_se > 0).any():
             estimate = _with_allowances(estimate, task, Altered(task.rows, sides, len(judged), judged))
         return Solution(estimate, extras, found.problem)
 
@@ -158,7 +158,7 @@ def _as_sides(lines: Estimate, origin: tuple[float, float], width: Array, mean: 
 
 def _with_allowances(estimate: Estimate, task: Task, sides: Altered) -> Estimate:
     """Sides that follow one another, or that the rows at one x share, widen the errors as residuals would."""
-    pin = float(task.residuals.gauge.mean_x[np.argmax(sides.chosen)]), 0.0  # type: ignore[index, arg-type]
+    pin = float(task.residuals.gauge.mean_x[np.argmax(sides.chosen)]), 0.0  # type: ignore[arg-type]
     residuals = Residuals.of(
         sides, sides.lines, pin if task.best.pinned else None, dated=task.variables.x.dated
     )

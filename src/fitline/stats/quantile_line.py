@@ -97,7 +97,7 @@ def weighted_quantile(values: Array, weights: Array, beneath: float) -> float:
         if len(values) > 0.9 * count:  # ties, or a few heavy rows
             break
     values, reached = _ranked(values, weights)
-    return float(values[min(np.searchsorted(reached, beneath), len(values) - 1)])
+    return float(values[min(int(np.searchsorted(reached, beneath)), len(values) - 1)])
 
 
 def _ranked(values: Array, weights: Array) -> tuple[Array, Array]:
