@@ -100,6 +100,7 @@ def gather(
     *,
     weights: Any = None,
     sigma: Any = None,
+    sigma_x: Any = None,
     by: Any = None,
     within: Any = None,
     season: bool = False,
@@ -149,9 +150,9 @@ def gather(
         rows = DataRows(summary, paths=paths or (), cluster=parts, row_word="line" if paths else "row")
         return Dataset(summary, rows, located(paths or ()))
     if data is None:
-        return _from_arrays(given, variables)
+        return _from_arrays(given, sigma_x, variables)
 
-    columns, progress = _columns(given, several_y), options.get("progress")
+    columns, progress = _columns(given, several_y, sigma_x), options.get("progress")
     stamps = stamps_of(paths or ())
     sources, summary = summarise_tables(paths or [data], columns, reading, variables, progress)
     if progress:
@@ -193,9 +194,9 @@ def _weighting(weights: Any, sigma: Any) -> tuple[Weighting | None, Any]:
     return None if weights is None else "weights", weights
 
 
-def _columns(given: Sequence[Any], several_y: bool) -> Columns:
+def _columns(given: Sequence[Any], several_y: bool, sigma_x: Any = None) -> Columns:
     columns: list[Any] = []
-    for name, column in zip(("x", "y", "weights or sigma", "by"), given, strict=True):
+    for name, column in zip(("x", "y", "weights or sigma", "by", "sigma_x"), (*given, sigma_x), strict=True):
         several = name in ("y", "by") and isinstance(column, list | tuple)
         if several and not column:
             raise OptionError(f"{name} is an empty list. Name at least one column.")
@@ -208,15 +209,16 @@ def _columns(given: Sequence[Any], several_y: bool) -> Columns:
     return replace(Columns(*columns), several_y=several_y)
 
 
-def _from_arrays(given: Sequence[Any], variables: Variables) -> Dataset:
+def _from_arrays(given: Sequence[Any], sigma_x: Any, variables: Variables) -> Dataset:
     if given[0] is None or given[1] is None:
         raise DataError("Give both x and y, or a table as data=.")
-    for position, column in enumerate(given):
+    for position, column in enumerate([*given, sigma_x]):
         if isinstance(column, str):
             rules = " The rules for weights are 1/x and 1/x^2." if position == 2 else ""
             raise DataError(f"If {quoted(column)} names a column, pass its table as data=.{rules}")
-    if np.isscalar(given[2]):
-        raise DataError(f"weights and sigma need a value for each row, as in [{given[2]!r}] * len(x).")
-    source = ArraySource(*given)
+    for needs, column in (("weights and sigma need", given[2]), ("sigma_x needs", sigma_x)):
+        if np.isscalar(column):
+            raise DataError(f"{needs} a value for each row, as in [{column!r}] * len(x).")
+    source = ArraySource(*given, sigma_x=sigma_x)
     summary = summarise(source, variables).in_order()
     return Dataset(summary, DataRows(summary, [source], index=index_of(None, given)))

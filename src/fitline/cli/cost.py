@@ -9,26 +9,32 @@ from fitline.cli.options import (
     FILES,
     FILES_HELP,
     PRINTING,
+    READING,
     SCHEDULER,
     TABLE,
     THROUGH,
+    WRITING,
     Printing,
     TableOptions,
+    Verb,
     option,
+    under,
 )
 from fitline.cli.output import check_outputs, print_result, progress_bar
 from fitline.cli.picture import PICTURE, Picture
 from fitline.cli.values import as_numbers, as_point
 
 
-@click.command(epilog=FILES_HELP)
+@click.command(cls=Verb, epilog=FILES_HELP)
 @FILES
-@option("--theta T0,T1...", "The line to score: 0,0 by default; with --through, T1 alone.")
-@THROUGH
-@PRINTING
-@PICTURE
-@TABLE
-@SCHEDULER
+@under(READING, TABLE, SCHEDULER)
+@under(
+    "Which line",
+    option("--theta T0,T1...", "The line to score: 0,0 by default; with --through, T1 alone."),
+    THROUGH,
+)
+@under(WRITING, PRINTING)
+@under("What to draw", PICTURE)
 def cost(
     files: Sequence[str],
     theta: Sequence[str],

@@ -12,14 +12,18 @@ from fitline.cli.options import (
     FILES,
     FILES_HELP,
     PRINTING,
+    READING,
     SAVE,
     SCALE,
     SCHEDULER,
     TABLE,
     THROUGH,
+    WRITING,
     Printing,
     TableOptions,
+    Verb,
     option,
+    under,
 )
 from fitline.cli.output import check_outputs, print_result, print_text, progress_bar, write_csv
 from fitline.cli.picture import PICTURE, Picture
@@ -27,21 +31,22 @@ from fitline.cli.values import as_numbers, as_point, as_values
 from fitline.exceptions import OptionError
 
 
-@click.command(epilog=FILES_HELP)
+@click.command(cls=Verb, epilog=FILES_HELP)
 @FILES
-@option("-a --learning-rate A...", "α. Without it, x is scaled and α is 0.5.", type=float)
-@option("--steps N", "Take this many steps. Default: while it gets closer, up to a million.", type=int)
-@option("--start T0,T1|random...", "Where to start: 0,0 by default.")
-@option("--seed N", "Make a random start repeatable.", type=int)
-@SCALE
-@THROUGH
-@option("--history OUT.csv", "Write θ0, θ1, J and the length of every step.")
-@AT
-@SAVE
-@PRINTING
-@PICTURE
-@TABLE
-@SCHEDULER
+@under(READING, TABLE, SCHEDULER)
+@under(
+    "How to descend",
+    option("-a --learning-rate A...", "α. Without it, x is scaled and α is 0.5.", type=float),
+    option("--steps N", "Take this many steps. Default: while it gets closer, up to a million.", type=int),
+    option("--start T0,T1|random...", "Where to start: 0,0 by default."),
+    option("--seed N", "Make a random start repeatable.", type=int),
+    SCALE,
+    THROUGH,
+)
+@under(
+    WRITING, PRINTING, AT, SAVE, option("--history OUT.csv", "Write θ0, θ1, J and the length of every step.")
+)
+@under("What to draw", PICTURE)
 def descend(
     files: Sequence[str],
     learning_rate: Sequence[float],

@@ -12,26 +12,35 @@ import fitline
 from fitline.cli.options import (
     FILES,
     FILES_HELP,
+    READING,
     SCALE,
     SCHEDULER,
     TABLE,
+    WRITING,
     TableOptions,
+    Verb,
     option,
+    under,
 )
 from fitline.cli.output import check_outputs, print_text, progress_bar
 from fitline.cli.values import as_numbers
 from fitline.text import printable
 
 
-@click.command(epilog=FILES_HELP)
+@click.command(cls=Verb, epilog=FILES_HELP)
 @FILES
-@option("-o --output PAGE.html", "The page to write.", required=True)
-@option("-a --learning-rate A", "The learning rate that it opens with.", type=float)
-@option("--start T0,T1", "The start that it opens with: 0,0 by default.", default="0,0")
-@SCALE
-@option("--no-open", "Do not open the page, even from a terminal.")
-@TABLE
-@SCHEDULER
+@under(READING, TABLE, SCHEDULER)
+@under(
+    "How to descend",
+    option("-a --learning-rate A", "The learning rate that it opens with.", type=float),
+    option("--start T0,T1", "The start that it opens with: 0,0 by default.", default="0,0"),
+    SCALE,
+)
+@under(
+    WRITING,
+    option("-o --output PAGE.html", "The page to write.", required=True),
+    option("--no-open", "Do not open the page, even from a terminal."),
+)
 def explore(
     files: Sequence[str],
     output: str,

@@ -12,14 +12,18 @@ from fitline.cli.options import (
     FILES,
     FILES_HELP,
     PRINTING,
+    READING,
     SAVE,
     SCHEDULER,
     THROUGH,
     WIDE_TABLE,
+    WRITING,
     Decorator,
     Printing,
     TableOptions,
+    Verb,
     option,
+    under,
 )
 from fitline.cli.output import check_outputs, print_result, progress_bar, write_csv
 from fitline.cli.picture import PICTURE, Picture
@@ -35,34 +39,49 @@ def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorato
     return option(f"{flag} NAME", f"{told}.", **settings)
 
 
-@click.command(epilog=FILES_HELP)
+@click.command(cls=Verb, epilog=FILES_HELP)
 @FILES
-@option("--weights COL", "Relative weights, 1/variance: a column, or the rule 1/x or 1/x^2.")
-@option("--sigma COL", "Known standard deviations of y.")
-@option("--log x|y|both", "Fit the line to natural logarithms.")
-@option("--by COL...", "Fit one line for each value of this column.")
-@option("--within COL", "Fit one slope, with an intercept for each value of this column.")
-@option("--season", "The same within each calendar month: x holds dates or decimal years.")
-@option("--window N|SPAN", "Fit a line to the last N rows at each row, or to a span such as 90d.")
-@option("--min-rows N", "The usable rows that a window needs: all N, or 2 in a span.", type=int)
-@offered("--cost", {name: offer.purpose for name, offer in offers("cost").items()})
-@offered("--method", {name: offer.purpose for name, offer in offers("method").items()})
-@option("--quantile Q", "Fit the line with this share of the rows beneath it, such as 0.9.", type=float)
-@option("--sigma-ratio R", "How large the errors of x are beside those of y: σx/σy.", type=float)
-@offered("--errors", ERRORS, default="auto")
-@THROUGH
-@option("--level P", "The level of every interval: 0.95 by default.", type=float, default=0.95)
-@option("--checks/--no-checks", "Check that the line deserves trust, as by default.", default=True)
-@AT
-@SAVE
-@option("--residuals OUT.csv", "Write each row's fitted value, residual, leverage and more.")
-@PRINTING
-@PICTURE
-@option("--no-residuals", "Leave the residuals out of the figure.")
-@option("--no-bands", "Leave the bands out of the figure.")
-@option("--no-equation", "Leave the equation out of the figure.")
-@WIDE_TABLE
-@SCHEDULER
+@under(READING, WIDE_TABLE, SCHEDULER)
+@under(
+    "Which line",
+    offered("--cost", {name: offer.purpose for name, offer in offers("cost").items()}),
+    offered("--method", {name: offer.purpose for name, offer in offers("method").items()}),
+    option("--quantile Q", "Fit the line with this share of the rows beneath it, such as 0.9.", type=float),
+    option("--weights COL", "Relative weights, 1/variance: a column, or the rule 1/x or 1/x^2."),
+    option("--sigma COL", "Known standard deviations of y."),
+    option("--sigma-x COL", "Known standard deviations of x, with --sigma. For dates, in days."),
+    option("--sigma-ratio R", "The errors of x over those of y, σx/σy: 1 by default.", type=float),
+    option("--log x|y|both", "Fit the line to natural logarithms."),
+    THROUGH,
+)
+@under(
+    "How many lines",
+    option("--by COL...", "Fit one line for each value of this column."),
+    option("--within COL", "Fit one slope, with an intercept for each value of this column."),
+    option("--season", "The same within each calendar month: x holds dates or decimal years."),
+    option("--window N|SPAN", "Fit a line to the last N rows at each row, or to a span such as 90d."),
+    option("--min-rows N", "The usable rows that a window needs: all N, or 2 in a span.", type=int),
+)
+@under(
+    "How sure",
+    offered("--errors", ERRORS, default="auto"),
+    option("--level P", "The level of every interval: 0.95 by default.", type=float, default=0.95),
+    option("--checks/--no-checks", "Check that the line deserves trust, as by default.", default=True),
+)
+@under(
+    WRITING,
+    PRINTING,
+    AT,
+    SAVE,
+    option("--residuals OUT.csv", "Write each row's fitted value, residual, leverage and more."),
+)
+@under(
+    "What to draw",
+    PICTURE,
+    option("--no-residuals", "Leave the residuals out of the figure."),
+    option("--no-bands", "Leave the bands out of the figure."),
+    option("--no-equation", "Leave the equation out of the figure."),
+)
 def fit(
     files: Sequence[str],
     through: str | None,

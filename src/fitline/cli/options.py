@@ -11,6 +11,39 @@ from fitline.exceptions import OptionError
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
+READING, WRITING = "Reading the table", "What to write"
+_USAGE_WIDTH = 22
+
+
+class _Option(click.Option):
+    heading = "Other options"
+
+
+class Verb(click.Command):
+    """Its help has the options under their headings."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        sections: dict[str, list[tuple[str, str]]] = {}
+        for each in self.get_params(ctx):
+            if isinstance(each, click.Option) and (row := each.get_help_record(ctx)):
+                sections.setdefault(getattr(each, "heading", _Option.heading), []).append(row)
+        for heading, rows in sections.items():
+            with formatter.section(heading):
+                formatter.write_dl([(usage.ljust(_USAGE_WIDTH), text) for usage, text in rows], _USAGE_WIDTH)
+
+
+def under(heading: str, *options: Decorator) -> Decorator:
+    """Add options that answer one question."""
+
+    def decorate(command: Command) -> Command:
+        earlier = len(getattr(command, "__click_params__", ()))
+        for add in reversed(options):
+            command = add(command)
+        for each in vars(command)["__click_params__"][earlier:]:
+            each.heading = heading
+        return command
+
+    return decorate
 
 
 def option(usage: str, help: str, *, name: str = "", **settings: Any) -> Decorator:
@@ -18,7 +51,7 @@ def option(usage: str, help: str, *, name: str = "", **settings: Any) -> Decorat
     flags = [word for word in usage.split() if word.startswith("-")] + ([name] if name else [])
     value = usage.split()[-1]
     if value.startswith("-"):
-        return click.option(*flags, is_flag=True, help=help, **settings)
+        return click.option(*flags, cls=_Option, is_flag=True, help=help, **settings)
     many = value.endswith("...")
     help += " Repeatable." if many else ""
     default = settings.pop("default", None)
@@ -30,7 +63,13 @@ def option(usage: str, help: str, *, name: str = "", **settings: Any) -> Decorat
 
     callback = None if many else only
     return click.option(
-        *flags, metavar=value.removesuffix("..."), multiple=True, callback=callback, help=help, **settings
+        *flags,
+        cls=_Option,
+        metavar=value.removesuffix("..."),
+        multiple=True,
+        callback=callback,
+        help=help,
+        **settings,
     )
 
 

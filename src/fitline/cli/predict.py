@@ -8,10 +8,14 @@ import click
 import fitline
 from fitline.cli.options import (
     PRINTING,
+    READING,
     TABLE,
+    WRITING,
     Printing,
     TableOptions,
+    Verb,
     option,
+    under,
 )
 from fitline.cli.output import check_outputs, print_result
 from fitline.cli.values import as_number, as_values
@@ -23,18 +27,24 @@ if TYPE_CHECKING:
 
 
 # Unknown options pass through as values, since a value may be negative; the true ones are refused below.
-@click.command(context_settings={"ignore_unknown_options": True})
+@click.command(cls=Verb, context_settings={"ignore_unknown_options": True})
 @click.argument("model")
 @click.argument("values", metavar="[X]...", nargs=-1)
-@option("--from FILE", "Predict for each row of this table.", name="file")
-@option("--inverse", "The values are measured y: find x.")
-@option("--by COL", "With --from and --inverse: average the replicates of each sample.")
-@option("--weights W|COL", "The new points' weight, after a weighted fit.")
-@option("--sigma S|COL", "The new points' sigma, after a fit with sigma.")
-@option("--group LABEL...", "Use this group's line alone: a label for each --by, then for --within.")
-@option("--level P", "The level of the intervals. Default: the model's.", type=float)
-@PRINTING
-@TABLE
+@under(
+    "What to predict",
+    option("--from FILE", "Predict for each row of this table.", name="file"),
+    option("--inverse", "The values are measured y: find x."),
+    option("--by COL", "With --from and --inverse: average the replicates of each sample."),
+    option("--group LABEL...", "Use this group's line alone: a label for each --by, then for --within."),
+)
+@under(
+    "How sure",
+    option("--weights W|COL", "The new points' weight, after a weighted fit."),
+    option("--sigma S|COL", "The new points' sigma, after a fit with sigma."),
+    option("--level P", "The level of the intervals. Default: the model's.", type=float),
+)
+@under(WRITING, PRINTING)
+@under(READING, TABLE)
 def predict(
     model: str,
     values: Sequence[str],

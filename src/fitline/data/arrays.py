@@ -23,7 +23,9 @@ class ArraySource:
     notes: Sequence[str] = ()
     y_columns: tuple[str, ...] = ()
 
-    def __init__(self, x: Any, y: Any, weight: Any = None, group: Any = None, *, within: str = "") -> None:
+    def __init__(
+        self, x: Any, y: Any, weight: Any = None, group: Any = None, *, sigma_x: Any = None, within: str = ""
+    ) -> None:
         self.names = _name(x, "x"), _name(y, "y")
         by = label_columns(group, x)
         suffixes = [""] if len(by) == 1 else [f"_{number + 1}" for number in range(len(by))]
@@ -31,11 +33,14 @@ class ArraySource:
         self.label_order = crossed_order([declared_order(_column(column)) for column in by])
         self._within = within
         roles = ["the groups"] if len(by) == 1 else [f"column {n + 1} of the groups" for n in range(len(by))]
-        given = _paired_by_label({"x": x, "y": y, "the weights": weight, **dict(zip(roles, by, strict=True))})
+        given = _paired_by_label(
+            {"x": x, "y": y, "the weights": weight, "sigma_x": sigma_x, **dict(zip(roles, by, strict=True))}
+        )
         (self._x, x_absent), (self._y, y_absent) = _numbers(given["x"], "x"), _numbers(given["y"], "y")
         self._weight = None if weight is None else floats(given["the weights"], "the weights")
+        self._sigma_x = None if sigma_x is None else _errors_of(self._x, given["sigma_x"])
         coded = [_positions(given[role]) for role in roles]
-        columns = self._x, self._y, self._weight, *(codes for codes, _ in coded)
+        columns = self._x, self._y, self._weight, self._sigma_x, *(codes for codes, _ in coded)
         for name, column in zip(given, columns, strict=True):
             if column is not None and len(column) != len(self._x):
                 lengths = f"x has {counted(len(self._x), 'value')} and {name} {len(column):,}"
@@ -49,7 +54,14 @@ class ArraySource:
     def blocks(self) -> Iterator[Block]:
         if rows := len(self._x):
             yield Block(
-                self._x, self._y, range(1, rows + 1), self._weight, self._group, self._labels, self._absent
+                self._x,
+                self._y,
+                range(1, rows + 1),
+                self._weight,
+                self._group,
+                self._labels,
+                self._absent,
+                self._sigma_x,
             )
 
     def place(self, line: int) -> str:
@@ -98,6 +110,12 @@ def floats(values: Any, name: str) -> Array:
         raise DataError(f"Expected numbers as {name}, but found dates.")
     column = column if column.dtype.kind == "f" else offsets(column)
     return column if absent is None else np.where(absent, math.nan, column)
+
+
+def _errors_of(x: Array, values: Any) -> Array:
+    """In the unit of x, which for dates is the day."""
+    in_seconds = _numbers(values, "sigma_x")[0].dtype.kind == "m"
+    return floats(values, "sigma_x") / (86_400 if in_seconds and is_dated(x) else 1)
 
 
 def _name(values: Any, role: str) -> str:

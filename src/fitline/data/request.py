@@ -19,11 +19,16 @@ class Columns:
     y: Column | tuple[Column, ...] | None = None  # each may be a range, such as Jan..Dec
     weight: Column | None = None
     group: Column | tuple[Column, ...] | None = None
+    sigma_x: Column | None = None
     several_y: bool = False  # whether those are allowed
 
     @property
     def named(self) -> list[Column]:
-        return [each for given in (self.x, self.y, self.weight, self.group) for each in parts_of(given)]
+        return [
+            each
+            for given in (self.x, self.y, self.weight, self.group, self.sigma_x)
+            for each in parts_of(given)
+        ]
 
 
 @dataclass(frozen=True)

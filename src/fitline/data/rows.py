@@ -53,7 +53,7 @@ class _Chunker:
             if self.index and known != (known := (id(block.labels), len(block.labels))):
                 line_of = np.append(self.index.positions(block.labels), -1)
             codes = None if block.group is None else native(block.group, np.int64)
-            yield given, Chunk(x, y, w, codes, line_of, _places(block.lines, number))
+            yield given, Chunk(x, y, w, codes, line_of, _places(block.lines, number), block.sigma_x)
 
     def work_on(self, work: Callable[[Iterator[Chunk]], T], number: int, source: Source) -> T:
         return work(chunk for _, chunk in self.chunks(labelled(source, self.variables).blocks(), number))

@@ -75,9 +75,8 @@ class Sample:
         for block in self.blocks():
             x, y = offsets(block.x), offsets(block.y)
             line = None if block.group is None else lines_of(block.labels)[block.group]
-            parts.append(
-                rows_of(Points(x, y, block.weight, line), usable(x, y, block.weight, line, block.absent))
-            )
+            used = usable(x, y, block.weight, line, block.missing)
+            parts.append(rows_of(Points(x, y, block.weight, line, block.sigma_x), used))
         if not parts:
             return None
         points = Points._make(None if c[0] is None else np.concatenate(c) for c in zip(*parts, strict=True))

@@ -23,6 +23,8 @@ METHODS = [  # the first is the default
     Offer("cost", "squared", "fitline.methods.least_squares:LeastSquares"),
     Offer("cost", "huber", "fitline.methods.huber:Huber", "keeps outliers from dragging the line"),
     Offer("cost", "absolute", "fitline.methods.absolute:Absolute", "gives the median line", "quantile"),
+    Offer("method", "deming", "fitline.methods.deming:Deming", "allows for errors in x", "sigma_ratio"),
+    Offer("method", "york", "fitline.methods.york:York", "takes known errors in both", "sigma_x"),
 ]
 ERRORS = {  # the first is the default
     "auto": "allows for what the residuals show",

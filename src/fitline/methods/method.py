@@ -106,15 +106,18 @@ class Method(ABC):
     line_name = "fitted line"  # in a figure's key
     height_name = "mean"  # what the line gives of y at each x
     needs_rows = True  # and not only their moments
+    by_passes = False  # which it only sums, so that they may stay on a cluster
     accepts: Collection[
         str
-    ] = ()  # of "weights", "sigma", "through", "within" and "season". Any other option is refused
+    ] = ()  # of "weights", "sigma", "sigma_x", "through", "within" and "season". Any other option is refused
     options: Mapping[str, float] = {}  # numbers that only it takes, with their defaults
     errors: Collection[str] = ()  # the standard errors that it offers besides "auto" and "classical"
+    needs: Mapping[str, str] = {}  # options that it cannot do without, and what to say if one is missing
     refusals: Mapping[str, str] = {}  # for an option that it does not accept, why not
     extras: Mapping[str, Any] = {}  # the keys that it may add, with the value of each in any other result
     scatter_name: str | None = "Residual SD"  # None if it has none, and so no interval for a new point
     has_r_squared = False  # and Cook's distance, which also belong to least squares
+    errs_in_x = False  # it takes x to have errors too, so leverage and a new point's scatter are unknown
     compares = False  # two ways of measuring one thing, so its line is held against y = x
     clip = math.inf  # a residual beyond so many SDs pulls on the line no harder
     resists_outliers = False  # in y, so that the checks need not name them
@@ -140,6 +143,10 @@ class Method(ABC):
         `cells` is the task of fitting each cell alone.
         """
         raise NotImplementedError
+
+    def to_check(self, task: Task, estimate: Estimate) -> Residuals:
+        """What the checks are to judge."""
+        return task.adjusted
 
     def notes(self, model: "Model", place: Callable[[int], str]) -> list[str]:
         """Sentences for the report of one line. `place` says where a row is."""

@@ -134,13 +134,20 @@ class Model(_Fitted):
         variables = variables._replace(group_name=variables.within, within=None, season=False)
         return replace(cells, variables=variables, settings=self.settings)
 
+    @property
+    def _for_new_points(self) -> Estimate:
+        """Where x has errors, the residuals' scatter is not that of a new y."""
+        return self.estimate._replace(residual_sd=math.nan) if self.method.errs_in_x else self.estimate
+
     def forecast(self, x: Array, weight: Floats | None = None) -> Forecast:
-        return forecast(self.estimate, self.variables, self.settings.level, x, weight)
+        return forecast(self._for_new_points, self.variables, self.settings.level, x, weight)
 
     def inversion(
         self, y: Array, weight: Floats | None = None, replicates: Floats = 1, own_sd: Floats = math.nan
     ) -> Inversion:
-        return inversion(self.estimate, self.variables, self.settings.level, y, weight, replicates, own_sd)
+        return inversion(
+            self._for_new_points, self.variables, self.settings.level, y, weight, replicates, own_sd
+        )
 
     def extrapolates(self, x: Array) -> Array:
         (least, most), x = self.x_range, offsets(x)

@@ -31,18 +31,26 @@ class Block:
     group: Array | None = None  # int64 positions in `labels`, or -1 where the label is missing
     labels: Sequence[Label] = ()  # may grow from block to block, but a label keeps its position
     absent: Array | None = None  # True where a value is missing from a column of integers
+    sigma_x: Array | None = None  # floats: the known errors of x
+
+    @property
+    def missing(self) -> Array | None:
+        """Rows that lack a value, though x, y and the weight may not show it."""
+        if self.sigma_x is None:
+            return self.absent
+        return np.asarray(np.isnan(self.sigma_x) | (False if self.absent is None else self.absent))
 
     def take(self, rows: Array | slice) -> "Block":
         """A copy of these rows."""
-        x, y, weight, group, absent = (
+        x, y, weight, group, absent, sigma_x = (
             c if c is None else c[rows].copy() if isinstance(rows, slice) else c.take(rows)
-            for c in (self.x, self.y, self.weight, self.group, self.absent)
+            for c in (self.x, self.y, self.weight, self.group, self.absent, self.sigma_x)
         )
         lines: Any = self.lines
         lines = (
             lines.start + rows if isinstance(lines, range) and not isinstance(rows, slice) else lines[rows]
         )
-        return Block(x, y, lines, weight, group, self.labels, absent)  # type: ignore[arg-type]
+        return Block(x, y, lines, weight, group, self.labels, absent, sigma_x)  # type: ignore[arg-type]
 
     def parts(self, most: int = PART_ROWS) -> Iterator["Block"]:
         """Views of the rows, in parts of about equal length."""
@@ -54,8 +62,12 @@ class Block:
         yield from (self.view(slice(start, start + length)) for start in range(0, rows, length))
 
     def view(self, rows: slice) -> "Block":
-        weight, group, absent = (c if c is None else c[rows] for c in (self.weight, self.group, self.absent))
-        return Block(self.x[rows], self.y[rows], self.lines[rows], weight, group, self.labels, absent)
+        weight, group, absent, sigma_x = (
+            c if c is None else c[rows] for c in (self.weight, self.group, self.absent, self.sigma_x)
+        )
+        return Block(
+            self.x[rows], self.y[rows], self.lines[rows], weight, group, self.labels, absent, sigma_x
+        )
 
 
 def usable(

@@ -33,9 +33,12 @@ def explain(finding: Finding, model: Model, place: Callable[[int], str]) -> str 
         return None if allowed else _unequal_spread(finding, model)
     if int(model.estimate.allows) & (ORDER | SHARED):
         return None
+    remedy = _remedy(model, FOR_ORDER)
+    if model.method.errs_in_x:
+        remedy = "Look for drift between the measurements, or for a bend (--plot)."
     return (
         f"Each residual follows the one before (correlation {finding.size:.2f}), so the intervals are too "
-        f"narrow and p is too small. {_remedy(model, FOR_ORDER)}"
+        f"narrow and p is too small. {remedy}"
     )
 
 
@@ -81,6 +84,8 @@ def _named_rows(finding: Finding, model: Model, place: Callable[[int], str]) -> 
     start += f"{which} {places}."
     if math.isnan(finding.size):
         return f"{start} No other row is near enough in x to check {them}. Measure in between."
+    if model.method.errs_in_x:  # the finding's slope takes x as exact
+        return f"{start} Check {them} for a mistake, or fit the rows without {them} (--where)."
     unit = time_unit(model.x_range) if model.variables.x.dated else None
     slope = number(finding.size * (unit.days if unit else 1), 4) + (f" per {unit.name}" if unit else "")
     remedy = f"limit the pull of outliers with {FOR_OUTLIERS}"
@@ -93,7 +98,9 @@ def _named_rows(finding: Finding, model: Model, place: Callable[[int], str]) -> 
 
 def _unequal_spread(finding: Finding, model: Model) -> str:
     x = term(model.variables.x.name, None, log=model.variables.x.log)
-    return (
-        f"The scatter {'grows' if finding.size > 0 else 'shrinks'} with {x} ({p_value(finding.p)}), "
-        f"so the intervals cannot be trusted. {_remedy(model, FOR_SPREAD)}"
-    )
+    found = f"The scatter {'grows' if finding.size > 0 else 'shrinks'} with {x} ({p_value(finding.p)})"
+    if not model.method.errs_in_x:
+        return f"{found}, so the intervals cannot be trusted. {_remedy(model, FOR_SPREAD)}"
+    if model.variables.weighting:
+        return f"{found} beyond what the errors say, so the intervals cannot be trusted. Check those errors."
+    return f"{found}, so noisy rows count too much. If the errors are known, give --sigma and --sigma-x."

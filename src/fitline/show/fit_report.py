@@ -158,16 +158,15 @@ def _quality(model: Model) -> list[str]:
         return [f"{p}."]
     scatter = f"{model.method.scatter_name} {number(estimate.residual_sd)}"
     scatter += " at weight 1" if model.variables.weighting else ""
-    if not model.method.has_r_squared:
-        return [f"{scatter}; {p}."]
-    r_squared = f"{r_squared_name(model)} {_share(estimate.r_squared)}"
+    r_squared = [f"{r_squared_name(model)} {_share(estimate.r_squared)}"] * model.method.has_r_squared
     if model.variables.weighting == "sigma":
         chi_squared, chi_p = model.chi_squared, model.chi_squared_p
         df = counted(model.rows - model.parameters, "degree")
         verdict = ": the scatter is larger than sigma says" if chi_p < 0.005 else ""
         lines = [f"χ² {number(chi_squared)} on {df} of freedom, {p_value(chi_p)}{verdict}."]
-        return [f"{r_squared[0].upper()}{r_squared[1:]}; {p}.", *lines]
-    return [f"{scatter}; {r_squared}; {p}."]
+        shares = [each[0].upper() + each[1:] for each in r_squared]
+        return ["; ".join([*shares, p]) + ".", *lines]
+    return ["; ".join([scatter, *r_squared, p]) + "."]
 
 
 def _share(r_squared: float) -> str:

@@ -104,6 +104,8 @@ def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
         lines.append("The slope is too uncertain for a finite interval: a flat line fits these data too.")
     elif model.method.scatter_name is None:
         lines.append(f"{model.method.title} does not model the scatter, so a new point has no interval.")
+    elif model.method.errs_in_x and not weighting:
+        lines.append("A new point has no interval: the scatter about this line mixes the errors of x and y.")
     elif weighting in ("weights", "sigma") and np.isnan(of_a_point).all():
         what = "weight" if weighting == "weights" else "sigma"
         lines.append(

@@ -45,6 +45,7 @@ class Chunk(NamedTuple):
     codes: Array | None  # None if the table has one line
     line_of: Array | None  # each code's line, or -1; and last, a -1 for the code -1
     places: range | Array
+    sigma_x: Array | None = None
 
     @classmethod
     def of(cls, rows: Used, lines: int) -> "Chunk":
@@ -184,6 +185,7 @@ class Points(NamedTuple):
     y: Array
     weight: Array | None  # the weights or the sigmas, as given
     line: Array | None  # each one's line in the table, where there are groups
+    sigma_x: Array | None = None  # as given
 
     def of_line(self, line: int) -> "Points":
         return rows_of(self, np.asarray(self.line == line))._replace(line=None)

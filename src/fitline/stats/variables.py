@@ -7,11 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fitline.exceptions import OptionError, RowError
-from fitline.moments.source import Array, Block, GroupName, Label, parts_of, usable
+from fitline.moments.source import Array, Block, Floats, GroupName, Label, parts_of, usable
 from fitline.moments.values import Unit, as_dates, is_dated, offsets
 
 Weighting = Literal["weights", "sigma", "1/x", "1/x^2"]
 RULE_POWERS = {"1/x": 1, "1/x^2": 2}
+
+
+def with_errors_in_x(root_weight: Array, slope: Floats, sigma_x: Array) -> Array:
+    """1/SD of a row's residual, from 1/SD of its y."""
+    return np.asarray(1 / np.hypot(1 / root_weight, slope * sigma_x))
 
 
 class Axis(NamedTuple):
@@ -74,7 +79,7 @@ class Variables(NamedTuple):
         sigma = offsets(weight) if self.weighting == "sigma" and weight is not None else None
         # A sigma of 0 is no missing value, but a mistake.
         counts = usable(
-            x, y, weight if sigma is None else np.where(sigma == 0, 1.0, sigma), block.group, block.absent
+            x, y, weight if sigma is None else np.where(sigma == 0, 1.0, sigma), block.group, block.missing
         )
 
         def positive(values: Array, name: str, why: str) -> Array:
@@ -95,8 +100,12 @@ class Variables(NamedTuple):
                 weight = positive(1 / sigma**2, "1/sigma²", "a weight needs")
             elif self.weighting in RULE_POWERS:
                 weight = self.rule_weights(positive(x, "x", f"the rule {self.weighting} needs"))
+        if (sigma_x := block.sigma_x) is not None:
+            positive(np.where(sigma_x == 0, 1, sigma_x), "sigma_x", "a known error needs 0, or")
+            sigma_x = sigma_x / positive(x, "x", why) if self.x.log else sigma_x
         return replace(
             block,
+            sigma_x=sigma_x,
             x=self.x.inward(positive(x, "x", why)) if self.x.log else block.x,
             y=self.y.inward(positive(y, "y", why)) if self.y.log else block.y,
             weight=weight,

@@ -16,7 +16,7 @@ from fitline.api.fit.window_options import as_window
 from fitline.api.fit.windows import Windows
 from fitline.api.fit.within import refuse_with_shared_slope
 from fitline.api.options import confidence_level, one_of
-from fitline.exceptions import NoLineError
+from fitline.exceptions import NoLineError, OptionError
 from fitline.methods import ERRORS
 from fitline.methods.method import Settings
 from fitline.stats.records import entry_of
@@ -26,6 +26,7 @@ class _FitOptions(ReadingOptions, total=False):
     data: Any
     weights: Any
     sigma: Any
+    sigma_x: Any
     through: Any
     log: Log | None
     within: Any
@@ -63,6 +64,7 @@ def fit(
     data: Any = None,
     weights: Any = None,
     sigma: Any = None,
+    sigma_x: Any = None,
     through: Any = None,
     log: Log | None = None,
     by: Any = None,
@@ -86,6 +88,7 @@ def fit(
     data      A path, a pattern or a list of paths, or a pandas, polars or Dask frame.
     weights   Relative weights, 1/variance: a column, or the rule "1/x" or "1/x^2".
     sigma     Known standard deviations of y, in place of weights.
+    sigma_x   Those of x, with sigma: they give York's line. For dates they are in days.
     through   A point (x, y) that the line must pass through.
     log       "x", "y" or "both": fit the line to natural logarithms.
     by        A column of labels: fit one line for each. With a list of columns, a label is a tuple.
@@ -98,6 +101,7 @@ def fit(
               median line.
     quantile  The share of the rows that the line should have beneath it, such as 0.9. It implies "absolute".
     method    Another way to fit a line than by its cost.
+    sigma_ratio  σx/σy, for method="deming": 1 by default, which is orthogonal regression.
     errors    "auto" allows for what the residuals show: unequal spread, rows that follow one another, or
               replicates that share an error. "classical" never does; "hc3" and "ar1" always allow for the
               first two.
@@ -105,7 +109,7 @@ def fit(
     reading   where, missing, skip, lines, sheet, encoding, decimal, date_format, scheduler: see the command.
     """
     shared = {"within": within, "season": season or None}
-    options = {"weights": weights, "sigma": sigma, "through": through, **shared}
+    options = {"weights": weights, "sigma": sigma, "sigma_x": sigma_x, "through": through, **shared}
     options |= {"quantile": quantile, "sigma_ratio": sigma_ratio}
     chosen = choose_method({"cost": cost, "method": method}, options)
     refuse_others(chosen, one_of(errors, "errors", ERRORS), options)
@@ -113,7 +117,13 @@ def fit(
     chosen = chosen.given(settings.own)
     refuse_with_shared_slope(within, season, {"through": through, "window": window})
     sliding = as_window(window, min_rows, 2 if through is None else 1)
-    if asks_for_grid(x, y, axis):
+    gridded = asks_for_grid(x, y, axis)
+    if sigma_x is not None and (sliding or gridded):
+        raise OptionError(
+            "sigma_x is a column of a table, and neither a window nor a grid carries it. "
+            "Label the rows of each line, and give those labels as by."
+        )
+    if gridded:
         recipe, others = (
             Recipe(chosen, settings, through),
             {"data": data, "by": by, "window": window, **shared, **reading},
@@ -127,12 +137,13 @@ def fit(
         reading,
         weights=weights,
         sigma=sigma,
+        sigma_x=sigma_x,
         by=by,
         within=within,
         season=bool(season),
         log=log,
         rows_for="windows" if sliding else rows_for,
-        here=chosen.needs_rows or bool(sliding),
+        here=(chosen.needs_rows and not chosen.by_passes) or bool(sliding),
         several_y=not sliding,
     )
     if sliding:

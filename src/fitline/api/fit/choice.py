@@ -45,3 +45,6 @@ def refuse_others(method: Method, errors: str, options: Mapping[str, object]) ->
     if refused:
         usual = f"{method.title} cannot honour {refused[0]}. Leave that out, or choose another method."
         raise OptionError(method.refusals.get(refused[0], usual))
+    for name, why in method.needs.items():
+        if options[name] is None:
+            raise OptionError(why)

@@ -53,7 +53,9 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
                 "y": given.y,
                 "fitted": y_axis.outward(line.anchor_y + rise),
                 "residual": residual,
-                "leverage": np.where(np.isfinite(line.slope), leverage, math.nan),
+                "leverage": np.where(
+                    np.isfinite(line.slope) & (not models.method.errs_in_x), leverage, math.nan
+                ),
                 "cooks_distance": e**2 * leverage / (entries_of(models.parameters, owners[lines]) * room**2),
                 "x_from_y": x_axis.outward(x_from_y),
             }

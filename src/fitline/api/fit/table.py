@@ -75,7 +75,9 @@ class FittedTable:
         if self._findings is None:
             self.dataset.rows.require("the checks", here=False)
             assert self.task is not None
-            self._findings = check(self.task.adjusted, self._months())
+            self._findings = check(
+                self.models.method.to_check(self.task, self.models.estimate), self._months()
+            )
         return self._findings
 
     def _months(self) -> Callable[[Array], Array] | None:

@@ -43,7 +43,9 @@ class TableSource:
         is_empty = bool(table.title or part) and not any(
             len(table.sample(c)) for c in range(len(table.header))
         )
-        x, weight = (None if c is None else choice.find(table, c) for c in (columns.x, columns.weight))
+        x, weight, sigma_x = (
+            None if c is None else choice.find(table, c) for c in (columns.x, columns.weight, columns.sigma_x)
+        )
         ys, several = _find_ys(table, columns)
         y = next(iter(ys), None)
         groups = [choice.find(table, wanted) for wanted in parts_of(columns.group)]
@@ -54,7 +56,7 @@ class TableSource:
         if is_empty:
             x, y = x or 0, y or 0  # there are no cells to choose by
         x, y = choice.choose_xy(
-            table, reading, x, y, [c for c in (weight, *ys[1:], *groups) if c is not None]
+            table, reading, x, y, [c for c in (weight, sigma_x, *ys[1:], *groups) if c is not None]
         )
         ys = ys or [y]
         self.y_columns = tuple(map(table.name, ys)) if several else ()
@@ -66,15 +68,19 @@ class TableSource:
         slots = [Slot(x, "dates" if _format_is_for(table, x, ys, reading) else None), *map(Slot, ys)]
         dated = slots[0].kind or choice.kind_of(table, x, reading) == "dates"
         remarks = [] if dated else hints.counts_of_days(table, x)
-        self._weighted = weight is not None
-        if weight is not None and any(table.header) and not choice.matches(table, str(columns.weight)):
-            if weight in (x, *ys) and not is_empty:
-                raise OptionError(
-                    f"The weights or sigma are a column, and position {columns.weight} is "
-                    f"{quoted(table.name(weight))}, which is being fitted. If that is meant, give its name."
-                )
-            remarks.append(f"The rows are weighted by {table.mention(weight)}.")
-        slots += [] if weight is None else [Slot(weight, "numbers")]
+        self._weighted, self._errs_in_x = weight is not None, sigma_x is not None
+        for found, wanted, what, remark in (
+            (weight, columns.weight, "The weights or sigma", "The rows are weighted by"),
+            (sigma_x, columns.sigma_x, "The errors of x", "The errors of x are in"),
+        ):
+            if found is not None and any(table.header) and not choice.matches(table, str(wanted)):
+                if found in (x, *ys) and not is_empty:
+                    raise OptionError(
+                        f"{what} are a column, and position {wanted} is {quoted(table.name(found))}, "
+                        "which is being fitted. If that is meant, give its name."
+                    )
+                remarks.append(f"{remark} {table.mention(found)}.")
+            slots += [] if found is None else [Slot(found, "numbers")]
         slots += [Slot(group, GroupLabels) for group in groups]
         self.scan = Scan(table, slots, reading, progress, remarks, len(ys))
 
@@ -85,8 +91,11 @@ class TableSource:
             coded = [(values.array, reader.labels) for values, reader in read if isinstance(reader, Labels)]
             group, labels = crossing.of(coded) if coded else (None, ())
             weight = as_floats(others[count]) if self._weighted else None
+            sigma_x = as_floats(others[count + self._weighted]) if self._errs_in_x else None
             blocks = [
-                Block(x.array, y.array, batch.lines, weight, group, labels, _either(x.absent, y.absent))
+                Block(
+                    x.array, y.array, batch.lines, weight, group, labels, _either(x.absent, y.absent), sigma_x
+                )
                 for y in others[:count]
             ]
             yield from stacking.of(blocks) if self.y_columns else blocks

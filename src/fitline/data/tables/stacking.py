@@ -40,6 +40,7 @@ class Stacking:
                     np.maximum(np.add.outer(some, groups * count), -1).ravel(),
                     self._labels,
                     None if all(mask is None for mask in masks) else np.concatenate(filled),
+                    None if first.sigma_x is None else np.tile(first.sigma_x, len(some)),
                 )
 
     def _alike(self, ys: list[Array]) -> list[Array]:

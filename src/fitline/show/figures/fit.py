@@ -74,12 +74,12 @@ class _Fit:
         self.x_range = float(models.x_range[0].min()), float(models.x_range[1].max())
         self.pin = self.variables.straightened(*self.settings.through) if self.settings.through else None
         self.near_pin = nearby(self.pin[0] if self.pin else [], span(self.rows.x, ranges), 2)
-        self.x_limits = span(self.rows.x, ranges, self.near_pin, margin=0.03)
+        self.x_bars = self.rows.x - self.rows.sigma_x, self.rows.x + self.rows.sigma_x
+        self.x_limits = span(self.x_bars, ranges, self.near_pin, margin=0.03)
 
     def line_panel(self, ax: Axes) -> Key:
         rows, bands = self.rows, [self._bands(group.model) for group in self.named]
-        sigma = 1 / rows.root_weight if self.variables.weighting == "sigma" else 0
-        bars = rows.y - sigma, rows.y + sigma
+        bars = rows.y - rows.sigma, rows.y + rows.sigma
         plane = Plane(ax, self.variables, self.look, self.x_limits, self._y_limits(bars, bands))
         key = self._named_lines(plane) + self._unnamed_lines(plane)
         if is_comparison(self.named[0].model):
@@ -93,11 +93,17 @@ class _Fit:
                 )
                 key.append((band, f"{percent(self.settings.level)} {name} band"))
         key += rows.draw(plane, rows.y) + rows.draw_marks(plane, rows.marked_y, labelled=True)
-        if np.any(sigma):
-            plane.uprights(
-                rows.x, *bars, color=SLATE, alpha=min(0.8, 10 / len(rows.x) ** 0.5), gid="error bars"
+        if np.any(rows.sigma):
+            faint = {"color": SLATE, "alpha": min(0.8, 10 / len(rows.x) ** 0.5)}
+            plane.uprights(rows.x, *bars, **faint, gid="error bars")
+            if both_ways := np.any(rows.sigma_x):
+                plane.levels(rows.y, *self.x_bars, **faint, gid="error bars of x")
+            key.append(
+                (
+                    Line2D([], [], color=SLATE, marker="+" if both_ways else "|", ms=11, linestyle="none"),
+                    "±1 σ",
+                )
             )
-            key.append((Line2D([], [], color=SLATE, marker="|", ms=11, linestyle="none"), "±1 σ"))
         return key + (plane.pin(*map(float, self.pin)) if self.pin else [])
 
     def residual_panel(self, ax: Axes) -> Key:

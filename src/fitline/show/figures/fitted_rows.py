@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fitline.methods.model import Model, Models
-from fitline.moments.source import Array, Label
+from fitline.moments.source import Array, Floats, Label
 from fitline.show.figures.look import GREY, SLATE, VERMILION
 from fitline.show.figures.plane import Plane, dot_mark, rows_named
 from fitline.show.figures.sheet import Key, note
 from fitline.stats.records import rows_of
 from fitline.stats.rows import Mark, Points
-from fitline.stats.variables import RULE_POWERS, Variables
+from fitline.stats.variables import RULE_POWERS, Variables, with_errors_in_x
 
 
 class Group(NamedTuple):
@@ -32,6 +32,11 @@ class FittedRows:
         self.root_weight = _root_weights(self.variables, points)
         self.lines = np.zeros(len(self.x), np.int64) if points.line is None else points.line
         own = rows_of(models.estimate, self.lines)
+        self.sigma = 1 / self.root_weight if self.variables.weighting == "sigma" else 0.0
+        self.sigma_x: Floats = 0.0
+        if points.sigma_x is not None:
+            self.sigma_x = points.sigma_x / (points.x if self.variables.x.log else 1)
+            self.root_weight = with_errors_in_x(self.root_weight, own.slope, self.sigma_x)
         # Weighted; NaN in a group that has no line.
         self.residuals = ((self.y - own.anchor_y) - own.slope * (self.x - own.anchor_x)) * self.root_weight
         self.discounted = models.method.row_weights(np.abs(self.residuals), own.residual_sd) < 1

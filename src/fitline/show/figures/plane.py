@@ -86,6 +86,10 @@ class Plane:
         across, (low, high) = self.shown(x, [low, high])
         return self.ax.vlines(across, low, high, linewidth=0.9, zorder=1.5, **style)
 
+    def levels(self, y: Array, left: Array, right: Array, **style: Any) -> LineCollection:
+        (left, right), up = self.shown([left, right], y)
+        return self.ax.hlines(up, left, right, linewidth=0.9, zorder=1.5, **style)
+
     def pin(self, x: float, y: float) -> Key:
         """The point that the line must pass through."""
         across, up = map(float, self.shown(x, y))
