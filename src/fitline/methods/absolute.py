@@ -137,13 +137,15 @@ def _sandwich(design: Array, residuals: Array) -> tuple[Array, float]:
 
     Also the slope's degrees of freedom, from how many rows in effect hold it.
     """
-    density = np.exp(-residuals * residuals / 2) / math.sqrt(2 * math.pi)
-    firmness = (design * density) @ design.T
+    density = np.exp(np.minimum(residuals * residuals, 200) / -2) / math.sqrt(
+        2 * math.pi
+    )  # underflow is slow
+    firmness = np.einsum("ik,jk->ij", design * density, design)
     if not np.linalg.det(firmness) > 1e-12 * firmness.diagonal().prod():
         return np.full_like(firmness, math.nan), math.nan
-    pulls = np.linalg.inv(firmness) @ design
+    pulls = np.einsum("ij,jk->ik", np.linalg.inv(firmness), design)
     holds = density * pulls[-1] ** 2
-    return pulls @ pulls.T, _DF_PER_ROW * holds.sum() ** 2 / np.sum(holds * holds)
+    return np.einsum("ik,jk->ij", pulls, pulls), _DF_PER_ROW * holds.sum() ** 2 / np.sum(holds * holds)
 
 
 def _as_sides(lines: Estimate, origin: tuple[float, float], width: Array, mean: Array, rows: Used) -> Used:

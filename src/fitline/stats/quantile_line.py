@@ -26,20 +26,47 @@ class Pinball(NamedTuple):
 
     def least(self, slope: float) -> Line:
         """`slope` is a first guess."""
-        if len(self.x) > _SAMPLED * 500:
+        if len(self.x) > _SAMPLED * 500 and np.ptp(self.x[::_SAMPLED]):
             few = Pinball(self.x[::_SAMPLED], self.y[::_SAMPLED], self.a[::_SAMPLED], self.tau)
-            slope = few.least(slope).slope if np.ptp(few.x) else slope
+            guess = few.least(slope)
+            reach = float(np.quantile(np.abs(few.residuals(guess)), 0.1))
+            line = self._gathered(guess, reach)._descent(guess.slope)
+            on = self.x[self.residuals(line) == 0]
+            if len(on) and np.ptp(on):  # it passes through two real rows
+                return self._settled(line, set())
+            slope = line.slope
+        return self._descent(slope)
+
+    def _gathered(self, line: Line, reach: float) -> "Pinball":
+        """The rows near a line, and one for all those above and one for all beneath.
+
+        While none of those changes sides, every line costs the same as it does over all the rows.
+        """
+        residuals = self.residuals(line)
+        near = np.flatnonzero(np.abs(residuals) <= reach)
+        x, y, a = self.x[near], self.y[near], self.a[near]
+        for side in (residuals > reach, residuals < -reach):
+            if total := (weights := self.a * side).sum():
+                x, y = (
+                    np.append(v, np.sum(weights * every) / total) for v, every in ((x, self.x), (y, self.y))
+                )
+                a = np.append(a, total)
+        return Pinball(x, y, a, self.tau) if np.ptp(x) else self
+
+    def _descent(self, slope: float) -> Line:
         heights = self.y - slope * self.x
         start = np.abs(heights - weighted_quantile(heights, self.a, self.tau * self.a.sum())).argmin()
-        # The cost falls at each turn, so no row is a pivot twice. Holding to that ends the search even where
-        # rounding hides the fall.
-        pivot, tried = (float(self.x[start]), float(self.y[start])), set()
-        while True:
+        pivot = float(self.x[start]), float(self.y[start])
+        return self._settled(self.least_through(*pivot), {pivot})
+
+    def _settled(self, line: Line, tried: set[tuple[float, float]]) -> Line:
+        """The cost falls at each turn, so no row is a pivot twice. Holding to that ends the search even where
+        rounding hides the fall.
+        """
+        while pivot := next((p for p in self._ways_down(line) if p not in tried), None):
             tried.add(pivot)
             line = self.least_through(*pivot)
-            if (fresh := next((p for p in self._ways_down(line) if p not in tried), None)) is None:
-                return line
-            pivot = fresh
+        return line
 
     def least_through(self, x: float, y: float) -> Line:
         """Its slope is a weighted quantile of the slopes to the rows."""
@@ -61,7 +88,8 @@ class Pinball(NamedTuple):
     def _ways_down(self, line: Line) -> "zip[tuple[float, float]]":
         """The rows on the line about which a turn lowers the cost, the steepest first.
 
-        The cost is convex and bends only along such turns, so a line that has none is a best one.
+        The cost is convex and bends only along such turns, so a line through two rows that has none is a best
+        one.
         """
         residuals, run = self.residuals(line), self.x - line.origin[0]
         on = np.flatnonzero(residuals == 0)
