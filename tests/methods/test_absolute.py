@@ -147,6 +147,7 @@ def test_errors_that_would_not_hold_are_undefined():
     x = np.arange(100.0)
     far = fitline.fit(x, np.sin(x * x), quantile=0.99)
     assert far.slope_ci is None and "at least 400 rows" in str(far)
+    assert fitline.fit(x, wandering(np.random.default_rng(9), 100), quantile=0.99).checks == []
     tied = fitline.fit(x, 2 * x + (x % 10 == 0), cost="absolute")
     assert (tied.slope, tied.slope_ci) == (2, None) and "exactly on one line" in str(tied)
 

@@ -31,7 +31,7 @@ def explain(finding: Finding, model: Model, place: Callable[[int], str]) -> str 
     if finding.kind == "unequal_spread":
         allowed = model.method.allows_any_spread or int(model.estimate.allows) & SPREAD
         return None if allowed else _unequal_spread(finding, model)
-    if int(model.estimate.allows) & (ORDER | SHARED):
+    if int(model.estimate.allows) & (ORDER | SHARED) or math.isnan(model.slope_ci[0]):
         return None
     remedy = _remedy(model, FOR_ORDER)
     if model.method.errs_in_x:
