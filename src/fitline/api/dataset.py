@@ -140,11 +140,11 @@ def gather(
     if scheduler is not None or any(map(cluster.is_dask, (data, *given))):
         refuse_without_rows(rows_for if here else None, ON_A_CLUSTER)
         if data is None:
-            parts = cluster.of_columns(given)
+            parts = replace(cluster.of_columns(given), wall_clock=season)
         elif scheduler is None or paths is None:
-            parts = cluster.of_frame(data, _columns(given, several_y), reading)
+            parts = cluster.of_frame(data, _columns(given, several_y, season), reading)
         else:
-            parts = cluster.of_files(scheduler, paths, _columns(given, several_y), reading)
+            parts = cluster.of_files(scheduler, paths, _columns(given, several_y, season), reading)
         parts, summary = parts.summarised(variables)
         summary = summary.in_order()
         rows = DataRows(summary, paths=paths or (), cluster=parts, row_word="line" if paths else "row")
@@ -152,7 +152,7 @@ def gather(
     if data is None:
         return _from_arrays(given, sigma_x, variables)
 
-    columns, progress = _columns(given, several_y, sigma_x), options.get("progress")
+    columns, progress = _columns(given, several_y, season, sigma_x), options.get("progress")
     stamps = stamps_of(paths or ())
     sources, summary = summarise_tables(paths or [data], columns, reading, variables, progress)
     if progress:
@@ -194,7 +194,7 @@ def _weighting(weights: Any, sigma: Any) -> tuple[Weighting | None, Any]:
     return None if weights is None else "weights", weights
 
 
-def _columns(given: Sequence[Any], several_y: bool, sigma_x: Any = None) -> Columns:
+def _columns(given: Sequence[Any], several_y: bool, season: bool, sigma_x: Any = None) -> Columns:
     columns: list[Any] = []
     for name, column in zip(("x", "y", "weights or sigma", "by", "sigma_x"), (*given, sigma_x), strict=True):
         several = name in ("y", "by") and isinstance(column, list | tuple)
@@ -206,7 +206,7 @@ def _columns(given: Sequence[Any], several_y: bool, sigma_x: Any = None) -> Colu
                     f"With data=, {name} must be a column's name or position, not a {type(each).__name__}."
                 )
         columns.append(tuple(column) if several else column)
-    return replace(Columns(*columns), several_y=several_y)
+    return replace(Columns(*columns), several_y=several_y, wall_clock=season)
 
 
 def _from_arrays(given: Sequence[Any], sigma_x: Any, variables: Variables) -> Dataset:
@@ -219,6 +219,6 @@ def _from_arrays(given: Sequence[Any], sigma_x: Any, variables: Variables) -> Da
     for needs, column in (("weights and sigma need", given[2]), ("sigma_x needs", sigma_x)):
         if np.isscalar(column):
             raise DataError(f"{needs} a value for each row, as in [{column!r}] * len(x).")
-    source = ArraySource(*given, sigma_x=sigma_x)
+    source = ArraySource(*given, sigma_x=sigma_x, wall_clock=variables.season)
     summary = summarise(source, variables).in_order()
     return Dataset(summary, DataRows(summary, [source], index=index_of(None, given)))

@@ -74,7 +74,8 @@ class Described(Pictured):
 
         if (self.y_unit if of_y else self.x_unit) != "day":
             return parse_durations(texts)
-        return parse_dates(texts, date_format, near=self._fitted.near(of_y=of_y))
+        wall_clock = self._fitted.variables.season and not of_y
+        return parse_dates(texts, date_format, near=self._fitted.near(of_y=of_y), wall_clock=wall_clock)
 
     def predict_table(
         self,

@@ -11,7 +11,7 @@ import numpy as np
 
 from fitline.api.keys import label_array, plain, series_of, with_parts_apart
 from fitline.api.result import Result
-from fitline.data.arrays import as_asked
+from fitline.data.arrays import as_asked, without_zone
 from fitline.data.label_order import LabelIndex
 from fitline.exceptions import DataError, OptionError
 from fitline.methods.model import Model
@@ -175,7 +175,7 @@ class ByGroup(NamedTuple):
 
 def predict(model: Model, x: Any, weights: Any, sigma: Any) -> Predictions:
     x_axis, y_axis = model.variables[:2]
-    column, shape = _asked(x, x_axis, "x")
+    column, shape = _asked(without_zone(x) if model.variables.season else x, x_axis, "x")
     if model.variables.season:
         return _by_month(model, column, shape, weights, sigma)
     if model.cells:

@@ -1,7 +1,9 @@
 """Lists, NumPy arrays, and pandas, polars or Arrow columns, as a Source."""
 
+import datetime
 import math
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -24,7 +26,15 @@ class ArraySource:
     y_columns: tuple[str, ...] = ()
 
     def __init__(
-        self, x: Any, y: Any, weight: Any = None, group: Any = None, *, sigma_x: Any = None, within: str = ""
+        self,
+        x: Any,
+        y: Any,
+        weight: Any = None,
+        group: Any = None,
+        *,
+        sigma_x: Any = None,
+        within: str = "",
+        wall_clock: bool = False,
     ) -> None:
         self.names = _name(x, "x"), _name(y, "y")
         by = label_columns(group, x)
@@ -36,6 +46,8 @@ class ArraySource:
         given = _paired_by_label(
             {"x": x, "y": y, "the weights": weight, "sigma_x": sigma_x, **dict(zip(roles, by, strict=True))}
         )
+        if wall_clock:
+            given["x"] = without_zone(given["x"])
         (self._x, x_absent), (self._y, y_absent) = _numbers(given["x"], "x"), _numbers(given["y"], "y")
         self._weight = None if weight is None else floats(given["the weights"], "the weights")
         self._sigma_x = None if sigma_x is None else _errors_of(self._x, given["sigma_x"])
@@ -102,6 +114,32 @@ def as_asked(values: Any, name: str) -> Any:
         return values
     column, absent = _numbers(values, name)
     return column if absent is None else np.ma.array(column, mask=absent)
+
+
+def without_zone(values: Any) -> Any:
+    """One time or many, as the clocks of their own zone show them. Other values stay as they are."""
+    cells = _column(values)
+    library, dtype = _library_of_column(cells), getattr(cells, "dtype", None)
+    if library == "pyarrow" and getattr((cells := _decoded(cells)).type, "tz", None):
+        import pyarrow.compute as pc
+
+        return pc.local_timestamp(cells)
+    if getattr(dtype, "time_zone", None):
+        return cells.dt.replace_time_zone(None)
+    if library == "pandas" and getattr(dtype, "tz", None):
+        return getattr(cells, "array", cells).tz_localize(None)
+    if hasattr(cells, "__array__"):
+        objects = np.asanyarray(cells)
+        return np.frompyfunc(without_zone, 1, 1)(objects) if objects.dtype.kind in "OU" else values
+    if isinstance(cells, str):
+        with suppress(ValueError):
+            if (time := datetime.datetime.fromisoformat(cells)).tzinfo:
+                return time.replace(tzinfo=None).isoformat()
+    elif isinstance(cells, datetime.datetime) and cells.tzinfo:
+        return cells.replace(tzinfo=None)
+    elif isinstance(cells, Iterable) and not isinstance(cells, bytes | Mapping | Set):
+        return list(map(without_zone, cells))
+    return values
 
 
 def floats(values: Any, name: str) -> Array:

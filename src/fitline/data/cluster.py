@@ -30,6 +30,7 @@ class Parts:
     request: tuple[Columns, Reading] | None = None  # for tables
     plans: Sequence[Any] = ()  # how each table is read, once that is settled
     scheduler: str | None = None
+    wall_clock: bool = False  # as in Columns, for parts that are no tables
 
     def map(self, function: Callable[[int, Source], T]) -> list[T]:
         """The function's result for each part and its number, in order.
@@ -66,6 +67,7 @@ class Parts:
                     partial(function, part) if numbered else function,
                     self.names[part],
                     self.request,
+                    self.wall_clock,
                     plan,
                 )
             )(self.contents[part])
@@ -135,12 +137,24 @@ def _partitions(contents: Sequence[Any], request: tuple[Columns, Reading] | None
 
 
 def _apply(
-    function: Callable[[Any], T], name: str, request: tuple[Columns, Reading] | None, plan: Any, content: Any
+    function: Callable[[Any], T],
+    name: str,
+    request: tuple[Columns, Reading] | None,
+    wall_clock: bool,
+    plan: Any,
+    content: Any,
 ) -> T:
     if request is None:
         x, y, weight, *by = content
         return function(
-            ArraySource(x, y, weight, by if len(by) > 1 else next(iter(by), None), within=f"{name}, ")
+            ArraySource(
+                x,
+                y,
+                weight,
+                by if len(by) > 1 else next(iter(by), None),
+                within=f"{name}, ",
+                wall_clock=wall_clock,
+            )
         )
     from fitline.data.tables import TableSource
 

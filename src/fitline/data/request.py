@@ -21,6 +21,7 @@ class Columns:
     group: Column | tuple[Column, ...] | None = None
     sigma_x: Column | None = None
     several_y: bool = False  # whether those are allowed
+    wall_clock: bool = False  # whether the zone of x is dropped, and not applied
 
     @property
     def named(self) -> list[Column]:

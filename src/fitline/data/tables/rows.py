@@ -44,6 +44,7 @@ def read_rows(
     also: Sequence[Column] = (),
     labels: Sequence[Column] = (),
     near: float | None = None,
+    wall_clock: bool = False,
 ) -> WholeTable:
     """Read `column`, or else the one named `likely`, or else the only usable one.
 
@@ -58,7 +59,7 @@ def read_rows(
     chosen = _choose(table, column, likely, reading, [slot.column for slot in others], kind)
     if kind == "durations" and choice.kind_of(table, chosen, reading) == "numbers":
         kind = "numbers"
-    scan = Scan(table, [Slot(chosen, kind, near), *others], reading)
+    scan = Scan(table, [Slot(chosen, kind, near, wall_clock), *others], reading)
     settled = settle_here(
         [SimpleNamespace(scan=scan)], reading, lambda _: list(scan.batches(every_column=True))
     )

@@ -65,7 +65,12 @@ class TableSource:
         orders = [declared_order(table.as_given(group)) for group in groups]
         self.label_order = crossed_order([self.y_columns, *orders] if several else orders)
         self.notes: Sequence[str] = ()
-        slots = [Slot(x, "dates" if _format_is_for(table, x, ys, reading) else None), *map(Slot, ys)]
+        slots = [
+            Slot(
+                x, "dates" if _format_is_for(table, x, ys, reading) else None, wall_clock=columns.wall_clock
+            ),
+            *map(Slot, ys),
+        ]
         dated = slots[0].kind or choice.kind_of(table, x, reading) == "dates"
         remarks = [] if dated else hints.counts_of_days(table, x)
         self._weighted, self._errs_in_x = weight is not None, sigma_x is not None

@@ -75,6 +75,10 @@ class Table(ABC):
         """A column, or its first cells, in the type that its container has for it."""
         return self.sample(column)
 
+    def wall_clock(self, column: int, times: pl.Series) -> pl.Series:
+        """Some of a column's times, as the clocks of its own zone show them."""
+        return times.dt.replace_time_zone(None)
+
     def text_columns(self) -> list[int]:
         return [column for column in range(len(self.header)) if self.sample(column).dtype == pl.String]
 

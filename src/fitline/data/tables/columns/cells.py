@@ -42,6 +42,7 @@ class Reader(ABC):
     """One reading of a column: turns its cells into values in one style, and notes what they show."""
 
     follows_order = True  # whether times may run on from row to row
+    wall_clock = False  # whether a time's zone is dropped, and not applied
     beside: int | None = None  # a column that may hold the rest of each value
 
     def __init__(self, table: Table, column: int, reading: Reading, style: Style) -> None:

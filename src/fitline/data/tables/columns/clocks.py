@@ -61,6 +61,12 @@ def after_midnight(texts: pl.Series, unit: Unit) -> pl.Series:
     return texts.str.extract_groups(days.CLOCK).struct.unnest().select(pl.when(valid).then(time)).to_series()
 
 
+def without_offset(texts: pl.Series) -> pl.Series:
+    """The texts without the +01:00 that may follow a time of day."""
+    clock = r"(?i)(:[0-9]{2}(?:[.,][0-9]+)?(?:\s*[ap]m)?)"
+    return texts.str.replace(clock + r"\s*(?:Z|UTC|GMT)?[-+−][0-9]{2}:?(?:[0-9]{2})?$", "${1}")
+
+
 def refuse_doubts(evidence: Evidence, reading: Reading) -> None:
     if "short time" in evidence and "time" not in evidence:
         raise DataError(

@@ -30,6 +30,8 @@ class Dates(Reader):
         date_format = format_of(self.reading)
         if cells.dtype == pl.Date:
             return Values(cells.to_numpy())
+        if cells.dtype == pl.Datetime and self.wall_clock:
+            return Values(self.table.wall_clock(self.column, cells).to_numpy())
         if cells.dtype == pl.Datetime:
             return Values(cells.dt.convert_time_zone("UTC").dt.replace_time_zone(None).to_numpy())
         if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
@@ -51,7 +53,8 @@ class Dates(Reader):
 
     def _in_format(self, texts: pl.Series, date_format: str, batch: Batch) -> pl.Series:
         unit = self.style.unit
-        instants = formatted(texts, date_format, unit)
+        instants = formatted(texts, date_format, unit, wall_clock=self.wall_clock)
+        texts = clocks.without_offset(texts) if self.wall_clock else texts
         if "y" in formats.directives(date_format):
             instants = self._in_century(instants, batch)
         # A workbook's own dates and times come in ISO form, whatever the format of those typed in.
@@ -78,6 +81,7 @@ class Dates(Reader):
 
     def _free(self, texts: pl.Series, batch: Batch) -> pl.Series:
         unit = self.style.unit
+        texts = clocks.without_offset(texts) if self.wall_clock else texts
         for iso in _ISO_FORMATS if texts.str.contains("^[0-9]{4}-[0-9]{2}-").all() else ():
             if not formatted(texts.drop_nulls()[:1], iso, unit).has_nulls():
                 instants = formatted(texts, iso, unit)

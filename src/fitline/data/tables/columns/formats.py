@@ -20,8 +20,13 @@ _DIRECTIVE = re.compile("%(.)")
 _TRIES = 1000  # so many misfits in a row show that the format is wrong
 
 
-def formatted(texts: pl.Series, date_format: str, unit: Unit = "us") -> pl.Series:
-    """Texts read by a format, in UTC; null where they do not fit. The year is 1970 if there is none."""
+def formatted(
+    texts: pl.Series, date_format: str, unit: Unit = "us", *, wall_clock: bool = False
+) -> pl.Series:
+    """Texts read by a format, in UTC or by their `wall_clock`; null where they do not fit.
+
+    The year is 1970 if there is none.
+    """
     pattern = _in_full(date_format)
     used = directives(date_format)
     if not used & set("YyGgCvs+"):
@@ -30,11 +35,20 @@ def formatted(texts: pl.Series, date_format: str, unit: Unit = "us") -> pl.Serie
     with_fraction = re.search("%S[.,]%f", pattern) and pattern.count("%f") == 1
     # polars has no hour without its half of the day, and Python heeds the half only beside %I.
     alike = used - {"f" if with_fraction else ""} <= _ALIKE and ("I" in used) == ("p" in used)
+    if wall_clock and re.search(r"%[:#]*z|%\+", pattern):  # polars would apply the zone
+        if not used <= _PYTHONS:
+            raise OptionError(
+                f"A season takes each time as it is written, which --date-format {quoted(date_format)} "
+                "cannot give. Use only the directives of Python's strptime, with %z for the zone."
+            )
+        alike = False
     try:
         if alike or not used <= _PYTHONS:  # polars also knows a few directives that Python lacks
             instants = _by_polars(texts, pattern, used, unit)
         if used <= _PYTHONS and instants.null_count() > texts.null_count():
-            instants = instants.fill_null(_by_python(texts.set(instants.is_not_null(), None), pattern, unit))
+            instants = instants.fill_null(
+                _by_python(texts.set(instants.is_not_null(), None), pattern, unit, wall_clock)
+            )
     except (pl.exceptions.PolarsError, re.error):
         raise OptionError(
             f"--date-format {quoted(date_format)} is not a format like '%d/%m/%Y %H:%M'."
@@ -102,7 +116,7 @@ def _by_polars(texts: pl.Series, pattern: str, used: set[str], unit: Unit) -> pl
     return instants.set(outside, None) if outside.any() else instants
 
 
-def _by_python(texts: pl.Series, pattern: str, unit: Unit) -> pl.Series:
+def _by_python(texts: pl.Series, pattern: str, unit: Unit, wall_clock: bool) -> pl.Series:
     # Python's %Z also takes the names of the local zone, and then ignores them.
     patterns = {pattern.replace("%Z", zone) for zone in ("UTC", "GMT")}
     first, last = NANOSECOND_YEARS if unit == "ns" else (1, 9999)
@@ -114,7 +128,8 @@ def _by_python(texts: pl.Series, pattern: str, unit: Unit) -> pl.Series:
             with suppress(ValueError, OverflowError):
                 instant = datetime.strptime(text, each)
                 if first <= instant.year <= last:
-                    found[text] = instant.astimezone(UTC).replace(tzinfo=None) if instant.tzinfo else instant
+                    applied = instant.astimezone(UTC) if instant.tzinfo and not wall_clock else instant
+                    found[text] = applied.replace(tzinfo=None)
     kind = pl.Datetime(unit)
     known = pl.Series(list(found), dtype=pl.String), pl.Series(list(found.values()), dtype=kind)
     return texts.replace_strict(*known, default=None, return_dtype=kind)

@@ -35,6 +35,7 @@ class Slot(NamedTuple):
     column: int
     kind: Kind | type[Labels] | None = None  # None for whatever its cells show
     near: float | None = None  # the day, since 1970, to which years of two digits lie nearest
+    wall_clock: bool = False  # whether a time's zone is dropped, and not applied
 
 
 @dataclass(frozen=True)
@@ -137,7 +138,7 @@ class Scan:
             return totals.ledger_of(self.table, batches, readers)
 
     def _reader(self, slot: int, style: Style) -> Reader:
-        column, kind, near = self.slots[slot]
+        column, kind, near, wall_clock = self.slots[slot]
         given = slot < self._given  # --where takes labels and times as they are written
         if isinstance(kind, type):
             return kind(
@@ -145,7 +146,7 @@ class Scan:
             )
         style = style._replace(kind=kind or style.kind)
         reader = READERS[style.kind](self.table, column, self.reading, style)
-        reader.follows_order = given
+        reader.follows_order, reader.wall_clock = given, wall_clock
         if near is not None:
             reader.evidence.note(("near", near))
         if given and isinstance(reader, Dates):
@@ -188,7 +189,7 @@ class Scan:
     def _preview(self) -> list[Evidence]:
         """What the first rows show."""
         found = []
-        for n, (column, kind, _) in enumerate(self.slots):
+        for n, (column, kind, *_) in enumerate(self.slots):
             votes = Evidence()
             if isinstance(vote := kind or choice.kind_at_start(self.table, column, self.reading), str):
                 votes.note(("kind", vote))

@@ -51,7 +51,7 @@ def added(reader: Reader, column: int, batch: Batch, dates: Values) -> Values:
     if not reader.style.adds_times:
         return dates
     texts = present(batch[column], reader.reading)
-    times = _times(texts, table.header[column])
+    times = _times(clocks.without_offset(texts) if reader.wall_clock else texts, table.header[column])
     if (bad := dated & np.isnat(times) & texts.is_not_null().to_numpy()).any():
         row = int(bad.argmax())
         evidence.note("bad time", Cell(table.place(int(batch.lines[row])), table.mention(column), texts[row]))

@@ -25,8 +25,9 @@ def parse_dates(
     last_year: int | None = None,
     *,
     near: float | None = None,
+    wall_clock: bool = False,
 ) -> Array:
-    """As datetime64 in UTC. ISO dates are read whatever the format.
+    """As datetime64 in UTC, or by their `wall_clock`. ISO dates are read whatever the format.
 
     Years of two digits end by `last_year`, or else lie nearest to `near`, in days since 1970.
     """
@@ -46,7 +47,9 @@ def parse_dates(
     evidence.steps = Steps()  # typed times are in no order
     style = decision.decide(evidence, reading)
     style = style._replace(last_year=last_year or style.last_year)
-    instants = Dates(table, 0, reading, style).read(batch).array
+    reader = Dates(table, 0, reading, style)
+    reader.wall_clock = wall_clock
+    instants = reader.read(batch).array
     if (bad := np.isnat(instants)).any():
         expected = f"in the format {quoted(date_format)}" if date_format else "such as 2030-01-31"
         raise OptionError(f"{quoted(cells[int(bad.argmax())])} is not a date {expected}.")

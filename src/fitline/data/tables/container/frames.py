@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from fitline.data.arrays import without_zone
 from fitline.data.tables.container.files import File, failures
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Plain, Table
 from fitline.exceptions import DataError
@@ -69,7 +70,7 @@ class ParquetTable(PolarsTable):
         with self._failures():
             schema = pl.read_parquet_metadata(file.seekable_source()).get("ARROW:schema", "")
             if re.search(rb"[-+][0-9]{2}:[0-9]{2}\0", base64.b64decode(schema)):
-                # polars panics at a zone such as +05:30, which is of no use here: instants are stored in UTC.
+                # polars panics at a zone such as +05:30, though the instants are stored in UTC.
                 os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
             frame = self._parquet()
             super().__init__(frame)
@@ -78,6 +79,13 @@ class ParquetTable(PolarsTable):
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         for batch in super().batches({*columns, *self.text_columns()}, plain, notes):
             yield replace(batch, texts=batch.cells)
+
+    def wall_clock(self, column: int, times: pl.Series) -> pl.Series:
+        zone = getattr(times.dtype, "time_zone", None) or ""
+        if not zone.startswith(("+", "-")):
+            return super().wall_clock(column, times)
+        utc = times.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+        return utc.dt.offset_by(zone.replace(":", "h") + "m")  # polars knows no zone such as +05:30
 
     def _parquet(self, **options: Any) -> pl.LazyFrame:
         return pl.scan_parquet(self._file.seekable_source(), glob=False, hive_partitioning=False, **options)
@@ -129,6 +137,18 @@ class PandasTable(Table):
             return self._frame.index.get_level_values(self._levels[column - self._frame.shape[1]]).array
         return self._frame.iloc[:, column].array
 
+    def wall_clock(self, column: int, times: pl.Series) -> pl.Series:
+        import pandas as pd
+
+        cells = self.as_given(column)
+        dtype = getattr(cells, "categories", cells).dtype
+        if isinstance(dtype, pd.ArrowDtype):
+            return _in_arrow_zone(times, dtype.pyarrow_dtype)
+        zone = getattr(dtype, "tz", None)
+        return _from_pandas(
+            pd.DatetimeIndex(times.to_numpy(), tz="UTC").tz_convert(zone).tz_localize(None).array
+        )
+
 
 class ArrowTable(Table):
     def __init__(self, table: Any) -> None:
@@ -139,6 +159,9 @@ class ArrowTable(Table):
 
     def as_given(self, column: int) -> Any:
         return self._table.column(column)
+
+    def wall_clock(self, column: int, times: pl.Series) -> pl.Series:
+        return _in_arrow_zone(times, self._table.column(column).type)
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         return _sliced(pl.DataFrame({str(c): _from_arrow(self._table.column(c)) for c in columns}))
@@ -153,6 +176,14 @@ def levels_of(index: Any) -> Iterator[pl.Series]:
             with suppress(pl.exceptions.ComputeError):
                 cells = cells.dt.convert_time_zone(str(zone))
         yield cells
+
+
+def _in_arrow_zone(times: pl.Series, kind: Any) -> pl.Series:
+    """Times in UTC, as the clocks in the zone of this Arrow type show them."""
+    import pyarrow as pa
+
+    cells, zone = times.to_arrow(), getattr(getattr(kind, "value_type", kind), "tz", None)
+    return _from_arrow(without_zone(cells.cast(pa.timestamp(cells.type.unit, zone))))
 
 
 def _from_arrow(cells: Any) -> pl.Series:
