@@ -118,6 +118,7 @@ def test_times_of_day_in_their_own_column(plain):
 def test_one_time_to_predict_at(plain, tmp_path):
     text, expected = "2021-02-01T00:00+01:00", plain.predict("2021-02-01").y
     assert plain.predict(text).y == plain.predict(pd.Timestamp(text)).y == expected
+    assert plain.line_for("Feb").predict(text).y == expected
     plain.save(path := tmp_path / "model.json")
     printed = subprocess.check_output([sys.executable, "-m", "fitline", "predict", path, text, "--json"])
     assert json.loads(printed)["predictions"][0]["y"] == pytest.approx(expected)

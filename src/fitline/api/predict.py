@@ -175,7 +175,7 @@ class ByGroup(NamedTuple):
 
 def predict(model: Model, x: Any, weights: Any, sigma: Any) -> Predictions:
     x_axis, y_axis = model.variables[:2]
-    column, shape = _asked(without_zone(x) if model.variables.season else x, x_axis, "x")
+    column, shape = _asked(without_zone(x) if model.variables.wall_clock else x, x_axis, "x")
     if model.variables.season:
         return _by_month(model, column, shape, weights, sigma)
     if model.cells:

@@ -57,7 +57,7 @@ def predict_table(
         also=[spread] if isinstance(spread, str) else [],
         labels=labels,
         near=near if (variables.y if inverse else variables.x).dated else None,
-        wall_clock=variables.season,
+        wall_clock=variables.wall_clock,
     )
     asks, gives = (variables.y.name, variables.x.name)[:: 1 if inverse else -1]
     if column is None and rows.name.strip().casefold() == gives.strip().casefold() != asks.strip().casefold():

@@ -131,7 +131,9 @@ class Model(_Fitted):
         assert self.cells is not None
         own = np.arange(*self.cell_range)
         cells, variables = self.cells.take(own[self.cells.rows[own] > 0]), self.variables
-        variables = variables._replace(group_name=variables.within, within=None, season=False)
+        variables = variables._replace(
+            group_name=variables.within, within=None, season=False, of_a_month=variables.season
+        )
         return replace(cells, variables=variables, settings=self.settings)
 
     @property

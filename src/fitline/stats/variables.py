@@ -49,6 +49,12 @@ class Variables(NamedTuple):
     within: str | None = None  # each value of this has an intercept of its own
     season: bool = False  # and it is the month of x
     y_columns: tuple[str, ...] = ()  # where y is several columns, whose names begin the labels
+    of_a_month: bool = False  # whether this is one line of a season's
+
+    @property
+    def wall_clock(self) -> bool:
+        """Whether the zone of x is dropped, and not applied."""
+        return self.season or self.of_a_month
 
     def of_group(self, label: Label) -> "Variables":
         if not self.y_columns:
