@@ -25,6 +25,11 @@ def load(path: FilePath, *, level: float | None = None) -> Fit | Groups | Run:
     if level is not None:
         if kind == "run":
             raise OptionError("A line learned by descent has no intervals, so no level. Use fit for those.")
+        if not models.method.has_standard_errors and confidence_level(level) != models.settings.level:
+            raise OptionError(
+                f"{models.method.title} takes its intervals from the rows, which a saved model does not "
+                f"hold, so their level stays {models.settings.level}. Fit again at the level that you want."
+            )
         models = replace(models, settings=models.settings._replace(level=confidence_level(level)))
     summary = Summary(models.variables, MomentTable.empty(0))
     dataset = Dataset(

@@ -28,7 +28,8 @@ from fitline.text import printable, quoted
 FORMAT, VERSION = "fitline-model", 2
 _ESTIMATE = (
     "intercept slope anchor_x anchor_y centre centre_se slope_se correlation df residual_sd r_squared cost "
-    "classical_slope_se rho scatter_df shared spread spread_slope spread_bend spread_floor spread_centre"
+    "classical_slope_se rho scatter_df shared spread spread_slope spread_bend spread_floor spread_centre "
+    "slope_from slope_to intercept_from intercept_to own_p"
 )
 
 
@@ -154,6 +155,7 @@ def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
     for line in document["lines"]:
         line["anchor_x"], line["anchor_y"] = line["anchor"] or (0, line["intercept"])
         line |= dict.fromkeys(["scatter_df", "spread", "spread_slope", "spread_bend", "spread_floor"])
+        line |= dict.fromkeys(["slope_from", "slope_to", "intercept_from", "intercept_to", "own_p"])
         ordinary = line["slope_se"] if how["errors"] == "classical" else None
         line |= {
             "errors": how["errors"],

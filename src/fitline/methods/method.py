@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from fitline.exceptions import DataError
 from fitline.moments.best_lines import BestLines
 from fitline.moments.source import Array, Floats
 from fitline.stats.estimate import Estimate
@@ -119,6 +120,8 @@ class Method(ABC):
     has_r_squared = False  # and Cook's distance, which also belong to least squares
     errs_in_x = False  # it takes x to have errors too, so leverage and a new point's scatter are unknown
     compares = False  # two ways of measuring one thing, so its line is held against y = x
+    has_standard_errors = True  # or else its estimates hold their own intervals and p, at one level
+    most_rows = math.inf  # of one line, if it must hold them all in memory
     clip = math.inf  # a residual beyond so many SDs pulls on the line no harder
     resists_outliers = False  # in y, so that the checks need not name them
     allows_any_spread = False  # even its ordinary errors hold under unequal spread
@@ -132,6 +135,14 @@ class Method(ABC):
     def given(self, own: Mapping[str, float]) -> "Method":
         """Itself, or a copy whose names say what its `options` are."""
         return self
+
+    def require_room(self, rows: Array) -> None:
+        """Refuse lines of so many rows, before any is gathered."""
+        if (most := rows.max(initial=0)) > self.most_rows:
+            raise DataError(
+                f"{self.title} holds a line's rows in memory, so it takes at most {self.most_rows:,}, but "
+                f"there are {most:,}. Fit fewer (--where or --by), or use least squares, which has no limit."
+            )
 
     @abstractmethod
     def solve(self, task: Task) -> Solution:

@@ -14,7 +14,7 @@ from fitline.moments.exact import ROUNDING
 from fitline.moments.line import Line
 from fitline.moments.source import Array, Floats, Label
 from fitline.moments.values import offsets
-from fitline.stats.distributions import f_test_p, two_sided_p
+from fitline.stats.distributions import critical_value, f_test_p, two_sided_p
 from fitline.stats.estimate import Estimate
 from fitline.stats.law import law
 from fitline.stats.prediction import Forecast, Inversion, forecast, inversion
@@ -66,15 +66,27 @@ class _Fitted:
 
     @property
     def intercept_ci(self) -> Array:
+        if not self.method.has_standard_errors:
+            return self._between(self.estimate.intercept_from, self.estimate.intercept_to)
         return self.interval(self.estimate.intercept, self.intercept_se)
 
     @property
     def slope_ci(self) -> Array:
+        if not self.method.has_standard_errors:
+            return self._between(self.estimate.slope_from, self.estimate.slope_to)
         return self.interval(self.estimate.slope, self.estimate.slope_se)
 
     @property
     def slope_p(self) -> Floats:
-        return self.estimate.slope_p
+        return self.estimate.slope_p if self.method.has_standard_errors else self.estimate.own_p
+
+    @property
+    def slope_doubt(self) -> Floats:
+        """The slope's standard error; or else the one that would give an interval as wide as its own."""
+        if self.method.has_standard_errors:
+            return self.estimate.slope_se
+        width = self.estimate.slope_to - self.estimate.slope_from
+        return width / (2 * critical_value(self.settings.level, self.estimate.df))
 
     @property
     @np.errstate(all="ignore")
@@ -112,6 +124,9 @@ class _Fitted:
 
     def interval(self, value: Floats, se: Floats) -> Array:
         return self.estimate.interval(value, se, self.settings.level)
+
+    def _between(self, low: Floats, high: Floats) -> Array:
+        return np.stack(np.broadcast_arrays(low, high, self.rows)[:2], -1)
 
 
 @dataclass(frozen=True, eq=False)

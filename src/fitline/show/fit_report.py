@@ -94,29 +94,38 @@ def _equations(model: Model) -> list[str]:
 
 def _coefficients(model: Model) -> list[list[str]]:
     estimate, level = model.estimate, model.settings.level
-    figures = {"slope": (estimate.slope, estimate.slope_se)}
+    figures = {"slope": (estimate.slope, estimate.slope_se, *model.slope_ci)}
+
+    def height(x: float) -> tuple[float, ...]:
+        value, se = height_at(model, x)
+        return value, se, *model.interval(value, se)
+
     if model.variables.x.dated:
         unit, first = time_unit(model.x_range), model.x_range[0]
         figures = {
-            f"slope per {unit.name}": (estimate.slope * unit.days, estimate.slope_se * unit.days),
-            f"value at {date(first)}": height_at(model, first),
+            f"slope per {unit.name}": tuple(each * unit.days for each in figures["slope"]),
+            f"value at {date(first)}": height(first),
         }
     elif model.variables.y.dated:
-        figures[f"value at {number(model.x_range[0], 15)}"] = height_at(model, model.x_range[0])
+        figures[f"value at {number(model.x_range[0], 15)}"] = height(model.x_range[0])
     elif not (model.settings.through and math.isnan(model.intercept_se)):
-        figures["intercept"] = estimate.intercept, model.intercept_se
+        figures["intercept"] = estimate.intercept, model.intercept_se, *model.intercept_ci
     rows = [["", "estimate", "standard error", f"{percent(level)} interval"]]
-    for name, (value, se) in figures.items():
+    for name, (value, se, low, high) in figures.items():
         digits = (
             min(max(6, 3 + int(math.log10(abs(value) / se))), 16) if 0 < se < abs(value) < math.inf else 6
         )
-        low, high = model.interval(value, se)
         if model.variables.y.dated and name.startswith("value"):
             ends = "undefined" if math.isnan(low) else f"{minute(low)} to {minute(high)}"
             rows.append([name, minute(value), number(se), ends])
         else:
             rows.append([name, number(value, digits), number(se), span(low, high)])
-    return rows
+    if model.method.has_standard_errors:
+        return rows
+    return [
+        [name, value, "" if ends == "undefined" and name[:5] != "slope" else ends]
+        for name, value, _, ends in rows
+    ]
 
 
 def _intercepts(model: Model) -> list[str]:
@@ -157,6 +166,8 @@ def _quality(model: Model) -> list[str]:
     if model.method.scatter_name is None:
         return [f"{p}."]
     scatter = f"{model.method.scatter_name} {number(estimate.residual_sd)}"
+    if math.isnan(model.slope_p) and not model.method.has_standard_errors:
+        return [f"{scatter}."]
     scatter += " at weight 1" if model.variables.weighting else ""
     r_squared = [f"{r_squared_name(model)} {_share(estimate.r_squared)}"] * model.method.has_r_squared
     if model.variables.weighting == "sigma":
@@ -211,7 +222,10 @@ def _method_notes(model: Model, place: Callable[[int], str]) -> list[str]:
 
 def _allowance(model: Model) -> list[str]:
     estimate, sampled, lines = model.estimate, model.settings.sampled, []
-    if estimate.allows and not math.isnan(estimate.slope_se):
+    if estimate.allows and not model.method.has_standard_errors:
+        allowed = allowed_for(int(estimate.allows), estimate.rho)
+        lines.append(f"The interval and p allow for {allowed}; --errors classical gives the ordinary ones.")
+    elif estimate.allows and not math.isnan(estimate.slope_se):
         ordinary = estimate.classical_slope_se * (
             time_unit(model.x_range).days if model.variables.x.dated else 1
         )

@@ -115,7 +115,9 @@ def _cells(model: Model, per: float, origin: float) -> dict[str, str]:
     if model.variables.weighting == "sigma":
         cells["χ²"] = number(model.chi_squared, 4)
     cells |= agreement_cells(model) | model.method.cells(model)
-    if estimate.allows:
+    if not model.method.has_standard_errors:
+        del cells["standard error"]
+    elif estimate.allows:
         cells["ordinary error"] = number(estimate.classical_slope_se * per, 4)
     quantities = model.law
     if "exponent" in quantities:

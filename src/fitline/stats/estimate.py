@@ -12,6 +12,8 @@ from fitline.moments.twin import two_sum
 from fitline.moments.values import Unit
 from fitline.stats.distributions import critical_value, two_sided_p
 
+WITHOUT_ERRORS = ("slope_from", "slope_to", "intercept_from", "intercept_to", "own_p")
+
 
 class Estimate(NamedTuple):
     """What is undefined is NaN. Where logarithms were taken, this is the straight line in those."""
@@ -40,6 +42,12 @@ class Estimate(NamedTuple):
     spread_bend: Floats = math.nan
     spread_floor: Floats = math.nan
     spread_centre: Floats = 0.0  # where d is measured from, less the centre
+    # From a method that has no standard errors: its intervals, at the level that it was given, and its p.
+    slope_from: Floats = math.nan
+    slope_to: Floats = math.nan
+    intercept_from: Floats = math.nan
+    intercept_to: Floats = math.nan
+    own_p: Floats = math.nan
 
     @classmethod
     def of(cls, line: Line, **figures: Floats) -> "Estimate":

@@ -20,7 +20,7 @@ from fitline.methods.model import Models
 from fitline.moments.source import Array
 from fitline.moments.values import unit_of
 from fitline.show.lines_report import Coordinate
-from fitline.stats.estimate import Estimate
+from fitline.stats.estimate import WITHOUT_ERRORS, Estimate
 from fitline.stats.variables import Variables
 
 _CELLS_AT_ONCE = 6000  # among all threads; each takes about 1 kB while it is solved
@@ -125,7 +125,8 @@ def _solve(
     best = table.solve(straightened(settings.through, variables))
     task = Task(variables, settings, best, table.x_range, rows, predicts=False)
     models = models_of(method, task, table.skipped)
-    columns = {name: v for name, v in models.estimate._asdict().items() if name not in _FOR_PREDICTION}
+    unused = _FOR_PREDICTION + WITHOUT_ERRORS * method.has_standard_errors
+    columns = {name: v for name, v in models.estimate._asdict().items() if name not in unused}
     columns |= {name: v for name, v in models.extras.items() if not isinstance(method.extras[name], list)}
     columns |= {"x_min": table.x_range[0], "x_max": table.x_range[1], "rows": models.rows}
     return cells.numbers.reshape(-1), columns | {"skipped": models.skipped, "problem": models.problem}

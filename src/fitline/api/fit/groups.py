@@ -90,8 +90,8 @@ class Groups(Fitted):
             return defined(
                 pooled_test(rows_of(self._table.best, lines), known_errors=self.weighting == "sigma")
             )
-        judged = rows_of(models.estimate, lines[self.slope_se[lines] >= 0])
-        return defined(welch_test(judged.slope, judged.slope_se, judged.df))
+        judged = models.take(lines[np.isfinite(self._key("slope_doubt")[lines])])
+        return defined(welch_test(judged.estimate.slope, judged.slope_doubt, judged.estimate.df))
 
     @cached_property
     def shared_slope(self) -> dict[str, Any] | None:
@@ -99,7 +99,7 @@ class Groups(Fitted):
         models, task, p = self._models, self._table.task, self.equal_slopes_p
         if p is None or p < 1 - self.level or task is None or self.within or self.through:
             return None
-        if "within" not in models.method.accepts:
+        if "within" not in models.method.accepts or self.rows > models.method.most_rows:
             return None
         try:
             self._dataset.rows.require("a shared slope", here=False)

@@ -72,6 +72,7 @@ def settings_for(recipe: Recipe, variables: Variables) -> Settings:
 
 
 def models_of(method: Method, task: Task, skipped: Array, labels: Sequence[Label] | None = None) -> Models:
+    method.require_room(task.best.rows)
     estimate, extras, problem = method.solve(task)
     best = task.best
     if (lineless := np.isnan(best.slope)).any():

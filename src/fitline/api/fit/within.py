@@ -70,6 +70,7 @@ def shared_models(
     labels: Sequence[Label] | None,
     cell_labels: Sequence[Label],
 ) -> Models:
+    method.require_room(sharing.rows)
     (estimate, extras, problem), parts = method.solve_shared(task, sharing)
     *by, within = parts_of(task.variables.group_name)
     variables = task.variables._replace(
