@@ -1,5 +1,6 @@
 """Deming's and York's lines, against published figures, ODRPACK and brute force."""
 
+import math
 from decimal import Decimal
 
 import numpy as np
@@ -185,6 +186,18 @@ def test_upright_and_flat_lines(options):
         fitline.fit([0, 0, 1, 1], [0, 5, 0, 5], **options)
     assert fitline.fit([0, 0, 5, 5], [0, 1, 0, 1], **options).slope == pytest.approx(0)
     assert fitline.fit([0, 1, 2, 3], [2] * 4, **options).slope == 0
+
+
+def test_a_row_that_alone_sets_the_slope_leaves_no_jackknife():
+    assert fitline.fit([1, 1, 1, 2], [1, 1.1, 1.2, 3], method="deming").slope_se is None
+
+
+def test_yorks_groups_are_compared_and_checked_beside_one_with_no_line():
+    x, y, by = [*X, *X, 1], [*Y, *(0.7 * Y), 1], [0] * 10 + [1] * 10 + [2]
+    groups = fitline.fit(x, y, by=by, sigma=[*SY, *SY, 1], sigma_x=[*SX, *SX, 1])
+    z = (groups[0].slope - groups[1].slope) / math.hypot(groups[0].slope_se, groups[1].slope_se)
+    assert groups.equal_slopes_p == pytest.approx(math.erfc(abs(z) / 2**0.5))
+    assert "2 has no line" in groups.report()
 
 
 @pytest.mark.slow

@@ -77,10 +77,12 @@ class Deming(Method):
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
         x, y = model.variables[:2]
         units = ", with dates in days" * (x.dated or y.dated) + ", after logarithms" * (x.log or y.log)
+        why = ", and undefined: one row alone sets the slope"
+        undefined = model.rows > 2 and math.isnan(model.estimate.slope_se)
         return [
             f"The errors of x and y are taken to be in the ratio σx/σy = "
             f"{number(model.settings.own['sigma_ratio'])}{units} (--sigma-ratio). "
-            "Standard errors are the jackknife's."
+            f"Standard errors are the jackknife's{why * undefined}."
         ]
 
 
@@ -123,4 +125,5 @@ class _Jackknife(NamedTuple):
         b = self.rise - along * u + across * e
         c = e * (along + self.slope * across)
         t = -2 * c / (b + np.sqrt(b * b - 4 * a * c))
+        t[self.per_row * u * u > 1 - 1e-12] = math.nan  # without this row, x never varies
         return t, self.per_row * (t * u - e)

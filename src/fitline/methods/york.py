@@ -43,6 +43,7 @@ class York(Method):
                 estimates[line], problems[line] = found.moved(*task.rows.origin), None  # type: ignore[call-overload]
         return Solution(stacked(estimates), {}, column_of(problems))
 
+    @np.errstate(all="ignore")
     def to_check(self, task: Task, estimate: Estimate) -> Residuals:
         rows, sigma_x = _held(task)
         slope, lines = np.nan_to_num(estimate.slope)[rows.lines], len(task.best.rows)
