@@ -200,6 +200,12 @@ def test_yorks_groups_are_compared_and_checked_beside_one_with_no_line():
     assert "2 has no line" in groups.report()
 
 
+def test_york_refuses_more_rows_than_it_holds(monkeypatch):
+    monkeypatch.setattr("fitline.methods.york.York.most_rows", 9)
+    with pytest.raises(fitline.DataError, match="at most 9, but there are 10"):
+        fitline.fit(X, Y, by=[0, 1] * 5, **KNOWN)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("rows", [20, 200])
 def test_intervals_cover(rows):

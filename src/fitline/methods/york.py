@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fitline.exceptions import DataError
 from fitline.methods.method import Method, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.source import Array, Floats
@@ -33,6 +34,14 @@ class York(Method):
     }
     refusals = {"weights": "York's line needs known errors, not relative weights. Give sigma instead."}
     errs_in_x = True
+    most_rows = 5_000_000
+
+    def require_room(self, rows: Array) -> None:
+        if rows.sum() > self.most_rows:
+            raise DataError(
+                f"York's line holds the rows of all its groups in memory, so it takes at most "
+                f"{self.most_rows:,}, but there are {rows.sum():,}. Fit fewer at a time (--where)."
+            )
 
     @np.errstate(all="ignore")
     def solve(self, task: Task) -> Solution:
