@@ -168,6 +168,12 @@ def test_refusals(options, words):
         fitline.fit([1, 2, 3], [1, 3, 2], **options)
 
 
+def test_too_many_rows_are_refused():
+    x = np.arange(10_000_001, dtype=np.float32)
+    with pytest.raises(fitline.DataError, match="at most 10,000,000"):
+        fitline.fit(x, x, quantile=0.9)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("quantile", [0.5, 0.9])
 @pytest.mark.parametrize("kind", ["even", "unequal", "following"])

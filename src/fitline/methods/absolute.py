@@ -38,6 +38,7 @@ class Absolute(Method):
     }
     extras = {"rows_below": None, "rows_above": None}
     scatter_name = None
+    most_rows = 10_000_000
     resists_outliers = allows_any_spread = True
 
     def require(self, option: str, value: float) -> None:
