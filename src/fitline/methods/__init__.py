@@ -25,6 +25,18 @@ METHODS = [  # the first is the default
     Offer("cost", "absolute", "fitline.methods.absolute:Absolute", "gives the median line", "quantile"),
     Offer("method", "deming", "fitline.methods.deming:Deming", "allows for errors in x", "sigma_ratio"),
     Offer("method", "york", "fitline.methods.york:York", "takes known errors in both", "sigma_x"),
+    Offer(
+        "method",
+        "theil-sen",
+        "fitline.methods.theil_sen:TheilSen",
+        "gives a trend that resists outliers, with the Mann–Kendall test",
+    ),
+    Offer(
+        "method",
+        "passing-bablok",
+        "fitline.methods.passing_bablok:PassingBablok",
+        "compares two ways to measure, and resists outliers",
+    ),
 ]
 ERRORS = {  # the first is the default
     "auto": "allows for what the residuals show",

@@ -16,13 +16,12 @@ from fitline.moments.source import Array, Block
 from fitline.moments.summing import moments_of
 from fitline.moments.table import MomentTable
 from fitline.stats.estimate import Estimate, least_squares
-from fitline.stats.median import streamed_median
+from fitline.stats.median import MEDIAN_OF_NORMAL, streamed_median
 from fitline.stats.records import row_of
 from fitline.stats.rows import LineRows, Used
 from fitline.stats.standard_errors import SPREAD
 from fitline.text import counted, places_named
 
-_MEDIAN_OF_NORMAL = 0.6744897501960817  # Φ⁻¹(¾)
 _MOST_ROUNDS = 200
 _COLLAPSED = 1000  # times rounding: a scale this small has fallen to 0
 _MOST_LISTED, _MOST_NAMED = 1000, 10
@@ -109,7 +108,7 @@ class _Search:
 
     def _scale_of(self, line: Line) -> float:
         median = streamed_median(lambda: (_sizes(part, line) for part in self.rows.parts()), self.best.rows)
-        return max(median / _MEDIAN_OF_NORMAL, self._noise(line))
+        return max(median / MEDIAN_OF_NORMAL, self._noise(line))
 
     def _reweighted(self, line: Line, scale: float) -> Line:
         def moments(part: Used) -> MomentTable:

@@ -124,6 +124,7 @@ class Method(ABC):
     most_rows = math.inf  # of one line, if it must hold them all in memory
     clip = math.inf  # a residual beyond so many SDs pulls on the line no harder
     resists_outliers = False  # in y, so that the checks need not name them
+    resists_leverage = False  # and those far out in x too
     allows_any_spread = False  # even its ordinary errors hold under unequal spread
 
     def __init__(self, keyword: str, name: str) -> None:

@@ -60,3 +60,17 @@ def slide_windows(
     /,
 ) -> None:
     """The line of the window that ends at each row. `room` is for the sums of the longest window."""
+
+def count_slopes(
+    counts: Array, x: Array, y: Array, edges: Array, firsts: Array, slope: float, closed: bool, /
+) -> float:
+    """Count each line's pairs of rows whose slope is below this one, or if `closed` up to it.
+
+    A pair lies within one cell, and differs in x. Cells begin at the rows `edges`, and lines at the cells
+    `firsts`; both finish with the end of the last.
+    """
+
+def select_slopes(
+    found: Array, ranks: Array, each: int, x: Array, y: Array, edges: Array, firsts: Array, /
+) -> float:
+    """Find those pairs' slopes of `each` rising ranks for a line, from 0. A rank past the last is skipped."""

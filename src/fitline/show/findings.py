@@ -30,6 +30,8 @@ def explain(finding: Finding, model: Model, place: Callable[[int], str]) -> str 
         )
     if finding.kind == "unequal_spread":
         allowed = model.method.allows_any_spread or int(model.estimate.allows) & SPREAD
+        # Not every unequal spread widens an interval of ranks, and the rule has seen to those that do.
+        allowed = allowed or (not model.method.has_standard_errors and model.settings.errors == "auto")
         return None if allowed else _unequal_spread(finding, model)
     if int(model.estimate.allows) & (ORDER | SHARED) or math.isnan(model.slope_ci[0]):
         return None
@@ -46,7 +48,11 @@ def _remedy(model: Model, option: str) -> str:
     if model.variables.weighting == "sigma":
         return f"Allow for it with {option} (with weights in place of sigma)."
     if model.settings.errors != "auto":
-        also = f", as does {option}" if model.method.errors and not model.estimate.allows else ""
+        also = (
+            f", as does {option}"
+            if option.split()[-1] in model.method.errors and not model.estimate.allows
+            else ""
+        )
         return f"Leaving out --errors {model.settings.errors} allows for it{also}."
     return (
         f"Allow for it with {option}{'' if model.method.errors else f' (in place of {model.method.title})'}."
@@ -64,7 +70,7 @@ def _curvature(finding: Finding, model: Model) -> str:
 
 
 def _named_rows(finding: Finding, model: Model, place: Callable[[int], str]) -> str | None:
-    if model.method.resists_outliers and not finding.far_out:
+    if model.method.resists_outliers and (model.method.resists_leverage or not finding.far_out):
         return None
     one, places = finding.rows == 1, places_named(list(map(place, finding.places[:_MOST_NAMED])))
     them, which = "it" if one else "them", ", among them" if finding.rows > _MOST_NAMED else ":"

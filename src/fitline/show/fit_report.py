@@ -166,8 +166,6 @@ def _quality(model: Model) -> list[str]:
     if model.method.scatter_name is None:
         return [f"{p}."]
     scatter = f"{model.method.scatter_name} {number(estimate.residual_sd)}"
-    if math.isnan(model.slope_p) and not model.method.has_standard_errors:
-        return [f"{scatter}."]
     scatter += " at weight 1" if model.variables.weighting else ""
     r_squared = [f"{r_squared_name(model)} {_share(estimate.r_squared)}"] * model.method.has_r_squared
     if model.variables.weighting == "sigma":

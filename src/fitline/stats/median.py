@@ -6,6 +6,7 @@ import numpy as np
 
 from fitline.moments.source import Array
 
+MEDIAN_OF_NORMAL = 0.6744897501960817  # of its size: Φ⁻¹(¾)
 _MOST_HELD = 1 << 22
 
 

@@ -24,7 +24,7 @@ from fitline.stats.second_pass import SETTLED_BY_SAMPLE, Residuals
 from fitline.stats.units import BLOCKS
 
 SPREAD, SHARED, ORDER, NEAR = 1, 2, 4, 8  # what a line's errors allow for; they add
-_SHARED_CLEAR = 0.015  # p
+SHARED_CLEAR = 0.015  # p
 
 
 class Allowance(NamedTuple):
@@ -135,7 +135,7 @@ def _of_units(
     units, n = residuals.of_units(chosen)
     variance, within_df = s.e2 / (m - residuals.parameters), m - n - (residuals.parameters - k)
     within = np.maximum(s.e2 - units.e2, 0) / within_df
-    shares = f_test_p(units.e2 / (n - k) / within, n - k, within_df) < _SHARED_CLEAR
+    shares = f_test_p(units.e2 / (n - k) / within, n - k, within_df) < SHARED_CLEAR
     # The whole has about as many units as a sample that has seen each often, and otherwise more in
     # proportion.
     count = np.where(m > 8 * n, n, np.maximum(np.minimum(n * rows / m, rows / residuals.run_length), n))

@@ -1,0 +1,133 @@
+"""What the methods that rank the slopes of all pairs have in common."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from fitline.methods.method import Method, Solution, Task
+from fitline.methods.model import Model
+from fitline.moments.exact import ROUNDING
+from fitline.moments.source import Array, Floats
+from fitline.stats.distributions import critical_value, two_sided_p
+from fitline.stats.estimate import Estimate
+from fitline.stats.median import MEDIAN_OF_NORMAL
+from fitline.stats.pairs import Pairs
+from fitline.stats.rank_errors import rank_allowance
+from fitline.stats.records import either, rows_of
+from fitline.text import number
+
+
+class Ranking(NamedTuple):
+    """For each line: the slopes whose median is taken."""
+
+    size: Array
+    variance: Array  # of how many more lie above the true slope than below it
+    slopes: Callable[[Array], Array]  # of a row of ranks, from 0
+
+    def around(self, *reaches: Floats) -> Array:
+        """The median, then the two ends of an interval for each reach, in standard deviations."""
+        ranks = [(self.size - 1) // 2, self.size // 2]
+        for reach in reaches:
+            width = reach * np.sqrt(self.variance)
+            ranks += [np.rint((self.size - width) / 2) - 1, np.rint((self.size + width) / 2)]
+        low, high, *ends = self.slopes(np.minimum(np.column_stack(ranks), self.size[:, None])).T
+        return np.array([low / 2 + high / 2, *ends])
+
+
+class RankMethod(Method):
+    has_standard_errors, resists_outliers, resists_leverage = False, True, True
+    height_name, scatter_name = "median", "Robust residual SD"
+    most_rows = 5_000_000
+    errors = ("ar1",)
+    extras = {"kendall_tau": math.nan, "kendall_s": math.nan, "kendall_variance": math.nan}
+    why_no_slope = "The slope is too large for a float. Change the units of x or y."
+
+    @abstractmethod
+    def ranking(self, pairs: Pairs) -> Ranking: ...
+
+    @abstractmethod
+    def heights(self, pairs: Pairs, across: Array, slope: Array) -> Array:
+        """Of each cell's line at its median x, from which its rows lie so far `across`."""
+
+    def completed(self, estimate: Estimate, pairs: Pairs, task: Task) -> Estimate:
+        """With whatever else the method can say of these lines."""
+        return estimate
+
+    def solve(self, task: Task) -> Solution:
+        return self.solve_cells(task, task.best.sd_x > 0, np.arange(len(task.best.rows)))[0]
+
+    @np.errstate(all="ignore")
+    def solve_cells(self, task: Task, chosen: Array, owners: Array) -> tuple[Solution, Estimate]:
+        """As `solve_shared` does, from the chosen cells. `owners` has the line of each."""
+        lines = np.full((len(Estimate._fields) + len(self.extras), owners[-1] + 1), math.nan)
+        anchors = np.full((2, len(owners)), math.nan)
+        for cells, pairs in Pairs.batches(task.rows, np.flatnonzero(chosen), owners):
+            estimate, anchors[:, cells] = self._estimate(pairs, task)
+            lines[:, owners[cells[pairs.owners.starts]]] = np.broadcast_arrays(*estimate, *pairs.kendall)
+        estimate, extras = Estimate(*lines[: -len(self.extras)]), lines[-len(self.extras) :]
+        lineless, (x, y) = ~np.isfinite(estimate.slope), anchors
+        estimate = either(lineless, Estimate(), estimate)
+        own, origin = rows_of(estimate, owners), task.rows.origin
+        parts = own._replace(intercept=y - own.slope * x, anchor_x=x, anchor_y=y)
+        problem = np.where(lineless, np.array(self.why_no_slope, object), np.array(None))
+        solution = Solution(estimate.moved(*origin), dict(zip(self.extras, extras, strict=True)), problem)
+        return solution, parts.moved(*origin)
+
+    def _estimate(self, pairs: Pairs, task: Task) -> tuple[Estimate, tuple[Array, Array]]:
+        """The lines, and a point of each cell's own."""
+        cells, lines, owners, settings = pairs.cells, pairs.lines, pairs.owners, task.settings
+        ranking, usual = self.ranking(pairs), critical_value(0.95, math.inf)
+        found = ranking.around(critical_value(settings.level, math.inf), usual)
+        slope, ends, sides = found[0], found[1:3], (found[3:] - found[0]) / usual
+
+        x = np.add(*cells.middle(pairs.x))
+        across = pairs.x - cells.each(x)
+        y = self.heights(pairs, across, owners.each(slope))
+        residuals = (pairs.y - cells.each(y)) - lines.each(slope) * across
+        scatter = lines.median(abs(residuals)) / MEDIAN_OF_NORMAL
+        # Rounding alone would give the residuals of a perfect line an order.
+        size = lines.median(abs(pairs.y) + abs(lines.each(slope) * pairs.x))
+        residuals[abs(residuals) <= lines.each(4 * ROUNDING * size)] = 0
+        allowed = rank_allowance(pairs, residuals, settings.errors, dated=task.variables.x.dated)
+
+        # Ranks run out where rows follow one another closely, even on a plain trend, so the interval is
+        # stretched instead. Only one that ties have closed up must be found by rank.
+        z, reach = pairs.kendall.z, allowed.slope * critical_value(settings.level, allowed.df)
+        stretched = (allowed.allows > 0) & (abs(sides) > 1e-9 * abs(slope)).all(axis=0)
+        if (by_rank := (allowed.allows > 0) & ~stretched).any():
+            ends = np.where(by_rank, ranking.around(reach)[1:], ends)
+        ends = np.where(stretched, slope + sides * reach, ends)
+        z = np.where(stretched, slope / np.where(slope > 0, *sides), z)
+        ends[:, np.isnan(ends).any(axis=0)] = math.nan
+
+        first_x = x[owners.starts]
+        heights = y - owners.each(slope) * (x - owners.each(first_x))
+        height = owners.total(heights * (cells.sizes / owners.each(lines.sizes)))
+        estimate = Estimate(
+            intercept=height - slope * first_x,
+            slope=slope,
+            anchor_x=first_x,
+            anchor_y=height,
+            df=allowed.df,
+            residual_sd=np.where(lines.sizes > owners.sizes + 1, scatter, math.nan),
+            allows=allowed.allows,
+            rho=allowed.rho,
+            slope_from=ends[0],
+            slope_to=ends[1],
+            own_p=two_sided_p(z / allowed.slope, allowed.df),
+        )
+        return self.completed(estimate, pairs, task), (x, y)
+
+    def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
+        tau, s, variance = (model.extras[key] for key in self.extras)
+        few = "These rows say too little to bound the slope at this level."
+        return [
+            f"Kendall's τ {number(tau, 4)}; S {s:,.0f}, with an ordinary variance of {number(variance)}.",
+            *[few] * math.isnan(model.estimate.slope_from),
+        ]
+
+    def cells(self, model: Model) -> dict[str, str]:
+        return {"τ": number(model.extras["kendall_tau"], 3), "p": number(model.slope_p, 2)}

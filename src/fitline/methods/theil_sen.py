@@ -1,0 +1,39 @@
+"""Theil–Sen: the median of the slopes of all pairs of rows, with the Mann–Kendall test."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from fitline.methods.method import Solution, Task
+from fitline.methods.model import Model
+from fitline.methods.ranks import Ranking, RankMethod
+from fitline.moments.source import Array
+from fitline.moments.twin import two_sum
+from fitline.stats.estimate import Estimate
+from fitline.stats.pairs import Pairs
+from fitline.stats.shared_slope import Sharing
+
+
+class TheilSen(RankMethod):
+    title, line_name = "Theil–Sen", "Theil–Sen line"
+    accepts = ("within", "season")
+
+    def ranking(self, pairs: Pairs) -> Ranking:
+        return Ranking(pairs.count, pairs.kendall.variance, pairs.slopes)
+
+    def heights(self, pairs: Pairs, across: Array, slope: Array) -> Array:
+        """The line passes through the medians of x and y. A float may not hold that of timestamps."""
+        _, lost = two_sum(*pairs.cells.middle(pairs.x))
+        return np.asarray(np.add(*pairs.cells.middle(pairs.sorted_y)) - slope * lost)
+
+    def solve_shared(self, cells: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
+        lines, parts = self.solve_cells(cells, cells.best.rows > 0, sharing.owners)
+        untested = dict.fromkeys(
+            ["equal_intercepts_p", "equal_slopes_p"], np.full(len(sharing.rows), math.nan)
+        )
+        return lines._replace(extras={**lines.extras, **untested}), parts
+
+    def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
+        test = "seasonal Kendall" if model.cells else "Mann–Kendall"
+        return [f"p is from the {test} test.", *super().notes(model, place)]

@@ -1,0 +1,103 @@
+"""The slopes of all pairs of rows, and Kendall's statistics of them, for many lines at once."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from fitline.moments import kernel
+from fitline.moments.source import Array
+from fitline.stats.rows import Rows
+from fitline.stats.runs import Runs
+
+_BATCH_ROWS = 1 << 15
+
+
+class Kendall(NamedTuple):
+    tau: Array
+    s: Array  # pairs that rise, less those that fall
+    variance: Array
+
+    @property
+    def z(self) -> Array:
+        return np.where(self.s == 0, 0, (self.s - np.sign(self.s)) / np.sqrt(self.variance))
+
+
+class Pairs:
+    """Rows by line, then by cell, then by x. Two rows of one cell make a pair if they differ in x.
+
+    `owners` are the lines as runs of cells, and `lines` as runs of rows.
+    """
+
+    def __init__(self, x: Array, y: Array, places: Array, cells: Runs, owners: Runs) -> None:
+        self.cells, self.owners, self.lines = cells, owners, Runs(cells.edges[owners.edges])
+        order = cells.order(x)
+        self.x, self.y, self.places = x[order], y[order], places[order]
+        self.sorted_y, self.x_ties = cells.sorted(y), cells.ties(self.x)
+        self._table = self.x, self.y, cells.edges, owners.edges
+
+    @classmethod
+    def batches(cls, rows: Rows, cells: Array, owners: Array) -> Iterator[tuple[Array, "Pairs"]]:
+        """These cells of the table, a few whole lines at a time. `owners` has the line of every cell."""
+        held: list[tuple[Array, ...]] = []
+        edges, firsts, is_last = [0], [0], np.diff(owners[cells], append=-1) != 0
+        for at, (_, parts) in enumerate(rows.each(cells)):
+            own = [(part.x, part.y, part.places) for part in parts()]
+            held += own
+            edges.append(edges[-1] + sum(len(x) for x, _, _ in own))
+            if is_last[at]:
+                firsts.append(len(edges) - 1)
+                if edges[-1] >= _BATCH_ROWS or at == len(cells) - 1:
+                    x, y, places = map(np.concatenate, zip(*held, strict=True))
+                    pairs = cls(x, y, places, Runs(np.array(edges)), Runs(np.array(firsts)))
+                    yield cells[at + 1 - firsts[-1] : at + 1], pairs
+                    held, edges, firsts = [], [0], [0]
+
+    @cached_property
+    def count(self) -> Array:
+        return self.owners.total(_among(self.cells.sizes) - self._tied(self.x_ties)[0])
+
+    @cached_property
+    def upright(self) -> Array:
+        """How many more pairs there would be, if rows that differ only in y made one."""
+        if len(self.x_ties.sizes) == len(self.x):
+            return np.zeros_like(self.count)
+        points = self.cells.ties(self.cells.sorted(self.x + 1j * self.y))
+        return self.owners.total(self._tied(self.x_ties)[0] - self._tied(points)[0])
+
+    def below(self, slope: float, *, or_equal: bool = False) -> Array:
+        counts = np.empty_like(self.count)
+        kernel.loops.count_slopes(counts, *self._table, slope, or_equal)
+        return counts
+
+    def slopes(self, ranks: Array) -> Array:
+        """A row of ranks for each line, from 0. A rank that no pair has gives NaN."""
+        ranks = np.where(ranks >= 0, ranks, self.count[:, None]).astype(np.int64, order="C")
+        order, found = np.argsort(ranks), np.full(ranks.shape, math.nan)
+        kernel.loops.select_slopes(found, np.sort(ranks), ranks.shape[1], *self._table)
+        return np.take_along_axis(found, np.argsort(order), 1)
+
+    @cached_property
+    def kendall(self) -> Kendall:
+        """Summed over a line's cells, and corrected for ties in both x and y."""
+        (x2, x3), (y2, y3) = map(self._tied, (self.x_ties, self.cells.ties(self.sorted_y)))
+        n = self.cells.sizes
+        all2, all3 = _among(n), n * (n - 1.0) * (n - 2)
+        variance = (all3 - x3) * (all3 - y3) / np.maximum(9 * all3, 1)  # Kendall's formula, factored
+        variance += (all2 - x2) * ((all2 - y2) / np.maximum(all2, 1))
+        differ_in_y = self.owners.total(all2 - y2)
+        s = differ_in_y - self.upright - 2 * self.below(0)
+        return Kendall(s / np.sqrt(self.count * 1.0 * differ_in_y), s * 1.0, self.owners.total(variance))
+
+    def _tied(self, ties: Runs) -> tuple[Array, Array]:
+        """For each cell, Σt(t − 1)/2 and Σt(t − 1)(t − 2) over its stretches of t equal values."""
+        t, cells = ties.sizes, self.cells.of(ties)
+        if len(t) == len(self.x):
+            return np.zeros_like(cells.sizes), np.zeros(len(cells.sizes))
+        return cells.total(_among(t)), cells.total(t * (t - 1.0) * (t - 2))
+
+
+def _among(rows: Array) -> Array:
+    return rows * (rows - 1) // 2
