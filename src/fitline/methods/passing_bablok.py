@@ -34,9 +34,6 @@ class PassingBablok(RankMethod):
 
         return Ranking(count, n * (n - 1.0) * (2 * n + 5) / 18, slopes)
 
-    def heights(self, pairs: Pairs, across: Array, slope: Array) -> Array:
-        return pairs.cells.median(pairs.y - pairs.cells.each(slope) * across)
-
     def completed(self, estimate: Estimate, pairs: Pairs, task: Task) -> Estimate:
         """The intercept's interval joins the intercepts of the steepest line and the flattest."""
         lines, (x0, y0) = pairs.lines, task.rows.origin

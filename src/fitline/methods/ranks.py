@@ -48,9 +48,9 @@ class RankMethod(Method):
     @abstractmethod
     def ranking(self, pairs: Pairs) -> Ranking: ...
 
-    @abstractmethod
     def heights(self, pairs: Pairs, across: Array, slope: Array) -> Array:
         """Of each cell's line at its median x, from which its rows lie so far `across`."""
+        return pairs.cells.median(pairs.y - pairs.cells.each(slope) * across)
 
     def completed(self, estimate: Estimate, pairs: Pairs, task: Task) -> Estimate:
         """With whatever else the method can say of these lines."""

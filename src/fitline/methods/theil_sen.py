@@ -25,7 +25,10 @@ class TheilSen(RankMethod):
     def heights(self, pairs: Pairs, across: Array, slope: Array) -> Array:
         """The line passes through the medians of x and y. A float may not hold that of timestamps."""
         _, lost = two_sum(*pairs.cells.middle(pairs.x))
-        return np.asarray(np.add(*pairs.cells.middle(pairs.sorted_y)) - slope * lost)
+        heights = np.add(*pairs.cells.middle(pairs.sorted_y)) - slope * lost
+        # On a steep trend one row sets that, and its noise would pass for a gap between parallel lines.
+        parallel = pairs.owners.each(pairs.owners.sizes > 1)
+        return np.where(parallel, super().heights(pairs, across, slope) if parallel.any() else 0, heights)
 
     def solve_shared(self, cells: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
         lines, parts = self.solve_cells(cells, cells.best.rows > 0, sharing.owners)

@@ -25,7 +25,7 @@ class _Line:
 
         (slope, closed), keys = cut, list[Array]()
         if math.isfinite(slope):
-            rise, rise_low = multiply((self.x, 0.0), (-slope, 0.0))
+            rise, rise_low = multiply((self.x, np.zeros(1)), (np.array([-slope]), np.zeros(1)))
             high, low = two_sum(self.y, rise)
             keys = [*two_sum(high, low + rise_low)[::-1]]
         return np.lexsort([self.y, -self.x if closed else self.x, *keys, self.cells])

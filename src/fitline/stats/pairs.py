@@ -100,4 +100,4 @@ class Pairs:
 
 
 def _among(rows: Array) -> Array:
-    return rows * (rows - 1) // 2
+    return np.asarray(rows * (rows - 1) // 2)
