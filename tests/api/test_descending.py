@@ -1,4 +1,5 @@
 import math
+import re
 
 import numpy as np
 import pytest
@@ -113,7 +114,7 @@ def test_a_start_at_the_minimum_has_converged_at_any_rate():
 
 def test_the_printed_fastest_rate_does_not_diverge():
     x, y = [2104, 1416, 1534, 852], [460, 232, 315, 178]
-    printed = fitline.descend(x, y, learning_rate=1e-9, steps=1).report().split("the fastest is ")[1]
+    printed = fitline.descend(x, y, learning_rate=1e-9, steps=1).report().split("fastest is")[1]
     assert (
         fitline.descend(x, y, learning_rate=float(printed.split()[0][:-1]), steps=9).outcome == "unfinished"
     )
@@ -166,3 +167,53 @@ def test_several_rates_give_a_row_each():
 def test_bad_options(options, message):
     with pytest.raises(fitline.OptionError, match=message):
         fitline.descend(X, Y, **options)
+
+
+def towns(seed):
+    g = np.random.default_rng(seed)
+    x = g.uniform(0, 3) + g.exponential(g.uniform(0.5, 2), 30)
+    return x, 1.2 * x - 4 + g.normal(size=30), tuple(g.normal(0, 5, 2).tolist())
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_promised_count_is_what_a_new_run_takes(seed):
+    x, y, start = towns(seed)
+    own = 0.3 * limit(x)
+    report = " ".join(fitline.descend(x, y, learning_rate=own, steps=10, start=start).report().split())
+    fastest, count = re.search(r"Run again at learning rate (\S+), it needs (\S+) steps", report).groups()
+    promises = {
+        float(fastest): count,
+        own: re.search(r"(\S+) in all", report)[1],
+        None: re.search(r"scaled x at learning rate 0.5, it needs (\S+) steps", report)[1],
+    }
+    for rate, count in promises.items():
+        steps = int(count.replace(",", ""))
+        runs = [fitline.descend(x, y, learning_rate=rate, start=start, steps=n) for n in (steps - 1, steps)]
+        assert [run.outcome for run in runs] == ["unfinished", "converged"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_no_rate_beats_the_fastest(seed):
+    x, y, start = towns(seed)
+    fastest = fitline.descend(x, y, learning_rate=1e-4, steps=0, start=start).fastest_learning_rate
+    rates = np.append(fastest, limit(x) * (1 - np.geomspace(1e-5, 0.9, 400)))
+    design = np.column_stack([np.ones(30), x])
+    thetas, best = np.tile(start, (len(rates), 1)), design @ np.polyfit(x, y, 1)[::-1]
+    while not (arrived := np.mean((thetas @ design.T - best) ** 2, axis=1) <= 1e-12 * y.var()).any():
+        thetas -= rates[:, None] * (thetas @ design.T - y) @ design / 30
+    assert arrived[0]
+
+
+def test_a_run_that_took_its_steps_leads_with_how_near_it_is():
+    x, y, _ = towns(0)
+    run = fitline.descend(x, y, learning_rate=0.01, steps=1500)
+    excess = fitline.squared_error(run.theta, x, y) / fitline.squared_error(np.polyfit(x, y, 1)[::-1], x, y)
+    assert run.outcome == "unfinished"
+    assert run.report().splitlines()[1].startswith("Took 1,500 steps")
+    assert f"Its cost is {100 * (excess - 1):.2g}% above the least" in run.report()
+
+
+@pytest.mark.parametrize("verb", [fitline.descend, fitline.cost, fitline.fit])
+def test_a_column_of_ones_is_named(verb):
+    with pytest.raises(fitline.DataError, match=r"column of ones: np.asarray\(X\)\[:, 1\]"):
+        verb(np.column_stack([np.ones(3), X]), Y)

@@ -322,3 +322,8 @@ def test_a_plain_fit_loads_only_what_it_needs():
 
 def test_the_version_names_the_kernel(command, kernel, request):
     assert request.node.callspec.params["kernel"] in command("--version").out
+
+
+@pytest.mark.parametrize(("typed", "meant"), [("--alpha", "-a"), ("--iterations", "--steps")])
+def test_a_courses_name_for_an_option_leads_to_ours(command, typed, meant):
+    assert f"Did you mean '{meant}'?" in command("descend", "any.csv", typed, 1).err

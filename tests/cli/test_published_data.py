@@ -30,7 +30,15 @@ def test_the_courses_exercise(shared, command):
     assert "54.242455" in command("cost", path, "--theta", "-1,2").out
     ran = command("descend", path, "-a", "0.01", "--steps", "1500", "--at", "3.5")
     assert ran.status == 0
-    for text in ("Unfinished", "-3.630291", "1.166362", "0.4519768", "-3.895781", "1.193034"):
+    for text in (
+        "Took 1,500 steps",
+        "0.14% above the least",
+        "-3.630291",
+        "1.166362",
+        "0.4519768",
+        "-3.895781",
+        "1.193034",
+    ):
         assert text in ran.out
 
 

@@ -9,6 +9,7 @@ from explorer.datasets import centred
 
 from fitline.learn.bowl import Bowl
 from fitline.learn.descent import learn
+from fitline.learn.judge import fastest_rate
 
 pytestmark = pytest.mark.slow
 
@@ -96,7 +97,7 @@ def test_a_scaled_run_gives_its_line_in_the_datas_units(explore):
 def test_marked_rates_are_rounded_down_and_the_fastest_is_stable(explore, dataset):
     bowl = Bowl.of(centred(dataset))
     tab = explore(dataset, scaled=False)
-    for mark, rate in (("limit", bowl.max_learning_rate), ("fastest", bowl.fastest_learning_rate)):
+    for mark, rate in (("limit", bowl.max_learning_rate), ("fastest", fastest_rate(bowl, np.zeros(2)))):
         assert 0.99 * rate < number(tab.inner_text(f"#{mark}-rate")) <= rate
     tab.click("#fastest")
     assert float(tab.input_value("#rate")) == number(tab.inner_text("#fastest-rate"))

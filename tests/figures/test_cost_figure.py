@@ -54,3 +54,12 @@ def test_where_x_never_varies_the_bottom_is_a_line():
     intercepts, slopes = places(panel(figure, "contours"), "minimum").T
     assert_allclose(intercepts + 3 * slopes, Y.mean())
     assert clashes(figure) == []
+
+
+def test_near_the_minimum_the_bowl_and_its_contours_keep_their_depth():
+    best = np.polyfit(X, Y, 1)[::-1]
+    figure = fitline.cost(X, Y).at(best.round(5)).plot()
+    (rings,) = parts(panel(figure, "contours"), "contours")
+    assert cost(*rings.get_paths()[0].vertices[0]) > 4 * cost(*best)
+    (star,) = parts(panel(figure, "bowl"), "minimum")
+    assert star.get_data_3d()[2][0] < 0.3  # of the box's height

@@ -39,8 +39,8 @@ def test_a_scaled_run_is_drawn_over_round_contours():
 def test_a_diverging_run_leaves_the_picture_without_squashing_the_others():
     figure = fitline.descend(X, Y, learning_rate=[0.001, 0.03, 0.12], steps=200).plot()
     assert [words.partition(",")[0] for words in key(figure)[:3]] == [
-        "α = 0.001: unfinished",
-        "α = 0.03: unfinished",
+        "α = 0.001: 200 steps",
+        "α = 0.03: 200 steps",
         "α = 0.12: diverged",
     ]
     for name in ("path", "cost"):

@@ -24,7 +24,11 @@ class Lettering(TypedDict, total=False):
     size: tuple[float, float] | None  # in inches
 
 
-class FitLettering(Lettering, total=False):
+class LineLettering(Lettering, total=False):
+    at: Any  # one x or many, whose predictions are marked on the line
+
+
+class FitLettering(LineLettering, total=False):
     """Each of these parts is drawn unless it is False."""
 
     residuals: bool

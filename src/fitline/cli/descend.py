@@ -92,9 +92,9 @@ def descend(
         answers = result.predict(values) if at and has_line else None
         progress("Writing", None)
         if picture.format == "gif":
-            result.animate(str(picture.plot), **labels)
+            result.animate(str(picture.plot), at=values, **labels)
         elif picture.plot:
-            picture.write(result.plot(**labels))
+            picture.write(result.plot(at=values, **labels))
         if history:
             write_csv(history, result.history().iter_slices(1_000_000))
         if save and has_line:

@@ -129,7 +129,8 @@ def fit(
             showing.close()
             print_windows(result, printing)
             return
-        answers = result.predict(as_values(at, "--at", result, table.date_format)) if at else None
+        values = as_values(at, "--at", result, table.date_format) if at else None
+        answers = result.predict(values) if at else None
         unchecked = result.why_unchecked(checks)
         progress("Writing", None)
         if picture.plot:
@@ -139,6 +140,7 @@ def fit(
                     bands=not no_bands,
                     equation=not no_equation,
                     checks=checks,
+                    at=values,
                     **labels,
                 )
             )

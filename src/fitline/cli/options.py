@@ -13,6 +13,10 @@ Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
 READING, WRITING = "Reading the table", "What to write"
 _USAGE_WIDTH = 22
+_KNOWN_ELSEWHERE_AS = {
+    "-a": ("--alpha", "--lr", "--rate", "--eta"),
+    "--steps": ("--iterations", "--iters", "--num-iters", "--max-iter", "--epochs"),
+}
 
 
 class _Option(click.Option):
@@ -20,7 +24,17 @@ class _Option(click.Option):
 
 
 class Verb(click.Command):
-    """Its help has the options under their headings."""
+    """Its help has the options under their headings, and it knows what courses call some of them."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        try:
+            return super().parse_args(ctx, args)
+        except click.NoSuchOption as error:
+            own = [flag for each in self.params for flag in each.opts]
+            meant = [flag for flag in own if error.option_name in _KNOWN_ELSEWHERE_AS.get(flag, ())]
+            if meant:
+                raise click.NoSuchOption(error.option_name, possibilities=meant, ctx=ctx) from None
+            raise
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         sections: dict[str, list[tuple[str, str]]] = {}

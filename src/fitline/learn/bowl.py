@@ -86,8 +86,3 @@ class Bowl:
         """At or above this, each step overshoots by at least as much as it corrects."""
         steepest = self.curvatures[1]
         return 2 / steepest if steepest else math.inf
-
-    @property
-    def fastest_learning_rate(self) -> float:
-        both = sum(self.curvatures)
-        return 2 / both if both else math.inf

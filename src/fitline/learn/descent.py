@@ -39,16 +39,23 @@ class Descent:
     distance: float  # from the best line at the end, as an RMS over the data
     tolerance: float  # the distance that counts as converged
     stalled: bool  # rounding swallowed the steps before it converged
+    as_asked: bool  # it took the number of steps that it was told to
 
     @property
     def steps(self) -> int:
         return len(self.path) - 1
 
-    def steps_needed(self, learning_rate: float | None = None) -> float:
-        """Further steps until it converges, at its own rate or another; infinite if it never does."""
-        return judge.steps_to_reach(
-            self.bowl, self.tolerance, self.working_path[-1], learning_rate or self.learning_rate
-        )
+    @property
+    def fastest_learning_rate(self) -> float:
+        return judge.fastest_rate(self.bowl, self.working_path[0])
+
+    def steps_needed(self) -> float:
+        """Further steps until it converges; infinite if it never does."""
+        return judge.steps_to_reach(self.bowl, self.tolerance, self.working_path[-1], self.learning_rate)
+
+    def steps_from_start(self, learning_rate: float) -> float:
+        """The steps in which a new run at this rate converges."""
+        return judge.steps_to_reach(self.bowl, self.tolerance, self.working_path[0], learning_rate)
 
 
 def learn(
@@ -83,6 +90,7 @@ def learn(
             distance=float(bowl.distance(*working[-1])),
             tolerance=judge.tolerance(bowl, theta),
             stalled=outcome == "unfinished" and len(path) <= (MOST_STEPS if steps is None else steps),
+            as_asked=len(path) - 1 == steps,
         )
 
 

@@ -9,6 +9,7 @@ from fitline.moments.source import Array
 
 Outcome = Literal["converged", "unfinished", "diverged"]
 CONVERGED = 1e-6  # times the SD of y
+_NEARLY = 1 - 1e-5  # of the limit: the nearest rate that still prints as a smaller number
 
 
 def tolerance(bowl: Bowl, start: Array) -> float:
@@ -35,17 +36,11 @@ def steps_to_reach(bowl: Bowl, distance: float, theta: Array, learning_rate: flo
 
     Along each of the Hessian's two axes, a step multiplies the gap by 1 − α·λ.
     """
-    height, rise = map(float, bowl.gaps(*theta.tolist()))
-    if math.hypot(height, rise) <= distance:
+    if bowl.distance(*theta.tolist()) <= distance:
         return 0
-    mean, sd = bowl.mean_x, bowl.sd_x
-    angle = math.atan2(2 * mean * sd, 1 + mean * mean - sd * sd) / 2
-    gaps = (
-        rise * math.cos(angle) - height * math.sin(angle),
-        rise * math.sin(angle) + height * math.cos(angle),
-    )
+    gaps = _gaps_along_axes(bowl, theta)
     shrinks = [min(learning_rate * curvature, 2 - learning_rate * curvature) for curvature in bowl.curvatures]
-    if not min(shrinks) > 0 or math.isnan(angle):
+    if not min(shrinks) > 0 or any(map(math.isnan, gaps)):
         return math.inf
     decays = [math.log1p(-shrink) if shrink < 1 else -math.inf for shrink in shrinks]
 
@@ -64,3 +59,35 @@ def steps_to_reach(bowl: Bowl, distance: float, theta: Array, learning_rate: flo
         middle = (few + enough) // 2
         few, enough = (middle, enough) if too_few(middle) else (few, middle)
     return enough
+
+
+def fastest_rate(bowl: Bowl, start: Array) -> float:
+    """The learning rate that converges in the fewest steps from this start.
+
+    After n steps the distance is least where the two axes' gains balance, at α = (1 + r)/(λmax + r·λmin),
+    with r = (λmin·gap² along its axis / λmax·gap² along its own)^(1/(2n − 1)). So try for ever fewer steps.
+    """
+    (gentle, steep), near = bowl.curvatures, tolerance(bowl, start)
+    if not 0 < steep < math.inf:
+        return bowl.max_learning_rate
+    along, across = (math.log(abs(gap) or 1e-300) for gap in _gaps_along_axes(bowl, start))
+    ceiling = _NEARLY * bowl.max_learning_rate
+    rate = min(2 / (gentle + steep), ceiling)
+    steps = steps_to_reach(bowl, near, start, rate)
+    while 1 < steps < math.inf:
+        log_ratio = 2 * (along - across) + math.log(gentle) - math.log(steep)
+        r = math.exp(min(log_ratio / (2 * (steps - 1) - 1), 40))
+        trial = min((1 + r) / (steep + r * gentle), ceiling)
+        if not (fewer := steps_to_reach(bowl, near, start, trial)) < steps:
+            break
+        rate, steps = trial, fewer
+    return rate
+
+
+def _gaps_along_axes(bowl: Bowl, theta: Array) -> tuple[float, float]:
+    """The distance from the best line, in two parts: along the valley, and across it."""
+    height, rise = map(float, bowl.gaps(*theta.tolist()))
+    mean, sd = bowl.mean_x, bowl.sd_x
+    angle = math.atan2(2 * mean * sd, 1 + mean * mean - sd * sd) / 2
+    cos, sin = math.cos(angle), math.sin(angle)
+    return rise * cos - height * sin, rise * sin + height * cos

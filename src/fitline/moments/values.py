@@ -59,10 +59,22 @@ def as_column(values: Any, name: str) -> Array:
 
 def flat(array: Array, name: str) -> Array:
     if array.ndim == 0 or sum(length > 1 for length in array.shape) > 1:
+        advice = _without_ones(array) if name == "x" else None
         raise DataError(
-            f"{name} must be one column, but its shape is {array.shape}. fitline fits one x to one y."
+            f"{name} must be one column, but its shape is {array.shape}. "
+            f"{advice or 'fitline fits one x to one y.'}"
         )
     return array.reshape(-1)
+
+
+def _without_ones(table: Array) -> str | None:
+    """Courses put ones beside x, to multiply θ0 by."""
+    for axis in (1, 0) if table.ndim == 2 and table.dtype.kind in "fiu" else ():
+        for ones in (0, 1) if table.shape[axis] == 2 else ():
+            if (table.take(ones, axis) == 1).all():
+                part, index = ("column", f":, {1 - ones}") if axis else ("row", f"{1 - ones}")
+                return f"fitline adds θ0 itself, so leave out the {part} of ones: np.asarray(X)[{index}]."
+    return None
 
 
 def is_missing(item: object) -> bool:

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 
 from fitline.learn.descent import DEFAULT_LEARNING_RATE, Descent
-from fitline.learn.judge import steps_to_reach
 from fitline.learn.search import Search
 from fitline.methods.model import Model
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
-from fitline.show.numbers import digits_for, equation, rate
+from fitline.show.numbers import above_least, digits_for, equation, rate
 from fitline.text import counted, number, printable
 
 _HALVING = "If your own cost has 1/m in place of 1/(2m), its gradient is twice this one, and the limit halves"
@@ -16,8 +15,9 @@ _HALVING = "If your own cost has 1/m in place of 1/(2m), its gradient is twice t
 
 def run_report(run: Descent, model: Model, notes: Sequence[str]) -> str:
     diverged = run.outcome == "diverged"
+    lead = "Took" if run.outcome == "unfinished" and run.as_asked else f"{run.outcome.capitalize()} after"
     summary = (
-        f"{run.outcome.capitalize()} after {counted(run.steps, 'step')} at learning rate {_given(run)}"
+        f"{lead} {counted(run.steps, 'step')} at learning rate {_given(run)}"
         f"{' on scaled x' if run.scaled else ''}, from {rows_used(model.rows, model.skipped)}."
     )
     lines = {"start": run.path[0], "end": run.path[-1], "minimum": (run.best.intercept, run.best.slope)}
@@ -31,7 +31,7 @@ def run_report(run: Descent, model: Model, notes: Sequence[str]) -> str:
     ]
     answer = "" if diverged else equation(run.last, model.variables, model.x_range, least=7) + "\n"
     return sections(
-        answer + sentences(summary, *few_notes(notes)),
+        answer + sentences(summary, _nearness(run), *few_notes(notes)),
         table(rows),
         sentences(*_advice(run), *_units(run, model)),
     )
@@ -57,7 +57,7 @@ def runs_report(runs: Sequence[Descent], model: Model, notes: Sequence[str]) -> 
         + sentences(f"{summary}, from {rows_used(model.rows, model.skipped)}.", *few_notes(notes)),
         table(rows, left=3),
         sentences(
-            _limits(first),
+            _limits(first, "this" if len({tuple(run.path[0]) for run in runs}) == 1 else "the first"),
             f"{_HALVING}." if any(run.outcome == "diverged" for run in runs) else None,
             *_days(model),
         ),
@@ -85,20 +85,26 @@ def _count(steps: float) -> str:
     return "countless" if steps == math.inf else f"{steps:,.0f}" if steps < 1e12 else f"{steps:.2g}"
 
 
-def _limits(run: Descent) -> str:
+def _nearness(run: Descent) -> str:
+    if run.outcome != "unfinished":
+        return ""
+    gap = f"is {number(run.distance, 4)} from the best one (RMS)."
+    excess = above_least(run.costs[-1], run.bowl.least_cost)
+    return f"Its cost is {excess}, and its line {gap}" if excess else f"Its line {gap}"
+
+
+def _limits(run: Descent, which: str = "this") -> str:
     if not 0 < run.bowl.max_learning_rate < math.inf:
         return "At this size of x, no learning rate that a float can hold will do. Scale x (--scale)."
-    limit, fastest = rate(run.bowl.max_learning_rate), rate(run.bowl.fastest_learning_rate)
+    limit, fastest = rate(run.bowl.max_learning_rate), rate(run.fastest_learning_rate)
     data = "scaled x" if run.scaled else "these data"
-    return f"For {data} the learning rate must be below {limit}" + (
-        f"; the fastest is {fastest}." if fastest != limit else "."
-    )
+    return f"For {data} the learning rate must be below {limit}; from {which} start the fastest is {fastest}."
 
 
 def _advice(run: Descent) -> list[str]:
     scaling = "Scaling x helps: leave out the learning rate, or use --scale with a rate below 2."
     if run.outcome == "converged":
-        enough = steps_to_reach(run.bowl, run.tolerance, run.working_path[0], run.learning_rate)
+        enough = run.steps_from_start(run.learning_rate)
         early = (
             f"It was close enough to count as converged from step {enough:,.0f} on."
             if enough < run.steps
@@ -109,29 +115,28 @@ def _advice(run: Descent) -> list[str]:
         lines = ["The learning rate is too large: each step overshoots by at least as much as it corrects."]
         halved = f", to {rate(run.bowl.max_learning_rate / 2)}" if run.bowl.max_learning_rate else ""
         return [*lines, _limits(run), f"{_HALVING}{halved}.", *([] if run.scaled else [scaling])]
-    needed = run.steps_needed()
-    lines = [
-        f"Its distance from the minimum is {number(run.distance, 4)} (the RMS gap between the two lines)."
-    ]
+    more = run.steps_needed()
+    needed = run.steps + more
     if run.stalled:
-        lines.append("It stalled: its steps have become too small to change θ in floating point.")
+        lines = ["It stalled: its steps have become too small to change θ in floating point.", _limits(run)]
     else:
-        lines.append(f"At this rate it needs {_count(needed)} more steps to converge.")
-    lines.append(_limits(run))
-    fastest = (
-        float(rate(run.bowl.fastest_learning_rate)) if 0 < run.bowl.fastest_learning_rate < math.inf else 0
-    )
-    if fastest and (sooner := run.steps_needed(fastest)) < 0.9 * needed:
-        lines.append(f"At learning rate {rate(fastest)} it would need {_count(sooner)}.")
+        in_all = f", {_count(needed)} in all" if run.steps and needed < 1e12 else ""
+        lines = [f"At this rate it needs {_count(more)} more steps to converge{in_all}.", _limits(run)]
+        fastest = float(rate(run.fastest_learning_rate))
+        if 0 < fastest < math.inf and (sooner := run.steps_from_start(fastest)) < 0.9 * needed:
+            lines.append(f"Run again at learning rate {rate(fastest)}, it needs {_steps(sooner)}.")
+    first = float(run.bowl.distance(*run.working_path[0]))
     halvings = (
-        math.ceil(math.log2(run.distance / run.tolerance)) if 0 < run.tolerance < run.distance < 1e300 else 0
+        math.ceil(math.log2(first) - math.log2(run.tolerance)) if 0 < run.tolerance < first < 1e300 else 0
     )
     if not run.scaled and halvings < needed:
-        lines += [
-            scaling,
-            f"On scaled x at learning rate 0.5 it would need {halvings:,}." if halvings else "",
-        ]
+        again = f"Run again on scaled x at learning rate 0.5, it needs {_steps(halvings)}."
+        lines += [scaling, again if halvings else ""]
     return lines
+
+
+def _steps(count: float) -> str:
+    return f"{_count(count)} step{'' if count == 1 else 's'}"
 
 
 def _units(run: Descent, model: Model) -> list[str]:

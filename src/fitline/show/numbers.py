@@ -46,6 +46,16 @@ def percent(share: float) -> str:
     return f"{100 * share:.10g}%"
 
 
+def above_least(cost: float, least: float) -> str:
+    """How a cost compares with the least; nothing where that is 0, or floats cannot tell them apart."""
+    times = float(cost) / least if least else math.inf
+    if not 1 + 1e-14 < times < 1e9:
+        return ""
+    if times < 2:
+        return f"{float(f'{100 * (times - 1):.2g}'):g}% above the least"
+    return f"{float(f'{times:.3g}'):g} times the least"
+
+
 def date(days: float) -> str:
     moment = as_dates(np.array([days]))[0]
     return number(days if math.isnan(days) else math.inf) if np.isnat(moment) else instant(moment)

@@ -12,7 +12,7 @@ from fitline.api.dataset import Dataset
 from fitline.api.keys import flat_frame, frame_of
 from fitline.api.one_line import OneLine
 from fitline.api.predict import Predictions
-from fitline.api.result import Lettering, Pictured, Several, look
+from fitline.api.result import Lettering, LineLettering, Pictured, Several, look
 from fitline.data.output import FilePath, refuse_overwriting, require_ending, whole_file
 from fitline.exceptions import DivergedError, OptionError
 from fitline.learn.descent import Descent
@@ -62,14 +62,14 @@ class Walk(NamedTuple):
             self.descents, self.centred, summary.variables, summary.points, look(labels), panel, ax
         )
 
-    def animate(self, path: FilePath, labels: Lettering) -> None:
+    def animate(self, path: FilePath, panel: str | None, labels: Lettering) -> None:
         from fitline.show.figures import write_animation
 
         require_ending(path, ".gif")
         refuse_overwriting([path], self.dataset.inputs)
         variables, points = self.dataset.summary.variables, self.dataset.summary.points
         drawn = io.BytesIO()  # so that a program killed while it draws leaves no draft
-        write_animation(self.descents, self.centred, variables, points, look(labels), drawn)
+        write_animation(self.descents, self.centred, variables, points, look(labels), drawn, panel)
         with whole_file(path) as file:
             file.write(drawn.getvalue())
 
@@ -114,7 +114,7 @@ class Run(OneLine):
             "steps": descent.steps,
             "learning_rate": descent.learning_rate,
             "max_learning_rate": defined(bowl.max_learning_rate or math.nan),
-            "fastest_learning_rate": defined(bowl.fastest_learning_rate or math.nan),
+            "fastest_learning_rate": defined(descent.fastest_learning_rate or math.nan),
             "scaled": descent.scaled,
             "start": list(map(defined, descent.path[0])),
             "distance": None if diverged else defined(descent.distance),
@@ -124,6 +124,11 @@ class Run(OneLine):
             )._asdict(),
         }
         return cls(model, dataset, details, Walk([descent], c, dataset))
+
+    @property
+    def theta(self) -> Array:
+        """(θ0, θ1) where the run ended."""
+        return np.array([self.line.intercept, self.line.slope])
 
     @property
     def path(self) -> Array:
@@ -156,7 +161,7 @@ class Run(OneLine):
         return run_report(self._walk.descents[0], self._model, self.notes)
 
     def plot(
-        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]
     ) -> "Figure":
         """The line as it improves, the path over the contours, and the cost: "line", "path" and "cost"."""
         if self._walk is not None:
@@ -165,9 +170,9 @@ class Run(OneLine):
 
         return fit_figure(Models.of([self._model]), None, look(labels), panel, ax)
 
-    def animate(self, path: FilePath, **labels: Unpack[Lettering]) -> None:
+    def animate(self, path: FilePath, panel: str | None = None, **labels: Unpack[LineLettering]) -> None:
         """Write the figure as a moving GIF."""
-        self._walked().animate(path, labels)
+        self._walked().animate(path, panel, labels)
 
     def _walked(self) -> Walk:
         if self._walk is None:
@@ -235,14 +240,14 @@ class Runs(Pictured, Several[Run]):
         return runs_report(self._walk.descents, self.runs[0]._model, self.runs[0].notes)
 
     def plot(
-        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]
     ) -> "Figure":
         """As for one run, with a colour for each."""
         return self._walk.figure(panel, ax, labels)
 
-    def animate(self, path: FilePath, **labels: Unpack[Lettering]) -> None:
+    def animate(self, path: FilePath, panel: str | None = None, **labels: Unpack[LineLettering]) -> None:
         """Write the figure as a moving GIF."""
-        self._walk.animate(path, labels)
+        self._walk.animate(path, panel, labels)
 
     def _headline(self) -> str:
         return ", ".join(run.outcome for run in self.runs)

@@ -28,10 +28,11 @@ def write_animation(
     points: Points | None,
     look: Look,
     file: IO[bytes],
+    panel: str | None = None,
 ) -> None:
     """The backdrop is drawn once; a frame adds only what moves."""
     scene = Scene(runs, TrainingSet(c, variables, points, look), moving=True)
-    figure = scene.figure()
+    figure = scene.figure(panel)
     figure.set_dpi(90)
     canvas = FigureCanvasAgg(figure)
     last = max(run.steps for run in scene.runs)

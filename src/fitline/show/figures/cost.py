@@ -39,7 +39,7 @@ def cost_figure(
     else:
         panels |= {"contours": cost.contour_panel, "bowl": cost.bowl_panel}
         layout = Mosaic([list(panels)], "contours", (13, 5), widths=(1, 1.05, 1.2))
-    return compose(panels, layout, look, panel, ax)
+    return compose(panels | {"data": cost.data.panel}, layout, look, panel, ax)
 
 
 class _Cost:
@@ -70,7 +70,7 @@ class _Cost:
         return key + self._key()
 
     def contour_panel(self, ax: Axes) -> Key:
-        view = terrain.view_of(self.bowl, self.thetas, 1.1)
+        view = terrain.view_of(self.bowl, self.thetas, 1.1, terrain.telling_distance(self.bowl))
         terrain.draw_depth_scale(ax, terrain.draw_contours(ax, self.bowl, view), "J")
         head(ax, "The cost J(θ₀, θ₁), as contours")
         name_axes(ax, terrain.INTERCEPT, terrain.SLOPE)
@@ -83,7 +83,7 @@ class _Cost:
         return self._key() + draw_bowl(ax, self.bowl, self.thetas, self.marks)
 
     def parabola_panel(self, ax: Axes) -> Key:
-        key = terrain.draw_parabola(ax, self.bowl, self.thetas[:, 1])
+        key = terrain.draw_parabola(ax, self.bowl, self.thetas[:, 1], terrain.telling_distance(self.bowl))
         head(ax, "The cost J(θ₁)")
         for slope, cost, mark in zip(self.thetas[:, 1], self.costs, self.marks, strict=True):
             ax.plot(*drawable([slope, cost]), **mark)

@@ -57,7 +57,7 @@ class Scene:
     def figure(self, panel: str | None = None, ax: Axes | None = None) -> Figure:
         path_panel = self._parabola_panel if self.data.c.pinned else self._contour_panel
         panels = {"line": self._line_panel, "path": path_panel, "cost": self._cost_panel}
-        return compose(panels, _LAYOUT, self.data.look, panel, ax)
+        return compose(panels | {"data": self.data.panel}, _LAYOUT, self.data.look, panel, ax)
 
     def _line_panel(self, ax: Axes) -> Key:
         best, alone = self.runs[0].best, len(self.runs) == 1
@@ -77,6 +77,8 @@ class Scene:
                     key.append((swing, "diverging, after one step"))
             else:
                 plane.line(run.last, plane.x_limits, color=trail.colour, gid="line")
+        ends = [(run.last, t.colour) for run, t in zip(self.runs, self.trails, strict=True) if not t.diverged]
+        key += plane.predictions(self.data.at, ends)
         return [*trail_key(self.trails), *key, (plane.line(best, plane.x_limits, **BEST_LINE), "best line")]
 
     def _add_moving_line(self, plane: Plane, run: Descent, colour: str) -> None:

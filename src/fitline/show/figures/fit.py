@@ -17,7 +17,7 @@ from fitline.show.agreement import is_comparison
 from fitline.show.figures.fitted_rows import FittedRows, Group
 from fitline.show.figures.lettering import head
 from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, MARKERS, SLATE, Look
-from fitline.show.figures.plane import NO_POINTS, Plane, nearby
+from fitline.show.figures.plane import NO_POINTS, Plane, asked_x, nearby
 from fitline.show.figures.scales import Span, span, widened
 from fitline.show.figures.sheet import Key, Mosaic, compose
 from fitline.show.numbers import equation, percent
@@ -40,8 +40,10 @@ def fit_figure(
     marks: Sequence[Mark] = (),
     title: str | None = None,
 ) -> Figure:
-    if panel == "residuals" and points is None:
-        raise OptionError("Residuals need the rows, and this line has none. Fit it to the data again.")
+    if panel in ("residuals", "data") and points is None:
+        raise OptionError(
+            f"{panel.capitalize()} need the rows, and this line has none. Fit it to the data again."
+        )
     with np.errstate(all="ignore"):
         fit = _Fit(models, points or NO_POINTS, look, marks, title)
     height = 5.0 if len(models) == 1 else 5.0 + 0.2 * len(fit.named)
@@ -49,7 +51,8 @@ def fit_figure(
         layout = Mosaic([["line"], ["residuals"]], "line", (7.5, height + 1.3), heights=(3, 1), share_x=True)
     else:
         layout = Mosaic([["line"]], "line", (7.5, height))
-    return compose({"line": fit.line_panel, "residuals": fit.residual_panel}, layout, look, panel, ax)
+    panels = {"line": fit.line_panel, "residuals": fit.residual_panel, "data": fit.data_panel}
+    return compose(panels, layout, look, panel, ax)
 
 
 class _Fit:
@@ -75,7 +78,17 @@ class _Fit:
         self.pin = self.variables.straightened(*self.settings.through) if self.settings.through else None
         self.near_pin = nearby(self.pin[0] if self.pin else [], span(self.rows.x, ranges), 2)
         self.x_bars = self.rows.x - self.rows.sigma_x, self.rows.x + self.rows.sigma_x
-        self.x_limits = span(self.x_bars, ranges, self.near_pin, margin=0.03)
+        self.at = asked_x(self.variables, look)
+        self.x_limits = span(self.x_bars, ranges, self.near_pin, self.at, margin=0.03)
+
+    def data_panel(self, ax: Axes) -> Key:
+        """The rows, with nothing that the fit made of them."""
+        rows = self.rows
+        rows.discounted = np.zeros_like(rows.discounted)
+        plane = Plane(ax, self.variables, self.look, span(rows.x), span(rows.y))
+        head(ax, "The data")
+        named = [(_mark(group), shortened(group.label)) for group in self.named if self.grouped]
+        return [*named, *rows.draw(plane, rows.y)]
 
     def line_panel(self, ax: Axes) -> Key:
         rows, bands = self.rows, [self._bands(group.model) for group in self.named]
@@ -104,6 +117,7 @@ class _Fit:
                     "±1 σ",
                 )
             )
+        key += plane.predictions(self.at, [(group.model.line, group.colour) for group in self.named])
         return key + (plane.pin(*map(float, self.pin)) if self.pin else [])
 
     def residual_panel(self, ax: Axes) -> Key:
@@ -162,7 +176,7 @@ class _Fit:
         return [(lines, words if others == len(ends) else f"the largest {len(ends)} of {words}")]
 
     def _ends(self, model: Model) -> Span:
-        ends = [*model.x_range, *self.near_pin]
+        ends = [*model.x_range, *self.near_pin, *self.at]
         return (min(ends), max(ends)) if min(ends) < max(ends) else self.x_limits
 
     def _bands(self, model: Model) -> _Bands:

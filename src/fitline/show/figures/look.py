@@ -15,6 +15,7 @@ class Look:
     residuals: bool = True
     bands: bool = True
     equation: bool = True
+    at: Any = None  # the x at which predictions are marked
 
 
 INK = "#1f2933"

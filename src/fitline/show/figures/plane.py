@@ -11,11 +11,12 @@ from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike
 
+from fitline.exceptions import OptionError
 from fitline.moments.exact_moments import Centred
 from fitline.moments.line import Line
 from fitline.moments.source import Array
-from fitline.moments.values import Unit
-from fitline.show.figures.lettering import axis_name, inches_of, name_axes
+from fitline.moments.values import Unit, as_inputs, offsets
+from fitline.show.figures.lettering import axis_name, head, inches_of, name_axes
 from fitline.show.figures.look import INK, SLATE, Look
 from fitline.show.figures.scales import Span, drawable, exponential, short, span, tick_plainly, widened
 from fitline.show.figures.sheet import Key, note
@@ -26,6 +27,7 @@ from fitline.text import counted
 
 NO_POINTS = Points(np.empty(0), np.empty(0), None, None)
 _CALENDAR = (-719_162, 2_932_896)  # the years 1 to 9999, in days since 1970
+_MOST_SPELLED = 4
 _MILLISECOND = 1 / 86_400_000
 
 
@@ -90,12 +92,34 @@ class Plane:
         (left, right), up = self.shown([left, right], y)
         return self.ax.hlines(up, left, right, linewidth=0.9, zorder=1.5, **style)
 
+    def predictions(self, at: Array, lines: Sequence[tuple[Line, str]]) -> Key:
+        """A mark on each line, in its colour, at each x. A few also get guides, and are spelled out."""
+        key: Key = []
+        for line, colour in lines if len(at) else ():
+            style: dict[str, Any] = {"marker": "D", "ms": 7, "mfc": "white", "mec": colour, "mew": 1.8}
+            across, up = self.shown(at, heights := line.heights(at))
+            (marks,) = self.ax.plot(across, up, ls="none", zorder=6, gid="predictions", **style)
+            if len(at) * len(lines) > _MOST_SPELLED:
+                key.append((Line2D([], [], ls="none", marker="D", mfc="white", mec=INK), "predictions"))
+                continue
+            left, foot = self.shown(self.x_limits[0], self.y_limits[0])
+            for x, y, a, b in zip(at, heights, across, up, strict=True):
+                self.ax.plot([left, a, a], [b, b, foot], ":", color=colour, lw=1, zorder=1.4, gid="guide")
+                key.append((marks, "at {}: {}".format(*self._spelled(x, y))))
+        return key
+
+    def _spelled(self, x: float, y: float) -> tuple[str, str]:
+        across, up = map(float, self.shown(x, y))
+        return (
+            date(x) if self.variables.x.dated else short(across),
+            date(y) if self.variables.y.dated else short(up),
+        )
+
     def pin(self, x: float, y: float) -> Key:
         """The point that the line must pass through."""
         across, up = map(float, self.shown(x, y))
         (mark,) = self.ax.plot(across, up, "P", color=INK, mec="white", ms=10, zorder=5, gid="pin")
-        height = date(y) if self.variables.y.dated else short(up)
-        words = f"fixed point ({date(x) if self.variables.x.dated else short(across)}, {height})"
+        words = "fixed point ({}, {})".format(*self._spelled(x, y))
         return [(mark, words) if self.ax.viewLim.contains(across, up) else note(f"{words}, out of view")]
 
 
@@ -109,6 +133,17 @@ def _ticked(axis: Axis, name: str, unit: Unit, limits: Span) -> str:
     axis.set_major_locator(locator)
     axis.set_major_formatter(dates.ConciseDateFormatter(locator, "UTC"))  # type: ignore[no-untyped-call]
     return name
+
+
+def asked_x(variables: Variables, look: Look) -> Array:
+    """The x at which predictions are marked, as the line sees them."""
+    if look.at is None:
+        return np.empty(0)
+    x = offsets(as_inputs(look.at, variables.x.unit)[0])
+    if variables.x.log and (x <= 0).any():
+        raise OptionError(f"at holds {np.nanmin(x):g}, but a logarithm needs a value above 0.")
+    x = x[np.isfinite(x)]
+    return np.log(x) if variables.x.log else x
 
 
 def dot_mark(fill: str, rim: str) -> Line2D:
@@ -140,7 +175,13 @@ class TrainingSet:
         self._x_extent = self.x if len(self.x) else self.centre[0] + c.sd_x * spread
         self._y_extent = self.y if len(self.y) else self.centre[1] + c.sd_y * spread
         pin = nearby([self.centre[0]] if c.pinned else [], span(self._x_extent), 2)
-        self.ends = span(self._x_extent, pin)
+        self.at = asked_x(variables, look)
+        self.ends = span(self._x_extent, pin, self.at)
+
+    def panel(self, ax: Axes) -> Key:
+        """The rows alone."""
+        head(ax, "The data")
+        return self.draw(ax, [])[1]
 
     def draw(self, ax: Axes, lines: Sequence[Line], others: Sequence[Line] = ()) -> tuple[Plane, Key]:
         """The view takes in the lines, and as much of the others as leaves the rest legible."""

@@ -34,7 +34,7 @@ def groups_figure(
     marks: Sequence[Mark],
 ) -> Figure:
     """The lines, while each can have a colour; beyond that, the slopes."""
-    require_panel(panel, ["line", "residuals", "slopes"])
+    require_panel(panel, ["line", "residuals", "data", "slopes"])
     count = len(models.with_lines)
     if panel != "slopes" and (panel or count <= len(COLOURS)):
         return fit_figure(models, points, look, panel, ax, marks)

@@ -11,7 +11,14 @@ from fitline.moments.source import Array
 from fitline.show.figures.look import CONTOUR, GREY, SLATE
 from fitline.show.figures.scales import LARGEST, Span, labels, round_values, span
 from fitline.show.figures.sheet import Key
-from fitline.show.figures.terrain import OUT_OF_RANGE, STAR, bottom_name, usual_distance, view_of
+from fitline.show.figures.terrain import (
+    OUT_OF_RANGE,
+    STAR,
+    bottom_name,
+    telling_distance,
+    usual_distance,
+    view_of,
+)
 
 _GLAZE = LinearSegmentedColormap.from_list("glaze", ["#6f94c2", "#b9cde5", "#dfe8f2", "#f3f5f6"])
 _THINNEST = 8  # mean x over its SD: beyond this a whole bowl is too thin to see into
@@ -71,10 +78,11 @@ def _is_open(bowl: Bowl) -> bool:
 def _mesh(bowl: Bowl, thetas: Array) -> tuple[Array, Array]:
     """Rings about the bottom, out past every θ; or a square patch of a valley that has no visible ends."""
     if _is_open(bowl):
-        theta0, theta1 = np.meshgrid(*(np.linspace(*ends, 41) for ends in view_of(bowl, thetas, 1)))
+        view = view_of(bowl, thetas, 1, telling_distance(bowl))
+        theta0, theta1 = np.meshgrid(*(np.linspace(*ends, 41) for ends in view))
         return theta0, theta1
     farthest = bowl.distance(*thetas.T).max(initial=0)
-    rim = 1.15 * farthest if farthest > 1e-9 * usual_distance(bowl) else usual_distance(bowl)
+    rim = max(1.15 * farthest, telling_distance(bowl)) if len(thetas) else usual_distance(bowl)
     distance, angle = np.meshgrid(np.linspace(0, rim, 25), np.linspace(0, 2 * np.pi, 73))
     theta1 = (bowl.rise + distance * np.sin(angle)) / bowl.sd_x
     return bowl.mean_y + distance * np.cos(angle) - theta1 * bowl.mean_x, theta1

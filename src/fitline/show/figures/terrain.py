@@ -42,13 +42,19 @@ def usual_distance(bowl: Bowl) -> float:
     return 2 * bowl.sd_y or abs(bowl.mean_y) or 1.0
 
 
-def view_of(bowl: Bowl, thetas: Array, around: float) -> View:
+def telling_distance(bowl: Bowl) -> float:
+    """A view that reaches less far from the best line shows J as flat. Here J is five times its least."""
+    scatter = math.sqrt(2 * bowl.least_cost) if bowl.least_cost < LARGEST else 0.0
+    return max(2 * scatter, bowl.sd_y / 10) or usual_distance(bowl)
+
+
+def view_of(bowl: Bowl, thetas: Array, around: float, least: float = 0.0) -> View:
     """Limits that hold the thetas, and beyond the bottom that share of the way to the farthest."""
     centre, unit = bowl.bottom, reach(bowl)
     farthest = float(np.nanmax(drawable(np.abs(thetas - centre) / unit), initial=0))
     if farthest < 1e-9 * usual_distance(bowl) or not bowl.sd_x:
         farthest = max(farthest, usual_distance(bowl))
-    box = centre + around * farthest * unit * [[-1], [1]]
+    box = centre + around * max(farthest, least) * unit * [[-1], [1]]
     return span(thetas[:, 0], box[:, 0], margin=0.1), span(thetas[:, 1], box[:, 1], margin=0.1)
 
 
@@ -100,10 +106,10 @@ def mark_bottom(ax: Axes, bowl: Bowl, view: View) -> Key:
     return [(floor, f"{words}, all along this line: x never varies")]
 
 
-def draw_parabola(ax: Axes, bowl: Bowl, slopes: Array) -> Key:
+def draw_parabola(ax: Axes, bowl: Bowl, slopes: Array, least: float = 0.0) -> Key:
     """J(θ1), wide enough for these slopes."""
     thetas = np.column_stack([np.zeros(len(slopes)), slopes])
-    limits = view_of(bowl, thetas, 1)[1]
+    limits = view_of(bowl, thetas, 1, least)[1]
     along = np.linspace(*limits, 201)
     costs = bowl.cost(0 * along, along)
     name_axes(ax, SLOPE, "cost J")

@@ -12,7 +12,7 @@ from fitline.moments.source import Array
 from fitline.show.figures.look import colour_and_marker
 from fitline.show.figures.scales import short
 from fitline.show.figures.sheet import Key, first_few
-from fitline.show.numbers import rate
+from fitline.show.numbers import above_least, rate
 from fitline.text import counted
 
 _EVERY_STEP = 200
@@ -51,7 +51,11 @@ def trails_of(runs: Sequence[Descent | Search]) -> list[Trail]:
             start = [short(value, 3) for value in run.path[0, :3]] + ["…"] * (run.path.shape[1] > 3)
             name += f" from ({', '.join(start)})" if len(start) > 1 else f" from {start[0]}"
         at_once = run.outcome == "diverged" and steps <= 1
-        name += ": diverged at once" if at_once else f": {run.outcome}, {counted(steps, 'step')}"
+        ending = "diverged at once" if at_once else f"{run.outcome}, {counted(steps, 'step')}"
+        if isinstance(run, Descent) and run.outcome == "unfinished" and run.as_asked:
+            excess = above_least(run.costs[-1], run.bowl.least_cost)
+            ending = counted(steps, "step") + (f", J {excess}" if excess else "")
+        name += f": {ending}"
         trails.append(Trail(run, _thinned(steps + 1), name, *colour_and_marker(index, len(runs))))
     return trails
 

@@ -33,16 +33,39 @@ class Bowl {
     return Math.hypot(this.leastError, this.distance(theta));
   }
 
-  // Along each of the Hessian's two axes, a step multiplies the gap by 1 − α·λ.
-  stepsToReach(distance, theta, rate) {
+  // The distance from the best line, in two parts: along the valley, and across it.
+  gapsAlongAxes(theta) {
     const [height, rise] = this.gaps(theta);
-    if (Math.hypot(height, rise) <= distance) return 0;
     const { meanX: mean, sdX: sd } = this;
     const angle = Math.atan2(2 * mean * sd, 1 + mean * mean - sd * sd) / 2;
     const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
-    const gaps = [rise * cos - height * sin, rise * sin + height * cos];
+    return [rise * cos - height * sin, rise * sin + height * cos];
+  }
+
+  // The rate that comes within `distance` in the fewest steps: see fastest_rate in learn/judge.py.
+  fastestRate(distance, start) {
+    const { flattest, steepest } = this;
+    const [along, across] = this.gapsAlongAxes(start).map((gap) => Math.log(Math.abs(gap) || 1e-300));
+    const logRatio = 2 * (along - across) + Math.log(flattest) - Math.log(steepest);
+    const ceiling = (1 - 1e-5) * this.limit;
+    let rate = Math.min(2 / (flattest + steepest), ceiling);
+    let steps = this.stepsToReach(distance, start, rate);
+    while (steps > 1 && steps < Infinity) {
+      const r = Math.exp(Math.min(logRatio / (2 * (steps - 1) - 1), 40));
+      const trial = Math.min((1 + r) / (steepest + r * flattest), ceiling);
+      const fewer = this.stepsToReach(distance, start, trial);
+      if (!(fewer < steps)) break;
+      [rate, steps] = [trial, fewer];
+    }
+    return rate;
+  }
+
+  // Along each of the Hessian's two axes, a step multiplies the gap by 1 − α·λ.
+  stepsToReach(distance, theta, rate) {
+    if (this.distance(theta) <= distance) return 0;
+    const gaps = this.gapsAlongAxes(theta);
     const shrinks = [this.flattest, this.steepest].map((curve) => Math.min(rate * curve, 2 - rate * curve));
-    if (!(Math.min(...shrinks) > 0) || Number.isNaN(angle)) return Infinity;
+    if (!(Math.min(...shrinks) > 0) || gaps.some(Number.isNaN)) return Infinity;
     const decays = shrinks.map((shrink) => (shrink < 1 ? Math.log1p(-shrink) : -Infinity));
     const gapsAfter = (steps) => gaps.map((gap, i) => gap * Math.exp(decays[i] * steps));
     const tooFew = (steps) => Math.hypot(...gapsAfter(steps)) > distance;

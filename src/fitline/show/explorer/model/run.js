@@ -7,6 +7,7 @@ class Run {
   constructor(bowl, start, rate, standards) {
     const firstDistance = bowl.distance(start);
     const tolerance = convergedWithin(bowl, firstDistance, standards);
+    bowl.fastest = bowl.fastestRate(tolerance, start); // it moves with the start
     const diverges = rate >= bowl.limit && !(firstDistance <= tolerance);
     const bound = diverges ? PLAINLY_DIVERGED * firstDistance : Infinity;
     const path = [start];
