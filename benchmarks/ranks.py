@@ -24,11 +24,11 @@ def run():
     times = race({"ours": lambda: sen(x, y), "scipy": lambda: stats.kendalltau(x, y)}, rounds=3)
     row("A million rows", times["ours"], "kendalltau", times["scipy"], at_most=10)
 
-    months, grid = np.arange(480.0), noise[: 480 * 600].reshape(480, -1)
+    months, grid = np.arange(480.0), noise[: 480 * 2000].reshape(480, -1)
     rivals = {
         "ours": lambda: sen(months, grid, axis=0),
         "scipy": lambda: stats.theilslopes(grid, months[:, None], axis=0),
     }
     np.testing.assert_allclose(rivals["ours"]()[0], rivals["scipy"]().slope, rtol=1e-12)
     times = race(rivals, rounds=3)
-    row("600 series of 480 rows", times["ours"], "theilslopes along an axis", times["scipy"], faster=10)
+    row("2,000 series of 480 rows", times["ours"], "theilslopes along an axis", times["scipy"], faster=10)

@@ -131,9 +131,15 @@ class CellRows:
         return Used._make(map(np.concatenate, zip(*kept, strict=True)))
 
     def each(self, lines: Array) -> Iterator[tuple[int, Passes]]:
-        for line in lines.tolist():
-            box = tuple(slice(at, at + 1) for at in np.unravel_index(line, self.cells.numbers.shape))
-            yield line, partial(iter, [self._chunk(self.cells.box(box), line, 0).used()])
+        wanted, first = np.isin(np.arange(self.cells.numbers.size), lines), 0
+        for box in boxes(self.cells.numbers.shape, max(_TILE_VALUES // 4 // len(self.cells.y), 1)):
+            some = self.cells.box(box)
+            if len(own := first + np.flatnonzero(wanted[first : first + some.numbers.size])):
+                used = self._chunk(some, first, 0).used()
+                starts, ends = (np.searchsorted(used.lines, own, side).tolist() for side in ("left", "right"))
+                for line, start, end in zip(own.tolist(), starts, ends, strict=True):
+                    yield line, partial(iter, [rows_of(used, slice(start, end))])
+            first += some.numbers.size
 
     @cached_property
     def _is_plain(self) -> bool:

@@ -7,7 +7,7 @@
 #include <float.h>
 #include <stdlib.h>
 
-enum { MOST_RANKS = 8, SHORT_RUN = 12, DEEPEST = 100 };
+enum { MOST_RANKS = 8, SHORT_RUN = 24, DEEPEST = 100 };
 typedef struct { double key, x, y; } Row;
 typedef struct { double slope; int closed; } Cut; /* closed: a slope equal to it has been passed */
 typedef struct {
@@ -112,7 +112,7 @@ static double ranked(Sweep *s, int64_t rank, int64_t *done) {
 
 INLINE int is_before(Cut a, Cut b) { return a.slope < b.slope || (a.slope == b.slope && a.closed < b.closed); }
 INLINE int wants_below(const Sweep *s, int64_t passed) { return s->rank < s->last_rank && *s->rank < passed; }
-INLINE double step_for(const Sweep *s, double slopes) { return slopes < s->room ? slopes > 0 : slopes / (s->count + 64); }
+INLINE double step_for(const Sweep *s, double slopes) { return slopes < s->room ? slopes > 0 : slopes / (2 * s->count + 64); }
 
 /* Takes the rows from `low` to `high`, and finds each wanted rank on the way. Returns 0 if memory ran out.
  * About `expected` slopes lie between, of the `outer` that they were cut from; 0 means that none should be wanted. */
@@ -136,7 +136,7 @@ static int settle(Sweep *s, Row *rows, Cut low, Cut high, double expected, doubl
         for (; wants_below(s, after); s->rank++) *s->found++ = ranked(s, (int64_t)LEAST((*s->rank - before) * share, last), &done);
 
     /* Cut on both sides of where the sample puts each rank. If ties defeated that last time, cut out one value. */
-    const double margin = inside > outer / 2 ? 0 : 1.15 * sqrt(last);
+    const double margin = inside > outer / 2 ? 0 : 1.05 * sqrt(last);
     struct { Cut cut; double expected; } pieces[2 * MOST_RANKS + 1];
     int count = 0, ok = 1;
     for (const int64_t *rank = s->rank; rank < s->last_rank && *rank < after; rank++) {
