@@ -1,39 +1,60 @@
 """`explore`: a page on which to watch the descent."""
 
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 from fitline.api.dataset import ReadingOptions, gather
+from fitline.api.inline import Page
 from fitline.api.options import as_theta, positive
 from fitline.data.output import FilePath, refuse_overwriting, require_ending, whole_file
 
 
+class _ExploreOptions(ReadingOptions, total=False):
+    data: Any
+    learning_rate: float | None
+    start: tuple[float, float]
+    scale: bool
+
+
+@overload
+def explore(
+    x: Any = None, y: Any = None, *, output: FilePath, **options: Unpack[_ExploreOptions]
+) -> list[str]: ...
+@overload
+def explore(
+    x: Any = None, y: Any = None, *, output: None = None, **options: Unpack[_ExploreOptions]
+) -> Page: ...
 def explore(
     x: Any = None,
     y: Any = None,
     *,
     data: Any = None,
-    output: FilePath,
+    output: FilePath | None = None,
     learning_rate: float | None = None,
     start: tuple[float, float] = (0, 0),
     scale: bool = False,
     **reading: Unpack[ReadingOptions],
-) -> list[str]:
+) -> list[str] | Page:
     """Write one HTML page that works offline, and return the notes on how the data were read.
+
+    Without `output`, return the page for a notebook to show.
 
     The page holds the moments and a sample of up to 3,000 rows. The other arguments are as for `descend`,
     and set how it opens.
     """
     from fitline.show.explorer import page
 
-    require_ending(output, ".html", ".htm")
+    if output is not None:
+        require_ending(output, ".html", ".htm")
     rate = None if learning_rate is None else positive(learning_rate, "The learning rate")
     dataset = gather(x, y, data, reading)
-    refuse_overwriting([output], dataset.inputs)
     summary = dataset.summary
     c = summary.moments.exactly().centred()
     dataset.require_line(c.problem, c.pinned)
     theta, scaled = as_theta(start, "start", c), scale or rate is None
     text = page(c, summary.variables, summary.points, start=theta, learning_rate=rate, scaled=scaled)
+    if output is None:
+        return Page(text, list(summary.notes))
+    refuse_overwriting([output], dataset.inputs)
     with whole_file(output) as file:
         file.write(text.encode())
     return list(summary.notes)

@@ -1,11 +1,11 @@
 """What every result can do: give its figures, its report and its picture."""
 
-import base64
-import html
 import io
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypedDict, TypeVar, Unpack
+
+from fitline.api.inline import image_element, text_element
 
 if TYPE_CHECKING:
     import polars as pl
@@ -52,8 +52,7 @@ class Result(ABC):
         return self.report()
 
     def _repr_html_(self) -> str:
-        # The class keeps a notebook from reading a name with $ in it as mathematics.
-        return f'<pre class="tex2jax_ignore mathjax_ignore">{html.escape(self.report())}</pre>'
+        return text_element(self.report())
 
     def _attributes(self, names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names.split()}
@@ -85,13 +84,12 @@ class Pictured(Result):
         printer.text(self.report())
 
     def _repr_html_(self) -> str:
-        from fitline.show.figures import write_figure
+        from fitline.show.figures import offstage, write_figure
 
         picture = io.BytesIO()
-        write_figure(self.plot(), picture, "png")
-        source = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
-        alt = html.escape(self._headline())
-        return f'{super()._repr_html_()}<img style="max-width: min(100%, 56em)" alt="{alt}" src="{source}">'
+        with offstage():
+            write_figure(self.plot(), picture, "png")
+        return super()._repr_html_() + image_element(picture.getvalue(), "png", self._headline())
 
 
 class Several(Result, Generic[R]):

@@ -9,6 +9,7 @@ import numpy as np
 
 from fitline.api import model_file
 from fitline.api.dataset import Dataset
+from fitline.api.inline import Animation
 from fitline.api.keys import flat_frame, frame_of
 from fitline.api.one_line import OneLine
 from fitline.api.predict import Predictions
@@ -62,16 +63,20 @@ class Walk(NamedTuple):
             self.descents, self.centred, summary.variables, summary.points, look(labels), panel, ax
         )
 
-    def animate(self, path: FilePath, panel: str | None, labels: Lettering) -> None:
+    def animate(self, path: FilePath | None, panel: str | None, labels: Lettering) -> Animation | None:
         from fitline.show.figures import write_animation
 
-        require_ending(path, ".gif")
-        refuse_overwriting([path], self.dataset.inputs)
+        if path is not None:
+            require_ending(path, ".gif")
+            refuse_overwriting([path], self.dataset.inputs)
         variables, points = self.dataset.summary.variables, self.dataset.summary.points
         drawn = io.BytesIO()  # so that a program killed while it draws leaves no draft
         write_animation(self.descents, self.centred, variables, points, look(labels), drawn, panel)
+        if path is None:
+            return Animation(drawn.getvalue())
         with whole_file(path) as file:
             file.write(drawn.getvalue())
+        return None
 
     def sketches(self, width: int) -> list[str]:
         nearest = min(self.descents, key=lambda run: (run.outcome == "diverged", run.distance))
@@ -170,9 +175,11 @@ class Run(OneLine):
 
         return fit_figure(Models.of([self._model]), None, look(labels), panel, ax)
 
-    def animate(self, path: FilePath, panel: str | None = None, **labels: Unpack[LineLettering]) -> None:
-        """Write the figure as a moving GIF."""
-        self._walked().animate(path, panel, labels)
+    def animate(
+        self, path: FilePath | None = None, panel: str | None = None, **labels: Unpack[LineLettering]
+    ) -> Animation | None:
+        """Write the figure as a moving GIF. Without a path, return it for a notebook to play."""
+        return self._walked().animate(path, panel, labels)
 
     def _walked(self) -> Walk:
         if self._walk is None:
@@ -245,9 +252,11 @@ class Runs(Pictured, Several[Run]):
         """As for one run, with a colour for each."""
         return self._walk.figure(panel, ax, labels)
 
-    def animate(self, path: FilePath, panel: str | None = None, **labels: Unpack[LineLettering]) -> None:
-        """Write the figure as a moving GIF."""
-        self._walk.animate(path, panel, labels)
+    def animate(
+        self, path: FilePath | None = None, panel: str | None = None, **labels: Unpack[LineLettering]
+    ) -> Animation | None:
+        """Write the figure as a moving GIF. Without a path, return it for a notebook to play."""
+        return self._walk.animate(path, panel, labels)
 
     def _headline(self) -> str:
         return ", ".join(run.outcome for run in self.runs)

@@ -1,4 +1,4 @@
-"""Figures of a fit, of the cost, and of descents. They need no display, and never touch pyplot."""
+"""Figures of a fit, of the cost, and of descents. They need no display."""
 
 from fitline.show.figures.animation import write_animation
 from fitline.show.figures.cost import cost_figure
@@ -8,6 +8,7 @@ from fitline.show.figures.look import Look
 from fitline.show.figures.search import search_figure
 from fitline.show.figures.sheet import write_figure
 from fitline.show.figures.slopes import groups_figure
+from fitline.show.figures.stage import offstage
 
 __all__ = [
     "Look",
@@ -15,6 +16,7 @@ __all__ = [
     "descent_figure",
     "fit_figure",
     "groups_figure",
+    "offstage",
     "search_figure",
     "write_animation",
     "write_figure",

@@ -13,6 +13,7 @@ from fitline.moments.source import Array
 from fitline.show.figures.descent import Scene
 from fitline.show.figures.look import Look
 from fitline.show.figures.plane import TrainingSet
+from fitline.show.figures.stage import offstage
 from fitline.stats.rows import Points
 from fitline.stats.variables import Variables
 
@@ -32,7 +33,8 @@ def write_animation(
 ) -> None:
     """The backdrop is drawn once; a frame adds only what moves."""
     scene = Scene(runs, TrainingSet(c, variables, points, look), moving=True)
-    figure = scene.figure(panel)
+    with offstage():
+        figure = scene.figure(panel)
     figure.set_dpi(90)
     canvas = FigureCanvasAgg(figure)
     last = max(run.steps for run in scene.runs)

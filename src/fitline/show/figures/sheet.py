@@ -20,6 +20,7 @@ from matplotlib.lines import Line2D
 from fitline.exceptions import OptionError
 from fitline.show.figures.lettering import head, inches_of, write
 from fitline.show.figures.look import Look, style
+from fitline.show.figures.stage import present, show_once
 from fitline.text import quoted
 
 Key = list[tuple[Artist, str]]  # what each mark on a panel stands for
@@ -82,6 +83,7 @@ def compose(
         if look.title:
             write(figure.suptitle("", fontsize="x-large", fontweight="bold"), look.title, 0.85 * width)
         _add_key(figure, key)
+    present(figure)
     return figure
 
 
@@ -126,6 +128,7 @@ def _on_axes(panels: Mapping[str, Panel], name: str, look: Look, ax: Axes) -> Fi
             ax.set_title(f"{ax.get_title('left')}\n{heading}".strip(), loc="left", fontsize="large")
     figure = ax.get_figure(root=True)
     assert figure is not None
+    show_once(figure)
     return figure
 
 
