@@ -2,12 +2,12 @@ import os
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
-from explorer.datasets import summary_of
+from explorer.datasets import DATASETS
 from playwright.sync_api import sync_playwright
 
-from fitline.show.explorer import page
-from fitline.stats.variables import Axis
+import fitline
 
 OFFLINE = [
     "--disable-background-networking",
@@ -32,8 +32,9 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def tab(browser):
-    shared = browser.new_page()
+def tab(browser, request):
+    """A module may name a DEVICE to be opened on."""
+    shared = browser.new_page(**getattr(request.module, "DEVICE", {}))
     shared.add_init_script(path=Path(__file__).with_name("watch_canvas.js"))
     shared.set_default_timeout(20_000)
     return shared
@@ -52,16 +53,10 @@ def explore(tab, tmp_path):
     for event, listener in listeners.items():
         tab.on(event, listener)
 
-    def opened(dataset, *, names=("size", "price"), with_points=True, width=1200, **opening):
-        summary = summary_of(dataset)
-        variables = summary.variables._replace(
-            x=summary.variables.x._replace(name=names[0]), y=Axis(names[1])
-        )
-        points = summary.points if with_points else None
-        file.write_text(
-            page(summary.moments.exactly().centred(), variables, points, **opening), encoding="utf-8"
-        )
-        tab.set_viewport_size({"width": width, "height": 700})
+    def opened(dataset, *, names=("size", "price"), width=1200, height=700, **opening):
+        x, y = DATASETS[dataset]
+        fitline.explore(pd.Series(x, name=names[0]), pd.Series(y, name=names[1]), output=file, **opening)
+        tab.set_viewport_size({"width": width, "height": height})
         tab.goto(file.as_uri())
         return tab
 

@@ -5,9 +5,11 @@ import re
 from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
 import pytest
 from explorer.datasets import centred, summary_of
 
+import fitline
 from fitline.exceptions import OptionError
 from fitline.show.explorer import page
 from fitline.stats.variables import Variables
@@ -51,3 +53,16 @@ def test_a_bowl_beyond_floats_is_offered_only_scaled():
 def test_a_start_beyond_floats_is_refused():
     with pytest.raises(OptionError, match="too far from these data"):
         page_of("houses", start=(0.0, 1e308))
+
+
+@pytest.mark.parametrize("dated", [False, True])
+def test_the_rows_furthest_out_are_in_the_sample(tmp_path, dated):
+    x = np.arange(40_000)
+    y = 2.0 * x + x % 7
+    y[20_001] += 500  # far from the line, though amid the others in x and in y
+    fitline.explore(x.astype("datetime64[D]") if dated else x + 10**9, y, output=tmp_path / "page.html")
+    facts = facts_in((tmp_path / "page.html").read_text(encoding="utf-8"))
+    drawn = set(zip(facts["x"], facts["y"], strict=True))
+    rows = list(zip(x + (0 if dated else 10**9), y, strict=True))
+    assert {rows[0], rows[20_001], rows[-1]} <= drawn <= set(rows)
+    assert len(drawn) == len(facts["x"]) == 3000

@@ -6,6 +6,7 @@ from fitline.api.dataset import ReadingOptions, gather
 from fitline.api.inline import Page
 from fitline.api.options import as_theta, positive
 from fitline.data.output import FilePath, refuse_overwriting, require_ending, whole_file
+from fitline.stats.extremes import with_extremes
 
 
 class _ExploreOptions(ReadingOptions, total=False):
@@ -50,8 +51,10 @@ def explore(
     summary = dataset.summary
     c = summary.moments.exactly().centred()
     dataset.require_line(c.problem, c.pinned)
-    theta, scaled = as_theta(start, "start", c), scale or rate is None
-    text = page(c, summary.variables, summary.points, start=theta, learning_rate=rate, scaled=scaled)
+    # Dates are given in no unit, and in days since 1970 no rate would arrive.
+    theta, scaled = as_theta(start, "start", c), scale or (summary.variables.x.dated and rate is None)
+    points = summary.points and with_extremes(summary.points, dataset.rows, c)
+    text = page(c, summary.variables, points, start=theta, learning_rate=rate, scaled=scaled)
     if output is None:
         return Page(text, list(summary.notes))
     refuse_overwriting([output], dataset.inputs)

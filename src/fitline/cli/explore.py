@@ -13,7 +13,6 @@ from fitline.cli.options import (
     FILES,
     FILES_HELP,
     READING,
-    SCALE,
     SCHEDULER,
     TABLE,
     WRITING,
@@ -34,7 +33,7 @@ from fitline.text import printable
     "How to descend",
     option("-a --learning-rate A", "The learning rate that it opens with.", type=float),
     option("--start T0,T1", "The start that it opens with: 0,0 by default.", default="0,0"),
-    SCALE,
+    option("--scale", "Open with feature scaling on."),
 )
 @under(
     WRITING,

@@ -91,6 +91,11 @@ class Centred(NamedTuple):
     scale: int
     pinned: bool  # the centre is a fixed point, so the slope is the only parameter
 
+    def through_origin(self) -> "Centred":
+        """The same rows about (0, 0), for the line that has no θ0."""
+        xx, xy, yy = self.xx + self.x**2, self.xy + self.x * self.y, self.yy + self.y**2
+        return self._replace(x=0, y=0, xx=xx, xy=xy, yy=yy, pinned=True)
+
     @property
     def parameters(self) -> int:
         return 1 if self.pinned else 2

@@ -25,12 +25,14 @@ _SCRIPTS = (
     "drawing/axes",
     "views/data",
     "views/contours",
+    "views/parabola",
     "views/surface",
     "views/costs",
     "panels/elements",
     "panels/captions",
     "panels/verdict",
     "panels/arithmetic",
+    "panels/inputs",
     "panels/controls",
     "panels/keys",
     "main",
@@ -44,7 +46,7 @@ def page(
     *,
     start: tuple[float, float] = (0.0, 0.0),
     learning_rate: float | None = None,
-    scaled: bool = True,
+    scaled: bool = False,
 ) -> str:
     """The explorer as HTML, opening at this start and rate. Without a rate, it picks one good to watch."""
     known = facts(c, variables, points, start, learning_rate, scaled=scaled)

@@ -1,4 +1,4 @@
-"""All that the page is told: the bowl with and without feature scaling, and the points to draw."""
+"""All that the page is told: the bowls, with and without feature scaling and θ0, and the points to draw."""
 
 import math
 
@@ -10,7 +10,7 @@ from fitline.learn.judge import CONVERGED, fastest_rate
 from fitline.moments.exact import ROUNDING
 from fitline.moments.exact_moments import Centred
 from fitline.moments.scaling import Scaling
-from fitline.show.numbers import counting
+from fitline.show.numbers import counting, time_unit
 from fitline.stats.rows import Points
 from fitline.stats.variables import Variables
 
@@ -25,6 +25,7 @@ def facts(
     scaled: bool,
 ) -> dict[str, object]:
     raw, standard = _landscape(c, start, scaled=False), _landscape(c, start, scaled=True)
+    slope = _landscape(c.through_origin(), (0.0, start[1]), scaled=False)
     if standard is None:
         raise OptionError(
             f"The line that starts at {start[0]:g}, {start[1]:g} is too far from these data to draw. "
@@ -35,17 +36,24 @@ def facts(
     return {
         "xName": counting(variables.x.name, None if variables.x.dated else variables.x.unit),
         "yName": counting(variables.y.name, variables.y.unit),
-        "dated": variables.x.dated,
+        "time": _time(c, points) if variables.x.dated else None,
         "rows": c.rows,
         "meanX": float(Scaling.of(c, scaled=True).x_origin),
         "sdX": c.sd_x,
         "x": [] if points is None else points.x.tolist(),
         "y": [] if points is None else points.y.tolist(),
-        "bowls": {"raw": raw, "scaled": standard},
+        "bowls": {"raw": raw, "scaled": standard, "slope": slope},
         "opening": {"units": "scaled" if scaled else "raw", "rate": learning_rate},
         "converged": CONVERGED,
         "rounding": ROUNDING,
     }
+
+
+def _time(c: Centred, points: Points | None) -> dict[str, object]:
+    """The moment that the line's equation counts from, and the unit that it counts in."""
+    days = [c.mean_x - c.sd_x, c.mean_x + c.sd_x] if points is None else points.x.tolist()
+    unit = time_unit((min(days), max(days)))
+    return {"first": min(days), "unit": unit.name, "days": unit.days}
 
 
 def _landscape(c: Centred, start: tuple[float, float], *, scaled: bool) -> dict[str, object] | None:

@@ -4,6 +4,7 @@ const explorer = new Explorer(JSON.parse(element("facts").textContent), show);
 const views = {
   data: new TrainingView(element("data"), explorer),
   contours: new ContourView(element("contours"), explorer),
+  parabola: new ParabolaView(element("parabola"), explorer),
   surface: new SurfaceView(element("surface"), explorer),
   costs: new CostView(element("costs"), explorer),
 };
@@ -15,7 +16,8 @@ function show() {
   showCaptions(explorer);
   showVerdict(explorer);
   showArithmetic(explorer);
-  for (const view of Object.values(views)) view.draw(calm.matches ? explorer.step : explorer.position);
+  const shown = Object.values(views).filter(({ sheet }) => sheet.canvas.offsetParent);
+  for (const view of shown) view.draw(calm.matches ? explorer.step : explorer.position);
   if (explorer.playing && !awaitingFrame) playFrom(document.timeline.currentTime);
 }
 

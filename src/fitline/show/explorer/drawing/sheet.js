@@ -1,4 +1,4 @@
-// A canvas to draw on in CSS pixels, in the colours that the style sheet names.
+// A canvas to draw on in the colours that the style sheet names. Its pixels grow with the page's text.
 
 class Sheet {
   constructor(canvas) {
@@ -11,16 +11,18 @@ class Sheet {
   begin(dependsOn, paintBackdrop) {
     const { canvas, pen, saved } = this;
     const style = getComputedStyle(canvas);
-    [this.width, this.height] = [Math.max(canvas.clientWidth, 160), Math.max(canvas.clientHeight, 120)];
-    const key = [this.width, this.height, devicePixelRatio, style.color, ...dependsOn];
+    const zoom = (this.zoom = parseFloat(getComputedStyle(document.documentElement).fontSize) / 16);
+    this.width = Math.max(canvas.clientWidth / zoom, 160);
+    this.height = Math.max(canvas.clientHeight / zoom, 120);
+    const key = [this.width, this.height, zoom * devicePixelRatio, style.color, ...dependsOn];
     if (this.key?.every((part, i) => part === key[i])) {
       pen.clearRect(0, 0, this.width, this.height);
       pen.drawImage(saved, 0, 0, this.width, this.height);
       return;
     }
     Object.assign(this, { key, style, colours: {} });
-    saved.width = canvas.width = Math.round(this.width * devicePixelRatio);
-    saved.height = canvas.height = Math.round(this.height * devicePixelRatio);
+    saved.width = canvas.width = Math.round(this.width * zoom * devicePixelRatio);
+    saved.height = canvas.height = Math.round(this.height * zoom * devicePixelRatio);
     pen.scale(canvas.width / this.width, canvas.height / this.height);
     pen.lineJoin = pen.lineCap = "round";
     paintBackdrop();
@@ -125,7 +127,7 @@ class Sheet {
   // Call back as the pointer presses or drags. A finger must tap or move sideways, so it can still scroll.
   onPointer(callback) {
     const { canvas } = this;
-    const report = (event) => callback([event.offsetX, event.offsetY], event);
+    const report = (event) => callback([event.offsetX / this.zoom, event.offsetY / this.zoom], event);
     canvas.addEventListener("pointerdown", (event) => {
       if (event.button) return;
       canvas.setPointerCapture(event.pointerId);

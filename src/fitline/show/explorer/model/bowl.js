@@ -1,4 +1,4 @@
-// The cost J, from the moments. This is core/cost.py's Bowl, operation for operation, so that the page's
+// The cost J, from the moments. This is learn/bowl.py's Bowl, operation for operation, so that the page's
 // steps are the library's to the last digit.
 
 class Bowl {
@@ -29,8 +29,16 @@ class Bowl {
   }
 
   // The root-mean-square error of a line: J is half its square.
-  error(theta) {
-    return Math.hypot(this.leastError, this.distance(theta));
+  error([theta0, theta1]) {
+    const gaps = [net(theta0, theta1 * this.meanX, -this.meanY), net(theta1 * this.sdX, -this.rise)];
+    return Math.hypot(this.leastError, ...gaps);
+  }
+
+  // A step as a reader would work it out, with no rounding left where the answer is 0.
+  working(theta, rate) {
+    const e = net(theta[0], theta[1] * this.meanX, -this.meanY);
+    const gradient = [e, net(e * this.meanX, theta[1] * this.varX, -this.cov)];
+    return { gradient, next: theta.map((value, j) => net(value, -rate * gradient[j])) };
   }
 
   // The distance from the best line, in two parts: along the valley, and across it.

@@ -1,30 +1,26 @@
 // The state that all the views share, and everything that a reader can do to it.
 //
-// θ is always in the units that the descent works in: "raw" for x as given, "scaled" for standardised x.
+// θ is always in the units that the descent works in: "raw" for x as given, "scaled" for standardised x,
+// and "slope" for x as given with θ0 held at 0.
 
 const FIRST_STEPS_PER_SECOND = 2.5;
 const ACCELERATION = 0.75; // steps per second, for each step taken: ten thousand play in about twelve seconds
 
 class Explorer {
   constructor(facts, onChange) {
-    Object.assign(this, { facts, onChange, bowls: {}, starts: {}, rates: {} });
+    Object.assign(this, { facts, onChange, bowls: {} });
     for (const [units, numbers] of Object.entries(facts.bowls)) {
-      if (!numbers) continue;
-      const bowl = (this.bowls[units] = new Bowl(numbers));
-      this.starts[units] = bowl.start;
-      this.rates[units] = bowl.watchableRate;
+      if (numbers) this.bowls[units] = new Bowl(numbers);
     }
-    this.units = facts.opening.units;
-    this.rates[this.units] = facts.opening.rate ?? this.rate;
-    this.position = 0; // in steps; a fraction while one is being animated
-    this.playing = false;
-    this.closeUp = false;
-    this.#descend();
-    this.#reframe();
+    this.#open();
   }
 
   get scaled() {
     return this.units === "scaled";
+  }
+
+  get slopeOnly() {
+    return this.units === "slope";
   }
 
   get bowl() {
@@ -32,7 +28,7 @@ class Explorer {
   }
 
   get rate() {
-    return this.rates[this.units];
+    return this.typedRate ?? this.rates[this.units];
   }
 
   get step() {
@@ -40,7 +36,13 @@ class Explorer {
   }
 
   get theta() {
-    return this.run.path[this.step];
+    return this.run.shownAt(this.step);
+  }
+
+  // The line that a change of one parameter begins from: never one that has blown up.
+  get anchor() {
+    const { bowl, run, theta } = this;
+    return bowl.distance(theta) <= bowl.distance(run.start) ? theta : run.start;
   }
 
   get symbols() {
@@ -49,14 +51,16 @@ class Explorer {
 
   // A line as its height at mean x and its rise over one SD of x, which are also its scaled parameters.
   standardised([theta0, theta1]) {
-    return [theta0 + theta1 * this.bowl.meanX, theta1 * this.bowl.sdX];
+    const { meanX, sdX } = this.facts;
+    return this.scaled ? [theta0, theta1] : [theta0 + theta1 * meanX, theta1 * sdX];
   }
 
   // Begin a new run here. Dragging keeps the frame, which would otherwise slide from under the pointer.
   startAt(theta, { keepFrame = false } = {}) {
     const [height, rise] = this.standardised(theta);
     const slope = rise / this.facts.sdX;
-    const starts = { scaled: [height, rise], raw: [height - slope * this.facts.meanX, slope] };
+    const intercept = net(height, -slope * this.facts.meanX);
+    const starts = { scaled: [height, rise], raw: [intercept, slope], slope: [0, slope] };
     starts[this.units] = theta;
     const drawable = ([units, bowl]) => Number.isFinite(bowl.distance(starts[units]));
     if (!Object.entries(this.bowls).every(drawable)) return false;
@@ -67,21 +71,29 @@ class Explorer {
     return true;
   }
 
-  setRate(rate) {
+  // The steps taken so far stand, unless their run is over.
+  setRate(rate, { typed = false } = {}) {
+    const over = this.step > 0 && this.step === this.run.steps;
     this.rates[this.units] = rate;
-    this.#descend();
+    this.typedRate = typed ? rate : null;
+    this.position = over ? 0 : this.step;
+    this.#descend(this.step);
     this.#reframe();
-    this.position = Math.min(this.position, this.run.steps);
+    if (over) this.rateNote = "That run was over, so a new one begins.";
     this.onChange();
   }
 
-  // Each bowl keeps a rate of its own, as one that suits either is often absurd for the other.
   toggleScaling() {
-    if (!this.bowls.raw) return;
-    this.units = this.scaled ? "raw" : "scaled";
-    this.#descend();
-    this.#reframe();
-    this.goTo(0);
+    if (this.bowls.raw) this.#useUnits(this.scaled ? "raw" : "scaled");
+  }
+
+  toggleSlopeOnly() {
+    if (this.bowls.raw && this.bowls.slope) this.#useUnits(this.slopeOnly ? "raw" : "slope");
+  }
+
+  startOver() {
+    this.#open();
+    this.onChange();
   }
 
   toggleCloseUp() {
@@ -92,13 +104,13 @@ class Explorer {
 
   goTo(step) {
     this.playing = false;
-    this.position = clamp(step, 0, this.run.steps);
+    this.#moveTo(step);
     this.onChange();
   }
 
   togglePlaying() {
     if (this.playing) return this.goTo(this.step);
-    if (this.step === this.run.steps) this.position = 0;
+    if (this.step === this.run.steps) this.#moveTo(0);
     this.playing = true;
     this.onChange();
   }
@@ -109,8 +121,41 @@ class Explorer {
     else this.onChange();
   }
 
-  #descend() {
-    this.run = new Run(this.bowl, this.starts[this.units], this.rate, this.facts);
+  #open() {
+    const { units, rate } = this.facts.opening;
+    Object.assign(this, { units, typedRate: rate, starts: {}, rates: {} });
+    for (const [name, bowl] of Object.entries(this.bowls)) {
+      this.starts[name] = bowl.start;
+      this.rates[name] = bowl.watchableRate;
+    }
+    this.position = 0; // in steps; a fraction while one is being animated
+    this.playing = this.closeUp = false;
+    this.#descend();
+    this.#reframe();
+  }
+
+  // A typed rate stays. Any other was picked for one bowl, and is often absurd for the next.
+  #useUnits(units) {
+    const before = this.rate;
+    this.units = units;
+    this.#descend();
+    this.#reframe();
+    if (this.rate !== before) this.rateNote = `α changed from ${written(before)} to suit this bowl.`;
+    this.goTo(0);
+  }
+
+  // Going back undoes steps, so the way forward is always at the rate that is shown.
+  #moveTo(step) {
+    this.position = clamp(step, 0, this.run.steps);
+    if (this.step >= this.run.resumed) return;
+    this.#descend(this.step);
+    this.#reframe();
+  }
+
+  #descend(stepsKept = 0) {
+    const taken = stepsKept ? this.run.upTo(stepsKept) : { path: [this.starts[this.units]], rates: [] };
+    this.run = new Run(this.bowl, taken, this.rate, this.facts);
+    this.rateNote = stepsKept ? `This α applies from step ${whole(stepsKept)} on.` : "";
   }
 
   #reframe() {

@@ -7,6 +7,12 @@ const sequence = (length, item) => Array.from({ length }, (_, i) => item(i));
 const largest = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
 const smallest = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
 
+// A sum to show: 0 where its terms cancel and leave nothing but their rounding.
+function net(...terms) {
+  const sum = terms.reduce((a, b) => a + b);
+  return Math.abs(sum) < 4 * Number.EPSILON * largest(terms.map(Math.abs)) ? 0 : sum;
+}
+
 function superscript(exponent) {
   return String(exponent).replace(/./g, (char) => "⁰¹²³⁴⁵⁶⁷⁸⁹"[char] ?? "⁻");
 }
@@ -19,9 +25,13 @@ function scientific(value, digits) {
   return timesTenTo(...value.toExponential(digits - 1).split("e").map(Number));
 }
 
+// Four digits take no comma, as they may be a year.
 function plain(value, digits) {
-  return (value || 0).toLocaleString("en-US", { maximumSignificantDigits: digits }).replace("-", "−");
+  const style = { maximumSignificantDigits: digits, useGrouping: Math.abs(value) >= 1e4 };
+  return (value || 0).toLocaleString("en-US", style).replace("-", "−");
 }
+
+const whole = (count) => count.toLocaleString("en-US");
 
 function written(value, digits = 4) {
   if (!Number.isFinite(value)) return "too large";
@@ -57,12 +67,13 @@ function typed(value) {
 function writtenCount(count) {
   const power = Math.floor(Math.log10(count) / 3);
   const word = { 2: "million", 3: "billion", 4: "trillion" }[power];
-  return word ? `${plain(count / 1000 ** power, 3)} ${word}` : written(count, 2);
+  return word ? `${plain(count / 1000 ** power, 3)} ${word}` : count < 1e6 ? whole(count) : written(count, 2);
 }
 
-const counted = (count, noun) => `${plain(count, 21)} ${noun}${count === 1 ? "" : "s"}`;
+const counted = (count, noun) => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 const MS_PER_DAY = 86_400_000;
 const inCalendar = (days) => Math.abs(days) < 1e8;
 const isoParts = (days) => new Date(Math.round(days * MS_PER_DAY)).toISOString().slice(0, -1).split("T");
 const writtenDate = (days) => isoParts(days)[0];
+const writtenMoment = (days) => isoParts(days).join(" ").replace(/( 00:00)?(:00)?\.000$/, "");

@@ -1,28 +1,44 @@
-// One whole descent, judged as core/learning.py judges it.
+// One whole descent, judged as learn/judge.py judges it.
 
 const MOST_STEPS = 10_000;
 const PLAINLY_DIVERGED = 1e6; // times the distance at the start
 
 class Run {
-  constructor(bowl, start, rate, standards) {
+  // It goes on at `rate` from the steps already `taken`, which keep the rates that they were taken at.
+  constructor(bowl, taken, rate, standards) {
+    const path = [...taken.path];
+    const [start, resumed] = [path[0], path.length - 1];
     const firstDistance = bowl.distance(start);
     const tolerance = convergedWithin(bowl, firstDistance, standards);
     bowl.fastest = bowl.fastestRate(tolerance, start); // it moves with the start
     const diverges = rate >= bowl.limit && !(firstDistance <= tolerance);
     const bound = diverges ? PLAINLY_DIVERGED * firstDistance : Infinity;
-    const path = [start];
-    let distance = firstDistance;
+    let distance = bowl.distance(path[resumed]);
     while (path.length <= MOST_STEPS && (diverges || distance > tolerance)) {
       const theta = bowl.step(path.at(-1), rate);
       const next = bowl.distance(theta);
-      const firstLeap = path.length === 1 && Number.isFinite(next * next); // shown however far it goes
+      const firstLeap = path.length === resumed + 1 && Number.isFinite(next * next); // shown, however far
       if (!Number.isFinite(next) || (next > bound && !firstLeap)) break;
       path.push(theta);
       distance = next;
     }
-    Object.assign(this, { bowl, start, rate, path, tolerance, steps: path.length - 1 });
+    Object.assign(this, { bowl, start, resumed, rate, path, tolerance, steps: path.length - 1 });
+    this.rates = sequence(this.steps + 1, (step) => taken.rates[step] ?? rate); // of the step from each θ
     this.outcome = diverges ? "diverged" : distance <= tolerance ? "converged" : "unfinished";
     this.drawnSteps = stepsWorthDrawing(this.steps);
+  }
+
+  upTo(step) {
+    return { path: this.path.slice(0, step + 1), rates: this.rates.slice(0, step) };
+  }
+
+  shownAt(step) {
+    return step ? this.bowl.working(this.path[step - 1], this.rates[step - 1]).next : this.start;
+  }
+
+  // The steps that the whole run would take, had it gone on at this rate.
+  stepsAt(rate) {
+    return this.resumed + this.bowl.stepsToReach(this.tolerance, this.path[this.resumed], rate);
   }
 
   get stepsNeeded() {

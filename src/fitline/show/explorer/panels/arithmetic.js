@@ -1,11 +1,10 @@
-// One step, worked out: the next one, or at the end of a run the last.
+// One step, worked out: the one just taken, or before any the first.
 
-function showArithmetic({ run, bowl, rate, step, symbols }) {
-  const ended = step === run.steps && step > 0;
-  const from = ended ? step - 1 : step;
-  const old = run.path[from];
-  const [gradient, next] = [bowl.gradient(old), bowl.step(old, rate)];
-  say("arithmetic-title", `The ${ended ? "last" : "next"} step: ${plain(from, 9)} → ${plain(from + 1, 9)}`);
+function showArithmetic({ run, bowl, step, symbols }) {
+  const from = Math.max(step - 1, 0);
+  const [old, rate] = [run.shownAt(from), run.rates[from]];
+  const { gradient, next } = bowl.working(run.path[from], rate);
+  say("arithmetic-title", `The step ${step ? "just taken" : "to come"}: ${whole(from)} → ${whole(from + 1)}`);
   for (const j of [0, 1]) {
     say(`column-${j}`, symbols[j]);
     say(`old-${j}`, toFit(old[j]));
@@ -15,8 +14,10 @@ function showArithmetic({ run, bowl, rate, step, symbols }) {
     say(`new-${j}`, toFit(next[j]));
   }
   const [before, after] = [old, next].map((theta) => writtenCost(bowl.error(theta), 5));
-  const verb = bowl.error(next) < bowl.error(old) ? "falls" : "rises";
-  say("cost-change", before === after ? `J stays near ${before}.` : `J ${verb} from ${before} to ${after}.`);
+  const [stays, falls, rises] = step ? ["stayed", "fell", "rose"] : ["will stay", "will fall", "will rise"];
+  const verb = bowl.error(next) < bowl.error(old) ? falls : rises;
+  const change = before === after ? `${stays} near ${before}` : `${verb} from ${before} to ${after}`;
+  say("cost-change", `J ${change}.`);
 }
 
 // Five digits, or as many as a cell has room for beside a long exponent.

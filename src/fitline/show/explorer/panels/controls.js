@@ -12,62 +12,37 @@ function nudgeRate(explorer, notches) {
 }
 
 function connectControls(explorer) {
-  const on = (id, event, act) => element(id).addEventListener(event, () => act(element(id).valueAsNumber));
+  const on = (id, event, act) => element(id).addEventListener(event, act);
   on("play", "click", () => explorer.togglePlaying());
   on("forward", "click", () => explorer.goTo(explorer.step + 1));
   on("back", "click", () => explorer.goTo(explorer.step - 1));
   on("reset", "click", () => explorer.goTo(0));
-  on("step", "input", (step) => explorer.goTo(step));
+  on("start-over", "click", () => explorer.startOver());
+  on("slope-only", "change", () => explorer.toggleSlopeOnly());
   on("scaling", "change", () => explorer.toggleScaling());
   on("close-up", "click", () => explorer.toggleCloseUp());
-  on("rate-slider", "input", (notch) => explorer.setRate(rateAt(notch, explorer.bowl)));
+  connectSlider("step", (step) => explorer.goTo(step));
+  connectSlider("rate-slider", (notch) => explorer.setRate(rateAt(notch, explorer.bowl)));
   on("fastest", "click", () => explorer.setRate(roundedDown(explorer.bowl.fastest)));
   connectField("rate", "Type a number above 0, such as 0.01 or 1e-7.", (rate) => {
-    if (rate > 0) explorer.setRate(rate);
+    if (rate > 0) explorer.setRate(rate, { typed: true });
     return rate > 0;
   });
   for (const j of [0, 1]) {
-    const withValue = (value) => explorer.theta.map((old, i) => (i === j ? value : old));
-    on(`theta-slider-${j}`, "input", (share) => {
+    const withValue = (value) => explorer.anchor.map((old, i) => (i === j ? value : old));
+    connectSlider(`theta-slider-${j}`, (share) => {
       explorer.startAt(withValue(explorer.frame.fromUnit([share, share])[j]), { keepFrame: true });
     });
     on(`theta-${j}`, "focus", () => explorer.goTo(explorer.step)); // a moving number cannot be edited
     connectField(`theta-${j}`, "Type a number, such as -2.5.", (value) => explorer.startAt(withValue(value)));
   }
   element("scaling").disabled = !explorer.bowls.raw;
+  element("slope-only").disabled = !explorer.bowls.raw || !explorer.bowls.slope;
 }
 
-// `accept` acts on the number typed, and says whether it could.
-function connectField(id, advice, accept) {
-  const field = element(id);
-  field.addEventListener("change", () => {
-    const value = field.value.trim() ? Number(field.value.replace("−", "-")) : NaN;
-    if (Number.isFinite(value) && accept(value)) return clearAdvice(id);
-    field.setAttribute("aria-invalid", "true");
-    say(`${id}-advice`, advice);
-  });
-}
-
-function clearAdvice(id) {
-  element(id).removeAttribute("aria-invalid");
-  say(`${id}-advice`, "");
-}
-
-// What is being typed stays until the value itself changes.
-function showField(id, value) {
-  const field = element(id);
-  if (field.defaultValue === typed(value)) return;
-  field.value = field.defaultValue = typed(value);
-  clearAdvice(id);
-}
-
-function showSlider(id, value, spoken) {
-  element(id).value = value;
-  element(id).setAttribute("aria-valuetext", spoken);
-}
-
-function showControls({ run, bowl, rate, step, theta, frame, symbols, playing, scaled, closeUp }) {
-  const progress = `Step ${plain(step, 9)} of ${plain(run.steps, 9)}`;
+function showControls(explorer) {
+  const { run, bowl, rate, step, theta, frame, symbols, playing, scaled, slopeOnly, closeUp } = explorer;
+  const progress = `Step ${whole(step)} of ${whole(run.steps)}`;
   say("play", playing ? "Pause" : step && step === run.steps ? "Replay" : "Play");
   element("play").classList.toggle("playing", playing);
   say("progress", progress);
@@ -80,6 +55,7 @@ function showControls({ run, bowl, rate, step, theta, frame, symbols, playing, s
 
   const shownRate = roundedDown(rate, 6);
   showField("rate", shownRate);
+  say("rate-note", explorer.rateNote);
   showSlider("rate-slider", Math.round(notchOf(rate, bowl)), `${typed(shownRate)}, ${run.outcome}`);
   for (const mark of ["fastest", "limit"]) {
     say(`${mark}-rate`, writtenRate(bowl[mark]));
@@ -88,6 +64,8 @@ function showControls({ run, bowl, rate, step, theta, frame, symbols, playing, s
   say("fastest-name", roundedDown(bowl.fastest) < roundedDown(bowl.limit) ? "fastest" : "fastest ≈ limit");
 
   element("scaling").checked = scaled;
+  element("slope-only").checked = slopeOnly;
+  document.body.classList.toggle("slope-only", slopeOnly);
   element("close-up").setAttribute("aria-pressed", closeUp);
   for (const j of [0, 1]) {
     const value = Number(theta[j].toPrecision(6));

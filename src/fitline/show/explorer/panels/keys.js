@@ -7,6 +7,8 @@ function connectKeys(explorer) {
     b: () => explorer.goTo(explorer.step - 1),
     r: () => explorer.goTo(0),
     e: () => explorer.goTo(explorer.run.steps),
+    o: () => explorer.startOver(),
+    p: () => explorer.toggleSlopeOnly(),
     s: () => explorer.toggleScaling(),
     z: () => explorer.toggleCloseUp(),
     f: () => element("fastest").click(),
@@ -14,11 +16,19 @@ function connectKeys(explorer) {
     "=": () => nudgeRate(explorer, 1),
     "-": () => nudgeRate(explorer, -1),
   };
+  // Space presses a button that Tab has reached, but not one that merely keeps the focus after a click.
+  let tabbed = true;
+  document.addEventListener("pointerdown", () => (tabbed = false));
   document.addEventListener("keydown", (event) => {
-    const action = actions[event.key.toLowerCase()];
-    const owners = event.key === " " ? "button, [type=checkbox], [type=text]" : "[type=text]";
-    if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target.matches(owners)) return;
+    const { key, target } = event;
+    tabbed ||= key === "Tab";
+    const action = actions[key.toLowerCase()];
+    const typing = target.matches("[type=text]");
+    const pressable = target.matches("button, [type=checkbox]");
+    const owned = key === " " ? pressable && tabbed : typing;
+    if (!action || owned || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
+    if (key === " " && (typing || pressable)) target.blur(); // a field is read as it is left
     action();
   });
 }

@@ -1,16 +1,18 @@
-// How the whole run ends, and why, in words.
+// How the run will end, or has ended, and why, in words.
 
-function showVerdict({ run, scaled }) {
-  const [headline, reason] = { converged, unfinished, diverged }[run.outcome](run, scaled);
+function showVerdict({ run, scaled, step }) {
+  const ended = step === run.steps;
+  const [headline, reason] = { converged, unfinished, diverged }[run.outcome](run, { ended, scaled, step });
   element("verdict").dataset.outcome = run.outcome;
+  element("verdict").classList.toggle("ahead", !ended);
   say("headline", headline);
   say("reason", reason);
 }
 
-function converged(run) {
+function converged(run, { ended }) {
   if (!run.steps) return ["Converged already", "This is the best line. Move it to see a descent."];
-  const headline = `Converges in ${counted(run.steps, "step")}`;
-  if (run.steps === 1) return [headline, "This α lands on the minimum at once."];
+  const headline = `${ended ? "Converged" : "Will converge"} in ${counted(run.steps, "step")}`;
+  if (run.steps === run.resumed + 1) return [headline, "This α lands on the minimum at once."];
   const manner =
     run.rate * run.bowl.steepest > 1
       ? "It overshoots, but by less each time."
@@ -20,9 +22,9 @@ function converged(run) {
   return [headline, manner + better];
 }
 
-function unfinished(run, scaled) {
-  const headline = `Unfinished after ${counted(run.steps, "step")}`;
-  if (run.bowl.stepsToReach(run.tolerance, run.start, run.rate) < run.steps) {
+function unfinished(run, { ended, scaled }) {
+  const headline = `${ended ? "Unfinished after" : "Will not arrive in"} ${counted(run.steps, "step")}`;
+  if (run.stepsAt(run.rate) < run.steps) {
     return [headline, "It should have arrived, but its steps became too small to survive rounding."];
   }
   if (run.steps < MOST_STEPS) return [headline, "The next step would overflow. Try feature scaling."];
@@ -35,18 +37,16 @@ function unfinished(run, scaled) {
   const advice =
     scaled || fewest <= MOST_STEPS
       ? `${cause}: the fastest rate takes ${counted(fewest, "step")}.`
-      : "A rate that is safe across this valley crawls along it. Try feature scaling.";
+      : "A rate that is safe across this valley crawls along it. Try feature scaling, with a larger α.";
   return [headline, `${more} ${advice}`];
 }
 
-function diverged({ rate, bowl }) {
+function diverged({ rate, bowl, resumed }, { ended, step }) {
   const reason =
     rate === bowl.limit
       ? "α is exactly the limit, so each step overshoots by as much as it corrects, for ever."
       : "α is past the limit, so each step overshoots by more than it corrects, and the cost keeps growing.";
-  return ["Diverges", reason];
+  return [ended ? "Diverged" : step > resumed ? "Diverging" : "Will diverge", reason];
 }
 
-function stepsAtFastest({ bowl, tolerance, start }) {
-  return bowl.stepsToReach(tolerance, start, roundedDown(bowl.fastest));
-}
+const stepsAtFastest = (run) => run.stepsAt(roundedDown(run.bowl.fastest));

@@ -42,7 +42,8 @@ class CostView {
     this.long = run.steps > MOST_EVEN_STEPS;
     // A perfect fit costs 0, which has no place on a log scale.
     const perfect = bowl.leastError <= 1e-6 * bowl.error(run.start);
-    const wide = (most / least) ** 2 > MOST_EVEN_COSTS;
+    const fallsShort = run.outcome === "unfinished" && hidesGap(bowl, least, most);
+    const wide = fallsShort || (most / least) ** 2 > MOST_EVEN_COSTS;
     this.steep = beyondFloats || (wide && (!perfect || run.outcome === "diverged"));
     const floorShows = !this.steep || !perfect;
     this.lowestPower = logCost((floorShows ? bowl.leastError : least) || most / 1e6);
@@ -67,9 +68,16 @@ class CostView {
   }
 }
 
+// Whether an even scale would lay a cost that is well above the minimum on the minimum's line.
+function hidesGap({ leastError }, least, most) {
+  const evenShare = (least / most) ** 2 - (leastError / most) ** 2;
+  const logShare = Math.log10(least / leastError) / Math.max(Math.log10(most / leastError), 1);
+  return evenShare < 0.05 && logShare > 2 * evenShare;
+}
+
 // For an axis of ln(1 + step).
 function stepTicks(_, high, most) {
   const steps = most > 4 ? [0, 1, 10, 100, 1000, 10_000] : [0, 100, 10_000];
-  const marks = steps.map((step) => [Math.log1p(step), plain(step, 5)]);
+  const marks = steps.map((step) => [Math.log1p(step), whole(step)]);
   return { marks: marks.filter(([value]) => value <= high), note: "(log scale)" };
 }

@@ -4,29 +4,16 @@ const MOST_ERRORS_DRAWN = 250; // more would merge into a block of colour
 
 class TrainingView {
   constructor(canvas, explorer) {
-    const { facts, bowls } = explorer;
-    const { meanY, sdY, start } = bowls.scaled;
+    const { facts } = explorer;
     Object.assign(this, { explorer, sheet: new Sheet(canvas) });
     this.points = facts.x.map((x, i) => [x, facts.y[i]]);
     const stride = Math.ceil(this.points.length / MOST_ERRORS_DRAWN);
     this.pointsWithErrors = this.points.filter((_, i) => i % stride === 0);
-
-    const extent = (values, mean, sd) => {
-      const all = values.length > 1 ? values : [...values, mean - 2 * sd, mean + 2 * sd];
-      return [smallest(all), largest(all)];
-    };
-    this.xRange = padded(extent(facts.x, facts.meanX, facts.sdX), 0.05);
-    const [low, high] = extent(facts.y, meanY, sdY);
-    // The opening line is brought into view, unless that would squash the data.
-    const withLine = [Math.min(low, start[0]), Math.max(high, start[0])];
-    const fits = withLine[1] - withLine[0] < 2.5 * (high - low);
-    const aroundFlat = [-1, 1].map((side) => low + side * Math.abs(start[0] - low));
-    this.yRange = padded(low === high ? aroundFlat : fits ? withLine : [low, high], 0.08);
   }
 
   draw(position) {
     const { sheet, explorer } = this;
-    sheet.begin([], () => this.#drawData());
+    sheet.begin([explorer.slopeOnly], () => this.#drawData());
     const { axes } = this;
     const line = explorer.run.trail(position, (theta) => explorer.standardised(theta)).at(-1);
     const errors = this.pointsWithErrors.map(([x, y]) =>
@@ -42,18 +29,38 @@ class TrainingView {
     }
   }
 
+  #chooseRanges() {
+    const { facts, bowls, slopeOnly } = this.explorer;
+    const { meanY, sdY, start } = bowls.scaled;
+    const extent = (values, mean, sd) => {
+      const all = values.length > 1 ? values : [...values, mean - 2 * sd, mean + 2 * sd];
+      return [smallest(all), largest(all)];
+    };
+    // The opening line, or the origin that it turns on, is brought into view unless that squashes the data.
+    const reaching = (value, [low, high]) => {
+      const wider = [Math.min(low, value), Math.max(high, value)];
+      return wider[1] - wider[0] < 2.5 * (high - low) ? wider : [low, high];
+    };
+    const across = extent(facts.x, facts.meanX, facts.sdX);
+    this.xRange = padded(slopeOnly ? reaching(0, across) : across, 0.05);
+    const [low, high] = extent(facts.y, meanY, sdY);
+    const aroundFlat = [-1, 1].map((side) => low + side * Math.abs(start[0] - low));
+    this.yRange = padded(low === high ? aroundFlat : reaching(slopeOnly ? 0 : start[0], [low, high]), 0.08);
+  }
+
   #drawData() {
-    const { sheet, points } = this;
-    const { facts, bowls } = this.explorer;
+    const { sheet, points, explorer } = this;
+    const { facts, bowls, slopeOnly } = explorer;
+    this.#chooseRanges();
     this.axes = new Axes(
       sheet,
-      { range: this.xRange, title: facts.xName, ticks: facts.dated ? dateTicks : numberTicks },
+      { range: this.xRange, title: facts.xName, ticks: facts.time ? dateTicks : numberTicks },
       { range: this.yRange, title: facts.yName, ticks: numberTicks },
     );
     this.axes.draw({ grid: true });
     const crowding = clamp(Math.log10(points.length / 40) / 2, 0, 1);
     sheet.dots(points.map(this.axes.place), "data", between(4, 1.6, crowding), between(0.9, 0.35, crowding));
-    const best = this.#visible(bowls.scaled.best).lines;
+    const best = this.#visible(slopeOnly ? explorer.standardised(bowls.slope.best) : bowls.scaled.best).lines;
     sheet.stroke(best, "card", { width: 4, opacity: 0.7 * crowding });
     sheet.stroke(best, "ink", { width: 1.4, dash: [5, 6] });
   }
