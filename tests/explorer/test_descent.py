@@ -104,7 +104,7 @@ def test_marked_rates_are_rounded_down_and_the_fastest_is_stable(explore, datase
 @pytest.mark.parametrize(("dataset", "scaled"), [("plain", True), ("negative", False), ("dates", False)])
 def test_a_contour_joins_lines_of_equal_cost(explore, dataset, scaled):
     bowl = Bowl.of(centred(dataset), scaled=scaled)
-    tab = explore(dataset, scale=scaled)
+    tab = explore(dataset, scale=scaled, learning_rate=bowl.max_learning_rate / 2)
     outline = tab.evaluate("explorer.frame.contour(3).map((point) => explorer.frame.fromUnit(point))")
     costs = bowl.cost(*np.transpose(outline))
     assert len(costs) > 50

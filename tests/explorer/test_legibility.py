@@ -10,11 +10,13 @@ from explorer.datasets import DATASETS
 from explorer.reader import labels, number, theta
 from PIL import Image
 
+from fitline.data.summary import Summary
+
 pytestmark = pytest.mark.slow
 
 LOOK = """() => ({
     text: [document.body.innerText, ...[...document.querySelectorAll("input")].map((i) => i.value)].join(" "),
-    canvases: [...document.querySelectorAll("canvas")].filter((canvas) => canvas.offsetParent).map((canvas) => (
+    canvases: [...document.querySelectorAll("canvas")].filter((c) => c.offsetParent).map((canvas) => (
         { size: [canvas.width, canvas.height], labels: [...canvas.labels.values()] }
     )),
     spilling: [...document.querySelectorAll("html, .card, td, th, #progress")]
@@ -101,6 +103,13 @@ def test_it_says_which_rows_are_drawn(explore):
     assert re.match(
         r"A sample of [\d,]+ is drawn.*all 20,000 rows", explore("many", scale=True).inner_text("#rows")
     )
+
+
+def test_a_page_without_points_says_so(explore, monkeypatch):
+    monkeypatch.setattr(Summary, "points", None)
+    tab = explore("dates")
+    assert "No points are drawn" in tab.inner_text("#rows")
+    assert_legible(tab)
 
 
 def test_a_run_out_of_sight_is_pointed_out(explore):

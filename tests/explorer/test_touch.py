@@ -7,7 +7,7 @@ pytestmark = pytest.mark.slow
 
 DEVICE = {"has_touch": True, "is_mobile": True}
 PHONE = {"width": 390, "height": 664}
-STATE = "[explorer.step, explorer.rate, explorer.theta, ...[...document.querySelectorAll('input')].map((i) => i.value)]"
+STATE = "[explorer.rate, explorer.theta, ...[...document.querySelectorAll('input')].map((i) => i.value)]"
 
 
 def swipe(tab, control, across, down):

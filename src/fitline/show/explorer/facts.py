@@ -2,11 +2,9 @@
 
 import math
 
-import numpy as np
-
 from fitline.exceptions import OptionError
 from fitline.learn.bowl import Bowl
-from fitline.learn.judge import CONVERGED, fastest_rate
+from fitline.learn.judge import CONVERGED
 from fitline.moments.exact import ROUNDING
 from fitline.moments.exact_moments import Centred
 from fitline.moments.scaling import Scaling
@@ -73,7 +71,6 @@ def _landscape(c: Centred, start: tuple[float, float], *, scaled: bool) -> dict[
         "flattest": flattest,
         "steepest": steepest,
         "limit": bowl.max_learning_rate,
-        "fastest": fastest_rate(bowl, np.array(theta)),
     }
     best_slope = bowl.rise / bowl.sd_x
     derived = best_slope * bowl.mean_x, bowl.sd_y / bowl.sd_x, *bowl.gaps(*theta)

@@ -10,7 +10,6 @@ class Run {
     const [start, resumed] = [path[0], path.length - 1];
     const firstDistance = bowl.distance(start);
     const tolerance = convergedWithin(bowl, firstDistance, standards);
-    bowl.fastest = bowl.fastestRate(tolerance, start); // it moves with the start
     const diverges = rate >= bowl.limit && !(firstDistance <= tolerance);
     const bound = diverges ? PLAINLY_DIVERGED * firstDistance : Infinity;
     let distance = bowl.distance(path[resumed]);
@@ -24,6 +23,7 @@ class Run {
     }
     Object.assign(this, { bowl, start, resumed, rate, path, tolerance, steps: path.length - 1 });
     this.rates = sequence(this.steps + 1, (step) => taken.rates[step] ?? rate); // of the step from each θ
+    this.fastest = bowl.fastestRate(tolerance, path[resumed]);
     this.outcome = diverges ? "diverged" : distance <= tolerance ? "converged" : "unfinished";
     this.drawnSteps = stepsWorthDrawing(this.steps);
   }

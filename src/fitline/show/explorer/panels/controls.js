@@ -23,7 +23,7 @@ function connectControls(explorer) {
   on("close-up", "click", () => explorer.toggleCloseUp());
   connectSlider("step", (step) => explorer.goTo(step));
   connectSlider("rate-slider", (notch) => explorer.setRate(rateAt(notch, explorer.bowl)));
-  on("fastest", "click", () => explorer.setRate(roundedDown(explorer.bowl.fastest)));
+  on("fastest", "click", () => explorer.setRate(roundedDown(explorer.run.fastest)));
   connectField("rate", "Type a number above 0, such as 0.01 or 1e-7.", (rate) => {
     if (rate > 0) explorer.setRate(rate, { typed: true });
     return rate > 0;
@@ -57,11 +57,11 @@ function showControls(explorer) {
   showField("rate", shownRate);
   say("rate-note", explorer.rateNote);
   showSlider("rate-slider", Math.round(notchOf(rate, bowl)), `${typed(shownRate)}, ${run.outcome}`);
-  for (const mark of ["fastest", "limit"]) {
-    say(`${mark}-rate`, writtenRate(bowl[mark]));
-    element("rate-scale").style.setProperty(`--${mark}`, (notchOf(bowl[mark], bowl) - 1) / (LAST_NOTCH - 1));
+  for (const [mark, marked] of Object.entries({ fastest: run.fastest, limit: bowl.limit })) {
+    say(`${mark}-rate`, writtenRate(marked));
+    element("rate-scale").style.setProperty(`--${mark}`, (notchOf(marked, bowl) - 1) / (LAST_NOTCH - 1));
   }
-  say("fastest-name", roundedDown(bowl.fastest) < roundedDown(bowl.limit) ? "fastest" : "fastest ≈ limit");
+  say("fastest-name", roundedDown(run.fastest) < roundedDown(bowl.limit) ? "fastest" : "fastest ≈ limit");
 
   element("scaling").checked = scaled;
   element("slope-only").checked = slopeOnly;

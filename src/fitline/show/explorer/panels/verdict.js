@@ -33,7 +33,7 @@ function unfinished(run, { ended, scaled }) {
     ? `It needs ${needed < 1e6 ? "" : "about "}${writtenCount(needed)} more.`
     : "It needs more than can be counted.";
   const fewest = stepsAtFastest(run);
-  const cause = run.rate > run.bowl.fastest ? "α is too near the limit" : "α is too small";
+  const cause = run.rate > run.fastest ? "α is too near the limit" : "α is too small";
   const advice =
     scaled || fewest <= MOST_STEPS
       ? `${cause}: the fastest rate takes ${counted(fewest, "step")}.`
@@ -49,4 +49,4 @@ function diverged({ rate, bowl, resumed }, { ended, step }) {
   return [ended ? "Diverged" : step > resumed ? "Diverging" : "Will diverge", reason];
 }
 
-const stepsAtFastest = (run) => run.stepsAt(roundedDown(run.bowl.fastest));
+const stepsAtFastest = (run) => run.stepsAt(roundedDown(run.fastest));
