@@ -209,3 +209,9 @@ def test_errors_that_follow_one_another_are_seldom_taken_for_unequal_spread():
     assert (
         many("A trend, ρ = 0.9", 200, 500).to_frame(checks=False)["errors"].str.contains("hc3").mean() < 0.12
     )
+
+
+def test_a_gentle_bend_does_not_hide_a_plain_rise():
+    x = np.arange(800.0)
+    found = fitline.fit(x, x + 2e-4 * (x - 400) ** 2 + np.random.default_rng(0).normal(size=800))
+    assert 0.75 < found.slope_ci[0] < 1 < found.slope_ci[1] < 1.25

@@ -10,7 +10,7 @@ from fitline.stats.evidence import CLEAR_IN_ROWS, CLEAR_IN_X, SPREAD_CLEAR, WIDE
 from fitline.stats.pairs import Pairs
 from fitline.stats.records import either
 from fitline.stats.runs import Runs
-from fitline.stats.standard_errors import ORDER, SHARED, SHARED_CLEAR, SPREAD, Allowance
+from fitline.stats.standard_errors import ORDER, SHARED, SHARED_CLEAR, SPREAD, Allowance, at_worst_a_walk
 
 
 def rank_allowance(pairs: Pairs, residuals: Array, errors: str, *, dated: bool) -> Allowance:
@@ -78,12 +78,16 @@ def _in_units(
     follows = ((seen + k / n) * np.sqrt(n) > clear) & (n > k + 1)
     rho = np.where(follows, np.clip(seen + (k + (1 + 2 * k) * seen) / n, 0, 1), 0)
     left = worth(n, rho * x_rho, k) - k
-    return Allowance(
-        slope=base.slope * np.sqrt(np.maximum(between / scatter * df, n - k) / left),
+    of_units = Allowance(
+        slope=base.slope * np.sqrt(np.maximum(between / scatter * df / (n - k), 1)), df=n - k
+    )
+    serial = Allowance(
+        slope=of_units.slope * np.sqrt((n - k) / left),
         df=left,
         allows=base.allows + SHARED * shares + ORDER * follows,
         rho=np.where(follows, rho, math.nan),
     )
+    return either(follows & np.isfinite(clear), at_worst_a_walk(serial, of_units, seen, n, k), serial)
 
 
 def _lag(lines: Runs, series: Runs, values: Array) -> Array:

@@ -25,6 +25,7 @@ from fitline.stats.units import BLOCKS
 
 SPREAD, SHARED, ORDER, NEAR = 1, 2, 4, 8  # what a line's errors allow for; they add
 SHARED_CLEAR = 0.015  # p
+_WALK_MARGIN = 1.2  # means of blocks take smaller steps than their rows would
 
 
 class Allowance(NamedTuple):
@@ -85,6 +86,7 @@ def allowance(
     serial = _in_order(
         found, correlation(s, m, residuals.series + 1), np.where(order.by_x, 1, s.lag_t), rows, k
     )
+    serial = at_worst_a_walk(serial, found, s.lag_e / s.e2, rows, k) if auto else serial
     widens = free & (serial.centre > 2 * found.centre)  # the height matters less than the slope
     widens = clear & (widens | (serial.reach() > WIDER * found.reach())) if auto else True
     of_rows = either(telling & (order.by_x | order.as_given) & widens, serial, found)
@@ -122,7 +124,9 @@ def allowance(
         plain, between = between > 1.5 * of_rows.slope, np.sqrt(1 + (between**2 - 1) * rows / m)
     drifting = found._replace(centre=found.centre * between, slope=found.slope * between, df=n - 1 - free)
     rho = np.maximum(correlation(blocks, n), 0)
-    drifting = _in_order(drifting, rho, 1, n, 1 + free)
+    drifting = at_worst_a_walk(
+        _in_order(drifting, rho, 1, n, 1 + free), drifting, blocks.lag_e / blocks.e2, n, 1 + free
+    )
     drifting = drifting._replace(rho=serial.rho, scatter_df=serial.scatter_df, shared=of_rows.shared)
     return either(chosen & (n > 8) & plain & (drifting.reach() > WIDER * of_rows.reach()), drifting, of_rows)
 
@@ -153,6 +157,7 @@ def _of_units(
     has_order = residuals.dated | (s.x_rises * s.x_falls == 0) | shares
     follows = has_order & (following(units, n) > CLEAR_IN_X) if auto else True
     serial = _in_order(base, correlation(units, n), 1, count, k)
+    serial = at_worst_a_walk(serial, base, units.lag_e / units.e2, count, k) if auto else serial
     return either(follows, serial, base), chosen & (n > k) & (shares | follows)
 
 
@@ -181,3 +186,17 @@ def _in_order(base: Allowance, rho: Floats, x_rho: Floats, n: Floats, parameters
         allows=base.allows + ORDER,
         rho=rho,
     )
+
+
+def at_worst_a_walk(
+    serial: Allowance, base: Allowance, lag: Floats, n: Floats, parameters: Floats
+) -> Allowance:
+    """As ρ nears 1 those errors grow without bound. Yet a random walk with the same steps would do no more
+    harm.
+
+    Whatever x is, a walk's slope has at most n·SD(steps)/π times the error that a scatter of 1 would give.
+    """
+    steps = np.sqrt(2 * (1 - lag))
+    slope, centre = base.slope * _WALK_MARGIN * n * steps / math.pi, base.centre * 2 * np.sqrt(n - parameters)
+    walk = serial._replace(slope=slope, centre=centre, df=base.df)
+    return either((serial.df < 3) & (walk.reach() < serial.reach()), walk, serial)

@@ -97,7 +97,16 @@ class _Fit:
         key = self._named_lines(plane) + self._unnamed_lines(plane)
         if is_comparison(self.named[0].model):
             style = {"color": SLATE, "linestyle": "--", "lw": 1, "zorder": 1.5, "gid": "identity"}
-            key.append((plane.line(Line(0.0, 1.0), self.x_limits, **style), "y = x"))
+            identity, (low, high) = (
+                plane.line(Line(0.0, 1.0), self.x_limits, **style),
+                self._y_limits(bars, bands),
+            )
+            key.append(
+                (
+                    identity,
+                    "y = x" if low < self.x_limits[1] and self.x_limits[0] < high else "y = x, off the scale",
+                )
+            )
         for group, its_bands in zip(self.named, bands, strict=True):
             for name, (x, ends) in its_bands.items():
                 across, (low, high) = plane.shown(x, ends.T)
