@@ -87,7 +87,7 @@ def _in_units(
         allows=base.allows + SHARED * shares + ORDER * follows,
         rho=np.where(follows, rho, math.nan),
     )
-    return either(follows & np.isfinite(clear), at_worst_a_walk(serial, of_units, seen, n, k), serial)
+    return either(follows & np.isfinite(clear), at_worst_a_walk(serial, of_units, seen, n, k, k - 1), serial)
 
 
 def _lag(lines: Runs, series: Runs, values: Array) -> Array:

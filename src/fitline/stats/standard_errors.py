@@ -86,7 +86,7 @@ def allowance(
     serial = _in_order(
         found, correlation(s, m, residuals.series + 1), np.where(order.by_x, 1, s.lag_t), rows, k
     )
-    serial = at_worst_a_walk(serial, found, s.lag_e / s.e2, rows, k) if auto else serial
+    serial = at_worst_a_walk(serial, found, s.lag_e / s.e2, rows, k, residuals.series) if auto else serial
     widens = free & (serial.centre > 2 * found.centre)  # the height matters less than the slope
     widens = clear & (widens | (serial.reach() > WIDER * found.reach())) if auto else True
     of_rows = either(telling & (order.by_x | order.as_given) & widens, serial, found)
@@ -189,14 +189,18 @@ def _in_order(base: Allowance, rho: Floats, x_rho: Floats, n: Floats, parameters
 
 
 def at_worst_a_walk(
-    serial: Allowance, base: Allowance, lag: Floats, n: Floats, parameters: Floats
+    serial: Allowance, base: Allowance, lag: Floats, n: Floats, parameters: Floats, series: Floats = 1
 ) -> Allowance:
     """As ρ nears 1 those errors grow without bound. Yet a random walk with the same steps would do no more
     harm.
 
     Whatever x is, a walk's slope has at most n·SD(steps)/π times the error that a scatter of 1 would give.
+    Each of several series is a walk of its own.
     """
     steps = np.sqrt(2 * (1 - lag))
-    slope, centre = base.slope * _WALK_MARGIN * n * steps / math.pi, base.centre * 2 * np.sqrt(n - parameters)
+    slope, centre = (
+        base.slope * _WALK_MARGIN * n / series * steps / math.pi,
+        base.centre * 2 * np.sqrt(n - parameters),
+    )
     walk = serial._replace(slope=slope, centre=centre, df=base.df)
     return either((serial.df < 3) & (walk.reach() < serial.reach()), walk, serial)
