@@ -6,17 +6,21 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from fitline.api.dataset import Dataset, ReadingOptions, gather
+from fitline.api.examples import cost_named, examples_of, is_squared
 from fitline.api.keys import flat_frame
 from fitline.api.options import as_theta, fixed_point
 from fitline.api.result import Lettering, Pictured, look
 from fitline.exceptions import DataError, OptionError
 from fitline.learn import cost as textbook
 from fitline.learn.bowl import Bowl
+from fitline.learn.examples import Examples
+from fitline.learn.losses import SQUARED
 from fitline.moments.exact import defined
 from fitline.moments.exact_moments import Centred
+from fitline.moments.line import Line
 from fitline.moments.source import Array
 from fitline.moments.values import flat
-from fitline.show.cost_report import cost_report
+from fitline.show.cost_report import Scored, cost_report
 from fitline.text import counted
 
 if TYPE_CHECKING:
@@ -26,10 +30,19 @@ if TYPE_CHECKING:
 
 
 class Cost(Pictured):
-    """J(θ0, θ1) = 1/(2m) · Σ (θ0 + θ1·x − y)². Call it as J(θ0, θ1) or J(θ); through a point, as J(θ1)."""
+    """J, the cost of the line θ0 + θ1·x. Call it as J(θ0, θ1) or J(θ); through a point, as J(θ1)."""
 
-    def __init__(self, dataset: Dataset, c: Centred, thetas: Sequence[tuple[float, float]] = ()) -> None:
-        self._dataset, self._centred, self._thetas = dataset, c, thetas
+    def __init__(
+        self,
+        dataset: Dataset,
+        c: Centred,
+        examples: Examples | None = None,
+        thetas: Sequence[tuple[float, float]] = (),
+    ) -> None:
+        """Only another cost than the squared one needs the examples."""
+        self._dataset, self._centred, self._examples, self._thetas = dataset, c, examples, thetas
+        self._loss, self._bowl = (examples.loss, examples.bowl()) if examples else (SQUARED, Bowl.of(c))
+        self.cost_function, self.threshold = self._loss.name, self._loss.threshold
         variables = dataset.summary.variables
         self.rows, self.skipped, self.notes = (
             c.rows,
@@ -44,7 +57,7 @@ class Cost(Pictured):
         if not any(map(np.ndim, parts)):
             return self._exactly(as_theta(parts, "θ", self._centred))[0]
         theta0, theta1 = np.asarray(parts[0], float), np.asarray(parts[-1], float)
-        return Bowl.of(self._centred).cost(0 * theta0 if self._centred.pinned else theta0, theta1)
+        return self._bowl.cost(0 * theta0 if self._centred.pinned else theta0, theta1)
 
     def gradient(self, *theta: Any) -> Array:
         """[∂J/∂θ0, ∂J/∂θ1]; through a fixed point, [dJ/dθ1]."""
@@ -53,12 +66,13 @@ class Cost(Pictured):
 
     def at(self, *thetas: Any) -> "Cost":
         """The same cost with these θ chosen: its report, `to_dict` and figure then show them."""
-        return Cost(self._dataset, self._centred, [as_theta(theta, "θ", self._centred) for theta in thetas])
+        chosen = [as_theta(theta, "θ", self._centred) for theta in thetas]
+        return Cost(self._dataset, self._centred, self._examples, chosen)
 
     def to_dict(self) -> dict[str, Any]:
         points = self._points()
         chosen = points[0] if len(points) == 1 else {"points": points}
-        return chosen | self._attributes("rows skipped x_name y_name notes")
+        return chosen | self._attributes("rows skipped x_name y_name cost_function threshold notes")
 
     def to_frame(self) -> "pl.DataFrame":
         """A polars frame with a row for each chosen θ."""
@@ -69,7 +83,12 @@ class Cost(Pictured):
         return flat_frame(rows)
 
     def report(self) -> str:
-        return cost_report(self._centred, self._thetas, self.skipped, self.notes)
+        summary = self._dataset.summary
+        plain = summary.points if summary.variables.weighting is None else None
+        scored = Scored(self._centred, self._loss, self._bowl.least_cost, self._best, plain)
+        return cost_report(
+            scored, [(*theta, *self._exactly(theta)) for theta in self._thetas], self.skipped, self.notes
+        )
 
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
@@ -78,8 +97,15 @@ class Cost(Pictured):
         from fitline.show.figures import cost_figure
 
         summary = self._dataset.summary
-        points = summary.points
-        return cost_figure(self._centred, summary.variables, points, self._thetas, look(labels), panel, ax)
+        chosen = [(*theta, self._exactly(theta)[0]) for theta in self._thetas]
+        data = self._centred, summary.variables, summary.points
+        return cost_figure(*data, self._bowl, self._best, chosen, look(labels), panel, ax)
+
+    @property
+    def _best(self) -> Line | None:
+        if self._examples:
+            return self._examples.best
+        return self._centred.best_line() if self._centred.sd_x else None
 
     def _parameters(self, given: tuple[Any, ...]) -> list[Any]:
         packed = len(given) == 1 and not self._centred.pinned and np.ndim(given[0])
@@ -89,7 +115,14 @@ class Cost(Pictured):
         return parts
 
     def _exactly(self, theta: tuple[float, float]) -> list[float]:
-        return self._centred.cost_and_gradient(*theta)
+        if self._examples is None:
+            return self._centred.cost_and_gradient(*theta)
+        c = self._centred
+        with np.errstate(over="ignore", invalid="ignore"):
+            errors = self._examples.errors(Line(*theta, (c.mean_x, c.mean_y) if c.pinned else None))
+            pulls, x = self._loss.pull(errors), self._examples.working(scaled=False)[0]
+            gradient = [float(pulls.mean()), float(pulls @ x / len(x))]
+            return [float(self._loss.cost(errors)), *gradient[-c.parameters :]]
 
     def _points(self) -> list[dict[str, Any]]:
         figures = [list(map(defined, [*theta, *self._exactly(theta)])) for theta in self._thetas]
@@ -102,13 +135,24 @@ class Cost(Pictured):
 
 
 def cost(
-    x: Any = None, y: Any = None, *, data: Any = None, through: Any = None, **reading: Unpack[ReadingOptions]
+    x: Any = None,
+    y: Any = None,
+    *,
+    data: Any = None,
+    through: Any = None,
+    cost: str | None = None,
+    **reading: Unpack[ReadingOptions],
 ) -> Cost:
-    """The squared-error cost of these data, given as they are to `fit`. Each use takes constant time."""
-    dataset = gather(x, y, data, reading)
+    """The cost of these data, given as they are to `fit`: "squared" by default, "absolute" or "huber".
+
+    Each use of the squared cost takes constant time; the others take a pass over the rows.
+    """
+    method = cost_named(cost)
+    rows_for = None if is_squared(method) else method.title
+    dataset = gather(x, y, data, reading, rows_for=rows_for)
     c = dataset.summary.moments.exactly().centred(fixed_point(through, dataset.summary.variables))
-    dataset.require_line(None, c.pinned)
-    return Cost(dataset, c)
+    dataset.require_line(c.problem if rows_for else None, c.pinned)
+    return Cost(dataset, c, examples_of(dataset, c, method, through) if rows_for else None)
 
 
 def squared_error(theta: Array, x: Array, y: Array) -> float:

@@ -6,6 +6,7 @@ import click
 
 import fitline
 from fitline.cli.options import (
+    COST,
     FILES,
     FILES_HELP,
     PRINTING,
@@ -32,6 +33,7 @@ from fitline.cli.values import as_numbers, as_point
     "Which line",
     option("--theta T0,T1...", "The line to score: 0,0 by default; with --through, T1 alone."),
     THROUGH,
+    COST,
 )
 @under(WRITING, PRINTING)
 @under("What to draw", PICTURE)
@@ -39,6 +41,7 @@ def cost(
     files: Sequence[str],
     theta: Sequence[str],
     through: str | None,
+    cost: str | None,
     printing: Printing,
     picture: Picture,
     table: TableOptions,
@@ -56,7 +59,7 @@ def cost(
     check_outputs([picture.plot], files)
     thetas = [as_numbers(each, "--theta") for each in theta or ["0,0"]]
     with progress_bar() as progress:
-        options = table.reading() | {"scheduler": scheduler, "progress": progress}
+        options = table.reading() | {"scheduler": scheduler, "progress": progress, "cost": cost}
         result = fitline.cost(table.x, table.y, data=files, through=as_point(through), **options).at(*thetas)
         progress("Writing", None)
         if picture.plot:

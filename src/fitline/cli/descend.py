@@ -9,6 +9,7 @@ import click
 import fitline
 from fitline.cli.options import (
     AT,
+    COST,
     FILES,
     FILES_HELP,
     PRINTING,
@@ -39,7 +40,9 @@ from fitline.exceptions import OptionError
     option("-a --learning-rate A...", "α. Without it, x is scaled and α is 0.5.", type=float),
     option("--steps N", "Take this many steps. Default: while it gets closer, up to a million.", type=int),
     option("--start T0,T1|random...", "Where to start: 0,0 by default."),
-    option("--seed N", "Make a random start repeatable.", type=int),
+    option("--batch-size N...", "Use N rows in each step. Several are compared with all rows.", type=int),
+    option("--seed N", "Make a random start repeatable, or deal other batches.", type=int),
+    COST,
     SCALE,
     THROUGH,
 )
@@ -52,7 +55,9 @@ def descend(
     learning_rate: Sequence[float],
     steps: int | None,
     start: Sequence[str],
+    batch_size: Sequence[int],
     seed: int | None,
+    cost: str | None,
     scale: bool,
     through: str | None,
     history: str | None,
@@ -63,25 +68,28 @@ def descend(
     table: TableOptions,
     scheduler: str | None,
 ) -> None:
-    """Learn the line by batch gradient descent.
+    """Learn the line by gradient descent.
 
     \b
     Examples:
       fitline descend houses.csv
       fitline descend profits.txt -a 0.01 --steps 1500 --at 3.5
       fitline descend houses.csv --scale -a 0.03 -a 0.5 -a 2.1 --steps 40 --plot rates.png
+      fitline descend houses.csv --batch-size 1 --batch-size 10 --plot batches.png
       fitline descend houses.csv --start random --seed 1 --plot run.gif
     """
     labels = picture.labels("gif")
     check_outputs([save, history, picture.plot], files)
     starts = [each if each == "random" else as_numbers(each, "--start") for each in start or ["0,0"]]
     rates: Any = learning_rate or [None]
-    if save and len(rates) * len(starts) > 1:
+    sizes: Any = batch_size or [None]
+    if save and len(rates) * len(starts) * len(sizes) > 1:
         raise OptionError(
-            "--save keeps one line, but there are several runs. Give one learning rate and start."
+            "--save keeps one line, but there are several runs. Give one rate, start and batch size."
         )
     method: Any = {"steps": steps, "seed": seed, "scale": scale or None, "through": as_point(through)}
     method |= {"learning_rate": _one_or_many(rates), "start": _one_or_many(starts), "scheduler": scheduler}
+    method |= {"batch_size": _one_or_many(sizes), "cost": cost}
     with progress_bar() as progress:
         result: fitline.Run | fitline.Runs = fitline.descend(
             table.x, table.y, data=files, progress=progress, **method, **table.reading()

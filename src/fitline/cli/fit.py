@@ -1,6 +1,6 @@
 """fitline fit"""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -9,6 +9,7 @@ import click
 import fitline
 from fitline.cli.options import (
     AT,
+    COST,
     FILES,
     FILES_HELP,
     PRINTING,
@@ -18,10 +19,10 @@ from fitline.cli.options import (
     THROUGH,
     WIDE_TABLE,
     WRITING,
-    Decorator,
     Printing,
     TableOptions,
     Verb,
+    offered,
     option,
     under,
 )
@@ -33,18 +34,12 @@ from fitline.exceptions import OptionError
 from fitline.methods import ERRORS, offers
 
 
-def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorator:
-    """An option whose choices, and what each is for, are the registry's."""
-    told = "; ".join(f"{name} {purpose}" for name, purpose in purposes.items() if purpose)
-    return option(f"{flag} NAME", f"{told}.", **settings)
-
-
 @click.command(cls=Verb, epilog=FILES_HELP)
 @FILES
 @under(READING, WIDE_TABLE, SCHEDULER)
 @under(
     "Which line",
-    offered("--cost", {name: offer.purpose for name, offer in offers("cost").items()}),
+    COST,
     offered("--method", {name: offer.purpose for name, offer in offers("method").items()}),
     option("--quantile Q", "Fit the line with this share of the rows beneath it, such as 0.9.", type=float),
     option("--weights COL", "Relative weights, 1/variance: a column, or the rule 1/x or 1/x^2."),

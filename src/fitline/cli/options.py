@@ -1,13 +1,14 @@
 """The options that several commands share."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 import click
 
 from fitline.exceptions import OptionError
+from fitline.methods import offers
 
 Command = Callable[..., None]
 Decorator = Callable[[Command], Command]
@@ -87,6 +88,12 @@ def option(usage: str, help: str, *, name: str = "", **settings: Any) -> Decorat
     )
 
 
+def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorator:
+    """An option whose choices, and what each is for, are the registry's."""
+    told = "; ".join(f"{name} {purpose}" for name, purpose in purposes.items() if purpose)
+    return option(f"{flag} NAME", f"{told}.", **settings)
+
+
 def packed(group: type[Any], *options: Decorator) -> Decorator:
     """Add options that reach the command as one dataclass, named for it in lower case, without "Options"."""
 
@@ -135,6 +142,7 @@ FILES_HELP = "FILE is CSV or other text, Parquet or a workbook; a quoted pattern
 FILES = click.argument("files", metavar="FILE...", nargs=-1, required=True)
 THROUGH = option("--through X,Y", "Make the line pass through this point.")
 AT = option("--at X...", "Also predict y at this x.")
+COST = offered("--cost", {name: offer.purpose for name, offer in offers("cost").items()})
 SAVE = option("--save MODEL", "Save the line as JSON, for fitline predict.")
 SCALE = option("--scale", "Work on (x - mean)/SD even with a learning rate.")
 SCHEDULER = option("--scheduler ADDRESS", "Read the files on this Dask cluster.")

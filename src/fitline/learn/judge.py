@@ -3,12 +3,15 @@
 import math
 from typing import Literal
 
+import numpy as np
+
 from fitline.learn.bowl import Bowl
 from fitline.moments.exact import ROUNDING
 from fitline.moments.source import Array
 
-Outcome = Literal["converged", "unfinished", "diverged"]
+Outcome = Literal["converged", "unfinished", "hovering", "diverged"]
 CONVERGED = 1e-6  # times the SD of y
+_FEWEST_TO_HOVER = 20  # steps
 _NEARLY = 1 - 1e-5  # of the limit: the nearest rate that still prints as a smaller number
 
 
@@ -29,6 +32,21 @@ def outcome(bowl: Bowl, path: Array, learning_rate: float) -> Outcome:
     if diverges(bowl, path[0], learning_rate):
         return "diverged"
     return "converged" if bowl.distance(*path[-1]) <= tolerance(bowl, path[0]) else "unfinished"
+
+
+def hover(bowl: Bowl, path: Array, *, by_chance: bool) -> float | None:
+    """The RMS distance over the last half of a path, if that half stays about the bottom.
+
+    It does if its centre is much nearer than its points are; or, where no step is left to chance, if it is
+    never more than a few steps away.
+    """
+    if len(path) <= _FEWEST_TO_HOVER:
+        return None
+    gaps = np.column_stack(bowl.gaps(*path[len(path) // 2 :].T))
+    distances, strides = np.hypot(*gaps.T), np.hypot(*np.diff(gaps, axis=0).T)
+    usual = math.hypot(*distances) / math.sqrt(len(distances))
+    centred = math.hypot(*gaps.mean(axis=0)) <= usual / 2
+    return usual if centred or (not by_chance and distances.max() <= 5 * strides.mean()) else None
 
 
 def steps_to_reach(bowl: Bowl, distance: float, theta: Array, learning_rate: float) -> float:

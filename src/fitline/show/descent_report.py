@@ -6,10 +6,14 @@ from collections.abc import Sequence
 from fitline.learn.descent import DEFAULT_LEARNING_RATE, Descent
 from fitline.learn.search import Search
 from fitline.methods.model import Model
+from fitline.show.hovering_report import explanation, manner
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import above_least, digits_for, equation, rate
 from fitline.text import counted, number, printable
 
+_DISTANCE = (
+    "The distance is the RMS gap from the best line: at the end, or over the last half of a hovering run."
+)
 _HALVING = "If your own cost has 1/m in place of 1/(2m), its gradient is twice this one, and the limit halves"
 
 
@@ -18,7 +22,7 @@ def run_report(run: Descent, model: Model, notes: Sequence[str]) -> str:
     lead = "Took" if run.outcome == "unfinished" and run.as_asked else f"{run.outcome.capitalize()} after"
     summary = (
         f"{lead} {counted(run.steps, 'step')} at learning rate {_given(run)}"
-        f"{' on scaled x' if run.scaled else ''}, from {rows_used(model.rows, model.skipped)}."
+        f"{' on scaled x' if run.scaled else ''}, from {rows_used(model.rows, model.skipped)}{manner(run)}."
     )
     lines = {"start": run.path[0], "end": run.path[-1], "minimum": (run.best.intercept, run.best.slope)}
     costs = {"start": run.costs[0], "end": run.costs[-1], "minimum": run.bowl.least_cost}
@@ -33,35 +37,55 @@ def run_report(run: Descent, model: Model, notes: Sequence[str]) -> str:
     return sections(
         answer + sentences(summary, _nearness(run), *few_notes(notes)),
         table(rows),
-        sentences(*_advice(run), *_units(run, model)),
+        sentences(
+            *_formula(run), *(_advice(run) if run.foreseeable else explanation(run)), *_units(run, model)
+        ),
     )
 
 
 def runs_report(runs: Sequence[Descent], model: Model, notes: Sequence[str]) -> str:
     first = runs[0]
     digits = digits_for(first.best.intercept, first.best.slope, model.x_range, least=7)
-    rows = [["learning rate", "start", "outcome", "steps", "θ0 (b)", "θ1 (w)", "cost J", "steps to go"]]
+    foreseeable, dealt = all(run.foreseeable for run in runs), [run for run in runs if run.batch_size]
+    last = "steps to go" if foreseeable else "distance"
+    rows = [["learning rate", "start", "outcome", "steps", "θ0 (b)", "θ1 (w)", "cost J", last]]
     for run in runs:
         end = [*(number(value, digits) for value in run.path[-1]), number(run.costs[-1], 8)]
-        to_go = _count(run.steps_needed()) if run.outcome == "unfinished" else ""
+        to_go = _count(run.steps_needed()) if run.outcome == "unfinished" and foreseeable else ""
+        if not foreseeable and run.outcome != "diverged":
+            to_go = number(run.hover or run.distance, 3)
         start = ",".join(number(value, 4) for value in run.path[0])
         shown = ["", "", ""] if run.outcome == "diverged" else end
         rows.append([_given(run), start, run.outcome, f"{run.steps:,}", *shown, to_go])
     best = [number(value, digits) for value in (first.best.intercept, first.best.slope)]
     rows.append(["the minimum", "", "", "", *best, number(first.bowl.least_cost, 8), ""])
+    if dealt:
+        sizes = ["batch", *(f"{run.batch_size:,}" if run.batch_size else "all" for run in runs), ""]
+        rows = [[row[0], size, *row[1:]] for row, size in zip(rows, sizes, strict=True)]
     names = f"{printable(model.variables.y.name)} = θ0 + θ1 × {printable(model.variables.x.name)}"
     summary = f"{counted(len(runs), 'run')}{' on scaled x' if first.scaled else ''}"
+    how = ("" if first.squared else f", on {first.loss.title}") + (
+        f", with seed {dealt[0].seed}" if dealt else ""
+    )
     return sections(
         names
         + "\n"
-        + sentences(f"{summary}, from {rows_used(model.rows, model.skipped)}.", *few_notes(notes)),
-        table(rows, left=3),
-        sentences(
-            _limits(first, "this" if len({tuple(run.path[0]) for run in runs}) == 1 else "the first"),
-            f"{_HALVING}." if any(run.outcome == "diverged" for run in runs) else None,
-            *_days(model),
-        ),
+        + sentences(f"{summary}, from {rows_used(model.rows, model.skipped)}{how}.", *few_notes(notes)),
+        table(rows, left=4 if dealt else 3),
+        sentences(*_formula(first), *_lessons(runs), *_days(model)),
     )
+
+
+def _lessons(runs: Sequence[Descent]) -> list[str]:
+    if all(run.foreseeable for run in runs):
+        limits = _limits(runs[0], "this" if len({tuple(run.path[0]) for run in runs}) == 1 else "the first")
+        return [limits, f"{_HALVING}." if any(run.outcome == "diverged" for run in runs) else ""]
+    told = (line for run in runs if run.outcome in ("hovering", "diverged") for line in explanation(run))
+    return [_DISTANCE, *dict.fromkeys(told)]
+
+
+def _formula(run: Descent) -> list[str]:
+    return [] if run.squared else [f"{run.loss.formula}."]
 
 
 def search_report(search: Search) -> str:
@@ -86,6 +110,11 @@ def _count(steps: float) -> str:
 
 
 def _nearness(run: Descent) -> str:
+    if run.hover is not None:
+        return (
+            f"Over the last half of its steps it hovers about "
+            f"{number(run.hover, 3)} from the best line (RMS)."
+        )
     if run.outcome != "unfinished":
         return ""
     gap = f"is {number(run.distance, 4)} from the best one (RMS)."

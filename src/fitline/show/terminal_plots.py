@@ -101,7 +101,8 @@ def cost_plot(runs: Sequence[Descent], width: int) -> str:
             costs = np.log(run.costs[known]) if log_cost else run.costs[known]
             heights = np.interp(steps, known, costs, right=np.nan)
             layers.append(_Layer(places, heights, symbol if len(shown) > 1 else None))
-            key += [f"{symbol} α = {rate(run.learning_rate)}"] if len(runs) > 1 else []
+            dealt = f", batch {run.batch_size:,}" if run.batch_size else ""
+            key += [f"{symbol} α = {rate(run.learning_rate)}{dealt}"] if len(runs) > 1 else []
         if key and len(runs) > len(key):
             key.append(f"({counted(len(runs) - len(key), 'more run')} not shown)")
         across = _axis("step", [places], _spell_log_step if log_step else _spell_step)

@@ -18,7 +18,7 @@ from fitline.data.output import FilePath, refuse_overwriting, require_ending, wh
 from fitline.exceptions import DivergedError, OptionError
 from fitline.learn.descent import Descent
 from fitline.learn.judge import Outcome
-from fitline.methods import METHODS, method_of
+from fitline.methods import method_of, offers
 from fitline.methods.method import Settings
 from fitline.methods.model import Model, Models
 from fitline.moments.exact import defined
@@ -36,7 +36,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _DETAILS = (
-    "outcome steps learning_rate max_learning_rate fastest_learning_rate scaled start distance steps_needed"
+    "outcome steps learning_rate max_learning_rate fastest_learning_rate scaled start distance steps_needed "
+    "cost_function threshold batch_size seed hover"
 )
 
 
@@ -105,25 +106,42 @@ class Run(OneLine):
         self.distance: float | None = details["distance"]  # from the best line, as an RMS over the data
         self.steps_needed: int | None = details["steps_needed"]  # further steps, until it has converged
         self.best = Best(**details["best"])
+        # The first format has none of these.
+        self.cost_function: str = model.method.name
+        self.threshold: float | None = details.get("threshold")  # of Huber's cost
+        self.batch_size: int | None = details.get("batch_size")
+        self.seed: int | None = details.get("seed")  # that dealt the batches
+        self.hover: float | None = details.get("hover")  # the RMS distance over the last half of the steps
 
     @classmethod
     def of(cls, descent: Descent, dataset: Dataset, c: Centred, through: tuple[float, float] | None) -> "Run":
         summary, bowl, diverged = dataset.summary, descent.bowl, descent.outcome == "diverged"
         estimate = Estimate() if diverged else Estimate.of(descent.last, cost=descent.costs[-1])
         least, most = (float(ends[0]) for ends in summary.moments.x_range)
-        how = summary.variables, Settings(through, "classical"), method_of(METHODS[0])
+        method = method_of(offers()[descent.loss.name])
+        how = summary.variables, Settings(through, "classical", own=method.options), method
         model = Model(*how, estimate, (least, most), c.rows, summary.skipped, by_descent=True)
-        needed = descent.steps_needed()
+        needed = limit = fastest = math.nan
+        if descent.foreseeable:
+            needed, limit, fastest = (
+                descent.steps_needed(),
+                bowl.max_learning_rate,
+                descent.fastest_learning_rate,
+            )
         details = {
             "outcome": descent.outcome,
             "steps": descent.steps,
             "learning_rate": descent.learning_rate,
-            "max_learning_rate": defined(bowl.max_learning_rate or math.nan),
-            "fastest_learning_rate": defined(descent.fastest_learning_rate or math.nan),
+            "max_learning_rate": defined(limit or math.nan),
+            "fastest_learning_rate": defined(fastest or math.nan),
             "scaled": descent.scaled,
             "start": list(map(defined, descent.path[0])),
             "distance": None if diverged else defined(descent.distance),
             "steps_needed": int(needed) if math.isfinite(needed) else None,
+            "threshold": descent.loss.threshold,
+            "batch_size": descent.batch_size,
+            "seed": descent.seed,
+            "hover": descent.hover and defined(descent.hover),
             "best": Best(
                 *map(defined, (descent.best.intercept, descent.best.slope, bowl.least_cost))
             )._asdict(),
@@ -204,9 +222,10 @@ class Run(OneLine):
 
     def _predictor(self) -> Model:
         if self.outcome == "diverged":
+            bound = f"below {rate(self.max_learning_rate)}" if self.max_learning_rate else "smaller"
             raise DivergedError(
-                f"The descent diverged, so it has no line. For these data the learning rate must be below "
-                f"{rate(self.max_learning_rate or 0.0)}; or leave it out, and one that works is chosen."
+                f"The descent diverged, so it has no line. For these data the learning rate must be "
+                f"{bound}; or leave it out, and one that works is chosen."
             )
         return self._model
 
@@ -230,14 +249,18 @@ class Runs(Pictured, Several[Run]):
         return Predictions.joined([run.predict(x) for run in usable.values()], "run", list(usable))
 
     def history(self) -> "pl.DataFrame":
-        """Each run's history, with its number from 1 and its learning rate."""
+        """Each run's history, with its number from 1, its learning rate, and any batch size."""
         import polars as pl
 
         parts = (
             run.history().with_columns(run=n, learning_rate=run.learning_rate)
             for n, run in enumerate(self, 1)
         )
-        return pl.concat(parts)
+        history = pl.concat(parts)
+        if not any(run.batch_size for run in self):
+            return history
+        sizes = {n: run.batch_size or run.rows for n, run in enumerate(self, 1)}
+        return history.with_columns(batch_size=pl.col("run").replace_strict(sizes))
 
     def to_frame(self) -> "pl.DataFrame":
         """A polars frame with a row for each run."""

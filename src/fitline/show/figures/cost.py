@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from fitline.learn.bowl import Bowl
 from fitline.moments.exact_moments import Centred
 from fitline.moments.line import Line
+from fitline.moments.source import Array
 from fitline.show.figures import terrain
 from fitline.show.figures.lettering import head, name_axes
 from fitline.show.figures.look import BEST_LINE, INK, Look, colour_and_marker
@@ -26,12 +27,15 @@ def cost_figure(
     c: Centred,
     variables: Variables,
     points: Points | None,
-    thetas: Sequence[tuple[float, float]],
+    bowl: Bowl,
+    best: Line | None,
+    chosen: Sequence[tuple[float, float, float]],
     look: Look,
     panel: str | None = None,
     ax: Axes | None = None,
 ) -> Figure:
-    cost = _Cost(TrainingSet(c, variables, points, look), thetas)
+    """Each of the chosen lines is θ0, θ1 and J."""
+    cost = _Cost(TrainingSet(c, variables, points, look), bowl, best, np.array(chosen, float).reshape(-1, 3))
     panels: dict[str, Panel] = {"line": cost.line_panel}
     if c.pinned:
         panels["parabola"] = cost.parabola_panel
@@ -43,19 +47,18 @@ def cost_figure(
 
 
 class _Cost:
-    def __init__(self, data: TrainingSet, thetas: Sequence[tuple[float, float]]) -> None:
-        self.data, self.c, self.bowl = data, data.c, Bowl.of(data.c)
-        self.thetas = np.array(thetas, float).reshape(-1, 2)
-        self.costs = [self.c.cost_and_gradient(*theta)[0] for theta in thetas]
+    def __init__(self, data: TrainingSet, bowl: Bowl, best: Line | None, chosen: Array) -> None:
+        self.data, self.c, self.bowl, self.best = data, data.c, terrain.for_drawing(bowl), best
+        self.thetas, self.costs = chosen[:, :2], chosen[:, 2]
         self.marks: list[dict[str, Any]] = [
             {"color": colour, "marker": marker, "ms": 9, "mec": "white", "zorder": 7, "gid": "theta"}
-            for colour, marker in (colour_and_marker(index, len(thetas)) for index in range(len(thetas)))
+            for colour, marker in (colour_and_marker(index, len(chosen)) for index in range(len(chosen)))
         ]
 
     def line_panel(self, ax: Axes) -> Key:
         data = self.data
         lines = [Line(a, b, data.centre if self.c.pinned else None) for a, b in self.thetas.tolist()]
-        best = [self.c.best_line()] if self.c.sd_x else []
+        best = [self.best] if self.best else []
         plane, key = data.draw(ax, lines + best)
         head(ax, "The hypothesis h(x)")
         colours = [mark["color"] for mark in self.marks]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -10,6 +11,7 @@ from matplotlib.figure import Figure
 
 from fitline.learn.bowl import Bowl
 from fitline.learn.descent import Descent
+from fitline.learn.examples import Basin
 from fitline.moments.exact_moments import Centred
 from fitline.moments.source import Array
 from fitline.show.figures import terrain
@@ -48,7 +50,7 @@ class Scene:
     """Once it is drawn, each of `movers` winds a part of it to a given step, and returns that part."""
 
     def __init__(self, runs: Sequence[Descent], data: TrainingSet, *, moving: bool = False) -> None:
-        self.runs, self.data, self.moving, self.bowl = runs, data, moving, runs[0].bowl
+        self.runs, self.data, self.moving, self.bowl = runs, data, moving, terrain.for_drawing(runs[0].bowl)
         with np.errstate(all="ignore"):
             self.trails = trails_of(self.runs)
             self.seen = [trail.steps_in_view(self.bowl.least_cost) for trail in self.trails]
@@ -92,7 +94,7 @@ class Scene:
 
     def _parabola_panel(self, ax: Axes) -> Key:
         slopes = np.concatenate([run.path[steps, 1] for run, steps in zip(self.runs, self.seen, strict=True)])
-        key = terrain.draw_parabola(ax, Bowl.of(self.data.c), slopes)
+        key = terrain.draw_parabola(ax, replace(self.bowl, sd_x=self.data.c.sd_x), slopes)
         head(ax, "The path down the cost J(θ₁)")
         self.movers += [Track(ax, t, t.run.path[:, 1], t.run.costs, "path").show for t in self.trails]
         starts = mark_starts(ax, [(run.path[0, 1], run.costs[0]) for run in self.runs])
@@ -150,6 +152,6 @@ def _heading(bowl: Bowl) -> str:
     """The axes are stretched to fit, which hides how thin a valley is."""
     gentlest, steepest = bowl.curvatures
     length = math.sqrt(steepest / gentlest) if gentlest else math.inf
-    if _THIN < length < math.inf:
+    if _THIN < length < math.inf and not isinstance(bowl, Basin):
         return f"The path in a valley {short(length, 2)} times as long as wide"
     return "The path over the contours of J"

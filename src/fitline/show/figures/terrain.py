@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from fitline.learn.bowl import Bowl
+from fitline.learn.examples import Basin
 from fitline.moments.source import Array
 from fitline.show.figures.lettering import name_axes, say_instead
 from fitline.show.figures.look import CONTOUR, DEPTHS, INK, SLATE
@@ -27,8 +29,18 @@ STAR: dict[str, Any] = {
     "ls": "none",
     "zorder": 6,
 }
+_MOST_SUMMED = 3000  # rows
 _LEVELS = 11
 _LEVEL_RATIO = 0.7  # of each contour's distance from the bottom to that of the one outside it
+
+
+def for_drawing(bowl: Bowl) -> Bowl:
+    """Where J takes a pass over the rows, a figure's thousands of θ get rows spread evenly by their error."""
+    if not isinstance(bowl, Basin) or len(bowl.z) <= _MOST_SUMMED:
+        return bowl
+    ranks = ((np.arange(_MOST_SUMMED) + 0.5) * len(bowl.z) / _MOST_SUMMED).astype(int)
+    rows = np.argsort(bowl.errors)[ranks]
+    return replace(bowl, z=bowl.z[rows], errors=bowl.errors[rows])
 
 
 def reach(bowl: Bowl) -> Array:
@@ -43,8 +55,10 @@ def usual_distance(bowl: Bowl) -> float:
 
 
 def telling_distance(bowl: Bowl) -> float:
-    """A view that reaches less far from the best line shows J as flat. Here J is five times its least."""
+    """A view that reaches less far from the best line shows J as flat. Here J is some times its least."""
     scatter = math.sqrt(2 * bowl.least_cost) if bowl.least_cost < LARGEST else 0.0
+    if isinstance(bowl, Basin):
+        scatter = 2 * float(np.median(np.abs(bowl.errors)))
     return max(2 * scatter, bowl.sd_y / 10) or usual_distance(bowl)
 
 
@@ -62,14 +76,18 @@ def draw_contours(ax: Axes, bowl: Bowl, view: View) -> Array:
     """Exact ellipses: a grid would break a thin valley into beads. Returns their costs, lowest first."""
     corners = np.meshgrid(*view)
     distances = 1.001 * bowl.distance(*corners).max() * _LEVEL_RATIO ** np.arange(_LEVELS)
-    rings = [_ring(bowl, distance, view[1]) for distance in distances]
+    if isinstance(bowl, Basin):
+        rings, costs = _traced_rings(bowl, distances)
+    else:
+        rings = [_ring(bowl, distance, view[1]) for distance in distances]
+        costs = bowl.least_cost + distances**2 / 2
     fills = DEPTHS(np.linspace(1, 0, _LEVELS))
     shapes = PolyCollection(
         rings, facecolors=fills, edgecolors=CONTOUR, linewidths=0.5, zorder=0.2, gid="contours"
     )
     ax.add_collection(shapes, autolim=False)
     set_map(ax, view)
-    return np.asarray(bowl.least_cost + distances[::-1] ** 2 / 2)
+    return np.asarray(costs[::-1])
 
 
 def set_map(ax: Axes, view: View) -> None:
@@ -129,6 +147,21 @@ def draw_parabola(ax: Axes, bowl: Bowl, slopes: Array, least: float = 0.0) -> Ke
 
 def bottom_name(bowl: Bowl) -> str:
     return f"least cost, J = {short(bowl.least_cost)}" if math.isfinite(bowl.least_cost) else "least cost"
+
+
+def _traced_rings(basin: Basin, distances: Array) -> tuple[list[Array], Array]:
+    """Contours that reach at least so far, and their costs. J is convex, so it rises along every ray."""
+    angles = np.linspace(0, 2 * np.pi, 121)[:, None]
+
+    def thetas(radii: Array) -> tuple[Array, Array]:
+        theta1 = (basin.rise + radii * np.sin(angles)) / basin.sd_x
+        return basin.mean_y + radii * np.cos(angles) - theta1 * basin.mean_x, theta1
+
+    radii = np.append(0, np.geomspace(distances[-1] / 2, 8 * distances[0], 60))
+    rising = np.maximum.accumulate(basin.cost(*thetas(radii)), axis=1)
+    costs = basin.cost(*thetas(distances)).max(axis=0)
+    found = np.array([np.interp(costs, ray, radii) for ray in rising])
+    return list(drawable(np.stack(thetas(found)).transpose(2, 1, 0))), costs
 
 
 def _ring(bowl: Bowl, distance: float, slopes: Sequence[float]) -> Array:

@@ -12,6 +12,7 @@ from fitline.moments.source import Array
 from fitline.show.figures.look import colour_and_marker
 from fitline.show.figures.scales import short
 from fitline.show.figures.sheet import Key, first_few
+from fitline.show.hovering_report import batches_named
 from fitline.show.numbers import above_least, rate
 from fitline.text import counted
 
@@ -44,12 +45,15 @@ class Trail(NamedTuple):
 def trails_of(runs: Sequence[Descent | Search]) -> list[Trail]:
     """Each is named by its rate, by its start if the starts differ, and by its outcome."""
     several_starts = len({tuple(run.path[0]) for run in runs}) > 1
+    dealt = any(isinstance(run, Descent) and run.batch_size for run in runs)
     trails = []
     for index, run in enumerate(runs):
         name, steps = f"α = {rate(run.learning_rate)}", len(run.path) - 1
         if several_starts:
             start = [short(value, 3) for value in run.path[0, :3]] + ["…"] * (run.path.shape[1] > 3)
             name += f" from ({', '.join(start)})" if len(start) > 1 else f" from {start[0]}"
+        if isinstance(run, Descent) and dealt:
+            name += f", {batches_named(run)}"
         at_once = run.outcome == "diverged" and steps <= 1
         ending = "diverged at once" if at_once else f"{run.outcome}, {counted(steps, 'step')}"
         if isinstance(run, Descent) and run.outcome == "unfinished" and run.as_asked:

@@ -1,0 +1,38 @@
+"""Why a descent that reads the examples ended as it did, and what would do better."""
+
+from fitline.learn.descent import Descent
+from fitline.show.numbers import rate
+from fitline.text import counted
+
+
+def batches_named(run: Descent) -> str:
+    return f"{counted(run.batch_size, 'row')} a step" if run.batch_size else "all rows"
+
+
+def manner(run: Descent) -> str:
+    """What sets it apart from the textbook's descent, as the end of a sentence."""
+    dealt = f", {batches_named(run)} (seed {run.seed})" if run.batch_size else ""
+    return dealt + ("" if run.squared else f", on {run.loss.title}")
+
+
+def explanation(run: Descent) -> list[str]:
+    if run.outcome == "diverged":
+        safe = f" With {batches_named(run)}, {rate(run.safe_rate)} is safe." if run.safe_rate else ""
+        return [f"The learning rate is too large.{safe}"]
+    if run.outcome == "unfinished":
+        scaling = "" if run.scaled else " Scaling x helps: leave out the learning rate."
+        return [f"It has not settled about the minimum. Take more steps, or start nearer.{scaling}"]
+    if run.outcome == "converged":
+        return []
+    if run.batch_size:
+        return [
+            "With a few rows a step it cannot settle: even at the minimum, they pull the line their own way.",
+            "A larger batch hovers closer. So does a smaller learning rate, given more steps.",
+        ]
+    if not run.loss.smooth:
+        return [
+            "It cannot settle: this cost is as steep beside its "
+            "minimum as far off, so the steps never shrink.",
+            "A smaller learning rate hovers closer, given more steps.",
+        ]
+    return [f"Each step overshoots. At a learning rate below {rate(run.bowl.max_learning_rate)} it settles."]
