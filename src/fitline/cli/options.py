@@ -34,7 +34,8 @@ class Verb(click.Command):
             own = [flag for each in self.params for flag in each.opts]
             meant = [flag for flag in own if error.option_name in _KNOWN_ELSEWHERE_AS.get(flag, ())]
             if meant:
-                raise click.NoSuchOption(error.option_name, possibilities=meant, ctx=ctx) from None
+                words = f"No such option '{error.option_name}'. Did you mean '{meant[0]}'?"
+                raise click.UsageError(words, ctx) from None
             raise
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
