@@ -16,7 +16,7 @@ _count = np.arange(40)
 DATASETS = {
     "plain": (_x, _y),
     "houses": (500 + 400 * _x, 40 * _y),
-    "houses with a base price": (400 * _x, 42 + 60 * _x + 13 * (_y - 2 - 1.5 * _x)),
+    "houses with a base price": (400 * _x, 100 + 60 * _x + 31 * (_y - 2 - 1.5 * _x)),
     "negative": (-_x, _y),
     "dates": (np.datetime64("2019-03-01") + np.timedelta64(40, "D") * _count, 400 + _count / 4 + _y / 9),
     "hours": (np.datetime64("2024-03-01T08:00") + np.timedelta64(15, "m") * _count, _y),
