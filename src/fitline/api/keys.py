@@ -13,6 +13,7 @@ from fitline.moments.exact import defined
 from fitline.moments.source import Array, GroupName, Label
 from fitline.moments.values import is_dated, iso, offsets
 from fitline.stats.estimate import Estimate
+from fitline.stats.variables import Variables
 
 if TYPE_CHECKING:
     import polars as pl
@@ -107,6 +108,11 @@ def free_name(name: str, prefix: str, taken: Container[str]) -> str:
     while name in taken:
         name = prefix + name
     return name
+
+
+def unit_columns(variables: Variables) -> dict[str, str]:
+    """What a table of lines counts in, where x or y is a time."""
+    return {key: axis.unit for key, axis in (("x_unit", variables.x), ("y_unit", variables.y)) if axis.unit}
 
 
 def frame_of(columns: Mapping[str, Any]) -> "pl.DataFrame":

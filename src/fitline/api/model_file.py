@@ -50,7 +50,7 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
         "kind": contents.kind,
         "variables": {
             **{
-                key: {"name": axis.name, "unit": axis.unit, "log": axis.log}
+                key: {"name": axis.name, "unit": axis.unit, "log": axis.log, "per": axis.per}
                 for key, axis in (("x", variables.x), ("y", variables.y))
             },
             "weighting": variables.weighting,

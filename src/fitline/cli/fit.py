@@ -1,5 +1,6 @@
 """fitline fit"""
 
+import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -26,7 +27,7 @@ from fitline.cli.options import (
     option,
     under,
 )
-from fitline.cli.output import check_outputs, print_result, progress_bar, write_csv
+from fitline.cli.output import check_outputs, print_result, print_text, progress_bar, write_csv
 from fitline.cli.picture import PICTURE, Picture
 from fitline.cli.values import as_point, as_values
 from fitline.cli.windows import print_windows, refuse_with_windows
@@ -66,6 +67,10 @@ from fitline.methods import ERRORS, offers
 @under(
     WRITING,
     PRINTING,
+    option(
+        "--per UNIT",
+        "Report and draw the slope per second, minute, hour, day, week, month, year, decade or century.",
+    ),
     AT,
     SAVE,
     option("--residuals OUT.csv", "Write each row's fitted value, residual, leverage and more."),
@@ -118,6 +123,11 @@ def fit(
         result: fitline.Fit | fitline.Groups | fitline.Windows = fitline.fit(
             table.x, y, data=files, progress=progress, **method, **table.reading()
         )
+        if method["per"] and (printing.csv or printing.json):
+            unit = result.x_unit or "year"
+            print_text(
+                f"These slopes are per {unit}: --per sets the unit of reports and figures.\n", sys.stderr
+            )
         if isinstance(result, fitline.Windows):
             if picture.plot:
                 picture.write(result.plot(bands=not no_bands, equation=not no_equation, **labels))

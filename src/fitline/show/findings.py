@@ -92,8 +92,8 @@ def _named_rows(finding: Finding, model: Model, place: Callable[[int], str]) -> 
         return f"{start} No other row is near enough in x to check {them}. Measure in between."
     if model.method.errs_in_x:  # the finding's slope takes x as exact
         return f"{start} Check {them} for a mistake, or fit the rows without {them} (--where)."
-    unit = time_unit(model.x_range) if model.variables.x.dated else None
-    slope = number(finding.size * (unit.days if unit else 1), 4) + (f" per {unit.name}" if unit else "")
+    unit = time_unit(model.variables.x, model.x_range)
+    slope = number(finding.size * unit.length, 4) + (f" per {unit.name}" if unit.name else "")
     remedy = f"limit the pull of outliers with {FOR_OUTLIERS}"
     if finding.far_out or model.variables.weighting == "sigma":
         remedy = f"fit the rows without {them} (--where)"

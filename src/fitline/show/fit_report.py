@@ -84,10 +84,11 @@ def _equations(model: Model) -> list[str]:
     digits = digits_for(line.intercept, slope, model.x_range)
     if variables.x.log:
         return [straight, f"{y} = {number(factor, digits)} × {x}^{number(slope, digits)}"]
-    if variables.x.dated or not 1e-12 < factor < 1e12:  # far from x = 0, the start of the data says more
-        first, unit = model.x_range[0], time_unit(model.x_range)
-        x = f"({unit.name}s since {date(first)})" if variables.x.dated else f"({x} - {number(first, 17)})"
-        slope, digits = slope * (unit.days if variables.x.dated else 1), 6
+    unit = time_unit(variables.x, model.x_range)
+    if unit.name or not 1e-12 < factor < 1e12:  # far from x = 0, the start of the data says more
+        first = unit.origin if unit.name else model.x_range[0]
+        x = unit.term if unit.name else f"({x} - {number(first, 17)})"
+        slope, digits = slope * unit.length, 6
         factor = math.exp(min(height_at(model, first)[0], 709))
     return [straight, f"{y} = {number(factor, digits)} × exp({number(slope, digits)} × {x})"]
 
@@ -100,11 +101,10 @@ def _coefficients(model: Model) -> list[list[str]]:
         value, se = height_at(model, x)
         return value, se, *model.interval(value, se)
 
-    if model.variables.x.dated:
-        unit, first = time_unit(model.x_range), model.x_range[0]
+    if (unit := time_unit(model.variables.x, model.x_range)).name:
         figures = {
-            f"slope per {unit.name}": tuple(each * unit.days for each in figures["slope"]),
-            f"value at {date(first)}": height(first),
+            f"slope per {unit.name}": tuple(each * unit.length for each in figures["slope"]),
+            f"value at {unit.start}": height(unit.origin),
         }
     elif model.variables.y.dated:
         figures[f"value at {number(model.x_range[0], 15)}"] = height(model.x_range[0])
@@ -133,7 +133,11 @@ def _intercepts(model: Model) -> list[str]:
     if not model.cells:
         return []
     own, within, near = model.parallels, printable(model.variables.within), model.line.origin[0]
-    plain = not (model.variables.x.dated or model.variables.y.dated)
+    plain = not (
+        time_unit(model.variables.x, model.x_range).origin
+        or model.variables.x.dated
+        or model.variables.y.dated
+    )
     rows = [[within, "rows", *["intercept"] * plain, "above the mean line"]]
     for cell, label in enumerate((own.labels or ())[:_MOST_INTERCEPTS]):
         each = own[cell]
@@ -202,11 +206,12 @@ def _in_original_units(model: Model) -> list[str]:
             return [f"Doubling {x} adds {with_interval((math.log(2) * slope).tolist())} to {y}."]
         if not variables.y.log:
             return []
-        name, length = time_unit(model.x_range) if variables.x.dated else (f"unit of {x}", 1)
+        unit = time_unit(variables.x, model.x_range)
+        name, length = unit.name or f"unit of {x}", unit.length
         lines = [f"Growth rate per {name}: {with_interval((100 * np.expm1(slope * length)).tolist(), '%')}."]
     for key, title in (("doubling_time", "Doubling time"), ("half_life", "Half-life")):
         if (time := model.law.get(key)) is not None:
-            units = f"{name}s" if variables.x.dated else f"units of {x}"
+            units = unit.plural if unit.name else f"units of {x}"
             lines.append(f"{title} in {units}: {with_interval([value / length for value in time])}.")
     return lines
 
@@ -224,9 +229,7 @@ def _allowance(model: Model) -> list[str]:
         allowed = allowed_for(int(estimate.allows), estimate.rho)
         lines.append(f"The interval and p allow for {allowed}; --errors classical gives the ordinary ones.")
     elif estimate.allows and not math.isnan(estimate.slope_se):
-        ordinary = estimate.classical_slope_se * (
-            time_unit(model.x_range).days if model.variables.x.dated else 1
-        )
+        ordinary = estimate.classical_slope_se * time_unit(model.variables.x, model.x_range).length
         beside = f"; the slope's ordinary error (--errors classical) would be {number(ordinary)}"
         lines.append(
             f"The errors allow for "

@@ -12,7 +12,7 @@ from fitline.moments.source import parts_of
 from fitline.show.agreement import agreement_cells
 from fitline.show.fit_report import cautions, height_at, how_fitted, r_squared_name
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
-from fitline.show.numbers import TimeUnit, date, digits_for, percent, span, term, time_unit
+from fitline.show.numbers import digits_for, percent, span, term, time_unit
 from fitline.text import counted, listed, number, p_value, printable
 
 _MOST_SHOWN = 200
@@ -36,10 +36,8 @@ def groups_report(
     )
     shown = [models[line] for line in range(len(labels))]
     x_range = float(models.x_range[0].min()), float(models.x_range[1].max())
-    x = term(variables.x.name, variables.x.unit, log=variables.x.log)
     y = term(variables.y.name, variables.y.unit, log=variables.y.log)
-    unit, origin = (time_unit(x_range), x_range[0]) if variables.x.dated else (TimeUnit("", 1), 0.0)
-    x = f"({unit.name}s since {date(origin)})" if variables.x.dated else x
+    unit = time_unit(variables.x, x_range)
     by = printable(variables.group_name)
     used = rows_used(
         int(models.rows.sum()),
@@ -47,7 +45,7 @@ def groups_report(
         weighted=variables.weighting == "weights",
         noun="value" if variables.y_columns else "row",
     )
-    cells = [_cells(model, unit.days, origin) for model in shown]
+    cells = [_cells(model, unit.length, unit.origin) for model in shown]
     headings = list(dict.fromkeys(name for row in cells for name in row))
     rows = [
         [label, *(row.get(name, "") for name in headings)] for label, row in zip(labels, cells, strict=True)
@@ -56,7 +54,8 @@ def groups_report(
     names = [f"({label})" for label in labels] if isinstance(variables.group_name, tuple) else labels
     hidden = len(models) - len(shown)
     return sections(
-        f"{y} = intercept + slope × {x}, for each {printable(listed(parts_of(variables.group_name)))}\n"
+        f"{y} = intercept + slope × {unit.term}, for each "
+        f"{printable(listed(parts_of(variables.group_name)))}\n"
         + sentences(f"{how_fitted(first)} {used} in {counted(len(models), kind)}.", *few_notes(notes)),
         table([[by, *headings], *rows]),
         sentences(
@@ -68,7 +67,7 @@ def groups_report(
             "is not tested: for two, fit their difference."
             if variables.y_columns
             else _verdict(equal_slopes_p, first.settings.level),
-            _shared(shared, models, unit.days) if shared else None,
+            _shared(shared, models, unit.length) if shared else None,
             *_allowances(models, names, kind),
         ),
         cautions(_warned(warnings, labels, names), unchecked),

@@ -37,7 +37,7 @@ class Slopes(NamedTuple):
 
     def as_read(self) -> tuple[Array, Array, str]:
         """The slopes and their intervals in the unit in which a person would speak of them, and its name."""
-        per, times = time_unit(self.x_range) if self.variables.x.dated else (None, 1.0)
+        per, times, *_ = time_unit(self.variables.x, self.x_range)
         unit = slope_unit(self.variables, self.units, per)
         return self.slope * times, self.interval * times, f"slope ({unit})" if unit else "slope"
 

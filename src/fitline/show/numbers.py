@@ -9,21 +9,29 @@ import numpy as np
 
 from fitline.moments.line import Line
 from fitline.moments.values import Unit, as_dates, iso
-from fitline.stats.variables import Variables
+from fitline.stats.variables import Axis, Variables
 from fitline.text import number, printable
+
+SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
+SECONDS_IN |= {"month": 2629800, "year": 31557600, "decade": 315576000, "century": 3155760000}
 
 
 class TimeUnit(NamedTuple):
-    name: str
-    days: float
+    """How reports and figures count x. A slope times `length` is the slope per `name`."""
+
+    name: str  # empty where x is counted as it comes
+    length: float  # in the units of x
+    origin: float  # the x that is counted from
+    start: str  # the same, written out
+    term: str  # x in an equation
+
+    @property
+    def plural(self) -> str:
+        return _plural(self.name)
 
 
-_TIME_UNITS = [
-    TimeUnit("year", 365.25),
-    TimeUnit("day", 1),
-    TimeUnit("hour", 1 / 24),
-    TimeUnit("second", 1 / 86400),
-]
+def _plural(unit: str) -> str:
+    return "centuries" if unit == "century" else f"{unit}s"
 
 
 def rate(value: float) -> str:
@@ -66,10 +74,17 @@ def instant(moment: np.datetime64) -> str:
     return f"{text} UTC" if "T" in text else text
 
 
-def time_unit(x_range: tuple[float, float]) -> TimeUnit:
-    """The unit in which a person would speak of this span of days."""
-    span = x_range[1] - x_range[0]
-    return next((unit for unit in _TIME_UNITS if span >= 2 * unit.days), _TIME_UNITS[-1])
+def time_unit(x: Axis, x_range: tuple[float, float]) -> TimeUnit:
+    """The unit that was asked for; or, for dates, the one in which a person would speak of this span."""
+    if not (x.per or x.dated):
+        return TimeUnit("", 1, 0.0, "0", term(x.name, x.unit, log=x.log))
+    first, seconds = float(x_range[0]), (x_range[1] - x_range[0]) * SECONDS_IN["day"]
+    name = x.per or next((u for u in ("year", "day", "hour") if seconds >= 2 * SECONDS_IN[u]), "second")
+    length = SECONDS_IN[name] / SECONDS_IN[x.unit or "year"]
+    if x.unit == "second":
+        return TimeUnit(name, length, 0.0, "0", f"({printable(x.name)} in {_plural(name)})")
+    start = date(first) if x.dated else number(first, 15)
+    return TimeUnit(name, length, first, start, f"({_plural(name)} since {start})")
 
 
 def counting(name: str, unit: Unit) -> str:
@@ -90,15 +105,14 @@ def minute(days: float) -> str:
 def equation(line: Line, variables: Variables, x_range: tuple[float, float], least: int = 6) -> str:
     """The line in the user's names, with enough digits to give back its values over the data."""
     y = term(variables.y.name, variables.y.unit, log=variables.y.log)
-    x = term(variables.x.name, variables.x.unit, log=variables.x.log)
-    intercept, slope = line.intercept, line.slope
-    if variables.x.dated:
-        unit, first = time_unit(x_range), x_range[0]
-        intercept, slope = float(line.heights(np.array([first]))[0]), slope * unit.days
-        x, x_range = f"({unit.name}s since {date(first)})", (0.0, (x_range[1] - first) / unit.days)
+    unit = time_unit(variables.x, x_range)
+    x, intercept, slope = unit.term, line.intercept, line.slope * unit.length
+    if unit.name:
+        intercept = float(line.heights(np.array([unit.origin]))[0])
+        x_range = (x_range[0] - unit.origin) / unit.length, (x_range[1] - unit.origin) / unit.length
     if variables.y.dated:  # x = 0 may lie beyond any calendar, so this starts from the first x
-        first = 0.0 if variables.x.dated else x_range[0]
-        start = intercept if variables.x.dated else float(line.heights(np.array([first]))[0])
+        first = 0.0 if unit.name else x_range[0]
+        start = intercept if unit.name else float(line.heights(np.array([first]))[0])
         x = f"({x} {'+' if first < 0 else '-'} {number(abs(first), 15)})" if first else x
         rate = f"{'-' if slope < 0 else '+'} {number(abs(slope), least)} days"
         return f"{printable(variables.y.name)} = {minute(start)} {rate} × {x}"

@@ -28,7 +28,8 @@ def prediction_report(
     variables, level = model.variables, percent(model.settings.level)
     question, answer, *_ = columns
     if variables.x.dated and answer == "x":  # no finer than the data's span deserves
-        tick = {"year": "D", "day": "m", "hour": "s", "second": "ms"}[time_unit(model.x_range).name]
+        usual = time_unit(variables.x._replace(per=None), model.x_range)
+        tick = {"year": "D", "day": "m", "hour": "s", "second": "ms"}[usual.name]
         columns = {k: _rounded(v, tick) if is_dated(v) and k != "y" else v for k, v in columns.items()}
     elif variables.y.dated and answer == "y":
         columns = {k: _rounded(v, "m") if is_dated(v) and k != "x" else v for k, v in columns.items()}

@@ -23,6 +23,7 @@ class Axis(NamedTuple):
     name: str
     unit: Unit = None  # dates count in days since 1970-01-01 UTC
     log: bool = False  # the line is straight in the natural logarithm
+    per: str | None = None  # the unit of time that reports and figures were asked to speak in
 
     @property
     def dated(self) -> bool:

@@ -1,6 +1,7 @@
 """`fit`: straight to the best line, with its uncertainty."""
 
 import datetime
+from dataclasses import replace
 from typing import Any, Unpack, overload
 
 import numpy as np
@@ -11,6 +12,7 @@ from fitline.api.fit.grid import asks_for_grid, fit_grid
 from fitline.api.fit.groups import Groups
 from fitline.api.fit.lines import Lines
 from fitline.api.fit.one import Fit
+from fitline.api.fit.per import spoken_per
 from fitline.api.fit.solving import Recipe, solved
 from fitline.api.fit.window_options import as_window
 from fitline.api.fit.windows import Windows
@@ -19,6 +21,7 @@ from fitline.api.options import confidence_level, one_of
 from fitline.exceptions import NoLineError, OptionError
 from fitline.methods import ERRORS
 from fitline.methods.method import Settings
+from fitline.show.numbers import SECONDS_IN
 from fitline.stats.records import entry_of
 
 
@@ -37,6 +40,7 @@ class _FitOptions(ReadingOptions, total=False):
     sigma_ratio: float | None
     errors: str
     level: float
+    per: str | None
 
 
 @overload
@@ -79,6 +83,7 @@ def fit(
     sigma_ratio: float | None = None,
     errors: str = "auto",
     level: float = 0.95,
+    per: str | None = None,
     **reading: Unpack[ReadingOptions],
 ) -> Fit | Groups | Lines:
     """The line y = intercept + slope·x of least cost, and how well it is known.
@@ -106,6 +111,8 @@ def fit(
               replicates that share an error. "classical" never does; "hc3" and "ar1" always allow for the
               first two.
     level     Of every interval.
+    per       "second", "minute", "hour", "day", "week", "month", "year", "decade" or "century": the unit of
+              the report and the figure, where x is dates, durations or years. The keys stay in `x_unit`.
     reading   where, missing, skip, lines, sheet, encoding, decimal, date_format, scheduler: see the command.
     """
     shared = {"within": within, "season": season or None}
@@ -117,6 +124,7 @@ def fit(
     chosen = chosen.given(settings.own)
     refuse_with_shared_slope(within, season, {"through": through, "window": window})
     sliding = as_window(window, min_rows, 2 if through is None else 1)
+    one_of(per, "per", [*SECONDS_IN, None])
     gridded = asks_for_grid(x, y, axis)
     if sigma_x is not None and (sliding or gridded):
         raise OptionError(
@@ -128,7 +136,7 @@ def fit(
             Recipe(chosen, settings, through),
             {"data": data, "by": by, "window": window, **shared, **reading},
         )
-        return fit_grid(recipe, x, y, axis, weights=weights, sigma=sigma, log=log, others=others)
+        return fit_grid(recipe, x, y, axis, weights=weights, sigma=sigma, log=log, per=per, others=others)
     rows_for = chosen.title if chosen.needs_rows else f"{errors} errors" if errors in chosen.errors else None
     dataset = gather(
         x,
@@ -146,6 +154,9 @@ def fit(
         here=(chosen.needs_rows and not chosen.by_passes) or bool(sliding),
         several_y=not sliding,
     )
+    if per:
+        variables = spoken_per(per, dataset.summary.variables, dataset.summary.moments.x_range)
+        dataset = dataset._replace(summary=replace(dataset.summary, variables=variables))
     if sliding:
         return Windows(Recipe(chosen, settings, through), dataset, sliding, dataset.rows.index)
     table = solved(Recipe(chosen, settings, through), dataset, shared=within is not None or bool(season))

@@ -9,6 +9,7 @@ import numpy as np
 
 from fitline.api.dataset import Log, variables_for
 from fitline.api.fit.lines import Lines
+from fitline.api.fit.per import spoken_per
 from fitline.api.fit.solving import Recipe, models_of, settings_for
 from fitline.api.options import straightened
 from fitline.data.cells import CellRows, Cells, boxes
@@ -69,6 +70,7 @@ def fit_grid(
     weights: Any,
     sigma: Any,
     log: Log | None,
+    per: str | None,
     others: Mapping[str, Any],
 ) -> Lines:
     """`others` are the options that have no meaning here."""
@@ -101,6 +103,7 @@ def fit_grid(
     estimate = Estimate(**{name: columns[name] for name in Estimate._fields if name in columns})
     counts = (columns["x_min"], columns["x_max"]), columns["rows"], columns["skipped"]
     extras = {name: columns[name] for name in recipe.method.extras if name in columns}
+    variables = spoken_per(per, variables, counts[0])
     models = Models(variables, settings, recipe.method, estimate, *counts, extras, columns["problem"])
     return GridLines(models, grid)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from fitline.api.keys import Attribute, figure_of, frame_of, plain
+from fitline.api.keys import Attribute, figure_of, frame_of, plain, unit_columns
 from fitline.api.result import Lettering, Pictured, look
 from fitline.exceptions import OptionError
 from fitline.methods.method import Method, Settings
@@ -130,6 +130,7 @@ class Lines(Pictured):
                 for name, v in places.items()
             }
             | figures
+            | unit_columns(self._variables)
         )
 
     def to_xarray(self) -> "xr.Dataset":

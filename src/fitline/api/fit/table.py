@@ -9,7 +9,15 @@ import numpy as np
 
 from fitline.api.dataset import Dataset
 from fitline.api.fit.within import adjusted
-from fitline.api.keys import figure_of, frame_of, label_array, plain, records_of, with_parts_apart
+from fitline.api.keys import (
+    figure_of,
+    frame_of,
+    label_array,
+    plain,
+    records_of,
+    unit_columns,
+    with_parts_apart,
+)
 from fitline.data.rows import line_of
 from fitline.exceptions import DataError
 from fitline.methods.method import Task
@@ -179,7 +187,8 @@ class FittedTable:
             kinds = column_of(
                 [None if found is None else " ".join(c.kind for c in found) or "none" for found in each]
             )
-        return frame_of(with_parts_apart(columns | {"checks": kinds}, models.variables.group_name))
+        columns |= {"checks": kinds} | unit_columns(models.variables)
+        return frame_of(with_parts_apart(columns, models.variables.group_name))
 
     def located(self, extra: Any) -> Any:
         """A method's own figure. In a list of rows, each `line` becomes the user's, with its file."""

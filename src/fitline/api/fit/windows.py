@@ -10,7 +10,7 @@ from fitline.api.dataset import Dataset
 from fitline.api.fit.lines import Lines
 from fitline.api.fit.sliding import Figures, Sliding
 from fitline.api.fit.solving import Recipe, settings_for
-from fitline.api.keys import frame_of, free_name, label_array, plain, with_parts_apart
+from fitline.api.keys import frame_of, free_name, label_array, plain, unit_columns, with_parts_apart
 from fitline.api.result import Lettering
 from fitline.data.files import MOST_KEPT_ROWS
 from fitline.data.index import index_columns, index_times
@@ -107,12 +107,13 @@ class Windows(Lines):
     def to_frame(self, *, errors: bool = True) -> "pl.DataFrame":
         """A row for each window. `errors=False` leaves out all that takes a pass over each."""
         keys = self._keys if errors else _BRIEF
-        return frame_of(self._all_places() | {key: self._flat(key) for key in keys})
+        figures = {key: self._flat(key) for key in keys}
+        return frame_of(self._all_places() | figures | unit_columns(self._variables))
 
     def frames(self, *, errors: bool = True) -> Iterator["pl.DataFrame"]:
         """The same table a part at a time, for more rows than memory holds."""
         for rows, figures in self._sliding.blocks(self._keys if errors else _BRIEF):
-            yield frame_of(self._places(rows) | figures)
+            yield frame_of(self._places(rows) | figures | unit_columns(self._variables))
 
     def to_dict(self, *, errors: bool = True) -> dict[str, Any]:
         """Each key as a list, with None for what is undefined."""

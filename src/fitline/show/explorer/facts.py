@@ -10,7 +10,7 @@ from fitline.moments.exact_moments import Centred
 from fitline.moments.scaling import Scaling
 from fitline.show.numbers import counting, time_unit
 from fitline.stats.rows import Points
-from fitline.stats.variables import Variables
+from fitline.stats.variables import Axis, Variables
 
 
 def facts(
@@ -50,8 +50,8 @@ def facts(
 def _time(c: Centred, points: Points | None) -> dict[str, object]:
     """The moment that the line's equation counts from, and the unit that it counts in."""
     days = [c.mean_x - c.sd_x, c.mean_x + c.sd_x] if points is None else points.x.tolist()
-    unit = time_unit((min(days), max(days)))
-    return {"first": min(days), "unit": unit.name, "days": unit.days}
+    unit = time_unit(Axis("x", "day"), (min(days), max(days)))
+    return {"first": min(days), "unit": unit.name, "days": unit.length}
 
 
 def _landscape(c: Centred, start: tuple[float, float], *, scaled: bool) -> dict[str, object] | None:

@@ -59,10 +59,8 @@ class _Slopes:
         self.ranks = np.linspace(1, len(lines), min(len(lines), _MOST_DRAWN)).round().astype(int)
         self.count, self.drawn = len(lines), models.take(lines[self.ranks - 1])
         x, y = models.variables[:2]
-        per, times = f"unit of ln({x.name})" if x.log else x.unit or f"unit of {x.name}", 1.0
-        if x.dated:
-            unit = time_unit((self.drawn.x_range[0].min(), self.drawn.x_range[1].max()))
-            per, times = unit.name, unit.days
+        per, times, *_ = time_unit(x, (self.drawn.x_range[0].min(), self.drawn.x_range[1].max()))
+        per = per or (f"unit of ln({x.name})" if x.log else x.unit or f"unit of {x.name}")
         rise = f"ln({y.name})" if y.log else y.name
         rise += f" in {y.unit}s" if y.unit and not y.log else ""
         self.name = f"slope: {rise} per {per}"
