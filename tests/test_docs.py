@@ -49,7 +49,9 @@ def test_the_reference_has_every_public_name_and_option(command):
     text = "".join(
         (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("library.md", "command.md")
     )
-    helps = "".join(command(verb, "--help").out for verb in ("descend", "fit", "cost", "predict", "explore"))
+    helps = "".join(
+        command(verb, "--help").out for verb in ("descend", "fit", "cost", "diagnose", "predict", "explore")
+    )
     in_code = " ".join(re.findall(r"`([^`]+)`", re.sub(r"(?s)```.*?```", "", text)))
     assert {*fitline.__all__, *re.findall(r"--[a-z][-a-z]+", helps)} <= set(re.findall(r"[-\w]+", in_code))
     assert all(getattr(fitline, name) for name in fitline.__all__)

@@ -46,3 +46,33 @@ def test_bad_functions_are_named():
         fitline.minimize(np.sum, lambda t: 1.0, (0, 0), 0.1)
     with pytest.raises(fitline.OptionError, match="not finite"):
         fitline.minimize(np.log, np.reciprocal, 0, 0.1)
+
+
+@pytest.mark.parametrize("gradient", [lambda t: 2 * (t - 1), lambda t: t - 3, lambda t: 0 * t])
+def test_a_wrong_gradient_never_converges(gradient):
+    found = fitline.minimize(lambda t: (t[0] - 3) ** 2, gradient, 0, 0.1)
+    assert found.outcome == "unfinished"
+    assert "f's slope is -6" in found.report()
+
+
+@pytest.mark.parametrize(
+    ("f", "gradient", "start"),
+    [
+        (lambda t: abs(t[0]), np.sign, 1),
+        (lambda t: 1e12 + (t[0] - 3) ** 2, lambda t: 2 * (t - 3), 0),
+        (lambda t: (np.float32(t[0]) - 3) ** 2, lambda t: 2 * (t - 3), 0.7),
+        (lambda t: t[0] - np.log(t[0]), lambda t: 1 - 1 / t, 0.2),
+    ],
+)
+def test_corners_and_rounding_are_no_mismatch(f, gradient, start):
+    assert fitline.minimize(f, gradient, start, 0.25).outcome == "converged"
+
+
+@pytest.mark.parametrize("y", [np.array([1.0, 3, 5]), np.array([[1.0], [3], [5]])])
+def test_a_column_is_one_theta_where_f_takes_two(y):
+    X = np.array([[1.0, 0], [1, 1], [1, 2]])
+    found = fitline.minimize(
+        lambda t: np.sum((X @ t - y) ** 2) / 2, lambda t: X.T @ (X @ t - y), np.zeros((2, 1)), 0.1
+    )
+    assert found.outcome == "converged"
+    assert found.theta == pytest.approx([1, 2])

@@ -81,12 +81,16 @@ def minimize(
     """Repeat θ := θ − learning_rate·gradient(θ), where θ is an array, to find a local minimum of f(θ).
 
     It has converged when the gradient's length is below `tolerance`, and below that share of the first
-    gradient's. With `steps` it takes exactly that many. Returns a Minimization; for a list of starts,
+    gradient's, unless the gradient does not match f.
+    With `steps` it takes exactly that many. Returns a Minimization; for a list of starts,
     such as [[-2], [2]], Minimizations.
     """
     learning_rate, tolerance = positive(learning_rate, "The learning rate"), positive(tolerance, "tolerance")
     steps = None if steps is None else whole_number(steps, "steps", STEP_LIMIT)
     several = is_many(start) and len(start) > 0 and all(map(is_many, start))
+    shape = _shape_of_one_start(f, gradient, start) if several else None
+    if shape:
+        start, several = np.ravel(start), False
     thetas = [
         np.array([finite(value, "start") for value in as_list(each)], float)
         for each in (start if several else [start])
@@ -96,10 +100,10 @@ def minimize(
 
     # Each call gets a copy, so that a function that changes its argument cannot change the path.
     def value(theta: Array) -> float:
-        return float(_numbers(f(theta.copy()), 1, "f")[0])
+        return float(_numbers(f(theta.reshape(shape or -1).copy()), 1, "f")[0])
 
     def slope(theta: Array) -> Array:
-        return _numbers(gradient(theta.copy()), len(theta), "gradient")
+        return _numbers(gradient(theta.reshape(shape or -1).copy()), len(theta), "gradient")
 
     for theta in thetas:
         with np.errstate(all="ignore"):
@@ -109,6 +113,22 @@ def minimize(
                 )
     searches = [search(value, slope, theta, learning_rate, steps, tolerance) for theta in thetas]
     return Minimizations(value, searches) if several else Minimization(value, searches[0])
+
+
+def _shape_of_one_start(f: Function, gradient: Callable[[Array], Any], start: Any) -> tuple[int, ...] | None:
+    """A column is one θ if the functions take it whole, and not its first number alone."""
+
+    def takes(theta: Array) -> bool:
+        try:
+            with np.errstate(all="ignore"):
+                return np.size(f(theta.copy())) == 1 and np.size(gradient(theta.copy())) == theta.size
+        except (IndexError, TypeError, ValueError):
+            return False
+
+    if len(start) < 2 or any(len(each) != 1 for each in start):
+        return None
+    column = np.array([[finite(each[0], "start")] for each in start], float)
+    return None if takes(column[0]) else next((t.shape for t in (column, column.ravel()) if takes(t)), None)
 
 
 def _numbers(returned: Any, count: int, name: str) -> Array:

@@ -4,6 +4,7 @@ from fitline.api.cost import Cost, cost, squared_error, squared_error_gradient
 from fitline.api.dataset import Moments
 from fitline.api.descend import descend
 from fitline.api.descend.runs import Run, Runs
+from fitline.api.diagnose import Diagnosis, diagnose
 from fitline.api.explore import explore
 from fitline.api.fit import fit
 from fitline.api.fit.groups import Groups

@@ -10,7 +10,7 @@ from contextlib import suppress
 import click
 
 import fitline
-from fitline.cli import cost, descend, explore, fit, predict
+from fitline.cli import cost, descend, diagnose, explore, fit, predict
 from fitline.cli.output import print_text
 from fitline.exceptions import DivergedError, FitlineError
 from fitline.text import printable
@@ -25,7 +25,7 @@ def _print_version(context: click.Context, _: object, wanted: bool) -> None:
 
 
 @click.group(
-    commands=[descend.descend, fit.fit, cost.cost, predict.predict, explore.explore],
+    commands=[descend.descend, fit.fit, cost.cost, diagnose.diagnose, predict.predict, explore.explore],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(
@@ -44,7 +44,7 @@ def app() -> None:
       fitline fit houses.csv --at 1500 --plot line.png
       fitline explore houses.csv -o page.html
 
-    Exit status: 0 done; 1 the descent diverged or ran out of steps; 2 bad input or usage.
+    Exit status: 0 done; 1 a descent diverged, ran out of steps or has a mistake; 2 bad input or usage.
     """
 
 

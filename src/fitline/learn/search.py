@@ -8,6 +8,7 @@ import numpy as np
 
 from fitline.learn.descent import MOST_STEPS
 from fitline.learn.judge import Outcome
+from fitline.learn.slope_check import Mismatch, mismatch
 from fitline.learn.step import loop
 from fitline.moments.exact import ROUNDING
 from fitline.moments.source import Array
@@ -21,6 +22,7 @@ class Search:
     path: Array  # θ at the start and after each step, one row each
     costs: Array
     learning_rate: float
+    mismatch: Mismatch | None = None  # where the gradient is not that of f
 
 
 def search(
@@ -64,4 +66,9 @@ def search(
                 break
     if outcome == "unfinished" and len(costs) > 3 and (np.diff(costs, 2) > 0).all() and costs[1] > costs[0]:
         outcome = "diverged"  # each step rose by more than the last
-    return Search(outcome, np.array(path), np.array(costs), learning_rate)
+    with np.errstate(all="ignore"):
+        checked = path[:2] + ([] if outcome == "diverged" else [path[len(path) // 2], path[-1]])
+        wrong = next(filter(None, (mismatch(f, gradient, theta) for theta in checked)), None)
+    if wrong and outcome == "converged":
+        outcome = "unfinished"
+    return Search(outcome, np.array(path), np.array(costs), learning_rate, wrong)

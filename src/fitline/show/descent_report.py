@@ -91,6 +91,13 @@ def _formula(run: Descent) -> list[str]:
 def search_report(search: Search) -> str:
     start, end = (f"({', '.join(map(number, theta.tolist()))})" for theta in search.path[[0, -1]])
     how = f"From {start}: {search.outcome} after {counted(len(search.path) - 1, 'step')}"
+    if wrong := search.mismatch:
+        return (
+            f"{how}. The gradient does not match f: at "
+            f"({', '.join(map(number, wrong.theta.tolist()))}) it gives "
+            f"{number(wrong.claimed, 4)} for θ{wrong.parameter}, where "
+            f"f's slope is {number(wrong.measured, 4)}."
+        )
     if search.outcome == "diverged":
         return f"{how}. Try a smaller learning rate, and check the gradient's sign."
     return f"{how} at {end}, where f is {number(search.costs[-1])}."

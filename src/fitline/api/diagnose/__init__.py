@@ -1,0 +1,197 @@
+"""`diagnose`: whether a student's own descent is right, and if not, which mistake it has."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from fitline.api.dataset import Dataset, ReadingOptions, gather
+from fitline.api.diagnose.calling import Given
+from fitline.api.diagnose.digits import Typed
+from fitline.api.diagnose.functions import judge_function
+from fitline.api.diagnose.runs import judge_best, judge_path, judge_theta
+from fitline.api.keys import flat_frame
+from fitline.api.options import positive, whole_number
+from fitline.api.result import Lettering, Pictured, Result, look
+from fitline.exceptions import DataError, OptionError
+from fitline.learn.bowl import Bowl
+from fitline.learn.descent import MOST_STEPS
+from fitline.learn.mistakes import Mistake
+from fitline.learn.replay import Exercise
+from fitline.moments.exact_moments import Centred
+from fitline.moments.source import Array
+from fitline.show.diagnosis_report import Finding, headline, message
+from fitline.show.layout import few_notes, sections, sentences
+from fitline.text import quoted
+
+if TYPE_CHECKING:
+    import polars as pl
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_ROWS = 1_000_000
+_MOST_ROWS_FOR_FUNCTIONS = 5_000  # one that broadcasts makes a table of this many squared
+
+
+class Diagnosis(Pictured):
+    """`mistake` is the first that was found. `alternatives` are those that the evidence fits as well."""
+
+    def __init__(self, findings: Sequence[Finding], dataset: Dataset, c: Centred) -> None:
+        self._findings, self._dataset, self._centred = findings, dataset, c
+        self._main = next((each for each in findings if each.mistakes), findings[-1])
+        self._drawn = next((each for each in findings if each.theirs is not None), None)
+        self.correct = not self._main.mistakes
+        self.mistake: Mistake | None = next(iter(self._main.mistakes), None)
+        self.alternatives = list(self._main.mistakes[1:] or self._main.unseen)
+        self.message = "\n\n".join(map(message, findings))
+        self.rows, self.skipped, self.notes = c.rows, dataset.summary.skipped, list(dataset.summary.notes)
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._attributes("correct mistake alternatives message rows skipped notes")
+
+    def to_frame(self) -> "pl.DataFrame":
+        """The verdict as one row of a polars frame."""
+        row = self._attributes("correct mistake message rows skipped")
+        return flat_frame([row | {"alternatives": " ".join(self.alternatives)}])
+
+    def report(self) -> str:
+        parts = [sentences(*message(each).splitlines()) for each in self._findings]
+        return sections(*parts, sentences(*few_notes(self.notes)))
+
+    def plot(
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
+    ) -> "Figure":
+        """The student's descent over the right one. The panels are "line", "path" and "gap"."""
+        from fitline.show.figures.diagnosis import diagnosis_figure
+
+        if self._drawn is None:
+            raise OptionError("The figure shows a descent. Give diagnose a path or a theta.")
+        summary = self._dataset.summary
+        return diagnosis_figure(
+            self._drawn, self._centred, summary.variables, summary.points, look(labels), panel, ax
+        )
+
+    def _headline(self) -> str:
+        return headline(self._main)
+
+    def _repr_html_(self) -> str:
+        return (Result if self._drawn is None else Pictured)._repr_html_(self)
+
+
+def diagnose(
+    x: Any = None,
+    y: Any = None,
+    *,
+    data: Any = None,
+    cost: Callable[..., Any] | None = None,
+    gradient: Callable[..., Any] | None = None,
+    path: Any = None,
+    theta: Any = None,
+    learning_rate: float | None = None,
+    steps: int | None = None,
+    start: Any = None,
+    **reading: Unpack[ReadingOptions],
+) -> Diagnosis:
+    """Check your own gradient descent: make each usual mistake on the same data, and compare.
+
+    x, y, data       As for `fit`. x may have its column of ones.
+    cost, gradient   Your functions, of (theta), (X, y, theta) or (x, y, w, b); that gradient comes w first.
+    path             Your (θ0, θ1) after each step, with or without the start; or a file of them.
+    theta            Your final (θ0, θ1), which is judged to the digits that it has.
+    learning_rate, steps, start   How you ran. The start is (0, 0), or a path's first row.
+    """
+    functions = {name: each for name, each in (("cost", cost), ("gradient", gradient)) if each is not None}
+    if path is None and theta is None:
+        if not functions:
+            raise OptionError(
+                "There is nothing to diagnose. Give your final theta or your "
+                "path; from Python, also your cost or gradient."
+            )
+        if learning_rate is not None or steps is not None:
+            raise OptionError("A learning rate and steps describe a run. Give its path or final theta too.")
+    if path is None and (learning_rate is None) != (steps is None):
+        raise OptionError("To judge a final theta, give both the learning rate and the number of steps.")
+    alpha = None if learning_rate is None else positive(learning_rate, "The learning rate")
+    steps = None if steps is None else whole_number(steps, "steps", MOST_STEPS)
+    first = None if start is None else _one_theta(start, "start").values[0]
+    if first is not None and not np.isfinite(first).all():
+        raise OptionError(f"start must be finite, but it is {quoted(start)}.")
+
+    dataset = gather(_without_ones(x), y, data, reading, rows_for="a diagnosis")
+    c = dataset.summary.moments.exactly().centred(None)
+    dataset.require_line(c.problem, False)
+    xs, ys = _columns(dataset, _MOST_ROWS_FOR_FUNCTIONS if functions else _MOST_ROWS)
+    bowl = Bowl.of(c)
+    with np.errstate(all="ignore"):  # mistakes overflow
+        findings = [judge_function(each, name, Given(xs, ys, y, start)) for name, each in functions.items()]
+        if path is not None:
+            findings.append(judge_path(_path(path), xs, ys, bowl, first, alpha, steps))
+        if theta is not None and (alpha is None or steps is None):
+            if path is not None:
+                raise OptionError("To judge a theta beside a path, give the learning rate and the steps.")
+            findings.append(judge_best(_one_theta(theta, "theta"), xs, ys, bowl))
+        elif theta is not None and alpha is not None and steps is not None:
+            exercise = Exercise(xs, ys, np.zeros(2) if first is None else first, alpha, steps)
+            findings.append(judge_theta(_one_theta(theta, "theta"), exercise, bowl))
+    return Diagnosis(findings, dataset, c)
+
+
+def _without_ones(x: Any) -> Any:
+    shape = list(getattr(x, "shape", ()))
+    return (
+        np.asarray(x)[:, 1] if len(shape) == 2 and shape[1] == 2 and (np.asarray(x)[:, 0] == 1).all() else x
+    )
+
+
+def _columns(dataset: Dataset, most: int) -> tuple[Array, Array]:
+    if dataset.summary.rows > most:
+        raise DataError(
+            f"This diagnosis takes up to {most:,} rows, but there are "
+            f"{dataset.summary.rows:,}. Run your code on fewer, and give those."
+        )
+    parts = [used for _, used in dataset.rows.read()]
+    x, y = (
+        np.concatenate([part[axis] for part in parts]).astype(float) + dataset.rows.origin[axis]
+        for axis in (0, 1)
+    )
+    return x, y
+
+
+def _one_theta(given: Any, name: str) -> Typed:
+    try:
+        parts = given if isinstance(given, list | tuple) else [np.asarray(given)]
+        with np.errstate(over="ignore"):
+            return Typed.of(np.concatenate([np.ravel(part) for part in parts]).reshape(1, 2))
+    except (TypeError, ValueError, ArithmeticError):
+        raise OptionError(f"{name} must be two numbers, θ0 and θ1, but it is {quoted(given)}.") from None
+
+
+def _path(given: Any) -> Typed:
+    if isinstance(given, str | os.PathLike) or hasattr(given, "columns"):
+        given = _table_of_thetas(given)
+    try:
+        rows = np.asarray(given, float)
+        rows = rows.reshape(len(rows), -1)
+    except (TypeError, ValueError):
+        rows = np.empty((0, 0))
+    rows = rows.T if len(rows) == 2 != rows.shape[1] else rows
+    if rows.shape[1] != 2 or not 0 < len(rows) <= MOST_STEPS + 1:
+        raise OptionError(
+            f"path must have θ0 and θ1 for each of up to {MOST_STEPS:,} steps, but it is {quoted(given)}."
+        )
+    return Typed.of(rows)
+
+
+def _table_of_thetas(table: Any) -> Array:
+    """The columns theta0 and theta1, or b and w, or the only two."""
+    for names in (("theta0", "theta1"), ("b", "w")):
+        with suppress(DataError, OptionError):
+            return np.column_stack(_columns(gather(*names, table, {}), MOST_STEPS + 1))
+    try:
+        return np.column_stack(_columns(gather(None, None, table, {}), MOST_STEPS + 1))
+    except (DataError, OptionError) as error:
+        raise DataError(
+            f"The path needs columns named theta0 and theta1, or just those two. {error}"
+        ) from None

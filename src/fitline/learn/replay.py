@@ -1,0 +1,77 @@
+"""Running a descent again: rightly, and with each of the mistakes in mistakes.py."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fitline.learn import mistakes
+from fitline.learn.cost import gradient
+from fitline.learn.mistakes import Formula, Mistake, Update
+from fitline.learn.step import step
+from fitline.moments.source import Array
+
+
+class Exercise(NamedTuple):
+    x: Array
+    y: Array
+    start: Array
+    alpha: float
+    steps: int
+
+
+def right_path(exercise: Exercise) -> Array:
+    return _path(_descending(gradient), exercise)
+
+
+def right_paths(exercise: Exercise) -> Iterator[Array]:
+    """On x as given; then on scaled x, with θ turned back into the data's units."""
+    yield right_path(exercise)
+    x, (theta0, theta1) = exercise.x, exercise.start
+    for shift, scale in mistakes.scalings(x):
+        start = np.array([theta0 + theta1 * shift, theta1 * scale])
+        heights, rises = right_path(exercise._replace(x=(x - shift) / scale, start=start)).T
+        yield np.column_stack([heights - rises * shift / scale, rises / scale])
+
+
+def wrong_paths(exercise: Exercise) -> Iterator[tuple[Mistake, Array]]:
+    yield "integer_theta", integer_path(exercise)
+    yield "swapped_parameters", right_path(exercise._replace(start=exercise.start[::-1]))[:, ::-1]
+    for update in (mistakes.theta0_first, mistakes.theta1_first):
+        yield "not_simultaneous", _path(update, exercise)
+    for mistake, formula in mistakes.WRONG_GRADIENTS:
+        yield mistake, _path(_descending(formula), exercise)
+    yield "swapped_parameters", _path(_descending(lambda *at: gradient(*at)[::-1]), exercise)
+    for mistake, x, y in mistakes.misreadings(exercise.x, exercise.y):
+        yield mistake, right_path(exercise._replace(x=x, y=y))
+
+
+def integer_path(exercise: Exercise) -> Array:
+    """np.array([0, 0]) holds integers, and drops the fraction of whatever is stored in it."""
+    matrix, path = _matrix(_descending(gradient), exercise), np.ones((exercise.steps + 1, 3))
+    path[0, :2] = np.trunc(exercise.start)
+    for taken in range(1, len(path)):
+        path[taken] = np.trunc(path[taken - 1] @ matrix)
+        if (path[taken] == path[taken - 1]).all() or not np.isfinite(path[taken]).all():
+            path[taken:] = path[taken]
+            break
+    return path[:, :2]
+
+
+def _descending(formula: Formula) -> Update:
+    return lambda theta, x, y, alpha: step(theta, formula(theta, x, y), alpha)
+
+
+def _matrix(update: Update, exercise: Exercise) -> Array:
+    """Every update is linear in θ and y together, so three trials give the matrix that moves (θ0, θ1, 1)."""
+    x, y, _, alpha, _ = exercise
+    return np.array([[*update(unit[:2].copy(), x, unit[2] * y, alpha), unit[2]] for unit in np.eye(3)])
+
+
+def _path(update: Update, exercise: Exercise) -> Array:
+    """Squaring the matrix doubles the steps that it takes, so a long run needs no long loop."""
+    matrix, path = _matrix(update, exercise), np.array([[*exercise.start, 1.0]])
+    while len(path) <= exercise.steps:
+        path = np.concatenate([path, path[: exercise.steps + 1 - len(path)] @ matrix])
+        matrix = matrix @ matrix
+    return path[:, :2]

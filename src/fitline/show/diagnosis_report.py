@@ -1,0 +1,104 @@
+"""What was found in a student's work, in words."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fitline.learn.mistakes import Mistake
+from fitline.moments.source import Array
+from fitline.text import listed, number
+
+# Each mistake's name, and its mend.
+_WORDS: dict[Mistake, tuple[str, str]] = {
+    "not_simultaneous": (
+        "updating one θ before the other's derivative is found",
+        "Find both derivatives at the old θ, and only then change θ0 and θ1.",
+    ),
+    "sum_not_mean": (
+        "a sum that is not divided by m",
+        "Divide the gradient's sums by m, and the cost's by (2 * m), in brackets.",
+    ),
+    "factor_of_two": (
+        "a factor of two",
+        "Here J has 1/(2m) and its gradient 1/m: the square's 2 cancels the half. Some books "
+        "leave the half out, which doubles both and finds the same line.",
+    ),
+    "wrong_sign": ("a wrong sign", "The error is h(x) - y, and a step subtracts: θ := θ - α × gradient."),
+    "missing_x": (
+        "leaving out an x",
+        "h(x) is θ0 + θ1 × x, and θ1's derivative is the mean of (h(x) - y) × x.",
+    ),
+    "broadcast": (
+        "subtracting a row from a column, which makes an m × m table",
+        "Give h(x) and y the same shape, as in h.ravel() - y.ravel(), and x too.",
+    ),
+    "integer_theta": (
+        "an array of integers, which drops each fraction",
+        "Make the array of floats: np.zeros(2), not np.array([0, 0]).",
+    ),
+    "swapped_parameters": (
+        "θ0 and θ1 in each other's place",
+        "θ is (intercept, slope); the gradient of a function of (x, y, w, b) is (dj_dw, dj_db).",
+    ),
+    "swapped_columns": (
+        "x and y in each other's place",
+        "x is the input, and y is what the line predicts. Check which column is which.",
+    ),
+    "scaled_theta": (
+        "a θ for scaled data, not turned back",
+        "For (x - shift)/scale, the slope is θ1/scale and the intercept θ0 - slope × shift. If y was "
+        "scaled too, multiply both by its scale, then add its shift to the intercept.",
+    ),
+    "step_count": (
+        "another number of steps",
+        "Check the loop's range, and any early stop: range(n) takes n steps.",
+    ),
+}
+
+
+class Finding(NamedTuple):
+    subject: str  # as in "Your gradient"
+    mistakes: Sequence[Mistake]  # all that give what was seen; none if it is right
+    evidence: str
+    unseen: Sequence[Mistake] = ()  # those that would give the right answer too
+    theirs: Array | None = None  # a row for each θ
+    right: Array | None = None  # at the start and after each step
+    at: Array | None = None  # the step of each of their rows, if they gave a path
+
+
+def values(given: ArrayLike, digits: int = 6) -> str:
+    parts = [number(value, digits) for value in np.ravel(given).tolist()]
+    return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
+
+
+def contrasted(theirs: Array, right: Array) -> str:
+    digits = next((n for n in range(6, 17) if values(theirs, n) != values(right, n)), 6)
+    return f"{values(theirs, digits)}, where the right value is {values(right, digits)}"
+
+
+def headline(finding: Finding) -> str:
+    if not finding.mistakes:
+        return f"{finding.subject} is right"
+    if finding.mistakes[0] == "unknown":
+        return f"{finding.subject} is not as expected, and none of the usual mistakes explains it"
+    if len(finding.mistakes) > 1:
+        return f"{finding.subject} fits more than one mistake"
+    return f"{finding.subject} has a mistake: {_WORDS[finding.mistakes[0]][0]}"
+
+
+def message(finding: Finding) -> str:
+    lines = [f"{headline(finding)}.", finding.evidence]
+    known = [_WORDS[mistake] for mistake in finding.mistakes if mistake != "unknown"]
+    if len(known) > 1:
+        lines.append("Each of these gives the same, so this cannot tell them apart:")
+        lines += [f"- Perhaps {name}. {mend}" for name, mend in known]
+    else:
+        lines += [mend for _, mend in known]
+    if finding.unseen:
+        names = listed(finding.unseen)
+        lines.append(
+            f"But {names} would look the same here. To rule that out, give the first steps, with every digit."
+        )
+    return "\n".join(line for line in lines if line)
