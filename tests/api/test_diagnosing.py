@@ -90,8 +90,9 @@ def test_a_mistake_in_a_gradient_is_named(data, mistake):
     ):
         found = fitline.diagnose(x, y, gradient=gradient)
         if mistake == "integer_theta" and x.mean() > 1000:  # the fractions are lost among millions
-            continue
-        assert found.mistake == mistake, found.message
+            assert found.correct
+        else:
+            assert found.mistake == mistake, found.message
 
 
 WRONG_COSTS = [
@@ -186,7 +187,7 @@ def test_right_functions_of_pandas_and_of_theta_alone(data):
         assert fitline.diagnose(pd.Series(x), pd.Series(y), cost=cost).correct
 
 
-@pytest.mark.parametrize("steps", [1, STEPS, 1500])
+@pytest.mark.parametrize("steps", [1, STEPS, pytest.param(1500, marks=pytest.mark.slow)])
 def test_right_runs_are_not_accused(data, steps):
     x, y, alpha = data
     path = descent(x, y, alpha, steps=steps)
