@@ -11,6 +11,7 @@ from explorer.conftest import OFFLINE
 from nbclient import NotebookClient
 from PIL import Image
 from playwright.sync_api import sync_playwright
+from support import ROOT
 
 pytestmark = pytest.mark.slow
 
@@ -88,3 +89,15 @@ def test_two_pages_keep_apart_and_names_stay_text(shown):
         assert first.evaluate("origin") == "null"
         assert tab.locator("img").count() == 0 and complaints == []
         assert "total" in tab.inner_text("pre").lower()
+
+
+def test_the_example_is_stored_bare_and_runs_without_a_warning(tmp_path):
+    notebook = nbformat.read(ROOT / "examples" / "exercise.ipynb", as_version=4)
+    assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
+    check = """
+assert np.allclose(theta, run.path[-1])
+assert fitline.diagnose(x, y, cost=compute_cost, gradient=compute_gradient).correct
+"""
+    notebook.cells.append(nbformat.v4.new_code_cell(check))
+    *cells, _ = executed(notebook, tmp_path)
+    assert all(cell.outputs and "stderr" not in kinds(cell.outputs) for cell in cells)

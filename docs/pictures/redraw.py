@@ -2,10 +2,7 @@
 
 import contextlib
 import doctest
-import re
-import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -15,20 +12,13 @@ from PIL import Image
 
 PICTURES = Path(__file__).resolve().parent
 TUTORIAL = PICTURES.parent / "tutorial.md"
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
-
-def run_examples() -> None:
-    shutil.copytree(PICTURES.parents[1] / "examples", "examples")
-    for arguments in re.findall(r"^\$ fitline (.* --plot .*)$", TUTORIAL.read_text("utf-8"), re.MULTILINE):
-        command = [sys.executable, "-m", "fitline", *shlex.split(arguments)]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    matplotlib.rcParams["savefig.dpi"] = 160  # as sharp as the command's
-    if doctest.testfile(str(TUTORIAL), module_relative=False, encoding="utf-8").failed:
-        sys.exit("The tutorial's examples fail, so the pictures were left alone.")
-
-
+matplotlib.rcParams["savefig.dpi"] = 160  # as sharp as the command's
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-    run_examples()
+    shutil.copytree(PICTURES.parents[1] / "examples", "examples")
+    if doctest.testfile(str(TUTORIAL), module_relative=False, encoding="utf-8", optionflags=FLAGS).failed:
+        sys.exit("The tutorial's examples fail, so the pictures were left alone.")
     for path in Path().glob("*.png"):
         with Image.open(path) as picture:  # a palette makes the file a third of the size
             picture.convert("RGB").quantize(256).save(PICTURES / path.name, optimize=True)

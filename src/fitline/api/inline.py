@@ -29,7 +29,7 @@ class Page:
         # The sandbox gives each page its own names, styles and keys, and no way into the notebook.
         frame = (
             '<iframe title="Gradient descent explorer" sandbox="allow-scripts" '
-            'style="width: 100%; height: 900px; border: 0; resize: vertical" '
+            'style="width: 100%; height: 730px; border: 0; resize: vertical" '
             f'srcdoc="{html.escape(self.html)}"></iframe>'
         )
         return f"<div>{''.join(map(text_element, self.notes))}{frame}</div>"
