@@ -34,8 +34,14 @@ def signal(concentration):
 
 known = np.repeat([1, 2, 5, 10, 20, 50, 100], 3)
 write("standards.csv", "ng/mL", concentration=known, signal=signal(known))
+sample, dilution = np.repeat(["A", "B", "C", "D"], 3), np.repeat([1, 1, 10, 1], 3)
+faint = [0.0214, 0.0213, 0.0214]
 write(
-    "samples.csv", "unknowns", sample=np.repeat(["A", "B", "C"], 3), signal=signal(np.repeat([3, 18, 70], 3))
+    "samples.csv",
+    "unknowns",
+    sample=sample,
+    dilution=dilution,
+    signal=[*signal(np.repeat([3, 18, 70], 3)), *faint],
 )
 
 light, day = np.repeat(["lamp", "shade", "sun"], 10), np.tile(np.arange(2, 22, 2), 3)

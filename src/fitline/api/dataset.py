@@ -214,7 +214,7 @@ def _from_arrays(given: Sequence[Any], sigma_x: Any, variables: Variables) -> Da
         raise DataError("Give both x and y, or a table as data=.")
     for position, column in enumerate([*given, sigma_x]):
         if isinstance(column, str):
-            rules = " The rules for weights are 1/x and 1/x^2." if position == 2 else ""
+            rules = " The rules for weights are 1/x, 1/x^2, 1/y and 1/y^2." if position == 2 else ""
             raise DataError(f"If {quoted(column)} names a column, pass its table as data=.{rules}")
     for needs, column in (("weights and sigma need", given[2]), ("sigma_x needs", sigma_x)):
         if np.isscalar(column):

@@ -20,6 +20,7 @@ from fitline.methods.allowances import allows_of
 from fitline.methods.method import Method, Settings
 from fitline.methods.model import Model, Models
 from fitline.moments.source import Label
+from fitline.stats.calibration import Calibration, Level
 from fitline.stats.checks import Finding
 from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Axis, Variables
@@ -31,6 +32,8 @@ _ESTIMATE = (
     "classical_slope_se rho scatter_df shared spread spread_slope spread_bend spread_floor spread_centre "
     "slope_from slope_to intercept_from intercept_to own_p"
 )
+_CALIBRATION = ("lack_of_fit_p", "detection_limit", "quantitation_limit", "sigma")
+_LEVEL = ("x", "mean", "cv", "recovery")
 
 
 class Contents(NamedTuple):
@@ -195,7 +198,9 @@ def _encoded(label: Label | None, model: Model) -> dict[str, Any]:
         "skipped": model.skipped,
         "extras": {name: _written(v) if isinstance(v, float) else v for name, v in model.extras.items()},
         "problem": model.problem,
-    } | ({"cells": _encoded_lines(model.parallels)} if model.cells else {})
+        **({"cells": _encoded_lines(model.parallels)} if model.cells else {}),
+        **({"calibration": _encoded_calibration(model.calibration)} if model.calibration else {}),
+    }
 
 
 def _decoded(saved: Mapping[str, Any], variables: Variables, settings: Settings, method: Method) -> Model:
@@ -208,7 +213,28 @@ def _decoded(saved: Mapping[str, Any], variables: Variables, settings: Settings,
         for name, value in saved["extras"].items()
     }
     counts = (x_min, x_max), saved["rows"], saved["skipped"]
-    return Model(variables, settings, method, estimate, *counts, extras, saved["problem"])
+    calibration = _decoded_calibration(saved["calibration"]) if "calibration" in saved else None
+    return Model(
+        variables, settings, method, estimate, *counts, extras, saved["problem"], calibration=calibration
+    )
+
+
+def _encoded_calibration(own: Calibration) -> dict[str, Any]:
+    levels = [
+        {"rows": level.rows} | {name: _written(getattr(level, name)) for name in _LEVEL}
+        for level in own.levels
+    ]
+    figures = {name: _written(getattr(own, name)) for name in _CALIBRATION}
+    return {"levels": levels, **figures, "basis": own.basis, "uneven": own.uneven}
+
+
+def _decoded_calibration(saved: Mapping[str, Any]) -> Calibration:
+    levels = (
+        Level(rows=level["rows"], **{name: _number(level[name]) for name in _LEVEL})
+        for level in saved["levels"]
+    )
+    figures = {name: _number(saved[name]) for name in _CALIBRATION}
+    return Calibration(tuple(levels), **figures, basis=saved["basis"], uneven=saved["uneven"])
 
 
 def _encoded_finding(finding: Finding) -> dict[str, Any]:

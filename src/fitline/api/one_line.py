@@ -84,6 +84,7 @@ class Described(Pictured):
         *,
         inverse: bool = False,
         by: Column | None = None,
+        dilution: float | str | None = None,
         weights: float | str | None = None,
         sigma: float | str | None = None,
         **reading: Unpack[ReadingOptions],
@@ -93,7 +94,9 @@ class Described(Pictured):
 
         asked: Any = {"column": column, "inverse": inverse, "by": by, "weights": weights, "sigma": sigma}
         near = self._fitted.near(of_y=inverse)
-        return predict_table(self._predictor(), data, as_reading(reading), near=near, **asked)
+        return predict_table(
+            self._predictor(), data, as_reading(reading), near=near, dilution=dilution, **asked
+        )
 
     @abstractmethod
     def _predictor(self) -> Model | ByGroup: ...
@@ -120,9 +123,11 @@ class OneLine(Described):
         """y at one x or many. After a weighted fit, `weights` or `sigma` are those of the new points."""
         return predict(self._predictor(), x, weights, sigma)
 
-    def invert(self, y: Any, *, replicates: Any = 1, weights: Any = None, sigma: Any = None) -> Inversions:
-        """x at a measured y, which may be the mean of several `replicates`."""
-        return invert(self._predictor(), y, weights, sigma, replicates)
+    def invert(
+        self, y: Any, *, replicates: Any = 1, dilution: Any = None, weights: Any = None, sigma: Any = None
+    ) -> Inversions:
+        """x at a measured y, which may be the mean of several `replicates`; times any `dilution`."""
+        return invert(self._predictor(), y, weights, sigma, replicates, dilution)
 
     @abstractmethod
     def _predictor(self) -> Model:

@@ -19,6 +19,7 @@ from fitline.moments.exact import defined
 from fitline.moments.source import Array, Label, parts_of
 from fitline.moments.values import as_dates, as_inputs, is_dated, offsets
 from fitline.show.prediction_report import MOST_SHOWN, prediction_report
+from fitline.stats.prediction import Inversion
 from fitline.stats.records import entries_of
 from fitline.stats.seasons import MONTHS, months_of
 from fitline.stats.variables import Axis, Variables
@@ -162,8 +163,18 @@ class Inversions(Answers):
         """Whether the slope is too uncertain for a finite interval."""
         return self._column("unbounded")
 
+    @property
+    def below_detection(self) -> Any:
+        """Whether x as measured, before any dilution is undone, is below the limit. None without one."""
+        return self._column("below_detection")
+
+    @property
+    def below_quantitation(self) -> Any:
+        return self._column("below_quantitation")
+
 
 A = TypeVar("A", bound=Answers)
+A_FACTOR = "a dilution must be a factor of 1 or more: 1 for a neat sample, and 10 for 1 part in 10."
 
 
 class ByGroup(NamedTuple):
@@ -181,7 +192,7 @@ def predict(model: Model, x: Any, weights: Any, sigma: Any) -> Predictions:
     if model.cells:
         return _of_each_parallel(model, lambda own: predict(own, x, weights, sigma))
     along = x_axis.inward(column)
-    found = model.forecast(along, _new_weight(model, weights, sigma, len(column)))
+    found = model.forecast(along, new_weight(model, weights, sigma, len(column)))
     with np.errstate(over="ignore"):
         answers = {name: y_axis.outward(values) for name, values in found._asdict().items()}
     return Predictions(
@@ -190,7 +201,13 @@ def predict(model: Model, x: Any, weights: Any, sigma: Any) -> Predictions:
 
 
 def invert(
-    model: Model, y: Any, weights: Any, sigma: Any, replicates: Any, own_sd: Array | None = None
+    model: Model,
+    y: Any,
+    weights: Any,
+    sigma: Any,
+    replicates: Any,
+    dilution: Any = None,
+    own_sd: Array | None = None,
 ) -> Inversions:
     """`own_sd` is that of each y's replicates, in the line's own terms."""
     if model.variables.season:
@@ -199,21 +216,48 @@ def invert(
             "Choose a month's line, as with --group Jan, after the group's own label if there are groups."
         )
     if model.cells:
-        return _of_each_parallel(model, lambda own: invert(own, y, weights, sigma, replicates, own_sd))
-    x_axis, y_axis = model.variables[:2]
+        return _of_each_parallel(
+            model, lambda own: invert(own, y, weights, sigma, replicates, dilution, own_sd)
+        )
+    y_axis = model.variables.y
     column, shape = _asked(y, y_axis, "y")
-    weight = _new_weight(model, weights, sigma, len(column))
+    weight = new_weight(model, weights, sigma, len(column))
     replicates = _one_each(replicates, "replicates", len(column))
     found = model.inversion(y_axis.inward(column), weight, replicates, math.nan if own_sd is None else own_sd)
-    x, x_ci, unbounded, disagree = found
-    with np.errstate(over="ignore"):
-        answers = {
-            "x": x_axis.outward(x),
-            "x_ci": x_axis.outward(x_ci),
-            "extrapolated": model.extrapolates(x),
-        }
-    answers |= {"unbounded": unbounded} | ({} if own_sd is None else {"replicates_disagree": disagree})
-    return Inversions(model, {"y": _shown(column), **answers}, shape)
+    factor = None if dilution is None else _dilutions(model, dilution, len(column))
+    answers = {"y": _shown(column), **results_of(model, found, factor), **marks_of(model, found.x)}
+    answers |= {"unbounded": found.unbounded} | (
+        {} if own_sd is None else {"replicates_disagree": found.disagree}
+    )
+    notes = [] if factor is None else ["Each result and its interval are multiplied by the dilution."]
+    return Inversions(model, answers, shape, notes=notes)
+
+
+@np.errstate(over="ignore")
+def results_of(model: Model, found: Inversion, dilution: Array | None) -> dict[str, Array]:
+    x, x_ci = map(model.variables.x.outward, found[:2])
+    return (
+        {"x": x, "x_ci": x_ci} if dilution is None else {"x": x * dilution, "x_ci": x_ci * dilution[:, None]}
+    )
+
+
+def marks_of(model: Model, x: Array) -> dict[str, Array]:
+    """`x` is as it was measured, in the line's own terms."""
+    marks = {"extrapolated": model.extrapolates(x)}
+    for name in ("detection", "quantitation") if model.calibration else ():
+        limit = getattr(model.calibration, f"{name}_limit")
+        unknown = np.isnan(x + limit)
+        marks[f"below_{name}"] = np.where(unknown, np.array(None), x < limit) if unknown.any() else x < limit
+    return marks
+
+
+def _dilutions(model: Model, given: Any, count: int) -> Array:
+    if model.variables.x.dated:
+        raise OptionError("x holds dates, which have no natural zero, so a dilution cannot multiply them.")
+    factor = _one_each(given, "dilution", count)
+    if (factor < 1).any():
+        raise DataError(f"dilution is {factor[factor < 1][0]:g}, but {A_FACTOR}")
+    return factor
 
 
 def parallel(model: Model, label: Label) -> Model:
@@ -275,7 +319,7 @@ def _asked(given: Any, axis: Axis, name: str) -> tuple[Array, tuple[int, ...]]:
     ), shape  # none, or all missing
 
 
-def _new_weight(model: Model, weights: Any, sigma: Any, count: int) -> Array | None:
+def new_weight(model: Model, weights: Any, sigma: Any, count: int) -> Array | None:
     known_errors = model.variables.weighting == "sigma"
     if model.by_descent and not (weights is None and sigma is None):
         raise OptionError(

@@ -9,14 +9,26 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from fitline.api.predict import Answers, ByGroup, invert, parallel, predict
+from fitline.api.predict import (
+    A_FACTOR,
+    Answers,
+    ByGroup,
+    invert,
+    marks_of,
+    new_weight,
+    parallel,
+    predict,
+    results_of,
+)
 from fitline.data.request import Column, Reading
 from fitline.data.tables import WholeTable, read_rows
 from fitline.exceptions import DataError, FitlineError, OptionError
 from fitline.methods.model import Model
 from fitline.moments.source import Array, parts_of
 from fitline.moments.values import as_dates, is_dated, offsets
-from fitline.text import listed, printable, quoted
+from fitline.stats.dilution import Readings, at_each_dilution
+from fitline.stats.records import entries_of
+from fitline.text import listed, number, printable, quoted
 
 
 class _Questions(NamedTuple):
@@ -25,6 +37,8 @@ class _Questions(NamedTuple):
     replicates: Array
     rows: Array  # which row of the table each stands for
     own_sd: Array | None = None  # of its replicates
+    dilution: Array | None = None  # NaN where its replicates' differ
+    members: Sequence[Array] = ()  # the rows of its replicates
 
 
 def predict_table(
@@ -36,12 +50,20 @@ def predict_table(
     column: Column | None,
     inverse: bool,
     by: Column | None,
+    dilution: float | str | None,
     weights: float | str | None,
     sigma: float | str | None,
 ) -> Answers:
-    """`weights` and `sigma` are a number for all rows or a column's name. `by` averages replicates."""
+    """`weights`, `sigma` and `dilution` are a number for all rows or a column's name.
+
+    `by` averages replicates.
+    """
     if by is not None and not inverse:
         raise OptionError("--by averages measured values of y, so it needs --inverse.")
+    if dilution is not None and not inverse:
+        raise OptionError(
+            "--dilution multiplies the x that is found from a measured y, so it needs --inverse."
+        )
     if isinstance(lines, Model) and lines.cells and not lines.variables.season:
         lines = ByGroup(lines.parallels.variables, partial(parallel, lines))
     variables, spread = lines.variables, weights if sigma is None else sigma
@@ -54,7 +76,7 @@ def predict_table(
         reading,
         likely=variables.y.name if inverse else variables.x.name,
         unit=variables.y.unit if inverse else variables.x.unit,
-        also=[spread] if isinstance(spread, str) else [],
+        also=[name for name in (spread, dilution) if isinstance(name, str)],
         labels=labels,
         near=near if (variables.y if inverse else variables.x).dated else None,
         wall_clock=variables.wall_clock,
@@ -66,34 +88,99 @@ def predict_table(
             f"To find {quoted(asks)} from it, {'leave out' if inverse else 'add'} --inverse."
         )
     count = len(rows.values)
-    each = rows.also[0] if rows.also else None if spread is None else np.full(count, spread)
+    each = rows.also[0] if isinstance(spread, str) else None if spread is None else np.full(count, spread)
     logged = variables.y.log if inverse else variables.x.log
     _require(rows, offsets(rows.values), rows.name, above_zero=logged)
-    if rows.also:
-        _require(rows, rows.also[0], str(spread), above_zero=True)
-    asked = _Questions(rows.values, each, np.ones(count, int), np.arange(count))
+    if isinstance(spread, str):
+        _require(rows, rows.also[0], spread, above_zero=True)
+    asked = read = _Questions(
+        rows.values, each, np.ones(count, int), np.arange(count), dilution=_dilutions(rows, dilution)
+    )
     own = rows.cells
     if by is not None:
         asked, own = _averaged(rows, asked, log=logged, power=1 if sigma is None else -2)
+        if isinstance(dilution, str):
+            own = _with_dilutions(own, rows, read, asked)
 
-    def answer(model: Model, which: Array | slice) -> Answers:
+    def answer(model: Model, which: Array) -> Answers:
         given = None if asked.spread is None else asked.spread[which]
         weight, sd = (given, None) if sigma is None else (None, given)
-        if inverse:
-            own_sd = None if asked.own_sd is None else asked.own_sd[which]
-            return invert(model, asked.values[which], weight, sd, asked.replicates[which], own_sd)
-        return predict(model, asked.values[which], weight, sd)
+        if not inverse:
+            return predict(model, asked.values[which], weight, sd)
+        factor, own_sd = entries_of(asked.dilution, which), entries_of(asked.own_sd, which)
+        found = invert(model, asked.values[which], weight, sd, asked.replicates[which], factor, own_sd)
+        if by is not None and factor is not None and len(mixed := np.flatnonzero(_mixed(asked, which))):
+            members = [asked.members[sample] for sample in which[mixed]]
+            for key, values in _across_dilutions(model, read, members, is_sigma=sigma is not None).items():
+                found.columns[key][mixed] = values
+        return found
 
     answers = (
         _by_group(lines, rows, asked.rows, answer)
         if isinstance(lines, ByGroup)
-        else answer(lines, slice(None))
+        else answer(lines, np.arange(len(asked.values)))
     )
     if by is not None:
         answers = replace(
             answers, columns=answers.columns | {"replicates": np.nan_to_num(asked.replicates).astype(int)}
         )
-    return replace(answers, own=own, notes=[*rows.notes, *_disagreements(rows, asked, answers)])
+    notes = [*rows.notes, *answers.notes]
+    if by is not None and dilution is not None and _mixed(asked, slice(None)).any():
+        notes.append(
+            "A sample read at several dilutions has the mean of their results, and is marked if any of them "
+            "is. --where can leave a dilution out."
+        )
+    return replace(answers, own=own, notes=[*notes, *_disagreements(rows, asked, answers)])
+
+
+def _dilutions(rows: WholeTable, given: float | str | None) -> Array | None:
+    if not isinstance(given, str):
+        return None if given is None else np.full(len(rows.values), given, float)
+    factor = rows.also[-1]
+    if (bad := ~((factor >= 1) & np.isfinite(factor)) & ~np.isnan(offsets(rows.values))).any():
+        found = "missing" if np.isnan(value := factor[bad.argmax()]) else f"{value:g}"
+        raise DataError(
+            f"{rows.place(int(rows.lines[bad.argmax()]))}: {quoted(given)} is {found}, but {A_FACTOR}"
+        )
+    return np.where(factor >= 1, factor, math.nan)
+
+
+def _mixed(asked: _Questions, which: Array | slice) -> Array:
+    return np.asarray(np.isnan(entries_of(asked.dilution, which)) & (asked.replicates[which] > 1))
+
+
+def _with_dilutions(own: pl.DataFrame, rows: WholeTable, read: _Questions, asked: _Questions) -> pl.DataFrame:
+    """The samples' own columns, with a list of each one's dilutions if some have several."""
+    if rows.also_names[-1] in own.columns:
+        return own
+    lists = ["; ".join(map(number, np.unique(entries_of(read.dilution, each)))) for each in asked.members]
+    return own.with_columns(pl.Series(rows.also_names[-1], lists))
+
+
+def _across_dilutions(
+    model: Model, read: _Questions, members: Sequence[Array], *, is_sigma: bool
+) -> dict[str, Array]:
+    """The answers for samples whose replicates, at these rows, differ in dilution."""
+    rows, counts = np.concatenate(members), np.array([len(each) for each in members])
+    y, spread = offsets(read.values[rows]), entries_of(read.spread, rows)
+    weight = new_weight(model, None if is_sigma else spread, spread if is_sigma else None, len(rows))
+    sample = np.repeat(np.arange(len(members)), counts)
+    readings = Readings(model.variables.y.inward(y), weight, entries_of(read.dilution, rows), sample)
+    pool = model.pooled(readings)
+    found = model.inversion(pool.y, pool.weight, counts, pool.own_sd)
+    measured, whose = at_each_dilution(readings)
+    marks = {
+        key: np.bincount(whose, marked) > 0
+        for key, marked in marks_of(model, model.inversion(measured).x).items()
+        if marked.dtype == bool  # or else there is no such limit
+    }
+    return {
+        "y": np.full(len(members), math.nan),
+        **results_of(model, found, pool.dilution),
+        **marks,
+        "unbounded": found.unbounded,
+        "replicates_disagree": found.disagree,
+    }
 
 
 def _disagreements(rows: WholeTable, asked: _Questions, answers: Answers) -> list[str]:
@@ -135,7 +222,7 @@ def _averaged(
         raise DataError(f"{where}: {quoted(name)} is empty, so this row belongs to no sample. Fill it in.")
     keys = list(zip(*(labels for _, labels in rows.labels), strict=True))
     members = _members(keys)
-    position = {key: number for number, key in enumerate(members)}
+    position = {key: at for at, key in enumerate(members)}
     sample = np.array([position[key] for key in keys])
     y = np.log(offsets(asked.values)) if log else offsets(asked.values)
     relative = log and power < 0  # sigma is in the units of y, and an error in ln y is sigma/y
@@ -158,9 +245,14 @@ def _averaged(
     ]
     values = np.exp(mean) if log else as_dates(mean) if is_dated(asked.values) else mean
     replicates = np.where(counts > 0, counts, math.nan)
-    return _Questions(
-        values, None if asked.spread is None else spread, replicates, firsts, own_sd
-    ), pl.DataFrame(shared)
+    averaged = _Questions(values, None if asked.spread is None else spread, replicates, firsts, own_sd)
+    if asked.dilution is not None:
+        least, most = np.full((2, len(members)), math.nan)
+        np.fmin.at(least, sample[used], asked.dilution[used])
+        np.fmax.at(most, sample[used], asked.dilution[used])
+        own_rows = [np.array(found)[used[found]] for found in members.values()]
+        averaged = averaged._replace(dilution=np.where(least == most, least, math.nan), members=own_rows)
+    return averaged, pl.DataFrame(shared)
 
 
 def _by_group(

@@ -43,7 +43,7 @@ from fitline.methods import ERRORS, offers
     COST,
     offered("--method", {name: offer.purpose for name, offer in offers("method").items()}),
     option("--quantile Q", "Fit the line with this share of the rows beneath it, such as 0.9.", type=float),
-    option("--weights COL", "Relative weights, 1/variance: a column, or the rule 1/x or 1/x^2."),
+    option("--weights COL", "Relative weights, 1/variance: a column, or 1/x, 1/x^2, 1/y or 1/y^2."),
     option("--sigma COL", "Known standard deviations of y."),
     option("--sigma-x COL", "Known standard deviations of x, with --sigma. For dates, in days."),
     option("--sigma-ratio R", "The errors of x over those of y, σx/σy: 1 by default.", type=float),
@@ -62,6 +62,7 @@ from fitline.methods import ERRORS, offers
     "How sure",
     offered("--errors", ERRORS, default="auto"),
     option("--level P", "The level of every interval: 0.95 by default.", type=float, default=0.95),
+    option("--calibration", "For standards: add recoveries, lack of fit and the limit of detection."),
     option("--checks/--no-checks", "Check that the line deserves trust, as by default.", default=True),
 )
 @under(
@@ -103,7 +104,7 @@ def fit(
     Examples:
       fitline fit houses.csv --at 1500 --plot line.png
       fitline fit climate.xlsx -x Year -y Anomaly --where 'Year>=1970'
-      fitline fit standards.csv --weights 1/x^2 --save curve.json
+      fitline fit standards.csv --weights 1/x^2 --calibration --save curve.json
       fitline fit penguins.csv -x flipper -y mass --by species --csv
     """
     labels = picture.labels(styled=no_residuals or no_bands or no_equation)

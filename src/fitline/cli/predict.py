@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     option("--from FILE", "Predict for each row of this table.", name="file"),
     option("--inverse", "The values are measured y: find x."),
     option("--by COL", "With --from and --inverse: average the replicates of each sample."),
+    option("--dilution D|COL", "With --inverse: multiply each x by this, before any are averaged."),
     option("--group LABEL...", "Use this group's line alone: a label for each --by, then for --within."),
 )
 @under(
@@ -51,6 +52,7 @@ def predict(
     file: str | None,
     inverse: bool,
     by: str | None,
+    dilution: str | None,
     weights: str | None,
     sigma: str | None,
     group: Sequence[str],
@@ -71,20 +73,24 @@ def predict(
             raise OptionError(f"predict has no option {quoted(value)}. See fitline predict --help.")
     if bool(values) == (file is not None):
         raise OptionError("Give the values to predict at, or a table of them with --from: one or the other.")
+    if dilution is not None and file is None and not inverse:
+        raise OptionError("--dilution corrects an x that is found from y. Add --inverse if the values are y.")
     for source in filter(None, (model, file)):
         check_outputs([], [source])
     result = fitline.load(model, level=level)
     if group:
         result = _chosen(result, list(group))
     if file is not None:
-        answers = _from_table(result, file, table, inverse=inverse, by=by, weights=weights, sigma=sigma)
+        answers = _from_table(
+            result, file, table, inverse=inverse, by=by, weights=weights, sigma=sigma, dilution=dilution
+        )
     else:
         if by is not None or table != TableOptions(date_format=table.date_format):
             raise OptionError("--by, -x, -y and the reading options apply to a table. Give one with --from.")
         asked = as_values(values, "Each value", result, table.date_format, of_y=inverse)
         new = {
             name: as_number(v, f"--{name}")
-            for name, v in (("weights", weights), ("sigma", sigma))
+            for name, v in (("weights", weights), ("sigma", sigma), ("dilution", dilution))
             if v is not None
         }
         answers = (result.invert if inverse else result.predict)(asked, **new)

@@ -14,6 +14,7 @@ from fitline.moments.exact import ROUNDING
 from fitline.moments.line import Line
 from fitline.moments.source import Array, Floats, Label
 from fitline.moments.values import offsets
+from fitline.stats.dilution import Pooled, Readings, pooled
 from fitline.stats.distributions import critical_value, f_test_p, two_sided_p
 from fitline.stats.estimate import Estimate
 from fitline.stats.law import law
@@ -38,6 +39,7 @@ class _Fitted:
     # Where a slope is shared: a table of parallel lines, and where each line's own begin and end in it.
     cells: "Models | None" = field(default=None, kw_only=True)
     cell_range: tuple[Any, Any] = field(default=(0, 0), kw_only=True)
+    calibration: Any = field(default=None, kw_only=True)  # each line's Calibration, if that was asked for
 
     @property
     def parameters(self) -> Any:
@@ -166,6 +168,9 @@ class Model(_Fitted):
             self._for_new_points, self.variables, self.settings.level, y, weight, replicates, own_sd
         )
 
+    def pooled(self, readings: Readings) -> Pooled:
+        return pooled(self._for_new_points, self.variables, readings)
+
     def extrapolates(self, x: Array) -> Array:
         (least, most), x = self.x_range, offsets(x)
         return np.asarray((x < least - ROUNDING * abs(least)) | (x > most + ROUNDING * abs(most)))
@@ -198,6 +203,7 @@ class Models(_Fitted):
             labels,
             cells=first.cells,
             cell_range=(first_cell, end),
+            calibration=first.calibration and column_of([model.calibration for model in models]),
         )
 
     def __len__(self) -> int:
@@ -208,14 +214,19 @@ class Models(_Fitted):
         variables = variables.of_group(self.labels[line]) if self.labels else variables
         first, end = self.cell_range
         return Model(
-            variables, *others, cells=self.cells, cell_range=(entry_of(first, line), entry_of(end, line))
+            variables,
+            *others,
+            cells=self.cells,
+            cell_range=(entry_of(first, line), entry_of(end, line)),
+            calibration=entry_of(self.calibration, line),
         )
 
     def take(self, lines: Array) -> "Models":
         labels = None if self.labels is None else [self.labels[line] for line in lines]
         first, end = (entries_of(each, lines) for each in self.cell_range)
         picked = self._picked(entries_of, rows_of, lines)
-        return Models(*picked, labels=labels, cells=self.cells, cell_range=(first, end))  # type: ignore[misc]
+        own: Any = {"labels": labels, "calibration": entries_of(self.calibration, lines)}
+        return Models(*picked, cells=self.cells, cell_range=(first, end), **own)
 
     @property
     def with_lines(self) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 from fitline.methods.allowances import allowed_for
 from fitline.methods.model import Model
 from fitline.show.agreement import agreement
+from fitline.show.calibration_report import calibration_sections
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import date, digits_for, equation, minute, percent, span, term, time_unit
 from fitline.text import counted, number, p_value, printable
@@ -32,6 +33,7 @@ def fit_report(
         sentences(
             *_quality(model), *agreement(model), *_in_original_units(model), *_method_notes(model, place)
         ),
+        *calibration_sections(model),
         cautions(warnings, unchecked),
     )
 

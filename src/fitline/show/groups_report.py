@@ -10,6 +10,7 @@ from fitline.methods.allowances import allowed_for
 from fitline.methods.model import Model, Models
 from fitline.moments.source import parts_of
 from fitline.show.agreement import agreement_cells
+from fitline.show.calibration_report import calibration_sections
 from fitline.show.fit_report import cautions, height_at, how_fitted, r_squared_name
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import digits_for, percent, span, term, time_unit
@@ -70,6 +71,7 @@ def groups_report(
             _shared(shared, models, unit.length) if shared else None,
             *_allowances(models, names, kind),
         ),
+        *calibration_sections(models),
         cautions(_warned(warnings, labels, names), unchecked),
     )
 

@@ -11,10 +11,10 @@ from fitline.moments.source import Array
 from fitline.moments.values import is_dated, offsets
 from fitline.show.layout import few_notes, sections, sentences, table
 from fitline.show.numbers import date, instant, percent, span, time_unit
-from fitline.stats.variables import RULE_POWERS
 from fitline.text import number, printable
 
 MOST_SHOWN = 1000
+_BELOW = {"below_detection": "< LOD", "below_quantitation": "< LOQ"}
 
 
 def prediction_report(
@@ -49,16 +49,17 @@ def prediction_report(
         del titles[question]
     if own:
         del titles["group"]
+    digits = 5 if model.calibration else 7
     shown = [
         [printable(name), *("" if c is None else printable(c) for c in cells)] for name, cells in own.items()
     ]
     shown += [
-        [title, *_texts(columns[key][:MOST_SHOWN], 15 if key == question and not own else 7)]
+        [title, *_texts(columns[key][:MOST_SHOWN], 15 if key == question and not own else digits)]
         for key, title in titles.items()
         if key in columns and not (columns[key].ndim == 2 and np.isnan(columns[key]).all())
     ]
     outside = columns["extrapolated"]
-    shown.append(["", *("extrapolation" if each else "" for each in outside[:MOST_SHOWN])])
+    shown.append(["", *(_mark(columns, row) for row in range(min(len(outside), MOST_SHOWN)))])
     hidden = len(outside) - MOST_SHOWN
     return sections(
         table(list(zip(*shown, strict=True)), left=0),
@@ -66,10 +67,33 @@ def prediction_report(
             f"{hidden:,} more not shown: --csv (in Python, to_frame) has all." if hidden > 0 else None,
             *notes,
             _extrapolation(model, grouped="group" in columns) if outside.any() else None,
+            *_limits(model, columns),
             *_caveats(model, columns),
         ),
         sentences(*(f"Warning from the fit: {warning}" for warning in few_notes(warnings)), indent="  "),
     )
+
+
+def _mark(columns: Mapping[str, Array], row: int) -> str:
+    below = [mark for key, mark in _BELOW.items() if key in columns and columns[key][row]]
+    return ", ".join(below[:1] + ["extrapolation"] * bool(columns["extrapolated"][row]))
+
+
+def _limits(model: Model, columns: Mapping[str, Array]) -> list[str]:
+    if "below_detection" not in columns:
+        return []
+    lines, found = [], ~np.isnan(columns["x"])
+    if None in columns["below_detection"][found].tolist():
+        whose = "Some groups have" if "group" in columns else "This line has"
+        lines.append(f"{whose} no limit of detection, so no result could be held against one.")
+    if any(columns["below_quantitation"]):
+        limits = model.calibration.detection_limit, model.calibration.quantitation_limit
+        lod, loq = ("" if "group" in columns else f" ({number(limit, 3)})" for limit in limits)
+        lines.append(
+            f"< LOD, < LOQ: as it was measured, the sample lies below the limit of detection{lod} "
+            f"or of quantitation{loq}."
+        )
+    return lines
 
 
 def _rounded(dates: Array, tick: str) -> Array:
@@ -112,9 +136,11 @@ def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
         lines.append(
             f"An interval for a new point needs that point's {what}: give it to predict, with --{weighting}."
         )
-    elif weighting in RULE_POWERS and (np.isnan(of_a_point[:, 0]) & (offsets(columns["x"]) <= 0)).any():
+    elif (ruler := model.variables.ruled_by) and (
+        np.isnan(of_a_point[:, 0]) & (offsets(columns[ruler]) <= 0)
+    ).any():
         lines.append(
-            f"At x of 0 or less the rule {weighting} gives no weight, so a new point has no interval."
+            f"At {ruler} of 0 or less the rule {weighting} gives no weight, so a new point has no interval."
         )
     if not math.isnan(model.estimate.spread) and "group" not in columns:
         lines.append(

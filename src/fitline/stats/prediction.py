@@ -38,7 +38,7 @@ def forecast(
     from_anchor = offsets(x, estimate.anchor_x)
     mean_se = estimate.height_se(from_anchor)
     point_se = np.hypot(
-        mean_se, _scatter(estimate, variables, from_anchor, y, weight) * _surer(estimate, level)
+        mean_se, scatter_at(estimate, variables, from_anchor, y, weight) * _surer(estimate, level)
     )
     return Forecast(y, estimate.interval(y, mean_se, level), estimate.interval(y, point_se, level))
 
@@ -61,7 +61,7 @@ def inversion(
     from_anchor = offsets(y, estimate.anchor_y) / slope
     x = estimate.anchor_x + from_anchor
     t = critical_value(level, estimate.df) / abs(slope)
-    each = _scatter(estimate, variables, from_anchor, offsets(y), weight)
+    each = scatter_at(estimate, variables, from_anchor, offsets(y), weight)
     # An error that the replicates share does not average out.
     scatter = each * _surer(estimate, level) * np.sqrt(estimate.shared + (1 - estimate.shared) / replicates)
     disagree = np.zeros(len(x), bool)
@@ -101,15 +101,16 @@ def _surer(estimate: Estimate, level: float) -> float:
     return float(critical_value(level, estimate.scatter_df) / critical_value(level, estimate.df))
 
 
-def _scatter(
+def scatter_at(
     estimate: Estimate, variables: Variables, from_anchor: Array, y: Array, weight: Floats | None
 ) -> Array:
     """The SD of a new point about the true line."""
     weighting = variables.weighting
     if weight is None and weighting in RULE_POWERS:
-        weight = variables.rule_weights(variables.x.as_numbers(estimate.anchor_x + from_anchor))
+        x = variables.x.as_numbers(estimate.anchor_x + from_anchor)
+        weight = variables.rule_weights(x, variables.y.as_numbers(y))
     elif weight is None:
-        weight = math.nan if weighting else 1.0
+        weight = np.full(len(y), math.nan if weighting else 1.0)
     if weighting == "sigma":  # which is in the units of y, even where the line is in ln y
         return np.asarray((np.exp(-y) if variables.y.log else 1.0) / np.sqrt(weight))
     return np.asarray(estimate.sd_at(from_anchor) / np.sqrt(weight))

@@ -10,8 +10,8 @@ from fitline.exceptions import OptionError, RowError
 from fitline.moments.source import Array, Block, Floats, GroupName, Label, parts_of, usable
 from fitline.moments.values import Unit, as_dates, is_dated, offsets
 
-Weighting = Literal["weights", "sigma", "1/x", "1/x^2"]
-RULE_POWERS = {"1/x": 1, "1/x^2": 2}
+Weighting = Literal["weights", "sigma", "1/x", "1/x^2", "1/y", "1/y^2"]
+RULE_POWERS = {"1/x": 1, "1/x^2": 2, "1/y": 1, "1/y^2": 2}
 
 
 def with_errors_in_x(root_weight: Array, slope: Floats, sigma_x: Array) -> Array:
@@ -70,6 +70,11 @@ class Variables(NamedTuple):
         return (*parts_of(self.group_name), self.within) if self.group_name else self.within
 
     @property
+    def ruled_by(self) -> str | None:
+        """Which of "x" and "y" gives the weights, if a rule does."""
+        return str(self.weighting)[2] if self.weighting in RULE_POWERS else None
+
+    @property
     def prepares(self) -> bool:
         return self.x.log or self.y.log or self.weighting not in (None, "weights")
 
@@ -77,8 +82,8 @@ class Variables(NamedTuple):
         """The block with its logarithms taken, and with weights in place of sigmas or a rule."""
         if not self.prepares:
             return block
-        needs_zero = self.x.log or self.weighting in RULE_POWERS
-        if (is_dated(block.x) and needs_zero) or (is_dated(block.y) and self.y.log):
+        axes = ("x", self.x, block.x), ("y", self.y, block.y)
+        if any(is_dated(values) and (axis.log or self.ruled_by == name) for name, axis, values in axes):
             raise OptionError(
                 "Dates have no natural zero, so they take no logarithm and no rule such as 1/x."
             )
@@ -105,8 +110,9 @@ class Variables(NamedTuple):
                 if self.y.log:  # to first order, an error of σ in y is one of σ/y in ln y
                     sigma = sigma / positive(y, "y", why)
                 weight = positive(1 / sigma**2, "1/sigma²", "a weight needs")
-            elif self.weighting in RULE_POWERS:
-                weight = self.rule_weights(positive(x, "x", f"the rule {self.weighting} needs"))
+            elif name := self.ruled_by:
+                positive(x if name == "x" else y, name, f"the rule {self.weighting} needs")
+                weight = np.where(counts, self.rule_weights(x, y), np.nan)
         if (sigma_x := block.sigma_x) is not None:
             positive(np.where(sigma_x == 0, 1, sigma_x), "sigma_x", "a known error needs 0, or")
             sigma_x = sigma_x / positive(x, "x", why) if self.x.log else sigma_x
@@ -121,6 +127,7 @@ class Variables(NamedTuple):
     def straightened(self, x: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
         return self.x.inward(x), self.y.inward(y)
 
-    def rule_weights(self, x: Array) -> Array:
-        """The rule's weight at each x, in x's own units; NaN where it has none."""
-        return np.asarray(1 / np.where(x > 0, x, np.nan) ** RULE_POWERS[str(self.weighting)])
+    def rule_weights(self, x: Array, y: Array) -> Array:
+        """The rule's weight at each point, in the data's own units; NaN where it has none."""
+        values = x if self.ruled_by == "x" else y
+        return np.asarray(1 / np.where(values > 0, values, np.nan) ** RULE_POWERS[str(self.weighting)])

@@ -7,6 +7,7 @@ from typing import Any, Unpack, overload
 import numpy as np
 
 from fitline.api.dataset import Log, ReadingOptions, gather
+from fitline.api.fit.calibration import calibrated, refuse_with_calibration
 from fitline.api.fit.choice import choose_method, own_options, refuse_others
 from fitline.api.fit.grid import asks_for_grid, fit_grid
 from fitline.api.fit.groups import Groups
@@ -34,6 +35,7 @@ class _FitOptions(ReadingOptions, total=False):
     log: Log | None
     within: Any
     season: bool
+    calibration: bool
     cost: str | None
     method: str | None
     quantile: float | None
@@ -74,6 +76,7 @@ def fit(
     by: Any = None,
     within: Any = None,
     season: bool = False,
+    calibration: bool = False,
     axis: int | str | None = None,
     window: Any = None,
     min_rows: int | None = None,
@@ -91,7 +94,7 @@ def fit(
     x, y      Two columns of values; or, with `data`, their names; or Moments alone, as x.
               With `data`, y may be a list of names, or "Jan..Dec": each column gets a line.
     data      A path, a pattern or a list of paths, or a pandas, polars or Dask frame.
-    weights   Relative weights, 1/variance: a column, or the rule "1/x" or "1/x^2".
+    weights   Relative weights, 1/variance: a column, or a rule: "1/x", "1/x^2", "1/y" or "1/y^2".
     sigma     Known standard deviations of y, in place of weights.
     sigma_x   Those of x, with sigma: they give York's line. For dates they are in days.
     through   A point (x, y) that the line must pass through.
@@ -99,6 +102,7 @@ def fit(
     by        A column of labels: fit one line for each. With a list of columns, a label is a tuple.
     within    A column of labels: fit one slope, with an intercept for each.
     season    The same within the calendar month of x, which holds dates or decimal years.
+    calibration  The rows are standards: add each level's recovery, the lack-of-fit test and the limits.
     axis      Of an array y: fit a line along it in each cell. With xarray, x may name a coordinate instead.
     window    A number of rows, or a span such as "90d": fit a line to the window that ends at each row.
     min_rows  The usable rows that a window needs: by default all its rows, or 2 in a span.
@@ -126,6 +130,10 @@ def fit(
     sliding = as_window(window, min_rows, 2 if through is None else 1)
     one_of(per, "per", [*SECONDS_IN, None])
     gridded = asks_for_grid(x, y, axis)
+    if calibration:
+        refuse_with_calibration(
+            chosen, {"within": within is not None, "season": season, "a window": sliding, "a grid": gridded}
+        )
     if sigma_x is not None and (sliding or gridded):
         raise OptionError(
             "sigma_x is a column of a table, and neither a window nor a grid carries it. "
@@ -150,8 +158,8 @@ def fit(
         within=within,
         season=bool(season),
         log=log,
-        rows_for="windows" if sliding else rows_for,
-        here=(chosen.needs_rows and not chosen.by_passes) or bool(sliding),
+        rows_for="windows" if sliding else "a calibration" if calibration else rows_for,
+        here=(chosen.needs_rows and not chosen.by_passes) or bool(sliding or calibration),
         several_y=not sliding,
     )
     if per:
@@ -160,6 +168,8 @@ def fit(
     if sliding:
         return Windows(Recipe(chosen, settings, through), dataset, sliding, dataset.rows.index)
     table = solved(Recipe(chosen, settings, through), dataset, shared=within is not None or bool(season))
+    if calibration and table.task:
+        table.models = calibrated(table.models, table.task)
     if table.models.labels is not None:
         return Groups(table)
     if problem := entry_of(table.models.problem, 0):

@@ -137,10 +137,15 @@ class Groups(Fitted):
         parts = [predict(Fit(self._table, line)._predictor(), x, weights, sigma) for line in lines]
         return self._joined(parts, lines)
 
-    def invert(self, y: Any, *, replicates: Any = 1, weights: Any = None, sigma: Any = None) -> Inversions:
+    def invert(
+        self, y: Any, *, replicates: Any = 1, dilution: Any = None, weights: Any = None, sigma: Any = None
+    ) -> Inversions:
         """Every group's x at these y."""
         lines = self._with_lines()
-        parts = [invert(Fit(self._table, line)._predictor(), y, weights, sigma, replicates) for line in lines]
+        parts = [
+            invert(Fit(self._table, line)._predictor(), y, weights, sigma, replicates, dilution)
+            for line in lines
+        ]
         return self._joined(parts, lines)
 
     def to_dict(self, *, checks: bool | None = True) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from fitline import methods
 from fitline.api import model_file
 from fitline.api.dataset import Log
+from fitline.api.fit.calibration import KEYS, calibration_key
 from fitline.api.fit.residuals import residual_blocks
 from fitline.api.fit.table import FittedTable
 from fitline.api.one_line import Described
@@ -70,7 +71,9 @@ class Fitted(Described):
         return self._fitted.settings.own.get("sigma_ratio")
 
     def __getattr__(self, key: str) -> Any:
-        """A method's own keys."""
+        """A calibration's keys, and a method's own."""
+        if key in KEYS:
+            return calibration_key(self._fitted.calibration, key)
         for method in () if key.startswith("_") else map(methods.method_of, methods.METHODS):
             if key in method.extras:
                 return self._extra(self._fitted.extras.get(key, method.extras[key]))

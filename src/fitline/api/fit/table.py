@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fitline.api.dataset import Dataset
+from fitline.api.fit.calibration import KEYS, calibration_key
 from fitline.api.fit.within import adjusted
 from fitline.api.keys import (
     figure_of,
@@ -179,7 +180,7 @@ class FittedTable:
 
     def frame(self, lines: Array | None, checks: bool | None) -> "pl.DataFrame":
         models = self.models if lines is None else self.models.take(lines)
-        lists = [key for key in models.extras if isinstance(models.method.extras.get(key), list)]
+        lists = ["levels", *(key for key in models.extras if isinstance(models.method.extras.get(key), list))]
         columns = {key: values for key, values in _columns(models).items() if key not in lists}
         kinds = None
         if not self.why_unchecked(checks):
@@ -232,4 +233,5 @@ def _columns(models: Models) -> dict[str, Any]:
         | {key: figure_of(models, key) for key in keys}
         | {f"law_{name}": values for name, values in law_columns(models).items()}
         | dict(models.extras)
+        | {key: calibration_key(models.calibration, key) for key in KEYS if models.calibration is not None}
     )

@@ -28,6 +28,7 @@ class WholeTable:
     name: str
     values: Array  # NaN or NaT where missing; integers where floats would lose digits
     also: list[Array]
+    also_names: list[str]
     labels: list[tuple[str, list[Label | None]]]
     lines: Array
     notes: Sequence[str]
@@ -74,6 +75,7 @@ def read_rows(
         name=names[chosen],
         values=_exact(first) if kind == "numbers" else np.concatenate([part.array for part in first]),
         also=[np.concatenate([as_floats(part) for part in parts]) for parts in rest[: len(also)]],
+        also_names=[names[slot.column] for slot in others[: len(also)]],
         labels=[
             (
                 table.name(reader.column),

@@ -104,7 +104,7 @@ class FittedRows:
 
 def _root_weights(variables: Variables, points: Points) -> Array:
     if variables.weighting in RULE_POWERS:
-        return np.asarray(np.sqrt(variables.rule_weights(points.x)))
+        return np.asarray(np.sqrt(variables.rule_weights(points.x, points.y)))
     if points.weight is None:
         return np.ones(len(points.x))
     if variables.weighting == "sigma":

@@ -60,7 +60,9 @@ def find(table: Table, wanted: Column) -> int:
     nearest = difflib.get_close_matches(folded(wanted), names, n=1)
     nearest += [name for name in names if folded(wanted) in name]
     suggestion = f" Did you mean {quoted(names[nearest[0]])}?" if nearest else ""
-    suggestion += " The rules for weights are 1/x and 1/x^2." if str(wanted).startswith("1/") else ""
+    suggestion += (
+        " The rules for weights are 1/x, 1/x^2, 1/y and 1/y^2." if str(wanted).startswith("1/") else ""
+    )
     raise DataError(f"{problem}{suggestion} Its columns are {listing(table, range(width))}.{further}")
 
 

@@ -1,0 +1,84 @@
+"""The standards as their line reads them back, the lack-of-fit test and the limits, for any format."""
+
+import math
+from collections.abc import Sequence
+
+from fitline.methods.model import Model, Models
+from fitline.show.layout import sentences, table
+from fitline.stats.calibration import DETECTION, QUANTITATION, Level
+from fitline.text import counted, number, p_value, printable
+
+_MOST_LINES = 20
+
+
+def calibration_parts(fitted: Model | Models) -> tuple[list[list[str]], list[str]]:
+    """The table of levels, headings first, and its sentences. Both are empty without a calibration."""
+    if fitted.calibration is None:
+        return [], []
+    variables = fitted.variables
+    headings = [printable(variables.x.name), "rows", "mean read back", "recovery", "CV"]
+    if isinstance(fitted, Model):
+        return [headings, *map(_cells, fitted.calibration.levels)], _findings(fitted)
+    rows, said, lines = [[printable(variables.group_name), *headings]], [], fitted.with_lines.tolist()
+    for line in lines[:_MOST_LINES]:
+        label, model = printable((fitted.labels or ())[line]), fitted[line]
+        rows += [[label, *_cells(level)] for level in model.calibration.levels]
+        said.append(f"{label}: {' '.join(_findings(model))}")
+    if hidden := len(lines[_MOST_LINES:]):
+        said.append(f"{counted(hidden, 'more calibration')} not shown: --json has all.")
+    return rows, said
+
+
+def calibration_sections(fitted: Model | Models) -> Sequence[str]:
+    rows, said = calibration_parts(fitted)
+    grouped = isinstance(fitted, Models)
+    return [table(rows, left=int(grouped)), sentences(*said, indent="  " * grouped)] if rows else []
+
+
+def _cells(level: Level) -> list[str]:
+    shares = ("" if math.isnan(share) else f"{share:.1%}" for share in (level.recovery, level.cv))
+    return [number(level.x, 10), f"{level.rows:,}", number(level.mean, 5), *shares]
+
+
+def _findings(model: Model) -> list[str]:
+    return [_lack_of_fit(model), _limits(model)]
+
+
+def _lack_of_fit(model: Model) -> str:
+    p, levels = model.calibration.lack_of_fit_p, model.calibration.levels
+    if len(levels) <= model.parameters:
+        return f"Lack of fit cannot be tested: that needs at least {model.parameters + 1} levels."
+    if math.isnan(p):
+        return "Lack of fit cannot be tested: that needs replicates, with some scatter among them."
+    found = f"These data show no lack of fit ({p_value(p)})."
+    if p < 1 - model.settings.level:
+        found = (
+            f"Lack of fit: the levels lie further from the line than their replicates allow ({p_value(p)})."
+        )
+    return found + " The test assumes an even spread, which these residuals lack." * bool(
+        model.calibration.uneven
+    )
+
+
+def _limits(model: Model) -> str:
+    own, none = model.calibration, "There are no limits of detection and quantitation"
+    if own.basis == "logarithms":
+        return f"{none}: σ/slope needs a line that is straight without logarithms."
+    if own.basis == "negative_x":
+        return f"{none}: those are for amounts, and a level lies below 0."
+    lowest = own.levels[0]
+    if not model.estimate.slope:
+        return f"{none}: the line is flat."
+    if math.isnan(own.sigma) and own.basis == "residuals":
+        return f"{none}: the residuals have no scatter to give σ."
+    if math.isnan(own.sigma):
+        return (
+            f"{none}: with weights or unequal spread, σ comes from replicates of the lowest level "
+            f"({number(lowest.x, 10)}), which {'has none' if lowest.rows == 1 else 'are all the same'}."
+        )
+    source = f"the SD of the {lowest.rows:,} replicates at the lowest level"
+    return (
+        f"The limit of detection (LOD) is {number(own.detection_limit, 3)}, and of quantitation (LOQ) "
+        f"{number(own.quantitation_limit, 3)}: {DETECTION} and {QUANTITATION} times σ/slope, where σ is "
+        f"{number(own.sigma, 3)}, {'the residual SD' if own.basis == 'residuals' else source}."
+    )
