@@ -105,7 +105,7 @@ def test_laws_come_back_in_original_units():
         ({"log": "x"}, "row 1: x is 0, but a logarithm"),
         ({"log": "y"}, "row 2: y is -4"),
         ({"weights": "1/x"}, "row 1: x is 0, but the rule 1/x"),
-        ({"weights": "1/y"}, "rules for weights are"),
+        ({"weights": "1/z"}, "rules for weights are"),
     ],
 )
 def test_a_bad_value_names_its_row(options, message):

@@ -246,7 +246,7 @@ def test_figures_are_written(command, data, name, start):
         ("fit data.csv --through 0", "such as 0,0"),
         ("fit data.csv --log x --log y", "takes one value"),
         ("fit data.csv -x x -y y --sigma 1", "being fitted"),
-        ("fit data.csv --weights 1/y", "rules for weights"),
+        ("fit data.csv --weights 1/z", "rules for weights"),
         ("fit data.csv --where x>9", "keeps none"),
         ("fit data.csv --residuals -", "Name a file"),
         ("explore data.csv -o page.png", "must end in .html"),
