@@ -111,8 +111,9 @@ def free_name(name: str, prefix: str, taken: Container[str]) -> str:
 
 
 def unit_columns(variables: Variables) -> dict[str, str]:
-    """What a table of lines counts in, where x or y is a time."""
-    return {key: axis.unit for key, axis in (("x_unit", variables.x), ("y_unit", variables.y)) if axis.unit}
+    """What a table of lines counts in, where x or y is a time or a logarithm."""
+    units = {"x_unit": variables.x.unit, "y_unit": variables.y.unit, "log": variables.log}
+    return {key: unit for key, unit in units.items() if unit}
 
 
 def frame_of(columns: Mapping[str, Any]) -> "pl.DataFrame":

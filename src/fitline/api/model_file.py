@@ -53,7 +53,13 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
         "kind": contents.kind,
         "variables": {
             **{
-                key: {"name": axis.name, "unit": axis.unit, "log": axis.log, "per": axis.per}
+                key: {
+                    "name": axis.name,
+                    "unit": axis.unit,
+                    "log": axis.log,
+                    "per": axis.per,
+                    "derived_from": axis.derived_from,
+                }
                 for key, axis in (("x", variables.x), ("y", variables.y))
             },
             "weighting": variables.weighting,

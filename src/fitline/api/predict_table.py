@@ -75,6 +75,7 @@ def predict_table(
         column,
         reading,
         likely=variables.y.name if inverse else variables.x.name,
+        derived_from=(variables.y if inverse else variables.x).derived_from,
         unit=variables.y.unit if inverse else variables.x.unit,
         also=[name for name in (spread, dilution) if isinstance(name, str)],
         labels=labels,

@@ -24,6 +24,7 @@ _MOST_DIRECT_KEY = 1 << 17  # integer keys below this serve as their own positio
 class ArraySource:
     notes: Sequence[str] = ()
     y_columns: tuple[str, ...] = ()
+    derived_from = None, None
 
     def __init__(
         self,

@@ -25,6 +25,7 @@ class Kept:
         self._source, self._room = source, room
         self.names, self.group_name, self.place = source.names, source.group_name, source.place
         self.notes, self.label_order, self.y_columns = source.notes, source.label_order, source.y_columns
+        self.derived_from = source.derived_from
         self.kept: list[Block] | None = None
 
     def blocks(self) -> Iterator[Block]:

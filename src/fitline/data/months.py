@@ -28,6 +28,10 @@ class _ByMonth:
         return self._source.names
 
     @property
+    def derived_from(self) -> tuple[str | None, str | None]:
+        return self._source.derived_from
+
+    @property
     def y_columns(self) -> tuple[str, ...]:
         return self._source.y_columns
 

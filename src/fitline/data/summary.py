@@ -138,7 +138,10 @@ def summarise(source: Source, variables: Variables) -> Summary:
         else:
             tables = on_threads(lambda block, _: moments_of(variables.prepare(block)), parts(), threads)
             moments = reduce(operator.add, tables, next(tables, None) or MomentTable.empty(1))
-    x, y = (Axis(*each) for each in zip(source.names, units, (variables.x.log, variables.y.log), strict=True))
+    x, y = (
+        Axis(source.names[at], units[at], axis.log, derived_from=source.derived_from[at])
+        for at, axis in enumerate(variables[:2])
+    )
     variables = variables._replace(x=x, y=y, group_name=source.group_name, y_columns=source.y_columns)
     return Summary(
         variables,

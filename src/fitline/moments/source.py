@@ -103,6 +103,10 @@ class Source(Protocol):
         """The name of the column of labels, or of each of several, if there is any."""
 
     @property
+    def derived_from(self) -> tuple[str | None, str | None]:
+        """The columns that x and y are worked out from, if they are such as 1/T."""
+
+    @property
     def y_columns(self) -> tuple[str, ...]:
         """The names of the columns that y is made of, if several were asked for."""
 

@@ -11,6 +11,7 @@ from fitline.show.agreement import agreement
 from fitline.show.calibration_report import calibration_sections
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import date, digits_for, equation, minute, percent, span, term, time_unit
+from fitline.stats.variables import Variables
 from fitline.text import counted, number, p_value, printable
 
 _MOST_INTERCEPTS = 30
@@ -61,6 +62,14 @@ def cautions(warnings: Sequence[str], unchecked: str | None) -> str:
     return sentences(*(f"Warning: {warning}" for warning in warnings), indent="  ")
 
 
+def in_logarithms(variables: Variables) -> list[str]:
+    """What a table of slopes and intercepts is in, if that is not the data's own units."""
+    if not (variables.x.log or variables.y.log):
+        return []
+    x, y = (term(axis.name, None, log=axis.log) for axis in variables[:2])
+    return [f"Slopes and heights of the line are those of {y} against {x}."]
+
+
 def r_squared_name(model: Model) -> str:
     return "R²" if model.settings.through is None else "uncentred R²"
 
@@ -85,9 +94,11 @@ def _equations(model: Model) -> list[str]:
     )
     digits = digits_for(line.intercept, slope, model.x_range)
     if variables.x.log:
+        x = f"({x})" if variables.x.derived_from else x
         return [straight, f"{y} = {number(factor, digits)} × {x}^{number(slope, digits)}"]
     unit = time_unit(variables.x, model.x_range)
-    if unit.name or not 1e-12 < factor < 1e12:  # far from x = 0, the start of the data says more
+    most = math.inf if variables.x.derived_from else 1e12  # such a law's factor is wanted, as Arrhenius's is
+    if unit.name or not 1 / most < factor < most:  # far from x = 0, the start of the data says more
         first = unit.origin if unit.name else model.x_range[0]
         x = unit.term if unit.name else f"({x} - {number(first, 17)})"
         slope, digits = slope * unit.length, 6
@@ -172,6 +183,7 @@ def _quality(model: Model) -> list[str]:
     if model.method.scatter_name is None:
         return [f"{p}."]
     scatter = f"{model.method.scatter_name} {number(estimate.residual_sd)}"
+    scatter += f" in {term(model.variables.y.name, None, log=True)}" * model.variables.y.log
     scatter += " at weight 1" if model.variables.weighting else ""
     r_squared = [f"{r_squared_name(model)} {_share(estimate.r_squared)}"] * model.method.has_r_squared
     if model.variables.weighting == "sigma":
@@ -210,7 +222,13 @@ def _in_original_units(model: Model) -> list[str]:
             return []
         unit = time_unit(variables.x, model.x_range)
         name, length = unit.name or f"unit of {x}", unit.length
-        lines = [f"Growth rate per {name}: {with_interval((100 * np.expm1(slope * length)).tolist(), '%')}."]
+        if variables.x.derived_from:  # nothing grows along 1/T
+            return []
+        rates = slope * length
+        if np.any(np.abs(rates) > math.log(1000)):  # a percentage would round to -100, or say as little
+            lines = [f"Change in ln({y}) per {name}: {with_interval(rates.tolist())}."]
+        else:
+            lines = [f"Growth rate per {name}: {with_interval((100 * np.expm1(rates)).tolist(), '%')}."]
     for key, title in (("doubling_time", "Doubling time"), ("half_life", "Half-life")):
         if (time := model.law.get(key)) is not None:
             units = unit.plural if unit.name else f"units of {x}"
@@ -220,6 +238,7 @@ def _in_original_units(model: Model) -> list[str]:
 
 def _method_notes(model: Model, place: Callable[[int], str]) -> list[str]:
     lines = ["The slope, the errors and the residuals are in days."] * model.variables.y.dated
+    lines += in_logarithms(model.variables)
     if model.rows == model.parameters and model.variables.weighting != "sigma":
         lines.append("The line passes through every row, which leaves no scatter to judge it by.")
     return [*_allowance(model), *lines, *model.method.notes(model, place)]

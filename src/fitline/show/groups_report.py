@@ -11,7 +11,7 @@ from fitline.methods.model import Model, Models
 from fitline.moments.source import parts_of
 from fitline.show.agreement import agreement_cells
 from fitline.show.calibration_report import calibration_sections
-from fitline.show.fit_report import cautions, height_at, how_fitted, r_squared_name
+from fitline.show.fit_report import cautions, height_at, how_fitted, in_logarithms, r_squared_name
 from fitline.show.layout import few_notes, rows_used, sections, sentences, table
 from fitline.show.numbers import digits_for, percent, span, term, time_unit
 from fitline.text import counted, listed, number, p_value, printable
@@ -69,6 +69,7 @@ def groups_report(
             if variables.y_columns
             else _verdict(equal_slopes_p, first.settings.level),
             _shared(shared, models, unit.length) if shared else None,
+            *in_logarithms(variables),
             *_allowances(models, names, kind),
         ),
         *calibration_sections(models),
@@ -124,7 +125,7 @@ def _cells(model: Model, per: float, origin: float) -> dict[str, str]:
     if "exponent" in quantities:
         cells["factor"] = number(quantities["factor"][0])
     for key, title in (("doubling_time", "doubling time"), ("half_life", "half-life")):
-        if key in quantities:
+        if key in quantities and not model.variables.x.derived_from:
             cells[title] = number(quantities[key][0] / per, 4)
     return cells
 

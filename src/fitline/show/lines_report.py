@@ -43,10 +43,10 @@ class Slopes(NamedTuple):
 
 
 def slope_unit(variables: Variables, units: Units, per: str | None = None) -> str | None:
-    """Such as "K per day". None if neither x nor y has a unit."""
+    """Such as "K per day". None if neither x nor y has a unit or is a logarithm."""
     x, y = variables.x, variables.y
     x_unit, y_unit = per or x.unit or units[0], y.unit or units[1]
-    if not (x_unit or y_unit):
+    if not (x_unit or y_unit or x.log or y.log):
         return None
     rise = f"ln({y.name})" if y.log else y_unit or y.name
     return f"{rise} per {f'ln({x.name})' if x.log else x_unit or x.name}"

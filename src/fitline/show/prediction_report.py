@@ -123,8 +123,14 @@ def _extrapolation(model: Model, *, grouped: bool) -> str:
 def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
     lines, weighting = [], model.variables.weighting
     of_a_point = columns["x_ci" if "x_ci" in columns else "prediction_interval"]
+    for axis in model.variables[:2]:
+        if axis.derived_from:
+            name, source = printable(axis.name), printable(axis.derived_from)
+            lines.append(
+                f"Typed values and answers are {name}, not {source}; a table may have either column."
+            )
     if math.isnan(model.estimate.slope_se) and model.estimate.slope:
-        return []
+        return lines
     if columns.get("unbounded", np.zeros(1)).any():
         lines.append("The slope is too uncertain for a finite interval: a flat line fits these data too.")
     elif model.method.scatter_name is None:

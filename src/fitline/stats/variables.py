@@ -24,6 +24,7 @@ class Axis(NamedTuple):
     unit: Unit = None  # dates count in days since 1970-01-01 UTC
     log: bool = False  # the line is straight in the natural logarithm
     per: str | None = None  # the unit of time that reports and figures were asked to speak in
+    derived_from: str | None = None  # "T", where this is 1/T and no header said so
 
     @property
     def dated(self) -> bool:
@@ -51,6 +52,10 @@ class Variables(NamedTuple):
     season: bool = False  # and it is the month of x
     y_columns: tuple[str, ...] = ()  # where y is several columns, whose names begin the labels
     of_a_month: bool = False  # whether this is one line of a season's
+
+    @property
+    def log(self) -> Literal["x", "y", "both"] | None:
+        return ("both" if self.y.log else "x") if self.x.log else "y" if self.y.log else None
 
     @property
     def wall_clock(self) -> bool:

@@ -74,6 +74,7 @@ class Lines(Pictured):
         self.dims, self.shape, self.level = tuple(sizes), tuple(sizes.values()), settings.level
         self.x_name, self.y_name = variables.x.name, variables.y.name
         self.x_unit, self.y_unit = variables.x.unit, variables.y.unit
+        self.log = variables.log
 
     @property
     @abstractmethod
@@ -113,7 +114,9 @@ class Lines(Pictured):
         """Each key as nested lists, with None for what is undefined."""
         cells = {key: plain(self._flat(key)) for key in self._keys}
         nested = {key: np.fromiter(each, object).reshape(self.shape).tolist() for key, each in cells.items()}
-        return {"shape": list(self.shape)} | nested | self._attributes("x_name y_name x_unit y_unit level")
+        return (
+            {"shape": list(self.shape)} | nested | self._attributes("x_name y_name x_unit y_unit log level")
+        )
 
     def to_frame(self) -> "pl.DataFrame":
         """A polars frame with a row for each line, which begins with its coordinates or its position."""

@@ -47,7 +47,7 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
             room = np.where(
                 leverage < 1 - 1e-12, 1 - leverage, math.nan
             )  # else the line must pass through the row
-            columns = {
+            columns: dict[str, Any] = {
                 "line": line_of(used.places),
                 "x": given.x,
                 "y": given.y,
@@ -66,6 +66,7 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
         files = rows.file_of(used.places)
         columns |= {} if files is None else {"file": files}
         columns |= {} if rows.paths else {"position": line_of(used.places) - 1}
+        columns |= {"residual_unit": "ln(y)"} if y_axis.log else {}
         frame = frame_of(with_parts_apart(columns, names.variables.group_name))
         yield frame if rows.index is None else _with_index(frame, rows.index, columns["position"])
 

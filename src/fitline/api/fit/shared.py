@@ -38,8 +38,7 @@ class Fitted(Described):
 
     @property
     def log(self) -> Log | None:
-        x, y = self._fitted.variables[:2]
-        return ("both" if y.log else "x") if x.log else "y" if y.log else None
+        return self._fitted.variables.log
 
     @property
     def within(self) -> str | None:

@@ -118,7 +118,7 @@ class Windows(Lines):
     def to_dict(self, *, errors: bool = True) -> dict[str, Any]:
         """Each key as a list, with None for what is undefined."""
         figures = {key: plain(self._flat(key)) for key in (self._keys if errors else _BRIEF)}
-        about = self._attributes("window min_rows x_name y_name x_unit y_unit level notes")
+        about = self._attributes("window min_rows x_name y_name x_unit y_unit log level notes")
         return {"shape": list(self.shape)} | figures | about
 
     def to_xarray(self) -> "xr.Dataset":

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,16 +11,18 @@ import polars as pl
 from fitline.data.request import Column, Reading
 from fitline.data.tables.columns import choice
 from fitline.data.tables.columns.cells import Values
+from fitline.data.tables.columns.derived import Derived, parse
 from fitline.data.tables.columns.evidence import Kind
 from fitline.data.tables.columns.labels import Labels
 from fitline.data.tables.columns.numbers import as_floats
 from fitline.data.tables.columns.scan import Scan, Slot
 from fitline.data.tables.columns.settle import settle_here
 from fitline.data.tables.container.opening import opened
-from fitline.data.tables.table import Table, Wanted
+from fitline.data.tables.table import Batch, Table, Wanted
 from fitline.exceptions import DataError
 from fitline.moments.source import Array, Label
 from fitline.moments.values import WHOLE_FLOATS
+from fitline.text import quoted
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ def read_rows(
     reading: Reading,
     *,
     likely: str,
+    derived_from: str | None = None,
     unit: str | None,
     also: Sequence[Column] = (),
     labels: Sequence[Column] = (),
@@ -49,16 +53,29 @@ def read_rows(
 ) -> WholeTable:
     """Read `column`, or else the one named `likely`, or else the only usable one.
 
+    Where `likely` is a name such as 1/T, a column T serves too.
     `unit` is "day" for dates, and "second" for durations, which may also be numbers of seconds.
     Years of two digits take the century nearest to `near`, in days since 1970.
     """
     named = [*also, *labels] if column is None else [column, *also, *labels]
     table = opened(path, Wanted(named, usable=1, likely=likely if column is None else None), reading, None)
-    others = [Slot(choice.find(table, wanted), "numbers") for wanted in also]
+    spreads = [choice.find_values(table, wanted) for wanted in also]
+    others = [Slot(each.column, "numbers") for each in spreads]
     others += [Slot(choice.find(table, wanted), Labels) for wanted in labels]
     kind: Kind = "dates" if unit == "day" else "durations" if unit else "numbers"
-    chosen = _choose(table, column, likely, reading, [slot.column for slot in others], kind)
-    if kind == "durations" and choice.kind_of(table, chosen, reading) == "numbers":
+    asked = _choose(table, column, likely, reading, [slot.column for slot in others], kind)
+    chosen = asked.column
+    shown = choice.kind_of(table, chosen, reading)
+    if asked.derived:
+        kind = "durations" if shown == "durations" else "numbers"
+    elif derived_from and (meant := parse(likely)) and chosen not in choice.matches(table, likely):
+        raise DataError(
+            f"It is not clear whether {table.mention(chosen)} holds "
+            f"{quoted(derived_from)} or {quoted(likely)}. "
+            f"Give it one of those headers; or, if it is {quoted(derived_from)}, ask for the column "
+            f"{quoted(meant.formula.form.format(table.header[chosen] or chosen + 1))}."
+        )
+    elif kind == "durations" and shown == "numbers":
         kind = "numbers"
     scan = Scan(table, [Slot(chosen, kind, near, wall_clock), *others], reading)
     settled = settle_here(
@@ -68,11 +85,12 @@ def read_rows(
     if not read:
         raise DataError(" ".join([f"{table.subject} has no rows to use.", *notes]))
     batches = [batch for batch, _ in read]
-    first, *rest = zip(*(values for _, values in read), strict=True)
+    formulas = [each.derived for each in (asked, *spreads)]
+    first, *rest = zip(*(_worked_out(table, *each, formulas) for each in read), strict=True)
     names = _unique_names(table) if list(table.header) != [""] else [likely]
     return WholeTable(
         cells=pl.concat(b.cells.select(b[i].alias(name) for i, name in enumerate(names)) for b in batches),
-        name=names[chosen],
+        name=asked.name if asked.derived else names[chosen],
         values=_exact(first) if kind == "numbers" else np.concatenate([part.array for part in first]),
         also=[np.concatenate([as_floats(part) for part in parts]) for parts in rest[: len(also)]],
         also_names=[names[slot.column] for slot in others[: len(also)]],
@@ -92,13 +110,29 @@ def read_rows(
 
 def _choose(
     table: Table, column: Column | None, likely: str, reading: Reading, taken: list[int], kind: Kind
-) -> int:
-    if column is not None or choice.matches(table, likely):
-        return choice.find(table, likely if column is None else column)
+) -> choice.Chosen:
+    derived = parse(likely)
+    sources = choice.matches(table, derived.source) if derived else []
+    if column is not None:
+        chosen = choice.find_values(table, column)
+        if derived and not chosen.derived and chosen.column in sources:
+            return choice.Chosen(chosen.column, likely, derived)
+        return chosen
+    if sources or choice.matches(table, likely):
+        return choice.find_values(table, likely)
     found = choice.candidates(table, reading, taken, 1, [kind])
     if len(found) != 1:
         raise choice.no_choice(table, found, 1, "-x")
-    return found[0]
+    return choice.as_it_is(table, found[0])
+
+
+def _worked_out(
+    table: Table, batch: Batch, columns: Sequence[Values], formulas: Sequence[Derived | None]
+) -> list[Values]:
+    return [
+        derived.of(values, True, lambda row: table.place(int(batch.lines[row]))) if derived else values
+        for derived, values in zip_longest(formulas, columns)
+    ]
 
 
 def _unique_names(table: Table) -> list[str]:

@@ -2,13 +2,16 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
 from typing import TypeVar
+
+import numpy as np
 
 from fitline.data.crossing import Crossing, crossed_name, crossed_order
 from fitline.data.label_order import declared_order
 from fitline.data.request import Columns, Progress, Reading
 from fitline.data.tables.columns import choice, hints
-from fitline.data.tables.columns.cells import format_of
+from fitline.data.tables.columns.cells import Values, format_of, known
 from fitline.data.tables.columns.groups import GroupLabels
 from fitline.data.tables.columns.labels import Labels
 from fitline.data.tables.columns.numbers import as_floats
@@ -17,7 +20,7 @@ from fitline.data.tables.columns.settle import Settled, settle_here
 from fitline.data.tables.columns.where import Comparison
 from fitline.data.tables.container.opening import opened
 from fitline.data.tables.stacking import Stacking
-from fitline.data.tables.table import Table, Wanted
+from fitline.data.tables.table import Batch, Table, Wanted
 from fitline.exceptions import OptionError
 from fitline.moments.source import Array, Block, parts_of
 from fitline.text import quoted
@@ -43,24 +46,32 @@ class TableSource:
         is_empty = bool(table.title or part) and not any(
             len(table.sample(c)) for c in range(len(table.header))
         )
-        x, weight, sigma_x = (
-            None if c is None else choice.find(table, c) for c in (columns.x, columns.weight, columns.sigma_x)
+        named_x, weight, sigma_x = (
+            None if c is None else choice.find_values(table, c)
+            for c in (columns.x, columns.weight, columns.sigma_x)
         )
-        ys, several = _find_ys(table, columns)
-        y = next(iter(ys), None)
+        named_ys, several = _find_ys(table, columns)
         groups = [choice.find(table, wanted) for wanted in parts_of(columns.group)]
-        for option, chosen in () if is_empty else (("y", ys), ("by", groups)):
-            for column, times in Counter(map(table.name, chosen)).most_common(1):
-                if times > 1:
+        for option, names in (("y", [each.name for each in named_ys]), ("by", map(table.name, groups))):
+            for column, times in Counter(names).most_common(1):
+                if times > 1 and not is_empty:
                     raise OptionError(f"{option} has {quoted(column)} twice. Keep one, or rename one.")
+        ys, spreads = [each.column for each in named_ys], [each for each in (weight, sigma_x) if each]
+        x, y = named_x.column if named_x else None, next(iter(ys), None)
         if is_empty:
             x, y = x or 0, y or 0  # there are no cells to choose by
-        x, y = choice.choose_xy(
-            table, reading, x, y, [c for c in (weight, sigma_x, *ys[1:], *groups) if c is not None]
-        )
+        x, y = choice.choose_xy(table, reading, x, y, [*(each.column for each in spreads), *ys[1:], *groups])
         ys = ys or [y]
-        self.y_columns = tuple(map(table.name, ys)) if several else ()
-        self.names = (table.name(x), "y" if several else table.name(y)) if any(table.header) else ("x", "y")
+        fitted = [named_x or choice.as_it_is(table, x), *(named_ys or [choice.as_it_is(table, y)])]
+        self._derived = [each.derived for each in (*fitted, *spreads)]
+        self.y_columns = tuple(each.name for each in named_ys) if several else ()
+        headed = any(table.header)
+        of_x, of_y = (
+            each.name if headed or each.derived else usual for each, usual in zip(fitted, "xy", strict=False)
+        )
+        self.names = of_x, "y" if several else of_y
+        from_x, from_y = (each.source if each else None for each in self._derived[:2])
+        self.derived_from = from_x, None if several else from_y
         self.group_name = crossed_name(["column"] * several + [table.name(group) for group in groups])
         orders = [declared_order(table.as_given(group)) for group in groups]
         self.label_order = crossed_order([self.y_columns, *orders] if several else orders)
@@ -74,11 +85,16 @@ class TableSource:
         dated = slots[0].kind or choice.kind_of(table, x, reading) == "dates"
         remarks = [] if dated else hints.counts_of_days(table, x)
         self._weighted, self._errs_in_x = weight is not None, sigma_x is not None
-        for found, wanted, what, remark in (
+        for each in (*fitted, *spreads):
+            if each.derived and choice.kind_of(table, each.column, reading) == "durations":
+                remarks.append(f"{quoted(each.name)} is worked out from seconds.")
+        for chosen, wanted, what, remark in (
             (weight, columns.weight, "The weights or sigma", "The rows are weighted by"),
             (sigma_x, columns.sigma_x, "The errors of x", "The errors of x are in"),
         ):
-            if found is not None and any(table.header) and not choice.matches(table, str(wanted)):
+            found = chosen.column if chosen else None
+            by_position = chosen and not chosen.derived and not choice.matches(table, str(wanted))
+            if found is not None and headed and by_position:
                 if found in (x, *ys) and not is_empty:
                     raise OptionError(
                         f"{what} are a column, and position {wanted} is {quoted(table.name(found))}, "
@@ -91,7 +107,8 @@ class TableSource:
 
     def blocks(self) -> Iterator[Block]:
         crossing, stacking, count = Crossing(), Stacking(self.y_columns), len(self.y_columns) or 1
-        for batch, (x, *others) in self.scan.batches():
+        for batch, columns in self.scan.batches():
+            x, *others = self._worked_out(batch, columns) if any(self._derived) else columns
             read = zip(others, self.scan.readers[1:], strict=False)
             coded = [(values.array, reader.labels) for values, reader in read if isinstance(reader, Labels)]
             group, labels = crossing.of(coded) if coded else (None, ())
@@ -104,6 +121,21 @@ class TableSource:
                 for y in others[:count]
             ]
             yield from stacking.of(blocks) if self.y_columns else blocks
+
+    def _worked_out(self, batch: Batch, columns: Sequence[Values]) -> list[Values]:
+        """A row that is left out anyway, for a missing value or a weight of 0, is not judged."""
+        count = len(self.y_columns) or 1
+        counts = known(columns[0]) & np.any([known(y) for y in columns[1 : 1 + count]], axis=0)
+        if self._weighted:
+            counts &= known(weights := columns[1 + count])
+            if not self._derived[1 + count]:
+                counts &= as_floats(weights) != 0
+        for labels in columns[len(self._derived) :]:
+            counts &= labels.array >= 0
+        return [
+            derived.of(values, counts, lambda row: self.place(int(batch.lines[row]))) if derived else values
+            for derived, values in zip_longest(self._derived, columns)
+        ]
 
 
 def open_tables(
@@ -128,13 +160,13 @@ def open_table(
     return open_tables([data], columns, reading, lambda source: deque(source.blocks(), 0), progress)[0][0]
 
 
-def _find_ys(table: Table, columns: Columns) -> tuple[list[int], bool]:
+def _find_ys(table: Table, columns: Columns) -> tuple[list[choice.Chosen], bool]:
     """The columns of y, and whether they were asked for as several."""
-    ys: list[int] = []
+    ys: list[choice.Chosen] = []
     several = isinstance(columns.y, tuple)
     for wanted in parts_of(columns.y):
         span = choice.find_range(table, wanted)
-        ys += span or [choice.find(table, wanted)]
+        ys += [choice.as_it_is(table, c) for c in span] if span else [choice.find_values(table, wanted)]
         several = several or bool(span)
     if several and not columns.several_y:
         raise OptionError("Only fit takes several columns of y, and not with a window. Name one.")

@@ -132,7 +132,7 @@ class _Fit:
     def residual_panel(self, ax: Axes) -> Key:
         weighting, residuals = self.variables.weighting, self.rows.residuals
         plain = "log residual" if self.variables.y.log else "residual"  # short, for the panel is low
-        name = "residual / σ" if weighting == "sigma" else "√w × residual" if weighting else plain
+        name = "residual / σ" if weighting == "sigma" else f"√w × {plain}" if weighting else plain
         name += f" ({self.variables.y.unit}s)" if self.variables.y.unit and name == "residual" else ""
         variables, look = self.variables._replace(y=Axis(name)), replace(self.look, y_label=name)
         plane = Plane(

@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import polars as pl
@@ -13,6 +13,7 @@ from fitline.data.labels import PADDING
 from fitline.data.request import Column, Reading
 from fitline.data.tables.columns.cells import MISSING_MARK, format_of, is_text, named_missing, present
 from fitline.data.tables.columns.days import is_day, is_duration
+from fitline.data.tables.columns.derived import Derived, parse
 from fitline.data.tables.columns.evidence import Kind
 from fitline.data.tables.columns.formats import formatted, is_clock
 from fitline.data.tables.columns.spelling import is_number
@@ -63,7 +64,34 @@ def find(table: Table, wanted: Column) -> int:
     suggestion += (
         " The rules for weights are 1/x, 1/x^2, 1/y and 1/y^2." if str(wanted).startswith("1/") else ""
     )
+    if re.search(r"^1/|\^|\*\*|^(ln|log[0-9]*|exp|sqrt)\(", str(wanted)):
+        suggestion += (
+            " x, y, weights and sigma may be 1/COL, log10(COL), sqrt(COL) or COL^2, one at a time;"
+            " --log takes natural logarithms."
+        )
     raise DataError(f"{problem}{suggestion} Its columns are {listing(table, range(width))}.{further}")
+
+
+class Chosen(NamedTuple):
+    """A column, or what is worked out from it."""
+
+    column: int
+    name: str
+    derived: Derived | None = None
+
+
+def find_values(table: Table, wanted: Column) -> Chosen:
+    """As `find`, but the name may also be one such as 1/T."""
+    derived = None if matches(table, wanted) else parse(wanted)
+    if derived is None or not (matches(table, derived.source) or derived.source.isdecimal()):
+        return as_it_is(table, find(table, wanted))
+    column = find(table, derived.source)
+    derived = derived._replace(source=table.name(column))
+    return Chosen(column, derived.name, derived)
+
+
+def as_it_is(table: Table, column: int) -> Chosen:
+    return Chosen(column, table.name(column))
 
 
 def find_range(table: Table, wanted: Column) -> range | None:

@@ -4,11 +4,12 @@ import codecs
 import json
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from fitline.data.request import Progress, Reading
+from fitline.data.request import Column, Progress, Reading
 from fitline.data.tables.columns.choice import listing, matches
+from fitline.data.tables.columns.derived import parse
 from fitline.data.tables.container.files import File
 from fitline.data.tables.container.frames import ParquetTable, frame_table
 from fitline.data.tables.container.packing import ZIP
@@ -26,7 +27,7 @@ def opened(data: object, wanted: Wanted, reading: Reading, progress: Progress | 
     refuse_after_fork()
     if isinstance(data, str | os.PathLike):
         file = File(os.fsdecode(data), progress)
-        table = _with_ranges(lambda wanted: _opened_file(file, wanted, reading, progress), wanted)
+        table = _by_headers(lambda wanted: _opened_file(file, wanted, reading, progress), wanted)
     else:
         _refuse(reading, "a frame", "sheet", "encoding", "skip", "lines")
         table = frame_table(data)
@@ -34,18 +35,27 @@ def opened(data: object, wanted: Wanted, reading: Reading, progress: Progress | 
     return table
 
 
-def _with_ranges(open_for: Callable[[Wanted], Table], wanted: Wanted) -> Table:
-    """Names help to find the header and the sheet. One that is a range helps by its two ends."""
-    if not (ranges := wanted.ranges):
+def _by_headers(open_for: Callable[[Wanted], Table], wanted: Wanted) -> Table:
+    """Names help to find the header and the sheet: a range by its two ends, and 1/T by T."""
+    compound = [name for name in (*wanted.named, wanted.likely) if name in wanted.ranges or parse(name)]
+    if not compound:
         return open_for(wanted)
     try:
         table = open_for(wanted)
-        if not (ranges := [name for name in ranges if not matches(table, name)]):
+        if not (compound := [name for name in compound if not matches(table, str(name))]):
             return table
     except DataError:
         pass
-    ends = [end for name in ranges if len(pair := str(name).split("..")) == 2 and all(pair) for end in pair]
-    return open_for(replace(wanted, named=[*(name for name in wanted.named if name not in ranges), *ends]))
+
+    def headers(name: Column) -> Sequence[Column]:
+        if name not in compound:
+            return [name]
+        if derived := parse(name):
+            return [derived.source]
+        return pair if len(pair := str(name).split("..")) == 2 and all(pair) else []
+
+    named = [header for name in wanted.named for header in headers(name)]
+    return open_for(replace(wanted, named=named, likely=wanted.likely and str(headers(wanted.likely)[0])))
 
 
 def _opened_file(file: File, wanted: Wanted, reading: Reading, progress: Progress | None) -> Table:
