@@ -68,6 +68,15 @@ def test_dates_are_refused():
         fitline.fit("1/T", "k", data=FRAME.assign(T=pd.date_range("2020", periods=6)))
 
 
+def test_amounts_are_not_taken_from_a_derived_x():
+    with pytest.raises(fitline.OptionError, match='"T" itself'):
+        fitline.fit("log10(T)", "k", data=FRAME, calibration=True)
+    with pytest.raises(fitline.OptionError, match='"T" itself'):
+        fitline.fit("log10(T)", "k", data=FRAME).invert(5, dilution=10)
+    logged = fitline.fit("T", "k", data=FRAME, log="x", calibration=True)
+    assert logged.invert([5], dilution=10).x[0] == pytest.approx(10 * logged.invert([5]).x[0])
+
+
 def test_a_saved_model_finds_its_source(tmp_path):
     fitline.fit("1/T", "k", data=FRAME, log="y").save(tmp_path / "model.json")
     model = fitline.load(tmp_path / "model.json")

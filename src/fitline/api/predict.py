@@ -254,6 +254,7 @@ def marks_of(model: Model, x: Array) -> dict[str, Array]:
 def _dilutions(model: Model, given: Any, count: int) -> Array:
     if model.variables.x.dated:
         raise OptionError("x holds dates, which have no natural zero, so a dilution cannot multiply them.")
+    model.variables.x.require_as_measured("A dilution")
     factor = _one_each(given, "dilution", count)
     if (factor < 1).any():
         raise DataError(f"dilution is {factor[factor < 1][0]:g}, but {A_FACTOR}")

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from fitline.exceptions import OptionError, RowError
 from fitline.moments.source import Array, Block, Floats, GroupName, Label, parts_of, usable
 from fitline.moments.values import Unit, as_dates, is_dated, offsets
+from fitline.text import quoted
 
 Weighting = Literal["weights", "sigma", "1/x", "1/x^2", "1/y", "1/y^2"]
 RULE_POWERS = {"1/x": 1, "1/x^2": 2, "1/y": 1, "1/y^2": 2}
@@ -29,6 +30,14 @@ class Axis(NamedTuple):
     @property
     def dated(self) -> bool:
         return self.unit == "day"
+
+    def require_as_measured(self, what: str) -> None:
+        if self.derived_from:
+            source = quoted(self.derived_from)
+            raise OptionError(
+                f"{what} applies to {source} itself, but this line knows only {quoted(self.name)}. "
+                f"Fit {source} as x, with --log if it needs a logarithm."
+            )
 
     def inward(self, values: ArrayLike) -> Array:
         """Values of the data as the line sees them. Dates and wide integers keep their digits."""

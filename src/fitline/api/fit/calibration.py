@@ -37,6 +37,7 @@ def calibrated(models: Models, task: Task) -> Models:
     variables, best = models.variables, task.best
     if variables.x.dated or variables.y.dated:
         raise OptionError("Dates have no natural zero, so they have no recovery and no limit of detection.")
+    variables.x.require_as_measured("A calibration's recovery")
     with np.errstate(all="ignore"):
         uneven = task.residuals.telling & unequal_spread(task.residuals.sums, task.residuals.count)
     if task.settings.errors == "auto":
