@@ -87,10 +87,7 @@ def test_lone_rows_and_missing_values_cost_only_themselves():
     peer = dummies(d.x, d.y, d.tree)
     assert [fit.slope, fit.slope_se] == pytest.approx([peer.params.x, peer.bse.x])
     assert (fit.rows, fit.skipped, list(fit.intercepts)) == (91, 2, ["ash", "beech", "cedar", "elm", "oak"])
-    assert (
-        fit.plot().axes[0].get_title(loc="left") + fit.plot().axes[0].get_title()
-        == "One slope, and an intercept for each tree"
-    )
+    assert "with an intercept for each tree" in fit.plot().axes[0].get_title(loc="left")
 
 
 @pytest.mark.parametrize("option", [{"within": "tree"}, {"season": True}])

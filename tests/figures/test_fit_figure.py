@@ -21,7 +21,7 @@ def test_shows_the_rows_the_line_and_the_residuals():
     assert_allclose(places(top, "data"), np.column_stack([X, Y]))
     assert_allclose(places(top, "line"), [[1, np.polyval(best, 1)], [8, np.polyval(best, 8)]])
     assert_allclose(places(panel(figure, "residuals"), "data")[:, 1], Y - np.polyval(best, X))
-    assert top.get_title("left") == f"y = {best[1]:.6g} + {best[0]:.6g} × x"
+    assert figure.legends[0].get_title().get_text() == f"y = {best[1]:.6g} + {best[0]:.6g} × x"
     assert clashes(figure) == []
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from fitline.api import model_file
 from fitline.api.dataset import Dataset, ReadingOptions, as_reading
+from fitline.api.handing_in import Reportable
 from fitline.api.keys import Attribute, figure_of, plain, plain_interval
 from fitline.api.predict import Answers, ByGroup, Inversions, Predictions, invert, predict
-from fitline.api.result import Pictured
 from fitline.data.output import FilePath
 from fitline.data.request import Column
 from fitline.methods.model import Model, Models
@@ -20,7 +20,7 @@ from fitline.moments.values import Unit, as_dates
 from fitline.show.numbers import equation
 
 
-class Described(Pictured):
+class Described(Reportable):
     """The names and options behind one line or many."""
 
     _dataset: Dataset
@@ -61,6 +61,10 @@ class Described(Pictured):
             plain(as_dates(np.array([v])))[0] if axis.dated else v
             for v, axis in zip(point, axes, strict=True)
         ]
+
+    @property
+    def _inputs(self) -> Sequence[str]:
+        return self._dataset.inputs
 
     def save(self, path: FilePath) -> None:
         """Write the model as JSON, for `fitline.load`. It holds no row of the data."""
@@ -136,6 +140,9 @@ class OneLine(Described):
     @property
     def _fitted(self) -> Model:
         return self._model
+
+    def _predicted(self, at: Any) -> str:
+        return self.predict(at)._on_paper()
 
     def _key(self, key: str) -> Any:
         value = figure_of(self._model, key)

@@ -99,6 +99,9 @@ class Answers(Result):
         own = {} if self.own is None else self.own.head(MOST_SHOWN).to_dict(as_series=False)
         return prediction_report(self.model, self.columns, own, self.notes, self.warnings if warnings else ())
 
+    def _on_paper(self) -> str:
+        return prediction_report(self.model, self.columns, {}, self.notes, (), rounded=True)
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(list(self.columns.values())[1].reshape(self.shape), dtype)
 

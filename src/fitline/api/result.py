@@ -22,6 +22,7 @@ class Lettering(TypedDict, total=False):
     x_label: str | None
     y_label: str | None
     size: tuple[float, float] | None  # in inches
+    dpi: float | None
 
 
 class LineLettering(Lettering, total=False):
@@ -33,6 +34,7 @@ class FitLettering(LineLettering, total=False):
 
     residuals: bool
     bands: bool
+    prediction_band: bool
     equation: bool
 
 

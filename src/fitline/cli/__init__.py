@@ -80,7 +80,7 @@ def _stop(number: int, _frame: object) -> None:
 def run(arguments: list[str]) -> None:
     """Run one command line, and exit with its status. A user never sees a traceback."""
     try:
-        sys.exit(app(arguments, prog_name="fitline", standalone_mode=False))
+        sys.exit(app(arguments, prog_name="fitline", standalone_mode=False, obj=arguments))
     except click.ClickException as error:
         error.show()
         sys.exit(2)

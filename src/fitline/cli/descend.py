@@ -27,7 +27,7 @@ from fitline.cli.options import (
     under,
 )
 from fitline.cli.output import check_outputs, print_result, print_text, progress_bar, write_csv
-from fitline.cli.picture import PICTURE, Picture
+from fitline.cli.picture import PICTURE_AND_REPORT, Picture
 from fitline.cli.values import as_numbers, as_point, as_values
 from fitline.exceptions import OptionError
 
@@ -49,7 +49,7 @@ from fitline.exceptions import OptionError
 @under(
     WRITING, PRINTING, AT, SAVE, option("--history OUT.csv", "Write θ0, θ1, J and the length of every step.")
 )
-@under("What to draw", PICTURE)
+@under("What to draw", PICTURE_AND_REPORT)
 def descend(
     files: Sequence[str],
     learning_rate: Sequence[float],
@@ -79,7 +79,7 @@ def descend(
       fitline descend houses.csv --start random --seed 1 --plot run.gif
     """
     labels = picture.labels("gif")
-    check_outputs([save, history, picture.plot], files)
+    check_outputs([save, history, *picture.outputs], files)
     starts = [each if each == "random" else as_numbers(each, "--start") for each in start or ["0,0"]]
     rates: Any = learning_rate or [None]
     sizes: Any = batch_size or [None]
@@ -103,6 +103,7 @@ def descend(
             result.animate(str(picture.plot), at=values, **labels)
         elif picture.plot:
             picture.write(result.plot(at=values, **labels))
+        picture.hand_in(result, at=values if has_line else None, **labels)
         if history:
             write_csv(history, result.history().iter_slices(1_000_000))
         if save and has_line:

@@ -28,7 +28,7 @@ from fitline.cli.options import (
     under,
 )
 from fitline.cli.output import check_outputs, print_result, print_text, progress_bar, write_csv
-from fitline.cli.picture import PICTURE, Picture
+from fitline.cli.picture import PICTURE_AND_REPORT, Picture
 from fitline.cli.values import as_point, as_values
 from fitline.cli.windows import print_windows, refuse_with_windows
 from fitline.exceptions import OptionError
@@ -78,10 +78,11 @@ from fitline.methods import ERRORS, offers
 )
 @under(
     "What to draw",
-    PICTURE,
+    PICTURE_AND_REPORT,
     option("--no-residuals", "Leave the residuals out of the figure."),
     option("--no-bands", "Leave the bands out of the figure."),
-    option("--no-equation", "Leave the equation out of the figure."),
+    option("--no-prediction-band", "Leave out the band for a new point, and keep the line's own."),
+    option("--no-equation", "Leave the slope and the equation out of the figure."),
 )
 def fit(
     files: Sequence[str],
@@ -94,6 +95,7 @@ def fit(
     picture: Picture,
     no_residuals: bool,
     no_bands: bool,
+    no_prediction_band: bool,
     no_equation: bool,
     table: TableOptions,
     **method: Any,
@@ -107,8 +109,9 @@ def fit(
       fitline fit standards.csv --weights 1/x^2 --calibration --save curve.json
       fitline fit penguins.csv -x flipper -y mass --by species --csv
     """
-    labels = picture.labels(styled=no_residuals or no_bands or no_equation)
-    check_outputs([save, residuals, picture.plot], files)
+    labels = picture.labels(styled=no_residuals or no_bands or no_prediction_band or no_equation)
+    labels |= {"bands": not no_bands, "equation": not no_equation}
+    check_outputs([save, residuals, *picture.outputs], files)
     if method["scheduler"] and residuals:
         raise OptionError(
             "The rows themselves are needed for --residuals, but with Dask only their sums come back."
@@ -131,7 +134,8 @@ def fit(
             )
         if isinstance(result, fitline.Windows):
             if picture.plot:
-                picture.write(result.plot(bands=not no_bands, equation=not no_equation, **labels))
+                picture.write(result.plot(**labels))
+            picture.hand_in(result, **labels)
             showing.close()
             print_windows(result, printing)
             return
@@ -139,17 +143,10 @@ def fit(
         answers = result.predict(values) if at else None
         unchecked = result.why_unchecked(checks)
         progress("Writing", None)
+        labels |= {"residuals": not no_residuals, "prediction_band": not no_prediction_band}
         if picture.plot:
-            picture.write(
-                result.plot(
-                    residuals=not no_residuals,
-                    bands=not no_bands,
-                    equation=not no_equation,
-                    checks=checks,
-                    at=values,
-                    **labels,
-                )
-            )
+            picture.write(result.plot(checks=checks, at=values, **labels))
+        picture.hand_in(result, checks=checks, at=values, **labels)
         if residuals:
             write_csv(residuals, result.residual_blocks())
         if save:

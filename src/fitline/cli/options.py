@@ -101,7 +101,7 @@ def packed(group: type[Any], *options: Decorator) -> Decorator:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def packing(**given: Any) -> None:
-            own = {field.name: given.pop(field.name) for field in fields(group)}
+            own = {field.name: given.pop(field.name) for field in fields(group) if field.name in given}
             command(**given, **{group.__name__.lower().removesuffix("options"): group(**own)})
 
         decorated: Command = packing

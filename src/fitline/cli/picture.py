@@ -1,8 +1,11 @@
 """The options of a figure, and writing it."""
 
 import os
+import shlex
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
+
+import click
 
 from fitline.cli.options import option, packed
 from fitline.cli.values import as_numbers
@@ -12,7 +15,10 @@ from fitline.text import quoted
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from fitline.api.handing_in import Reportable
+
 _INCHES = 2, 40
+_PATH_OPTIONS = ("report", "plot", "save", "residuals", "history", "scheduler")
 
 
 @dataclass
@@ -23,6 +29,8 @@ class Picture:
     x_label: str | None
     y_label: str | None
     size: str | None
+    dpi: int | None
+    report: str | None = None
 
     @property
     def format(self) -> str:
@@ -30,7 +38,7 @@ class Picture:
 
     def labels(self, *other_formats: str, styled: bool = False) -> dict[str, Any]:
         """The figure's options, checked. `styled` says that the command was given others of its own."""
-        if self.plot is None and (styled or any(value is not None for value in vars(self).values())):
+        if self.plot is self.report is None and (styled or any(v is not None for v in vars(self).values())):
             raise OptionError("An option for the figure was given, but no figure. Add --plot OUT.png.")
         formats = ["png", "svg", "pdf", *other_formats]
         if self.plot is not None and self.format not in formats:
@@ -42,7 +50,18 @@ class Picture:
             )
         inches = (size[0], size[1]) if size else None
         words = {"title": self.title, "x_label": self.x_label, "y_label": self.y_label}
-        return {"panel": self.panel, **words, "size": inches}
+        return {"panel": self.panel, **words, "size": inches, "dpi": self.dpi}
+
+    @property
+    def outputs(self) -> list[str | None]:
+        from fitline.api.handing_in import report_files
+
+        return [self.plot, *([] if self.report is None else map(str, report_files(self.report)))]
+
+    def hand_in(self, result: "Reportable", **options: Any) -> None:
+        """Write the report, if one was asked for."""
+        if self.report is not None:
+            result.report(self.report, call=_command_line(), **options)
 
     def write(self, figure: "Figure") -> None:
         from fitline.data.output import whole_file
@@ -52,12 +71,27 @@ class Picture:
             write_figure(figure, file, self.format)
 
 
-PICTURE = packed(
-    Picture,
+def _command_line() -> str:
+    """As it was given, but for the folders that a shell may have filled in."""
+    from fitline.api.call import short_path
+
+    context, words = click.get_current_context(), ["fitline"]
+    paths = {*context.params["files"], *(context.params.get(name) for name in _PATH_OPTIONS)}
+    for word in context.obj or ():
+        flag, _, value = word.partition("=")
+        joined = flag.startswith("--") and value in paths
+        words.append(f"{flag}={short_path(value)}" if joined else short_path(word) if word in paths else word)
+    return shlex.join(words)
+
+
+_OPTIONS = (
     option("--plot OUT", "Draw the figure as .png, .svg or .pdf; a descent also as a moving .gif."),
     option("--panel NAME", "Draw one panel alone, such as line, or data for the rows with no line."),
     option("--title TEXT", "The figure's title."),
     option("--x-label TEXT", "The label of its x axis."),
     option("--y-label TEXT", "The label of its y axis."),
     option("--size W,H", "Its size in inches."),
+    option("--dpi N", "Its dots per inch: 160 by default.", type=int),
 )
+_REPORT = option("--report OUT", "Write a report to hand in, with the figure: .html, .md or .tex.")
+PICTURE, PICTURE_AND_REPORT = packed(Picture, *_OPTIONS), packed(Picture, _REPORT, *_OPTIONS)

@@ -9,7 +9,7 @@ from statistics import NormalDist
 import numpy as np
 
 from fitline.exceptions import OptionError
-from fitline.methods.method import Method, Solution, Task
+from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.source import Array
 from fitline.stats.estimate import Estimate
@@ -40,6 +40,9 @@ class Absolute(Method):
     scatter_name = None
     most_rows = 10_000_000
     resists_outliers = allows_any_spread = True
+
+    def for_a_paper(self, settings: Settings) -> str:
+        return f"quantile regression at the {settings.own['quantile']:.15g} quantile"
 
     def require(self, option: str, value: float) -> None:
         if not 0 < value < 1:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fitline.exceptions import OptionError
-from fitline.methods.method import Method, Solution, Task
+from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.exact import ROUNDING
 from fitline.moments.source import Array, Floats
@@ -31,6 +31,9 @@ class Deming(Method):
         for name in ("weights", "sigma", "sigma_x")
     }
     compares = errs_in_x = by_passes = True
+
+    def for_a_paper(self, settings: Settings) -> str:
+        return f"Deming regression (σx/σy = {settings.own['sigma_ratio']:.15g}; jackknife standard errors)"
 
     def require(self, option: str, value: float) -> None:
         if not 0 < value < math.inf:

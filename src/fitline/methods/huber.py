@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 
 from fitline.methods.allowances import with_allowances
-from fitline.methods.method import Method, Solution, Task
+from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.exact import ROUNDING
 from fitline.moments.line import Line
@@ -39,6 +39,9 @@ class Huber(Method):
     scatter_name = "Robust residual SD"
     resists_outliers = True
     clip = 1.345  # 95% as efficient as least squares when the errors are normal
+
+    def for_a_paper(self, settings: Settings) -> str:
+        return f"Huber's M-estimation (tuning constant {self.clip})"
 
     def solve(self, task: Task) -> Solution:
         found = task.each_line(lambda rows: _Search(self, rows).solution(), self.extras | {"slack": 1.0})

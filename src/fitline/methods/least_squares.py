@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from fitline.methods.allowances import shared_allowances, with_allowances
-from fitline.methods.method import Method, Solution, Task
+from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.stats.estimate import Estimate, least_squares
 from fitline.stats.shared_slope import Sharing
@@ -17,6 +17,9 @@ class LeastSquares(Method):
     needs_rows, has_r_squared = False, True
     accepts = ("weights", "sigma", "through", "within", "season")
     errors = ("hc3", "ar1")
+
+    def for_a_paper(self, settings: Settings) -> str:
+        return "least squares"
 
     def solve(self, task: Task) -> Solution:
         known_errors = task.variables.weighting == "sigma"

@@ -160,6 +160,10 @@ class Method(ABC):
         """What the checks are to judge."""
         return task.adjusted
 
+    def for_a_paper(self, settings: Settings) -> str:
+        """Its name in a paper's methods, to follow "A straight line was fitted by"."""
+        return self.title
+
     def notes(self, model: "Model", place: Callable[[int], str]) -> list[str]:
         """Sentences for the report of one line. `place` says where a row is."""
         return []

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fitline.methods.method import Task
+from fitline.methods.method import Settings, Task
 from fitline.methods.ranks import Ranking, RankMethod
 from fitline.moments.source import Array
 from fitline.stats.distributions import critical_value
@@ -21,6 +21,9 @@ class PassingBablok(RankMethod):
         "Passing–Bablok compares two measures of one thing, so it needs y to rise with x, and most rows to "
         "differ in x. For other data, use --method theil-sen."
     )
+
+    def for_a_paper(self, settings: Settings) -> str:
+        return "Passing–Bablok regression"
 
     def ranking(self, pairs: Pairs) -> Ranking:
         """Slopes of −1 are dropped, and those below it count as steeper than upright ones."""

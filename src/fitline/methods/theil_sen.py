@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fitline.methods.method import Solution, Task
+from fitline.methods.method import Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.methods.ranks import Ranking, RankMethod
 from fitline.moments.source import Array
@@ -18,6 +18,9 @@ from fitline.stats.shared_slope import Sharing
 class TheilSen(RankMethod):
     title, line_name = "Theil–Sen", "Theil–Sen line"
     accepts = ("within", "season")
+
+    def for_a_paper(self, settings: Settings) -> str:
+        return "the Theil–Sen estimator (the median of the slopes between pairs of rows)"
 
     def ranking(self, pairs: Pairs) -> Ranking:
         return Ranking(pairs.count, pairs.kendall.variance, pairs.slopes)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fitline.exceptions import DataError
-from fitline.methods.method import Method, Solution, Task
+from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.source import Array, Floats
 from fitline.stats.estimate import Estimate
@@ -35,6 +35,9 @@ class York(Method):
     refusals = {"weights": "York's line needs known errors, not relative weights. Give sigma instead."}
     errs_in_x = True
     most_rows = 5_000_000
+
+    def for_a_paper(self, settings: Settings) -> str:
+        return "York's method for independent errors in both variables"
 
     def require_room(self, rows: Array) -> None:
         if rows.sum() > self.most_rows:

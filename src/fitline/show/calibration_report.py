@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from fitline.methods.model import Model, Models
-from fitline.show.layout import sentences, table
+from fitline.show.layout import headed, sentences, table
 from fitline.stats.calibration import DETECTION, QUANTITATION, Level
 from fitline.text import counted, number, p_value, printable
 
@@ -32,7 +32,11 @@ def calibration_parts(fitted: Model | Models) -> tuple[list[list[str]], list[str
 def calibration_sections(fitted: Model | Models) -> Sequence[str]:
     rows, said = calibration_parts(fitted)
     grouped = isinstance(fitted, Models)
-    return [table(rows, left=int(grouped)), sentences(*said, indent="  " * grouped)] if rows else []
+    return (
+        [headed("Calibration", table(rows, left=int(grouped))), sentences(*said, indent="  " * grouped)]
+        if rows
+        else []
+    )
 
 
 def _cells(level: Level) -> list[str]:

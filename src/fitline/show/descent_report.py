@@ -7,7 +7,7 @@ from fitline.learn.descent import DEFAULT_LEARNING_RATE, Descent
 from fitline.learn.search import Search
 from fitline.methods.model import Model
 from fitline.show.hovering_report import explanation, manner
-from fitline.show.layout import few_notes, rows_used, sections, sentences, table
+from fitline.show.layout import few_notes, rows_used, sections, sentences, stacked, table
 from fitline.show.numbers import above_least, digits_for, equation, rate
 from fitline.text import counted, number, printable
 
@@ -33,9 +33,9 @@ def run_report(run: Descent, model: Model, notes: Sequence[str]) -> str:
         ["θ1 (w, slope)", *(number(theta[1], digits) for theta in lines.values())],
         ["cost J", *(number(cost, 8) for cost in costs.values())],
     ]
-    answer = "" if diverged else equation(run.last, model.variables, model.x_range, least=7) + "\n"
+    answer = "" if diverged else equation(run.last, model.variables, model.x_range, least=7)
     return sections(
-        answer + sentences(summary, _nearness(run), *few_notes(notes)),
+        stacked(answer, sentences(summary, _nearness(run), *few_notes(notes))),
         table(rows),
         sentences(
             *_formula(run), *(_advice(run) if run.foreseeable else explanation(run)), *_units(run, model)
@@ -68,9 +68,10 @@ def runs_report(runs: Sequence[Descent], model: Model, notes: Sequence[str]) -> 
         f", with seed {dealt[0].seed}" if dealt else ""
     )
     return sections(
-        names
-        + "\n"
-        + sentences(f"{summary}, from {rows_used(model.rows, model.skipped)}{how}.", *few_notes(notes)),
+        stacked(
+            names,
+            sentences(f"{summary}, from {rows_used(model.rows, model.skipped)}{how}.", *few_notes(notes)),
+        ),
         table(rows, left=4 if dealt else 3),
         sentences(*_formula(first), *_lessons(runs), *_days(model)),
     )

@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from fitline.methods.allowances import allowed_for
+from fitline.methods.method import Settings
 from fitline.methods.model import Model
 from fitline.show.agreement import agreement
 from fitline.show.calibration_report import calibration_sections
-from fitline.show.layout import few_notes, rows_used, sections, sentences, table
+from fitline.show.layout import few_notes, headed, rows_used, sections, sentences, stacked, table
 from fitline.show.numbers import date, digits_for, equation, minute, percent, span, term, time_unit
+from fitline.show.rounding import r_squared_name, rounded_cells, share
 from fitline.stats.variables import Variables
 from fitline.text import counted, number, p_value, printable
 
@@ -23,16 +25,21 @@ def fit_report(
     warnings: Sequence[str],
     unchecked: str | None,
     place: Callable[[int], str],
+    *,
+    rounded: bool = False,
 ) -> str:
     if model.problem:
         return f"No line. {model.problem}"
     used = rows_used(model.rows, model.skipped, weighted=model.variables.weighting == "weights")
     return sections(
-        "\n".join([*_equations(model), sentences(f"{how_fitted(model)} {used}.", *few_notes(notes))]),
-        table(_coefficients(model)),
+        stacked(*_equations(model), sentences(f"{how_fitted(model)} {used}.", *few_notes(notes))),
+        table(_coefficients(model, rounded)),
         *_intercepts(model),
         sentences(
-            *_quality(model), *agreement(model), *_in_original_units(model), *_method_notes(model, place)
+            *_quality(model, rounded),
+            *agreement(model),
+            *_in_original_units(model),
+            *_method_notes(model, place, rounded),
         ),
         *calibration_sections(model),
         cautions(warnings, unchecked),
@@ -43,9 +50,7 @@ def how_fitted(model: Model) -> str:
     settings, variables = model.settings, model.variables
     parts = [model.method.title]
     if settings.through is not None:
-        pairs = zip(settings.through, (variables.x.unit, variables.y.unit), strict=True)
-        x, y = (date(value) if unit == "day" else value for value, unit in pairs)
-        parts.append(f"through ({x}, {y})")
+        parts.append(f"through {fixed_point(variables, settings)}")
     if variables.within:
         parts.append(f"within each {printable(variables.within)}")
     if variables.weighting:
@@ -56,10 +61,17 @@ def how_fitted(model: Model) -> str:
     return " ".join(parts) + ", on"
 
 
+def fixed_point(variables: Variables, settings: Settings) -> str:
+    pairs = zip(settings.through or (), variables[:2], strict=True)
+    x, y = (date(value) if axis.dated else value for value, axis in pairs)
+    return f"({x}, {y})"
+
+
 def cautions(warnings: Sequence[str], unchecked: str | None) -> str:
     if unchecked:
-        return sentences(f"The checks were not run: {unchecked}.")
-    return sentences(*(f"Warning: {warning}" for warning in warnings), indent="  ")
+        return headed("Checks", sentences(f"The checks were not run: {unchecked}."))
+    said = [f"Warning: {warning}" for warning in warnings]
+    return headed("Checks", sentences(*said, indent="  "), *said or ["The checks gave no warning."])
 
 
 def in_logarithms(variables: Variables) -> list[str]:
@@ -68,10 +80,6 @@ def in_logarithms(variables: Variables) -> list[str]:
         return []
     x, y = (term(axis.name, None, log=axis.log) for axis in variables[:2])
     return [f"Slopes and heights of the line are those of {y} against {x}."]
-
-
-def r_squared_name(model: Model) -> str:
-    return "R²" if model.settings.through is None else "uncentred R²"
 
 
 def height_at(model: Model, x: float) -> tuple[float, float]:
@@ -106,7 +114,7 @@ def _equations(model: Model) -> list[str]:
     return [straight, f"{y} = {number(factor, digits)} × exp({number(slope, digits)} × {x})"]
 
 
-def _coefficients(model: Model) -> list[list[str]]:
+def _coefficients(model: Model, rounded: bool) -> list[list[str]]:
     estimate, level = model.estimate, model.settings.level
     figures = {"slope": (estimate.slope, estimate.slope_se, *model.slope_ci)}
 
@@ -131,6 +139,8 @@ def _coefficients(model: Model) -> list[list[str]]:
         if model.variables.y.dated and name.startswith("value"):
             ends = "undefined" if math.isnan(low) else f"{minute(low)} to {minute(high)}"
             rows.append([name, minute(value), number(se), ends])
+        elif rounded:
+            rows.append([name, *rounded_cells(value, se, low, high)])
         else:
             rows.append([name, number(value, digits), number(se), span(low, high)])
     if model.method.has_standard_errors:
@@ -177,28 +187,27 @@ def _intercepts(model: Model) -> list[str]:
     return [table(rows), sentences(*said)]
 
 
-def _quality(model: Model) -> list[str]:
+def _quality(model: Model, rounded: bool) -> list[str]:
     estimate = model.estimate
     p = p_value(model.slope_p) + ("" if math.isnan(model.slope_p) else " against a slope of 0")
     if model.method.scatter_name is None:
         return [f"{p}."]
-    scatter = f"{model.method.scatter_name} {number(estimate.residual_sd)}"
+    scatter = f"{model.method.scatter_name} {number(estimate.residual_sd, 3 if rounded else 6)}"
     scatter += f" in {term(model.variables.y.name, None, log=True)}" * model.variables.y.log
     scatter += " at weight 1" if model.variables.weighting else ""
-    r_squared = [f"{r_squared_name(model)} {_share(estimate.r_squared)}"] * model.method.has_r_squared
+    r_squared = [
+        f"{r_squared_name(model)} {share(estimate.r_squared, 2 if rounded else 4)}"
+    ] * model.method.has_r_squared
     if model.variables.weighting == "sigma":
         chi_squared, chi_p = model.chi_squared, model.chi_squared_p
         df = counted(model.rows - model.parameters, "degree")
         verdict = ": the scatter is larger than sigma says" if chi_p < 0.005 else ""
-        lines = [f"χ² {number(chi_squared)} on {df} of freedom, {p_value(chi_p)}{verdict}."]
+        lines = [
+            f"χ² {number(chi_squared, 3 if rounded else 6)} on {df} of freedom, {p_value(chi_p)}{verdict}."
+        ]
         shares = [each[0].upper() + each[1:] for each in r_squared]
         return ["; ".join([*shares, p]) + ".", *lines]
     return ["; ".join([scatter, *r_squared, p]) + "."]
-
-
-def _share(r_squared: float) -> str:
-    """With digits enough that it shows as 1 only if it is."""
-    return number(r_squared, min(max(4, 2 - int(math.log10(1 - r_squared))), 16) if r_squared < 1 else 4)
 
 
 def _in_original_units(model: Model) -> list[str]:
@@ -236,22 +245,25 @@ def _in_original_units(model: Model) -> list[str]:
     return lines
 
 
-def _method_notes(model: Model, place: Callable[[int], str]) -> list[str]:
+def _method_notes(model: Model, place: Callable[[int], str], rounded: bool) -> list[str]:
     lines = ["The slope, the errors and the residuals are in days."] * model.variables.y.dated
     lines += in_logarithms(model.variables)
     if model.rows == model.parameters and model.variables.weighting != "sigma":
         lines.append("The line passes through every row, which leaves no scatter to judge it by.")
-    return [*_allowance(model), *lines, *model.method.notes(model, place)]
+    return [*_allowance(model, rounded), *lines, *model.method.notes(model, place)]
 
 
-def _allowance(model: Model) -> list[str]:
+def _allowance(model: Model, rounded: bool) -> list[str]:
     estimate, sampled, lines = model.estimate, model.settings.sampled, []
     if estimate.allows and not model.method.has_standard_errors:
         allowed = allowed_for(int(estimate.allows), estimate.rho)
         lines.append(f"The interval and p allow for {allowed}; --errors classical gives the ordinary ones.")
     elif estimate.allows and not math.isnan(estimate.slope_se):
         ordinary = estimate.classical_slope_se * time_unit(model.variables.x, model.x_range).length
-        beside = f"; the slope's ordinary error (--errors classical) would be {number(ordinary)}"
+        beside = (
+            f"; the slope's ordinary error (--errors classical) would "
+            f"be {number(ordinary, 2 if rounded else 6)}"
+        )
         lines.append(
             f"The errors allow for "
             f"{allowed_for(int(estimate.allows), estimate.rho)}{beside * (ordinary >= 0)}."

@@ -11,9 +11,10 @@ from fitline.methods.model import Model, Models
 from fitline.moments.source import parts_of
 from fitline.show.agreement import agreement_cells
 from fitline.show.calibration_report import calibration_sections
-from fitline.show.fit_report import cautions, height_at, how_fitted, in_logarithms, r_squared_name
-from fitline.show.layout import few_notes, rows_used, sections, sentences, table
+from fitline.show.fit_report import cautions, height_at, how_fitted, in_logarithms
+from fitline.show.layout import few_notes, rows_used, sections, sentences, stacked, table
 from fitline.show.numbers import digits_for, percent, span, term, time_unit
+from fitline.show.rounding import r_squared_name, rounded_cells, share
 from fitline.text import counted, listed, number, p_value, printable
 
 _MOST_SHOWN = 200
@@ -29,6 +30,8 @@ def groups_report(
     notes: Sequence[str],
     warnings: Warnings,
     unchecked: str | None,
+    *,
+    rounded: bool = False,
 ) -> str:
     first, variables, labels = (
         models[0],
@@ -46,7 +49,7 @@ def groups_report(
         weighted=variables.weighting == "weights",
         noun="value" if variables.y_columns else "row",
     )
-    cells = [_cells(model, unit.length, unit.origin) for model in shown]
+    cells = [_cells(model, unit.length, unit.origin, rounded) for model in shown]
     headings = list(dict.fromkeys(name for row in cells for name in row))
     rows = [
         [label, *(row.get(name, "") for name in headings)] for label, row in zip(labels, cells, strict=True)
@@ -55,9 +58,11 @@ def groups_report(
     names = [f"({label})" for label in labels] if isinstance(variables.group_name, tuple) else labels
     hidden = len(models) - len(shown)
     return sections(
-        f"{y} = intercept + slope × {unit.term}, for each "
-        f"{printable(listed(parts_of(variables.group_name)))}\n"
-        + sentences(f"{how_fitted(first)} {used} in {counted(len(models), kind)}.", *few_notes(notes)),
+        stacked(
+            f"{y} = intercept + slope × {unit.term}, for each "
+            f"{printable(listed(parts_of(variables.group_name)))}",
+            sentences(f"{how_fitted(first)} {used} in {counted(len(models), kind)}.", *few_notes(notes)),
+        ),
         table([[by, *headings], *rows]),
         sentences(
             f"{counted(hidden, 'more group')} not shown: --csv (in Python, to_frame) has all."
@@ -68,7 +73,7 @@ def groups_report(
             "is not tested: for two, fit their difference."
             if variables.y_columns
             else _verdict(equal_slopes_p, first.settings.level),
-            _shared(shared, models, unit.length) if shared else None,
+            _shared(shared, models, unit.length, rounded) if shared else None,
             *in_logarithms(variables),
             *_allowances(models, names, kind),
         ),
@@ -98,7 +103,7 @@ def _warned(warnings: Warnings, labels: Sequence[str], names: Sequence[str]) -> 
     return said
 
 
-def _cells(model: Model, per: float, origin: float) -> dict[str, str]:
+def _cells(model: Model, per: float, origin: float, rounded: bool) -> dict[str, str]:
     if model.problem:
         return {"rows": f"{model.rows:,}", "slope": "no line"}
     estimate = model.estimate
@@ -112,15 +117,20 @@ def _cells(model: Model, per: float, origin: float) -> dict[str, str]:
         f"{percent(model.settings.level)} interval": span(low, high, 4),
         "intercept": number(intercept, digits),
     }
+    if rounded:
+        figures = rounded_cells(slope, estimate.slope_se * per, low, high)
+        cells |= dict(zip(list(cells)[1:4], figures, strict=True))
+        cells["intercept"] = rounded_cells(intercept, height_at(model, origin)[1], *model.intercept_ci)[0]
     if model.method.has_r_squared:
-        cells[r_squared_name(model)] = number(estimate.r_squared, 4)
+        r_squared = estimate.r_squared
+        cells[r_squared_name(model)] = share(r_squared, 2) if rounded else number(r_squared, 4)
     if model.variables.weighting == "sigma":
         cells["χ²"] = number(model.chi_squared, 4)
     cells |= agreement_cells(model) | model.method.cells(model)
     if not model.method.has_standard_errors:
         del cells["standard error"]
     elif estimate.allows:
-        cells["ordinary error"] = number(estimate.classical_slope_se * per, 4)
+        cells["ordinary error"] = number(estimate.classical_slope_se * per, 2 if rounded else 4)
     quantities = model.law
     if "exponent" in quantities:
         cells["factor"] = number(quantities["factor"][0])
@@ -148,10 +158,12 @@ def _verdict(p: float | None, level: float) -> str:
     return f"{finding} ({p_value(p)} against equal slopes)."
 
 
-def _shared(figures: Mapping[str, Any], models: Models, per: float) -> str:
+def _shared(figures: Mapping[str, Any], models: Models, per: float, rounded: bool) -> str:
     slope, low, high = np.array([figures["slope"], *(figures["slope_ci"] or [None] * 2)], float) * per
     option = " (--within in place of --by)" * isinstance(models.variables.group_name, str)
+    value, _, ends = (
+        rounded_cells(slope, np.nan, low, high) if rounded else (number(slope), "", span(low, high, 4))
+    )
     return (
-        f"One slope for all{option} is {number(slope)}, with a "
-        f"{percent(models.settings.level)} interval of {span(low, high, 4)}."
+        f"One slope for all{option} is {value}, with a {percent(models.settings.level)} interval of {ends}."
     )

@@ -6,6 +6,7 @@ import textwrap
 import unicodedata
 from collections.abc import Sequence
 
+from fitline.show.document import Heading, Paragraph, Passage, Table, blocks_of
 from fitline.text import counted
 
 _WIDTH = 100
@@ -25,7 +26,8 @@ def table(rows: Sequence[Sequence[str]], *, left: int = 1) -> str:
         gap = " " * (widths[position] - _width(cell))
         return cell + gap if position < left else gap + cell
 
-    return "\n".join("   ".join(padded(*each) for each in enumerate(row)).rstrip() for row in rows)
+    text = "\n".join("   ".join(padded(*each) for each in enumerate(row)).rstrip() for row in rows)
+    return Passage.of(text, [Table(rows, left)])
 
 
 def sentences(*texts: str | None, indent: str = "") -> str:
@@ -33,11 +35,22 @@ def sentences(*texts: str | None, indent: str = "") -> str:
     wrapper = textwrap.TextWrapper(
         page_width(), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
     )
-    return "\n".join(wrapper.fill(text) for text in texts if text)
+    said = [text for text in texts if text]
+    return Passage.of("\n".join(map(wrapper.fill, said)), [Paragraph(said)])
 
 
 def sections(*parts: str) -> str:
-    return "\n\n".join(part for part in parts if part)
+    return Passage.of("\n\n".join(filter(None, parts)), blocks_of(*parts))
+
+
+def stacked(*parts: str) -> str:
+    """With no blank line between them."""
+    return Passage.of("\n".join(filter(None, parts)), blocks_of(*parts))
+
+
+def headed(heading: str, text: str, *on_paper: str) -> str:
+    """A section that has a heading, and these paragraphs in place of its own, in a written report."""
+    return Passage.of(text, [Heading(heading), *blocks_of(*on_paper or [text])])
 
 
 def few_notes(notes: Sequence[str]) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from fitline.methods.allowances import allowed_for, allows_of
 from fitline.moments.source import Array
-from fitline.show.layout import sections, sentences, table
+from fitline.show.layout import sections, sentences, stacked, table
 from fitline.show.numbers import percent, term, time_unit
 from fitline.stats.variables import Variables
 from fitline.text import counted, number, printable
@@ -67,7 +67,7 @@ def lines_report(slopes: Slopes, title: str, noun: str, rows: Array, errors: Arr
     quartiles = np.percentile(slope[found], list(_QUARTILES.values()), method="nearest")
     above, below = int(np.sum(interval[..., 0] > 0)), int(np.sum(interval[..., 1] < 0))
     return sections(
-        f"{opening}\n" + sentences(f"{title}, on {used} each.", lineless if count < slope.size else None),
+        stacked(opening, sentences(f"{title}, on {used} each.", lineless if count < slope.size else None)),
         table([["", *_QUARTILES], [printable(name), *(number(value, 4) for value in quartiles)]]),
         sentences(
             f"The {percent(slopes.level)} interval lies above 0 in {counted(above, noun)}, and below it in "

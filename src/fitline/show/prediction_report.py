@@ -11,6 +11,7 @@ from fitline.moments.source import Array
 from fitline.moments.values import is_dated, offsets
 from fitline.show.layout import few_notes, sections, sentences, table
 from fitline.show.numbers import date, instant, percent, span, time_unit
+from fitline.show.rounding import rounded_cells
 from fitline.text import number, printable
 
 MOST_SHOWN = 1000
@@ -23,6 +24,8 @@ def prediction_report(
     own: Mapping[str, Sequence[Any]],
     notes: Sequence[str],
     warnings: Sequence[str],
+    *,
+    rounded: bool = False,
 ) -> str:
     """`columns` begin with the question and the answer. `own` are the asking file's, as far as shown."""
     variables, level = model.variables, percent(model.settings.level)
@@ -53,8 +56,15 @@ def prediction_report(
     shown = [
         [printable(name), *("" if c is None else printable(c) for c in cells)] for name, cells in own.items()
     ]
+    short = _to_uncertainty(columns) if rounded else {}
     shown += [
-        [title, *_texts(columns[key][:MOST_SHOWN], 15 if key == question and not own else digits)]
+        [
+            title,
+            *(
+                short.get(key)
+                or _texts(columns[key][:MOST_SHOWN], 15 if key == question and not own else digits)
+            ),
+        ]
         for key, title in titles.items()
         if key in columns and not (columns[key].ndim == 2 and np.isnan(columns[key]).all())
     ]
@@ -99,6 +109,17 @@ def _limits(model: Model, columns: Mapping[str, Array]) -> list[str]:
 def _rounded(dates: Array, tick: str) -> Array:
     half = np.timedelta64(1, tick).astype("m8[ms]") // 2  # type: ignore[call-overload]
     return np.asarray((dates + half).astype(f"M8[{tick}]"))
+
+
+def _to_uncertainty(columns: Mapping[str, Array]) -> dict[str, list[str]]:
+    """Each interval to its own width, and y to that of the line's."""
+    texts: dict[str, list[str]] = {}
+    for key in ("prediction_interval", "mean_ci"):
+        if key in columns and not is_dated(columns["y"]):
+            pairs = zip(columns["y"][:MOST_SHOWN], columns[key], strict=False)
+            cells = [rounded_cells(y, math.nan, *ends) for y, ends in pairs]
+            texts |= {"y": [each[0] for each in cells], key: [each[2] for each in cells]}
+    return texts
 
 
 def _texts(column: Array, digits: int) -> list[str]:

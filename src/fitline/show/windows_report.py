@@ -10,6 +10,7 @@ from fitline.moments.source import Array, Label, parts_of
 from fitline.show.layout import few_notes, sections, sentences, table
 from fitline.show.lines_report import Slopes
 from fitline.show.numbers import percent, span, term
+from fitline.show.rounding import rounded_cells
 from fitline.text import counted, listed, number, printable
 
 MOST_LISTED = 30
@@ -35,6 +36,7 @@ def windows_report(
     least_rows: int,
     count: int,
     notes: Sequence[str],
+    rounded: bool = False,
 ) -> str:
     """`last` and `errors` are of the last window of each group that is listed."""
     x, y = (term(axis.name, None, log=axis.log) for axis in last.variables[:2])
@@ -45,8 +47,7 @@ def windows_report(
         [
             printable(name if labels is None else ", ".join(map(str, parts_of(labels[at])))),
             f"{overview.lines[at]:,}",
-            *(number(values[at], 4) for values in (least, most, slope)),
-            span(interval[at, 0], interval[at, 1], 4),
+            *_cells([least[at], most[at], slope[at]], interval[at, 0], interval[at, 1], rounded),
         ]
         for at in range(len(slope))
     ]
@@ -56,7 +57,8 @@ def windows_report(
     each = "" if labels is None else f" of its own {printable(listed(parts_of(last.variables.group_name)))}"
     return sections(
         sentences(
-            f"{y} = intercept + slope × {x}, in the window of {window}{each} that ends at each row",
+            f"{y} = intercept + slope × {x}, in the window of "
+            f"{window}{each} that ends at each row{'.' * rounded}",
             f"{title}. {overview.lines.sum():,} of {counted(count, 'window')} have a line, which takes "
             f"{counted(least_rows, 'usable row')} and an x that varies.",
         ),
@@ -73,3 +75,10 @@ def windows_report(
             *few_notes(notes),
         ),
     )
+
+
+def _cells(slopes: Sequence[float], low: float, high: float, rounded: bool) -> list[str]:
+    if not rounded:
+        return [*(number(slope, 4) for slope in slopes), span(low, high, 4)]
+    cells = [rounded_cells(slope, np.nan, low, high) for slope in slopes]
+    return [*(each[0] for each in cells), cells[0][2]]

@@ -71,6 +71,12 @@ class Variables(NamedTuple):
         """Whether the zone of x is dropped, and not applied."""
         return self.season or self.of_a_month
 
+    def named(self, x: str | None, y: str | None) -> "Variables":
+        """Under the user's own labels, where there are any."""
+        return self._replace(
+            x=self.x._replace(name=x or self.x.name), y=self.y._replace(name=y or self.y.name)
+        )
+
     def of_group(self, label: Label) -> "Variables":
         if not self.y_columns:
             return self

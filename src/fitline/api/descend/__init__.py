@@ -6,6 +6,7 @@ from typing import Any, Literal, Unpack, overload
 
 import numpy as np
 
+from fitline.api.call import remembered
 from fitline.api.dataset import ReadingOptions, gather
 from fitline.api.descend.plan import Plan
 from fitline.api.descend.runs import Run, Runs
@@ -50,6 +51,7 @@ def descend(
     batch_size: Sequence[int] | int | None = None,
     **options: Unpack[_DescendOptions],
 ) -> Runs: ...
+@remembered
 def descend(
     x: Any = None,
     y: Any = None,

@@ -9,11 +9,12 @@ import numpy as np
 
 from fitline.api import model_file
 from fitline.api.dataset import Dataset
+from fitline.api.handing_in import Reportable
 from fitline.api.inline import Animation
 from fitline.api.keys import flat_frame, frame_of
 from fitline.api.one_line import OneLine
 from fitline.api.predict import Predictions
-from fitline.api.result import Lettering, LineLettering, Pictured, Several, look
+from fitline.api.result import Lettering, LineLettering, Several, look
 from fitline.data.output import FilePath, refuse_overwriting, require_ending, whole_file
 from fitline.exceptions import DivergedError, OptionError
 from fitline.learn.descent import Descent
@@ -26,6 +27,7 @@ from fitline.moments.exact_moments import Centred
 from fitline.moments.source import Array
 from fitline.show.descent_report import run_report, runs_report
 from fitline.show.numbers import rate
+from fitline.show.paper.contents import Account, descent_answer, descent_method
 from fitline.show.terminal_plots import cost_plot, sketch
 from fitline.stats.estimate import Estimate
 from fitline.text import counted
@@ -67,6 +69,8 @@ class Walk(NamedTuple):
     def animate(self, path: FilePath | None, panel: str | None, labels: Lettering) -> Animation | None:
         from fitline.show.figures import write_animation
 
+        if labels.get("dpi") is not None:
+            raise OptionError("A moving GIF has one resolution. Leave out dpi, and set its size instead.")
         if path is not None:
             require_ending(path, ".gif")
             refuse_overwriting([path], self.dataset.inputs)
@@ -78,6 +82,10 @@ class Walk(NamedTuple):
         with whole_file(path) as file:
             file.write(drawn.getvalue())
         return None
+
+    def account(self, model: Model) -> Account:
+        about = model.variables, model.rows, model.skipped, self.dataset.summary.notes
+        return Account(descent_answer(self.descents, model), descent_method(self.descents), *about)
 
     def sketches(self, width: int) -> list[str]:
         nearest = min(self.descents, key=lambda run: (run.outcome == "diverged", run.distance))
@@ -178,10 +186,13 @@ class Run(OneLine):
         """The figures as one row of a polars frame."""
         return flat_frame([self._row()])
 
-    def report(self) -> str:
+    def _text(self, *, rounded: bool) -> str:
         if self._walk is None:
             return f"{self._headline()}\nLearned from {counted(self.rows, 'row')}."
         return run_report(self._walk.descents[0], self._model, self.notes)
+
+    def _account(self, labels: Mapping[str, Any]) -> Account:
+        return self._walked().account(self._model)
 
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]
@@ -234,7 +245,7 @@ class Run(OneLine):
         return how if self.outcome == "diverged" else f"{super()._headline()}, {how}"
 
 
-class Runs(Pictured, Several[Run]):
+class Runs(Reportable, Several[Run]):
     """Several descents on the same data, to compare. It is a sequence of Run."""
 
     def __init__(self, runs: Sequence[Run]) -> None:
@@ -266,8 +277,18 @@ class Runs(Pictured, Several[Run]):
         """A polars frame with a row for each run."""
         return flat_frame([run._row() for run in self.runs])
 
-    def report(self) -> str:
+    def _text(self, *, rounded: bool) -> str:
         return runs_report(self._walk.descents, self.runs[0]._model, self.runs[0].notes)
+
+    def _account(self, labels: Mapping[str, Any]) -> Account:
+        return self._walk.account(self.runs[0]._model)
+
+    @property
+    def _inputs(self) -> Sequence[str]:
+        return self._walk.dataset.inputs
+
+    def _predicted(self, at: Any) -> str:
+        return self.predict(at)._on_paper()
 
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]

@@ -6,6 +6,7 @@ from typing import Any, Unpack, overload
 
 import numpy as np
 
+from fitline.api.call import remembered
 from fitline.api.dataset import Log, ReadingOptions, gather
 from fitline.api.fit.calibration import calibrated, refuse_with_calibration
 from fitline.api.fit.choice import choose_method, own_options, refuse_others
@@ -63,6 +64,7 @@ def fit(x: Any, y: list[str], *, by: object = None, **options: Unpack[_FitOption
 def fit(x: Any = None, y: Any = None, *, by: None = None, **options: Unpack[_FitOptions]) -> Fit: ...
 @overload
 def fit(x: Any = None, y: Any = None, *, by: object, **options: Unpack[_FitOptions]) -> Groups: ...
+@remembered
 def fit(
     x: Any = None,
     y: Any = None,

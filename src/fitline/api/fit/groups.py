@@ -23,6 +23,7 @@ from fitline.methods.model import Model, Models
 from fitline.moments.exact import defined
 from fitline.moments.source import Array, Label, parts_of
 from fitline.show.groups_report import groups_report
+from fitline.show.paper.contents import Account, groups_answer
 from fitline.show.terminal_plots import sketch
 from fitline.stats.equal_slopes import pooled_test, welch_test
 from fitline.stats.records import column_of, rows_of
@@ -120,7 +121,9 @@ class Groups(Fitted):
                 self.by, list
             )
             raise OptionError(f"There is no group {quoted(label)}.{parts} The groups are {known}.")
-        return Fit(self._table, self._position(label))
+        line = Fit(self._table, self._position(label))
+        line._call = self._call and self._call._replace(text=f"{self._call.text}[{label!r}]")
+        return line
 
     def __contains__(self, label: Label) -> bool:
         return self._position(label) >= 0
@@ -154,7 +157,7 @@ class Groups(Fitted):
             f"equal_slopes_p shared_slope rows skipped by errors {SETTINGS}"
         )
 
-    def report(self, *, checks: bool | None = None) -> str:
+    def _text(self, *, rounded: bool, checks: bool | None = None) -> str:
         why_not = self.why_unchecked(checks)
 
         def warnings(line: int) -> list[tuple[str, bool]]:
@@ -163,8 +166,31 @@ class Groups(Fitted):
             )
 
         return groups_report(
-            self._models, self.skipped, self.equal_slopes_p, self.shared_slope, self.notes, warnings, why_not
+            self._models,
+            self.skipped,
+            self.equal_slopes_p,
+            self.shared_slope,
+            self.notes,
+            warnings,
+            why_not,
+            rounded=rounded,
         )
+
+    def _account(self, labels: Mapping[str, Any]) -> Account:
+        from fitline.show.figures.look import COLOURS
+
+        variables = self._models.variables
+        if labels.get("panel") != "slopes" and len(self) <= len(COLOURS):  # the figure's axes are x and y
+            variables = variables.named(labels.get("x_label"), labels.get("y_label"))
+        answer = groups_answer(replace(self._models, variables=variables))
+        return Account(answer, self._how_fitted(variables), variables, self.rows, self.skipped, self.notes)
+
+    @property
+    def _drawable(self) -> bool:
+        return len(self._models.with_lines) > 0
+
+    def _predicted(self, at: Any) -> str:
+        return self.predict(at)._on_paper()
 
     def to_frame(self, *, checks: bool | None = None) -> "pl.DataFrame":
         """A polars frame with a row for each group.

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
+from fitline.api.handing_in import Reportable
 from fitline.api.keys import Attribute, figure_of, frame_of, plain, unit_columns
 from fitline.api.result import Lettering, Pictured, look
 from fitline.exceptions import OptionError
+from fitline.methods.allowances import allows_of
 from fitline.methods.method import Method, Settings
 from fitline.methods.model import Models
 from fitline.moments.source import Array
 from fitline.show.lines_report import Coordinate, Slopes, lines_report, slope_unit
+from fitline.show.paper.contents import Account, fit_method, lines_answer
 from fitline.stats.variables import Variables
 from fitline.text import counted
 
@@ -29,7 +32,7 @@ _KEYS = (
 )
 
 
-class Lines(Pictured):
+class Lines(Reportable):
     """Many lines. Each key of a fit is an array, with NaN where there is no line.
 
     An interval adds a last axis of two.
@@ -160,8 +163,21 @@ class Lines(Pictured):
         attributes = self._attributes("x_name y_name level")
         return xr.Dataset(variables, coordinates | {"end": ["low", "high"]}, attributes)
 
-    def report(self) -> str:
+    def _text(self, *, rounded: bool) -> str:
         return lines_report(self._slopes(), self._method.title, self._noun, self.rows, self.errors)
+
+    def _account(self, labels: Mapping[str, Any]) -> Account:
+        how = self._how_fitted(self._flat("errors"), f"in each {self._noun}")
+        counts = int(self.rows.sum()), int(self.skipped.sum())
+        return Account(lines_answer(self._slopes(), self._noun), how, self._variables, *counts, noun="value")
+
+    def _how_fitted(self, errors: Array, each: str) -> str:
+        allows = int(np.bitwise_or.reduce([0, *(allows_of(kind) for kind in set(errors.tolist()) if kind)]))
+        return fit_method(self._method, self._variables, self._settings, allows, each)
+
+    @property
+    def _drawable(self) -> bool:
+        return 0 not in self.shape and sum(length > 1 for length in self.shape) <= 2
 
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
@@ -172,8 +188,7 @@ class Lines(Pictured):
         return grid_figure(self._slopes(), look(labels), panel, ax)
 
     def _repr_html_(self) -> str:
-        drawable = math.prod(self.shape) and sum(length > 1 for length in self.shape) <= 2
-        return super()._repr_html_() if drawable else super(Pictured, self)._repr_html_()
+        return super()._repr_html_() if self._drawable else super(Pictured, self)._repr_html_()
 
     def _slopes(self) -> Slopes:
         least, most = self._models.x_range

@@ -1,6 +1,7 @@
 """The result of `fit`: one line of the table."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
@@ -20,6 +21,7 @@ from fitline.methods.model import Model, Models
 from fitline.moments.exact import defined
 from fitline.moments.source import Label
 from fitline.show.fit_report import fit_report
+from fitline.show.paper.contents import Account, line_answer
 from fitline.show.terminal_plots import sketch
 from fitline.stats.records import rows_of
 from fitline.stats.rows import Points
@@ -94,10 +96,23 @@ class Fit(OneLine, Fitted):
         """What the command prints with --json. `checks=False` saves reading the rows again."""
         return self._table.records(self._lines, checks)[0] | self._attributes(SETTINGS)
 
-    def report(self, *, checks: bool | None = None) -> str:
+    def _text(self, *, rounded: bool, checks: bool | None = None) -> str:
         why_not = self.why_unchecked(checks)
         messages = [] if why_not else [check.message for check in self.checks]
-        return fit_report(self._model, self.notes, messages, why_not, self._dataset.rows.place)
+        return fit_report(
+            self._model, self.notes, messages, why_not, self._dataset.rows.place, rounded=rounded
+        )
+
+    def _account(self, labels: Mapping[str, Any]) -> Account:
+        variables = self._model.variables
+        if labels.get("panel") != "residuals":  # the figure's axes are x and y
+            variables = variables.named(labels.get("x_label"), labels.get("y_label"))
+        answer = line_answer(replace(self._model, variables=variables))
+        return Account(answer, self._how_fitted(variables), variables, self.rows, self.skipped, self.notes)
+
+    @property
+    def _drawable(self) -> bool:
+        return not self.problem
 
     def plot(
         self,
@@ -125,7 +140,7 @@ class Fit(OneLine, Fitted):
                 look(labels),
                 panel,
                 ax,
-                title=f"One slope, and an intercept for each {self.within}",
+                shared=model,
             )
         return fit_figure(as_adjusted(Models.of([model])), self._points, look(labels), panel, ax, marks)
 

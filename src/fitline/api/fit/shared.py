@@ -4,6 +4,8 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from fitline import methods
 from fitline.api import model_file
 from fitline.api.dataset import Log
@@ -13,7 +15,8 @@ from fitline.api.fit.table import FittedTable
 from fitline.api.one_line import Described
 from fitline.data.output import FilePath
 from fitline.moments.source import Array
-from fitline.stats.variables import Weighting
+from fitline.show.paper.contents import fit_method
+from fitline.stats.variables import Variables, Weighting
 
 if TYPE_CHECKING:
     import polars as pl
@@ -114,6 +117,11 @@ class Fitted(Described):
     def residual_blocks(self) -> Iterator["pl.DataFrame"]:
         """The same table a part at a time, for more rows than memory holds."""
         return residual_blocks(self._table, None if self._lines is None else int(self._lines[0]))
+
+    def _how_fitted(self, variables: Variables) -> str:
+        fitted = self._fitted
+        allows = int(np.bitwise_or.reduce(np.ravel(fitted.estimate.allows).astype(int)))
+        return fit_method(fitted.method, variables, fitted.settings, allows)
 
     @abstractmethod
     def _extra(self, value: Any) -> Any: ...

@@ -1,7 +1,7 @@
 """A line for the window that ends at each row."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -21,6 +21,7 @@ from fitline.methods.model import Models
 from fitline.moments.source import Array, Block, line_array
 from fitline.moments.values import offsets, unit_of
 from fitline.show.lines_report import Coordinate, Slopes
+from fitline.show.paper.contents import Account, lines_answer
 from fitline.show.windows_report import MOST_LISTED, Overview, windows_report
 from fitline.stats.variables import Axis
 from fitline.text import counted, quoted
@@ -59,7 +60,7 @@ class Windows(Lines):
         self._sliding = Sliding(recipe._replace(settings=settings), dataset, window, times)
         self._summary, self._rows, self._whole_index = summary, dataset.rows, index
         self.window, self.min_rows, self.notes = window.name, window.least, list(summary.notes)
-        self.index = index
+        self.index, self._files = index, dataset.inputs
         if index is not None and len(index) != count:  # `where` left some out
             self.index = index[np.concatenate([line_array(b.lines) for b in self._rows.as_given()]) - 1]
         # Arrays may change at any time, but a file may be meant only to stream.
@@ -150,7 +151,7 @@ class Windows(Lines):
         own = index_columns(self._whole_index[places - 1])
         return {free_name(name, "index_", taken): values for name, values in own.items()} | columns
 
-    def report(self) -> str:
+    def _text(self, *, rounded: bool) -> str:
         groups = len(self._summary.moments)
         lines, gapped = np.zeros((2, groups), np.int64)
         least, most = np.full((2, groups), math.nan)
@@ -173,7 +174,19 @@ class Windows(Lines):
             least_rows=self.min_rows,
             count=len(self),
             notes=self.notes,
+            rounded=rounded,
         )
+
+    def _account(self, labels: Mapping[str, Any]) -> Account:
+        slopes = np.concatenate([found["slope"] for _, found in self._sliding.blocks(["slope"])])
+        answer = lines_answer(self._as_slopes({"slope": slopes, "slope_ci": np.zeros(0)}), self._noun)
+        some = self._thinned(range(min(len(self._summary.moments), MOST_LISTED)), _FEWEST_DRAWN)
+        how = self._how_fitted(some["errors"], f"in the window of {self.window} that ends at each row")
+        return Account(answer, how, self._variables, self._summary.rows, self._summary.skipped, self.notes)
+
+    @property
+    def _inputs(self) -> Sequence[str]:
+        return self._files
 
     def plot(
         self,

@@ -19,8 +19,9 @@ from fitline.show.figures.lettering import head
 from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, MARKERS, SLATE, Look
 from fitline.show.figures.plane import NO_POINTS, Plane, asked_x, nearby
 from fitline.show.figures.scales import Span, span, widened
-from fitline.show.figures.sheet import Key, Mosaic, compose
+from fitline.show.figures.sheet import Key, Mosaic, caption, compose
 from fitline.show.numbers import equation, percent
+from fitline.show.rounding import slope_found, slope_of
 from fitline.stats.rows import Mark, Points
 from fitline.stats.variables import Axis
 from fitline.text import counted, listed, written
@@ -38,14 +39,15 @@ def fit_figure(
     panel: str | None = None,
     ax: Axes | None = None,
     marks: Sequence[Mark] = (),
-    title: str | None = None,
+    shared: Model | None = None,
 ) -> Figure:
+    """`shared` is the fit whose parallel lines these are, if they are."""
     if panel in ("residuals", "data") and points is None:
         raise OptionError(
             f"{panel.capitalize()} need the rows, and this line has none. Fit it to the data again."
         )
     with np.errstate(all="ignore"):
-        fit = _Fit(models, points or NO_POINTS, look, marks, title)
+        fit = _Fit(models, points or NO_POINTS, look, marks, shared)
     height = 5.0 if len(models) == 1 else 5.0 + 0.2 * len(fit.named)
     if look.residuals and points is not None:
         layout = Mosaic([["line"], ["residuals"]], "line", (7.5, height + 1.3), heights=(3, 1), share_x=True)
@@ -59,9 +61,9 @@ class _Fit:
     """The largest groups get colours and names, the next largest get grey lines, and the rest get none."""
 
     def __init__(
-        self, models: Models, points: Points, look: Look, marks: Sequence[Mark], title: str | None
+        self, models: Models, points: Points, look: Look, marks: Sequence[Mark], shared: Model | None
     ) -> None:
-        self.title = title
+        self.shared = shared
         lines = models.with_lines
         self.look, self.grouped, self.count = look, models.labels is not None, len(lines)
         largest = lines[np.argsort(-models.rows[lines], kind="stable")[:_MOST_LINES]].tolist()
@@ -71,6 +73,10 @@ class _Fit:
         ]
         self.unnamed = [models[line] for line in largest[len(COLOURS) :]]
         self.variables, self.settings, self.method = models.variables, models.settings, models.method
+        x, y = self.variables[:2]
+        self.labelled = self.variables.named(
+            shortened(look.x_label or x.name, 36), shortened(look.y_label or y.name, 36)
+        )
         self.rows = FittedRows(models, self.named, points, marks)
 
         ranges = [models[line].x_range for line in largest]
@@ -156,23 +162,31 @@ class _Fit:
     def _named_lines(self, plane: Plane) -> Key:
         key: Key = []
         for group in self.named:
-            line = group.model.line
-            drawn = plane.line(line, self._ends(group.model), color=group.colour, gid="line")
-            words = equation(line, self.variables, self.x_range)
+            model = group.model
+            drawn = plane.line(model.line, self._ends(model), color=group.colour, gid="line")
             if self.grouped:
-                key.append(
-                    (_mark(group), shortened(group.label) + (f":  {words}" if self.look.equation else ""))
-                )
+                # Parallel lines differ only in their equations.
+                words = self._equation(model) if self.shared else f"slope {slope_found(model, self.x_range)}"
+                key.append((_mark(group), shortened(group.label) + f":  {words}" * self.look.equation))
             else:
-                key.append((drawn, self.method.line_name))
+                key += [
+                    (drawn, self.method.line_name),
+                    *[caption(self._equation(model))] * self.look.equation,
+                ]
         if self.look.equation:
-            head(
-                plane.ax,
-                self.title or f"One line for each {listed(parts_of(self.variables.group_name or 'group'))}"
-                if self.grouped
-                else words,
-            )
+            head(plane.ax, *self._heading())
         return key
+
+    def _heading(self) -> list[str]:
+        model, slope = self.shared or self.named[0].model, f"Slope {slope_of(self.labelled)}"
+        if self.grouped and not self.shared:
+            return [f"{slope}, for each {listed(parts_of(self.variables.group_name or 'group'))}"]
+        if within := model.variables.within:
+            slope += f", with an intercept for each {within}"
+        return [slope, slope_found(model, self.x_range)]
+
+    def _equation(self, model: Model) -> str:
+        return equation(model.line, self.labelled, self.x_range)
 
     def _unnamed_lines(self, plane: Plane) -> Key:
         if not self.unnamed:
@@ -193,10 +207,10 @@ class _Fit:
         x = np.linspace(*self._ends(model), _BAND_POINTS)
         forecast = model.forecast(x)
         bands = {"confidence": forecast.mean_ci, "prediction": forecast.prediction_interval}
+        if self.grouped or not self.look.prediction_band:
+            del bands["prediction"]
         return {
-            name: (x, ends)
-            for name, ends in bands.items()
-            if self.look.bands and np.isfinite(ends).any() and not (self.grouped and name == "prediction")
+            name: (x, ends) for name, ends in bands.items() if self.look.bands and np.isfinite(ends).any()
         }
 
     def _y_limits(self, bars: tuple[Array, Array], bands: list[_Bands]) -> Span:

@@ -35,11 +35,15 @@ def axis_name(name: str, *, log: bool) -> str:
 def name_axes(ax: Axes, x: str, y: str) -> None:
     width, height = inches_of(ax)
     write(ax.xaxis.label, x, width)
-    write(ax.yaxis.label, y, max(height, 1.6))
+    write(ax.yaxis.label, y, max(0.75 * height, 1.6))  # titles and the key will take some of the height
 
 
-def head(ax: Axes, words: str) -> None:
-    write(ax.set_title("", loc="left", fontsize="large"), words, 0.92 * inches_of(ax)[0])
+def head(ax: Axes, *lines: str) -> None:
+    title, wrapped = ax.set_title("", loc="left", fontsize="large"), []
+    for words in lines:
+        write(title, words, 0.92 * inches_of(ax)[0])
+        wrapped.append(title.get_text())
+    title.set_text("\n".join(wrapped))
 
 
 def say_instead(ax: Axes, words: str) -> None:

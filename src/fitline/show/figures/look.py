@@ -14,8 +14,10 @@ class Look:
     size: tuple[float, float] | None = None  # width and height, in inches
     residuals: bool = True
     bands: bool = True
+    prediction_band: bool = True
     equation: bool = True
     at: Any = None  # the x at which predictions are marked
+    dpi: float | None = None
 
 
 INK = "#1f2933"

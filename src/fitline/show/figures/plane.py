@@ -23,7 +23,7 @@ from fitline.show.figures.sheet import Key, note
 from fitline.show.numbers import date
 from fitline.stats.rows import Points
 from fitline.stats.variables import Variables
-from fitline.text import counted
+from fitline.text import counted, number
 
 NO_POINTS = Points(np.empty(0), np.empty(0), None, None)
 _CALENDAR = (-719_162, 2_932_896)  # the years 1 to 9999, in days since 1970
@@ -111,7 +111,7 @@ class Plane:
     def _spelled(self, x: float, y: float) -> tuple[str, str]:
         across, up = map(float, self.shown(x, y))
         return (
-            date(x) if self.variables.x.dated else short(across),
+            date(x) if self.variables.x.dated else number(across),
             date(y) if self.variables.y.dated else short(up),
         )
 

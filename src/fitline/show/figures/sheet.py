@@ -5,6 +5,7 @@ import math
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from numbers import Real
 from typing import IO, Any, NamedTuple
 
 import matplotlib.style
@@ -16,6 +17,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.text import Text
 
 from fitline.exceptions import OptionError
 from fitline.show.figures.lettering import head, inches_of, write
@@ -28,6 +30,7 @@ Panel = Callable[[Axes], Key]
 
 SOLID = "bowl"  # the one panel in three dimensions
 _MOST_NAMED = 9
+_DPI, _LEAST_DPI, _MOST_PIXELS = 160, 30, 100_000_000
 _PANEL_SIZE = (6.4, 5.0)
 _UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
@@ -43,6 +46,8 @@ class Mosaic(NamedTuple):
 
 class Paper(Figure):
     """A figure that a notebook can show without pyplot."""
+
+    chosen_dpi: float | None = None
 
     def draw(self, renderer: RendererBase) -> None:
         with _quietly():
@@ -60,10 +65,17 @@ def compose(
     """The whole figure, or one panel of it, on the caller's axes if there are any."""
     require_panel(panel, panels)
     if ax is not None:
+        if look.dpi is not None:
+            raise OptionError("dpi is for a figure that fitline makes. With ax, give it to your own savefig.")
         return _on_axes(panels, panel or layout.main, look, ax)
     if panel is not None:
         layout = Mosaic([[panel]], panel, _PANEL_SIZE)
     width, height = look.size or layout.size
+    most = math.isqrt(int(_MOST_PIXELS / max(width * height, 1)))
+    if look.dpi is not None and not (isinstance(look.dpi, Real) and _LEAST_DPI <= look.dpi <= most):
+        raise OptionError(
+            f"At this size, dpi must be from {_LEAST_DPI} to {most}, but it is {quoted(look.dpi)}."
+        )
     zoom = min(max(math.sqrt(min(width / layout.size[0], height / layout.size[1])), 0.6), 1.6)
     with matplotlib.style.context(["default", style(zoom)]), _quietly():
         figure = Paper((width, height), dpi=100, layout="constrained")
@@ -83,6 +95,9 @@ def compose(
         if look.title:
             write(figure.suptitle("", fontsize="x-large", fontweight="bold"), look.title, 0.85 * width)
         _add_key(figure, key)
+    if look.dpi is not None:
+        figure.chosen_dpi = look.dpi
+        figure.set_dpi(look.dpi)
     present(figure)
     return figure
 
@@ -98,6 +113,11 @@ def note(words: str) -> tuple[Artist, str]:
     return Line2D([], [], linestyle="none"), words
 
 
+def caption(words: str) -> tuple[Artist, str]:
+    """An entry that stands above the others in the key, on a line of its own."""
+    return Text(), words
+
+
 def first_few(key: Key) -> Key:
     return (
         key
@@ -110,7 +130,8 @@ def write_figure(figure: Figure, file: IO[bytes], format: str) -> None:
     """Text stays text in SVG and PDF, and the same figure always gives the same bytes."""
     settings = {"svg.fonttype": "none", "svg.hashsalt": "fitline", "pdf.fonttype": 42}
     with matplotlib.style.context(["default", settings]), _quietly():
-        figure.savefig(file, format=format, dpi=160, metadata=_UNDATED.get(format))
+        dpi = getattr(figure, "chosen_dpi", None) or _DPI
+        figure.savefig(file, format=format, dpi=dpi, metadata=_UNDATED.get(format))
 
 
 def _on_axes(panels: Mapping[str, Panel], name: str, look: Look, ax: Axes) -> Figure:
@@ -134,7 +155,7 @@ def _on_axes(panels: Mapping[str, Panel], name: str, look: Look, ax: Axes) -> Fi
 
 def _add_key(figure: Figure, key: Key) -> None:
     """Beneath the panels, where it hides nothing, in as few rows as fit."""
-    count = len({words for _, words in key})
+    count = len({words for mark, words in key if not isinstance(mark, Text)})
     for columns in sorted({math.ceil(count / rows) for rows in range(1, count + 1)}, reverse=True):
         inches = 0.85 * figure.get_figwidth()
         legend = _legend(figure, key, inches, loc="outside lower center", ncols=columns, frameon=False)
@@ -145,8 +166,12 @@ def _add_key(figure: Figure, key: Key) -> None:
 
 def _legend(owner: Figure | Axes, key: Key, inches: float, **options: Any) -> Legend:
     marks = {words: mark for mark, words in reversed(key)}  # the first mark for each meaning
-    meanings = list(dict.fromkeys(words for _, words in key))
-    legend = owner.legend([marks[words] for words in meanings], ["…"] * len(marks), **options)
+    meanings = list(dict.fromkeys(words for mark, words in key if not isinstance(mark, Text)))
+    legend = owner.legend([marks[words] for words in meanings], ["…"] * len(meanings), **options)
+    for mark, words in key:
+        if isinstance(mark, Text):
+            legend.set_title("…", legend.prop)
+            write(legend.get_title(), words, inches)
     for text, words in zip(legend.get_texts(), meanings, strict=True):
         write(text, words, inches)
     return legend

@@ -1,0 +1,68 @@
+"""The call that made a result, for its report. It holds none of the data, and no folder of the user's."""
+
+import datetime
+import functools
+import os
+import re
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+R = TypeVar("R")
+_SETTINGS = ("through", "start", "learning_rate", "batch_size", "where", "missing")
+_MOST_LISTED = 20
+
+
+class Call(NamedTuple):
+    text: str
+    paths: tuple[str, ...]  # as they were given
+
+
+def remembered(verb: Callable[P, R]) -> Callable[P, R]:
+    """Give the verb's result its call."""
+
+    @functools.wraps(verb)
+    def remembering(*columns: P.args, **options: P.kwargs) -> R:
+        result = verb(*columns, **options)
+        data = options.get("data")
+        given = data if isinstance(data, list | tuple) else [data]
+        paths = tuple(os.fspath(each) for each in given if isinstance(each, str | os.PathLike))
+        named = data is not None
+        parts = [_written(value, name, named) for name, value in zip("xy", columns, strict=False)]
+        parts += [
+            f"{name}={_written(value, name, named or name in _SETTINGS)}"
+            for name, value in options.items()
+            if name != "progress"
+        ]
+        vars(result)["_call"] = Call(f"fitline.{verb.__name__}({', '.join(parts)})", paths)
+        return result
+
+    return remembering
+
+
+def short_path(path: str) -> str:
+    """A shell or a program may have filled in the folders, and an address may hold a key."""
+    if "://" in path:
+        return path.partition("?")[0].rpartition("/")[2].rpartition("@")[2]
+    return os.path.basename(path.rstrip(os.sep)) if os.path.isabs(path) else path
+
+
+def without_folders(paths: Iterable[str]) -> Callable[[str], str]:
+    """What takes these files' folders out of a sentence that names them."""
+    folders = {os.path.dirname(os.path.expanduser(path)) for path in paths}
+    whole = [folder for folder in folders if os.path.isabs(folder) and os.path.dirname(folder) != folder]
+    pattern = "|".join(re.escape(folder + os.sep) for folder in sorted(whole, key=len, reverse=True))
+    return functools.partial(re.compile(rf"(?<![\w.])(?:{pattern})").sub, "") if whole else str
+
+
+def _written(value: Any, name: str, listable: bool) -> str:
+    """A column of values is written as the parameter's name."""
+    if isinstance(value, str | os.PathLike):
+        text = str(os.fspath(value))
+        return repr(short_path(text) if name in ("data", "scheduler") else text)
+    if value is None or isinstance(value, int | float | datetime.date | datetime.timedelta):
+        return str(value) if isinstance(value, float) else repr(value)
+    if listable and isinstance(value, list | tuple) and len(value) <= _MOST_LISTED:
+        items = ", ".join(_written(each, name, listable) for each in value)
+        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+    return name

@@ -1,0 +1,110 @@
+"""Results whose report can be written as a page, as Markdown or as LaTeX."""
+
+import base64
+import io
+import os
+import re
+import zlib
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, Unpack, overload
+
+import fitline
+from fitline.api.call import Call, without_folders
+from fitline.api.result import FitLettering, Pictured
+from fitline.data.output import FilePath, refuse_overwriting, whole_file
+from fitline.exceptions import OptionError
+from fitline.show.document import Picture
+from fitline.show.paper.contents import Account, contents, reworded, title_of
+from fitline.show.paper.html import as_html
+from fitline.show.paper.latex import as_latex
+from fitline.show.paper.markdown import as_markdown
+from fitline.text import printable, quoted
+
+_FORMATS = {".html": (as_html, None), ".md": (as_markdown, "png"), ".tex": (as_latex, "pdf")}
+
+
+class ReportOptions(FitLettering, total=False):
+    checks: bool | None
+    panel: str | None
+    call: str  # shown as what made the report, in place of the Python call
+
+
+class Reportable(Pictured):
+    _call: Call | None = None
+
+    @overload
+    def report(self, path: None = None, **options: Unpack[ReportOptions]) -> str: ...
+    @overload
+    def report(self, path: FilePath, **options: Unpack[ReportOptions]) -> None: ...
+    def report(self, path: FilePath | None = None, **options: Unpack[ReportOptions]) -> str | None:
+        """What the command prints; or write a report to hand in, as .html, .md or .tex.
+
+        A written report takes the keywords of `plot`, and lists the predictions `at` some x.
+        """
+        own: dict[str, Any] = dict(options)
+        checks = {"checks": own.pop("checks")} if "checks" in own else {}
+        if path is not None:
+            self._write(path, checks, own)
+            return None
+        if own:
+            raise OptionError(
+                f'{next(iter(own))} is for a written report. Give a path, such as "report.html".'
+            )
+        return self._text(rounded=False, **checks)[:]  # a slice is a plain str
+
+    def _write(self, path: FilePath, checks: dict[str, Any], labels: dict[str, Any]) -> None:
+        from fitline.show.figures import offstage, write_figure
+
+        _, *beside = files = report_files(path)
+        refuse_overwriting(files, self._inputs)
+        writer, format = _FORMATS[Path(path).suffix.lower()]
+        call = labels.pop("call", self._call and self._call.text)
+        account, drawn, picture = self._account(labels), io.BytesIO(), None
+        account = account._replace(method=f"{account.method} The software was fitline {fitline.__version__}.")
+        title = labels.pop("title", None) or title_of(account.variables)
+        if self._drawable:
+            with offstage():
+                write_figure(self.plot(**labels, **checks), drawn, format or "png")
+            inline = "data:image/png;base64," + base64.b64encode(drawn.getvalue()).decode()
+            picture = Picture(beside[0].name if beside else inline, f"Figure: {title}")
+        predictions = "" if labels.get("at") is None else self._predicted(labels["at"])
+        blocks = contents(account, self._text(rounded=True, **checks), picture, predictions, call)
+        private = without_folders([*self._inputs, *(self._call.paths if self._call else ())])
+        page = writer(printable(title), [reworded(each, lambda t: printable(private(t))) for each in blocks])
+        with whole_file(path) as file:  # so that a failure leaves an earlier report with its own figure
+            file.write(page.encode())
+            if picture and beside:
+                with whole_file(beside[0]) as figure_file:
+                    figure_file.write(drawn.getvalue())
+
+    @abstractmethod
+    def _text(self, *, rounded: bool) -> str:
+        """The report, with its figures `rounded` to their uncertainty or not."""
+
+    @abstractmethod
+    def _account(self, labels: Mapping[str, Any]) -> Account: ...
+
+    @property
+    def _inputs(self) -> Sequence[str]:
+        return ()
+
+    @property
+    def _drawable(self) -> bool:
+        return True
+
+    def _predicted(self, at: Any) -> str:
+        raise OptionError("at is for one line or a line for each group. Leave it out.")
+
+
+def report_files(path: FilePath) -> list[Path]:
+    """The report, and then any figure that goes beside it, under a name that is plain text in any format."""
+    report = Path(path)
+    if report.suffix.lower() not in _FORMATS:
+        raise OptionError(f"A report's name must end in .html, .md or .tex, but it is {quoted(report.name)}.")
+    if (format := _FORMATS[report.suffix.lower()][1]) is None:
+        return [report]
+    stem = re.sub(r"[^A-Za-z0-9_-]+", "-", report.stem)
+    stem += f"-{zlib.crc32(os.fsencode(report.stem)):08x}" * (stem != report.stem)  # two names stay two
+    return [report, report.with_name(f"{stem}-figure.{format}")]

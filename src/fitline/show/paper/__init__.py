@@ -1,0 +1,1 @@
+"""Reports to hand in: what they say (contents.py), and a writer for each format."""

@@ -1,0 +1,165 @@
+"""A report to hand in: the answer, the text report's own sentences and tables, the figure and the method."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fitline.learn.descent import Descent
+from fitline.methods.allowances import allowed_for
+from fitline.methods.method import Method, Settings
+from fitline.methods.model import Model, Models
+from fitline.moments.source import parts_of
+from fitline.show.document import Block, Code, Heading, Paragraph, Picture, Table, blocks_of
+from fitline.show.fit_report import fixed_point
+from fitline.show.layout import few_notes, rows_used
+from fitline.show.lines_report import Slopes
+from fitline.show.numbers import equation, percent, term
+from fitline.show.rounding import slope_found, slope_of
+from fitline.stats.variables import Variables
+from fitline.text import counted, listed, number, printable, quoted
+
+_MOST_ANSWERS = 3
+
+
+class Account(NamedTuple):
+    """What a result says on paper, beyond its text report."""
+
+    answer: str
+    method: str
+    variables: Variables
+    rows: int
+    skipped: int
+    notes: Sequence[str] = ()
+    noun: str = "row"
+
+
+def contents(
+    account: Account, report: str, picture: Picture | None, predictions: str, call: str | None
+) -> list[Block]:
+    """The figure follows the results, and comes before the report's first heading."""
+    notes = few_notes(account.notes)
+    body: list[Block] = [
+        Paragraph([text for text in block.texts if text not in notes])
+        if isinstance(block, Paragraph)
+        else block
+        for block in blocks_of(report)
+    ]
+    first = next((at for at, block in enumerate(body) if isinstance(block, Heading)), len(body))
+    variables = account.variables
+    noun, weighted = "value" if variables.y_columns else account.noun, variables.weighting == "weights"
+    used = rows_used(account.rows, account.skipped, weighted=weighted, noun=noun)
+    none = "" if account.skipped else " None was left out for a missing value."
+    blocks: list[Block] = [
+        Paragraph([account.answer], strong=True),
+        *body[:first],
+        *([picture] if picture else []),
+        *([Heading("Predictions"), *blocks_of(predictions)] if predictions else []),
+        *body[first:],
+        Heading("What was left out"),
+        Paragraph([f"The result rests on {used}.{none}", *notes]),
+        Heading("Method"),
+        Paragraph([account.method]),
+    ]
+    if call:
+        blocks += Heading("The call that made it"), Code(call)
+    return [block for block in blocks if not isinstance(block, Paragraph) or block.texts]
+
+
+def reworded(block: Block, change: Callable[[str], str]) -> Block:
+    match block:
+        case Paragraph():
+            return block._replace(texts=list(map(change, block.texts)))
+        case Table():
+            return block._replace(rows=[list(map(change, row)) for row in block.rows])
+        case Picture():
+            return block._replace(description=change(block.description))
+    return block._replace(text=change(block.text))
+
+
+def title_of(variables: Variables) -> str:
+    x, y = (term(axis.name, None, log=axis.log) for axis in variables[:2])
+    by = f", by {printable(listed(parts_of(variables.group_name)))}" if variables.group_name else ""
+    return f"{y} against {x}{by}"
+
+
+def line_answer(model: Model) -> str:
+    if model.problem:
+        return "These rows give no line."
+    return f"The slope {slope_of(model.variables)} is {slope_found(model, model.x_range, with_error=True)}."
+
+
+def groups_answer(models: Models) -> str:
+    lines = models.with_lines
+    if not len(lines):
+        return "No group has a line."
+    x_range = float(models.x_range[0].min()), float(models.x_range[1].max())
+
+    def found(line: int) -> str:
+        slope = slope_found(models[line], x_range, with_r_squared=False)
+        return f"{slope} for {quoted((models.labels or ())[line])}"
+
+    start = f"The slope {slope_of(models.variables)}"
+    if len(lines) <= _MOST_ANSWERS:
+        return f"{start} is {listed(map(found, lines))}."
+    least, most = lines[np.argsort(models.estimate.slope[lines])[[0, -1]]]
+    return f"{start}, over {counted(len(lines), 'line')}, runs from {found(least)} to {found(most)}."
+
+
+def lines_answer(slopes: Slopes, noun: str) -> str:
+    slope, _, name = slopes.as_read()
+    if not len(found := slope[~np.isnan(slope)]):
+        return f"No {noun} has a line."
+    least, middle, most = (number(value, 3) for value in np.percentile(found, [0, 50, 100], method="nearest"))
+    return (
+        f"Over {counted(len(found), noun)}, the {printable(name)} {slope_of(slopes.variables)} has a median "
+        f"of {middle}, and runs from {least} to {most}."
+    )
+
+
+def descent_answer(runs: Sequence[Descent], model: Model) -> str:
+    lined = [run for run in runs if run.outcome != "diverged"]
+    if not lined:
+        return f"Gradient descent diverged{' in every run' * (len(runs) > 1)}, and so learned no line."
+    run = min(lined, key=lambda run: run.distance)
+    line = equation(run.last, model.variables, model.x_range, least=4)
+    which = "gradient descent" if len(runs) == 1 else f"the nearest of {len(runs)} descents to the minimum"
+    state = "had converged to" if run.outcome == "converged" else "had not converged, and stood at"
+    return (
+        f"After {counted(run.steps, 'step')} at learning rate "
+        f"{run.learning_rate:.15g}{' on scaled x' * run.scaled}, {which} {state} {line}."
+    )
+
+
+def fit_method(method: Method, variables: Variables, settings: Settings, allows: int, each: str = "") -> str:
+    """`allows` is what the errors of any line allow for. `each` says which rows a line has."""
+    x, y = (term(axis.name, None, log=axis.log) for axis in variables[:2])
+    parts = [f"A straight line of {y} against {x} was fitted by {method.for_a_paper(settings)}"]
+    if variables.group_name:
+        parts.append(f"separately for each {printable(listed(parts_of(variables.group_name)))}")
+    if settings.through is not None:
+        parts.append(f"through {fixed_point(variables, settings)}")
+    if variables.within:
+        parts.append(f"with one slope and an intercept for each {printable(variables.within)}")
+    if variables.weighting:
+        named = {"weights": "with the given weights", "sigma": "weighted by the known standard deviations"}
+        parts.append(named.get(variables.weighting, f"with weights {variables.weighting}"))
+    said = ", ".join(filter(None, [*parts, each])) + f". Intervals are at the {percent(settings.level)} level"
+    if allows:
+        chosen = "where the residuals showed the need, " * (settings.errors == "auto")
+        said += f", and {chosen}they allow for {allowed_for(allows)}"
+    return f"{said}."
+
+
+def descent_method(runs: Sequence[Descent]) -> str:
+    first = runs[0]
+    rates = listed(dict.fromkeys(f"{run.learning_rate:.15g}" for run in runs))
+    starts = listed(dict.fromkeys("({:.6g}, {:.6g})".format(*run.path[0]) for run in runs))
+    sizes = dict.fromkeys(
+        counted(run.batch_size, "row") if run.batch_size else "all the rows" for run in runs
+    )
+    cost = "the cost J = (1/2m) Σ (θ0 + θ1 x − y)²" if first.squared else first.loss.title
+    return (
+        f"The line θ0 + θ1 x was learned by gradient descent on {cost}{', with x scaled' * first.scaled}, "
+        f"from (θ0, θ1) = {starts}, at learning rate {rates}, using {listed(sizes)} in each step."
+    )

@@ -1,0 +1,68 @@
+"""Figures rounded to their uncertainty, as a paper gives them: 0.186 ± 0.012."""
+
+import math
+from decimal import Decimal
+
+from fitline.methods.model import Model
+from fitline.show.numbers import percent, term, time_unit
+from fitline.stats.variables import Variables
+from fitline.text import number
+
+
+def rounded(value: float, doubt: float) -> str:
+    """To the decimal place of the doubt's second digit."""
+    if not (0 < doubt < math.inf and math.isfinite(value)):
+        return number(value)
+    exact = Decimal(float(value))
+    place = max(Decimal(f"{doubt:.1e}").adjusted() - 1, exact.adjusted() - 14 if value else -400)
+    kept = exact.quantize(Decimal(1).scaleb(place))
+    if not kept:
+        return f"{abs(kept):f}" if -8 < place < 0 else "0"
+    return f"{kept:f}" if -6 < kept.adjusted() < 9 else f"{kept:e}"
+
+
+def doubt_of(se: float, low: float, high: float) -> float:
+    """The standard error; without one, a quarter of the interval, which is about as much."""
+    return (high - low) / 4 if math.isnan(se) else se
+
+
+def rounded_cells(value: float, se: float, low: float, high: float) -> list[str]:
+    """An estimate, its standard error and its interval."""
+    value_text, se_text, *ends = (rounded(each, doubt_of(se, low, high)) for each in (value, se, low, high))
+    return [value_text, se_text, "undefined" if "undefined" in ends else " to ".join(ends)]
+
+
+def share(r_squared: float, digits: int = 4) -> str:
+    """With digits enough that it shows as 1 only if it is."""
+    needed = 2 - int(math.log10(1 - r_squared)) if r_squared < 1 else 0
+    return number(r_squared, min(max(digits, needed), 16))
+
+
+def r_squared_name(model: Model) -> str:
+    return "R²" if model.settings.through is None else "uncentred R²"
+
+
+def slope_of(variables: Variables) -> str:
+    """What the slope is of, to follow the word "slope"."""
+    x, y = (term(axis.name, None, log=axis.log) for axis in variables[:2])
+    return f"of {y} against {x}"
+
+
+def slope_found(
+    model: Model, x_range: tuple[float, float], *, with_error: bool = False, with_r_squared: bool = True
+) -> str:
+    """Such as "0.186 per decade (95% interval 0.162 to 0.210), R² = 0.91"."""
+    estimate, (x, y) = model.estimate, model.variables[:2]
+    per, times, *_ = time_unit(x, x_range)
+    per = per or ("" if x.log else x.unit or "")
+    figures = (times * each for each in (estimate.slope, estimate.slope_se, *model.slope_ci))
+    slope, se, ends = rounded_cells(*figures)
+    erring = with_error and se != "undefined"
+    words = (
+        slope + f" ± {se}" * erring + f" {y.unit}s" * bool(y.unit and not y.log) + f" per {per}" * bool(per)
+    )
+    if ends != "undefined":
+        words += f" ({'± standard error; ' * erring}{percent(model.settings.level)} interval {ends})"
+    if with_r_squared and model.method.has_r_squared and not math.isnan(estimate.r_squared):
+        words += f", {r_squared_name(model)} = {share(estimate.r_squared, 2)}"
+    return words
