@@ -167,3 +167,19 @@ def test_refusals(monkeypatch):
     for options in ({}, {"within": [0, 1] * 5}):
         with pytest.raises(fitline.DataError, match="at most 9, but there are 10"):
             fitline.fit(X, Y, method="theil-sen", **options)
+
+
+def test_a_curved_rise_is_a_trend_and_a_curved_comparison_is_biased():
+    x = np.arange(1, 51.0)
+    y = np.exp(x / 10) * np.random.default_rng(0).normal(1, 0.03, 50)
+    found = fitline.fit(x, y, method="theil-sen")
+    assert found.slope_p < 1e-3
+    assert found.slope_ci[0] > 0
+    assert fitline.fit(x, x + 10, log="both", method="passing-bablok").slope_ci[1] < 0.8
+
+
+def test_an_allowance_never_makes_p_smaller():
+    x = np.arange(1, 31.0)
+    y = x + np.random.default_rng(0).normal(size=30)
+    allowed, ordinary = (fitline.fit(x, y, method="theil-sen", errors=each) for each in ("ar1", "classical"))
+    assert allowed.slope_p >= ordinary.slope_p

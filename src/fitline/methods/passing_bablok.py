@@ -17,6 +17,7 @@ _NEAR = 1e-9  # a slope that is −1 in decimals is only near it in floats
 class PassingBablok(RankMethod):
     title, line_name = "Passing–Bablok", "Passing–Bablok line"
     compares = errs_in_x = True
+    default_errors = "classical"  # specimens have no order, and the published interval is what is expected
     why_no_slope = (
         "Passing–Bablok compares two measures of one thing, so it needs y to rise with x, and most rows to "
         "differ in x. For other data, use --method theil-sen."

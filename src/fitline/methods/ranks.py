@@ -17,7 +17,12 @@ from fitline.stats.median import MEDIAN_OF_NORMAL
 from fitline.stats.pairs import Pairs
 from fitline.stats.rank_errors import rank_allowance
 from fitline.stats.records import either, rows_of
-from fitline.text import number
+from fitline.text import number, p_value
+
+_LEAST_WALK, _WALK_TAIL = (
+    20,
+    2.4,
+)  # in so many steps or more, a random walk's |τ| passes t with p < (2.4(1 − t))³
 
 
 class Ranking(NamedTuple):
@@ -42,6 +47,7 @@ class RankMethod(Method):
     height_name, scatter_name = "median", "Robust residual SD"
     most_rows = 5_000_000
     errors = ("ar1",)
+    default_errors = "auto"
     extras = {"kendall_tau": math.nan, "kendall_s": math.nan, "kendall_variance": math.nan}
     why_no_slope = "The slope is too large for a float. Change the units of x or y."
 
@@ -91,7 +97,8 @@ class RankMethod(Method):
         # Rounding alone would give the residuals of a perfect line an order.
         size = lines.median(abs(pairs.y) + abs(lines.each(slope) * pairs.x))
         residuals[abs(residuals) <= lines.each(4 * ROUNDING * size)] = 0
-        allowed = rank_allowance(pairs, residuals, settings.errors, dated=task.variables.x.dated)
+        errors = self.default_errors if settings.errors == "auto" else settings.errors
+        allowed = rank_allowance(pairs, residuals, errors, dated=task.variables.x.dated)
 
         # Ranks run out where rows follow one another closely, even on a plain trend, so the interval is
         # stretched instead. Only one that ties have closed up must be found by rank.
@@ -102,6 +109,10 @@ class RankMethod(Method):
         ends = np.where(stretched, slope + sides * reach, ends)
         z = np.where(stretched, slope / np.where(slope > 0, *sides), z)
         ends[:, np.isnan(ends).any(axis=0)] = math.nan
+        p = two_sided_p(z / allowed.slope, allowed.df)
+        long = (owners.sizes == 1) & (lines.of(pairs.x_ties).sizes >= _LEAST_WALK)
+        if errors == "auto" and (walks := long & (allowed.rho > 0.5)).any():
+            ends, p = _at_worst_a_walk(ends, p, walks, ranking, pairs.kendall.s, settings.level)
 
         first_x = x[owners.starts]
         heights = y - owners.each(slope) * (x - owners.each(first_x))
@@ -117,17 +128,33 @@ class RankMethod(Method):
             rho=allowed.rho,
             slope_from=ends[0],
             slope_to=ends[1],
-            own_p=two_sided_p(z / allowed.slope, allowed.df),
+            own_p=np.maximum(p, two_sided_p(pairs.kendall.z, math.inf)),
         )
         return self.completed(estimate, pairs, task), (x, y)
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
         tau, s, variance = (model.extras[key] for key in self.extras)
+        ordinary = float(two_sided_p(max(abs(s) - 1, 0) / math.sqrt(variance or 1), math.inf))
         few = "These rows say too little to bound the slope at this level."
         return [
             f"Kendall's τ {number(tau, 4)}; S {s:,.0f}, with an ordinary variance of {number(variance)}.",
+            *[f"The ordinary test, which takes the rows as independent, gives {p_value(ordinary)}."]
+            * bool(model.estimate.allows),
             *[few] * math.isnan(model.estimate.slope_from),
         ]
 
     def cells(self, model: Model) -> dict[str, str]:
         return {"τ": number(model.extras["kendall_tau"], 3), "p": number(model.slope_p, 2)}
+
+
+def _at_worst_a_walk(
+    ends: Array, p: Floats, chosen: Array, ranking: Ranking, s: Array, level: float
+) -> tuple[Array, Array]:
+    """A curve looks like errors that follow one another without limit, but even those seldom rise at every
+    step.
+    """
+    tau = 1 - (1 - level) ** (1 / 3) / _WALK_TAIL
+    _, low, high = ranking.around(tau * ranking.size / np.sqrt(ranking.variance))
+    bound = (_WALK_TAIL * np.maximum(ranking.size - abs(s), 2) / ranking.size) ** 3
+    inside = np.array([np.fmax(ends[0], low), np.fmin(ends[1], high)])
+    return np.where(chosen, inside, ends), np.where(chosen, np.minimum(p, bound), p)

@@ -153,7 +153,7 @@ def _allowances(models: Models, labels: Sequence[str], kind: str) -> list[str]:
 
 def _verdict(p: float | None, level: float) -> str:
     if p is None:
-        return "Whether the slopes differ cannot be tested: that needs two lines with some scatter."
+        return "Whether the slopes differ cannot be tested: that needs two lines that have intervals."
     finding = "The slopes differ" if p < 1 - level else "These data do not show that the slopes differ"
     return f"{finding} ({p_value(p)} against equal slopes)."
 

@@ -125,9 +125,11 @@ def fit(
     options = {"weights": weights, "sigma": sigma, "sigma_x": sigma_x, "through": through, **shared}
     options |= {"quantile": quantile, "sigma_ratio": sigma_ratio}
     chosen = choose_method({"cost": cost, "method": method}, options)
-    refuse_others(chosen, one_of(errors, "errors", ERRORS), options)
-    settings = Settings(None, errors, confidence_level(level), own=own_options(chosen, options))
+    settings = Settings(
+        None, one_of(errors, "errors", ERRORS), confidence_level(level), own=own_options(chosen, options)
+    )
     chosen = chosen.given(settings.own)
+    refuse_others(chosen, errors, options)
     refuse_with_shared_slope(within, season, {"through": through, "window": window})
     sliding = as_window(window, min_rows, 2 if through is None else 1)
     one_of(per, "per", [*SECONDS_IN, None])

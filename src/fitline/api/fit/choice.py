@@ -43,7 +43,8 @@ def refuse_others(method: Method, errors: str, options: Mapping[str, object]) ->
     if errors not in ("auto", "classical", *method.errors):
         refused.append("errors")
     if refused:
-        usual = f"{method.title} cannot honour {refused[0]}. Leave that out, or choose another method."
+        named = f'errors="{errors}"' if refused[0] == "errors" else refused[0]
+        usual = f"{method.title} cannot honour {named}. Leave that out, or choose another method."
         raise OptionError(method.refusals.get(refused[0], usual))
     for name, why in method.needs.items():
         if options[name] is None:
