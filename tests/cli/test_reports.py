@@ -122,6 +122,11 @@ def test_the_answer_is_in_the_users_labels_and_unit(tmp_path):
     )
 
 
+def test_one_groups_report_names_it(tmp_path):
+    fitline.fit(X, Y, by=["a", "b"] * 12)["b"].report(tmp_path / "r.html")
+    assert f'for "b" is {np.polyfit(X[1::2], Y[1::2], 1)[0]:.3f}' in words(tmp_path / "r.html")
+
+
 def test_a_grid_has_a_report_even_where_it_has_no_figure(tmp_path):
     fitline.fit(X, X[:, None, None, None] * np.arange(8).reshape(2, 2, 2), axis=0).report(tmp_path / "r.html")
     assert "Over 8 cells" in words(tmp_path / "r.html")

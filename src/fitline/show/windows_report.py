@@ -78,7 +78,7 @@ def windows_report(
 
 
 def _cells(slopes: Sequence[float], low: float, high: float, rounded: bool) -> list[str]:
-    if not rounded:
+    if not (rounded and low < high):
         return [*(number(slope, 4) for slope in slopes), span(low, high, 4)]
     cells = [rounded_cells(slope, np.nan, low, high) for slope in slopes]
     return [*(each[0] for each in cells), cells[0][2]]

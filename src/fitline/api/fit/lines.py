@@ -169,7 +169,8 @@ class Lines(Reportable):
     def _account(self, labels: Mapping[str, Any]) -> Account:
         how = self._how_fitted(self._flat("errors"), f"in each {self._noun}")
         counts = int(self.rows.sum()), int(self.skipped.sum())
-        return Account(lines_answer(self._slopes(), self._noun), how, self._variables, *counts, noun="value")
+        answer = lines_answer(self._slopes(), self._noun, int(np.sum(~np.isnan(self.slope))))
+        return Account(answer, how, self._variables, *counts, noun="value")
 
     def _how_fitted(self, errors: Array, each: str) -> str:
         allows = int(np.bitwise_or.reduce([0, *(allows_of(kind) for kind in set(errors.tolist()) if kind)]))

@@ -107,7 +107,8 @@ class Fit(OneLine, Fitted):
         variables = self._model.variables
         if labels.get("panel") != "residuals":  # the figure's axes are x and y
             variables = variables.named(labels.get("x_label"), labels.get("y_label"))
-        answer = line_answer(replace(self._model, variables=variables))
+        variables = variables._replace(group_name=None)
+        answer = line_answer(replace(self._model, variables=variables), self.group)
         return Account(answer, self._how_fitted(variables), variables, self.rows, self.skipped, self.notes)
 
     @property

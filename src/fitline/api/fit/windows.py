@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -151,7 +152,12 @@ class Windows(Lines):
         own = index_columns(self._whole_index[places - 1])
         return {free_name(name, "index_", taken): values for name, values in own.items()} | columns
 
-    def _text(self, *, rounded: bool) -> str:
+    @property
+    def _listed(self) -> range:
+        return range(min(len(self._summary.moments), MOST_LISTED))
+
+    @cached_property
+    def _overview(self) -> Overview:
         groups = len(self._summary.moments)
         lines, gapped = np.zeros((2, groups), np.int64)
         least, most = np.full((2, groups), math.nan)
@@ -162,12 +168,15 @@ class Windows(Lines):
             gapped += np.bincount(group[few & (found["rows"] > 1)], minlength=groups)
             np.fmin.at(least, group[lined], found["slope"][lined])
             np.fmax.at(most, group[lined], found["slope"][lined])
-        last = self._thinned(range(min(groups, MOST_LISTED)), 1)
+        return Overview(lines, least, most, gapped)
+
+    def _text(self, *, rounded: bool) -> str:
+        last = self._thinned(self._listed, 1)
         last = {key: values[np.argsort(last["group"])] for key, values in last.items()}
         return windows_report(
             self._as_slopes(last),
             last["errors"],
-            Overview(lines, least, most, gapped),
+            self._overview,
             self._summary.labels,
             title=self._method.title,
             window=self.window,
@@ -178,9 +187,10 @@ class Windows(Lines):
         )
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
-        slopes = np.concatenate([found["slope"] for _, found in self._sliding.blocks(["slope"])])
-        answer = lines_answer(self._as_slopes({"slope": slopes, "slope_ci": np.zeros(0)}), self._noun)
-        some = self._thinned(range(min(len(self._summary.moments), MOST_LISTED)), _FEWEST_DRAWN)
+        lines, least, most, _ = self._overview
+        extremes = self._as_slopes({"slope": np.append(least, most), "slope_ci": np.zeros(0)})
+        answer = lines_answer(extremes, self._noun, int(lines.sum()))
+        some = self._thinned(self._listed, _FEWEST_DRAWN)
         how = self._how_fitted(some["errors"], f"in the window of {self.window} that ends at each row")
         return Account(answer, how, self._variables, self._summary.rows, self._summary.skipped, self.notes)
 

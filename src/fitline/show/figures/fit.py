@@ -181,7 +181,7 @@ class _Fit:
         model, slope = self.shared or self.named[0].model, f"Slope {slope_of(self.labelled)}"
         if self.grouped and not self.shared:
             return [f"{slope}, for each {listed(parts_of(self.variables.group_name or 'group'))}"]
-        if within := model.variables.within:
+        if (within := model.variables.within) and (self.shared or self.look.y_label):  # or y's name says so
             slope += f", with an intercept for each {within}"
         return [slope, slope_found(model, self.x_range)]
 

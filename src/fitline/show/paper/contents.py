@@ -9,7 +9,7 @@ from fitline.learn.descent import Descent
 from fitline.methods.allowances import allowed_for
 from fitline.methods.method import Method, Settings
 from fitline.methods.model import Model, Models
-from fitline.moments.source import parts_of
+from fitline.moments.source import Label, parts_of
 from fitline.show.document import Block, Code, Heading, Paragraph, Picture, Table, blocks_of
 from fitline.show.fit_report import fixed_point
 from fitline.show.layout import few_notes, rows_used
@@ -83,10 +83,12 @@ def title_of(variables: Variables) -> str:
     return f"{y} against {x}{by}"
 
 
-def line_answer(model: Model) -> str:
+def line_answer(model: Model, group: Label | None) -> str:
+    whose = "" if group is None else f" for {quoted(group)}"
     if model.problem:
-        return "These rows give no line."
-    return f"The slope {slope_of(model.variables)} is {slope_found(model, model.x_range, with_error=True)}."
+        return f"There is no line{whose}."
+    found = slope_found(model, model.x_range, with_error=True)
+    return f"The slope {slope_of(model.variables)}{whose} is {found}."
 
 
 def groups_answer(models: Models) -> str:
@@ -106,14 +108,14 @@ def groups_answer(models: Models) -> str:
     return f"{start}, over {counted(len(lines), 'line')}, runs from {found(least)} to {found(most)}."
 
 
-def lines_answer(slopes: Slopes, noun: str) -> str:
-    slope, _, name = slopes.as_read()
-    if not len(found := slope[~np.isnan(slope)]):
+def lines_answer(slopes: Slopes, noun: str, count: int) -> str:
+    """Of so many lines, among whose `slopes` are the least and the greatest."""
+    if not count:
         return f"No {noun} has a line."
-    least, middle, most = (number(value, 3) for value in np.percentile(found, [0, 50, 100], method="nearest"))
+    slope, _, name = slopes.as_read()
     return (
-        f"Over {counted(len(found), noun)}, the {printable(name)} {slope_of(slopes.variables)} has a median "
-        f"of {middle}, and runs from {least} to {most}."
+        f"Over {counted(count, noun)}, the {printable(name)} {slope_of(slopes.variables)} runs from "
+        f"{number(np.nanmin(slope), 3)} to {number(np.nanmax(slope), 3)}."
     )
 
 
