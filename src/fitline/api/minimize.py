@@ -13,6 +13,7 @@ from fitline.exceptions import OptionError
 from fitline.learn.search import Search, search
 from fitline.moments.source import Array
 from fitline.show.descent_report import search_report
+from fitline.show.layout import sentences
 from fitline.text import counted
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ class _Searches(Pictured):
         self._f, self._searches = f, searches
 
     def report(self) -> str:
-        return "\n".join(map(search_report, self._searches))
+        return sentences(*map(search_report, self._searches), indent="  ")
 
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]

@@ -26,7 +26,7 @@ def _print_version(context: click.Context, _: object, wanted: bool) -> None:
 
 @click.group(
     commands=[descend.descend, fit.fit, cost.cost, diagnose.diagnose, predict.predict, explore.explore],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 80},
 )
 @click.option(
     "--version",

@@ -29,7 +29,7 @@ def fit_report(
     rounded: bool = False,
 ) -> str:
     if model.problem:
-        return f"No line. {model.problem}"
+        return sentences(f"No line. {model.problem}")
     used = rows_used(model.rows, model.skipped, weighted=model.variables.weighting == "weights")
     return sections(
         stacked(*_equations(model), sentences(f"{how_fitted(model)} {used}.", *few_notes(notes))),

@@ -2,14 +2,13 @@
 
 import shutil
 import sys
-import textwrap
-import unicodedata
 from collections.abc import Sequence
 
 from fitline.show.document import Heading, Paragraph, Passage, Table, blocks_of
+from fitline.show.wrapping import table_text, wrapped
 from fitline.text import counted
 
-_WIDTH = 100
+_WIDTH = 80
 _MOST_NOTES = 12
 
 
@@ -20,27 +19,18 @@ def page_width() -> int:
 
 def table(rows: Sequence[Sequence[str]], *, left: int = 1) -> str:
     """Columns lined up: the first few to the left, the others to the right."""
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-
-    def padded(position: int, cell: str) -> str:
-        gap = " " * (widths[position] - _width(cell))
-        return cell + gap if position < left else gap + cell
-
-    text = "\n".join("   ".join(padded(*each) for each in enumerate(row)).rstrip() for row in rows)
-    return Passage.of(text, [Table(rows, left)])
+    return Passage.of(table_text(rows, left, page_width()), [Table(rows, left)])
 
 
 def sentences(*texts: str | None, indent: str = "") -> str:
     """Each text that is not empty, starting on a line of its own."""
-    wrapper = textwrap.TextWrapper(
-        page_width(), subsequent_indent=indent, break_long_words=False, break_on_hyphens=False
-    )
     said = [text for text in texts if text]
-    return Passage.of("\n".join(map(wrapper.fill, said)), [Paragraph(said)])
+    return Passage.of(_filled("\n".join(said), indent), [Paragraph(said)])
 
 
 def sections(*parts: str) -> str:
-    return Passage.of("\n\n".join(filter(None, parts)), blocks_of(*parts))
+    """A line that is still too long, such as an equation, goes on indented."""
+    return Passage.of(_filled("\n\n".join(filter(None, parts))), blocks_of(*parts))
 
 
 def stacked(*parts: str) -> str:
@@ -64,9 +54,6 @@ def rows_used(rows: int, skipped: int, *, weighted: bool = False, noun: str = "r
     return counted(rows, noun) + (f" ({skipped:,} more left out for {why})" if skipped else "")
 
 
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text
-    )
+def _filled(text: str, indent: str = "    ") -> str:
+    width = page_width()
+    return "\n".join(part for line in text.split("\n") for part in wrapped(line, width, indent))

@@ -61,7 +61,7 @@ def lines_report(slopes: Slopes, title: str, noun: str, rows: Array, errors: Arr
     opening += f" ({shape})" * (slope.ndim > 1)
     lineless = f"No line in {counted(slope.size - count, noun)}: too few rows, or x never varies."
     if not count:
-        return f"{opening}\n{lineless}"
+        return sentences(opening, lineless)
     least, most = int(rows[found].min()), int(rows[found].max())
     used = f"{least:,} to " * (least < most) + counted(most, "row")
     quartiles = np.percentile(slope[found], list(_QUARTILES.values()), method="nearest")

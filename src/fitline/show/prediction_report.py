@@ -43,7 +43,7 @@ def prediction_report(
             ("y", variables.y.name, variables.y.unit),
         )
     }
-    titles = {"group": printable(variables.group_name), "run": "run", "replicates": "replicates"}
+    titles = {"group": printable(variables.group_name), "run": "run", "replicates": "n"}
     titles[question] = f"mean {names[question]}" if "replicates" in columns else names[question]
     titles[answer] = f"predicted {names[answer]}" if own else names[answer]
     titles |= {"mean_ci": f"{level} interval of the {model.method.height_name}", "x_ci": f"{level} interval"}
@@ -52,7 +52,7 @@ def prediction_report(
         del titles[question]
     if own:
         del titles["group"]
-    digits = 5 if model.calibration else 7
+    digits = _digits_earned(columns["x_ci"]) if "below_detection" in columns else 7
     shown = [
         [printable(name), *("" if c is None else printable(c) for c in cells)] for name, cells in own.items()
     ]
@@ -82,6 +82,13 @@ def prediction_report(
         ),
         sentences(*(f"Warning from the fit: {warning}" for warning in few_notes(warnings)), indent="  "),
     )
+
+
+@np.errstate(all="ignore")
+def _digits_earned(intervals: Array) -> int:
+    """Those that the narrowest interval calls for, which leaves room for the marks."""
+    earned = 3 + np.log10(abs(intervals).max(axis=1) / np.ptp(intervals, axis=1))
+    return int(np.clip(np.nan_to_num(earned).max(initial=0), 4, 7))
 
 
 def _mark(columns: Mapping[str, Array], row: int) -> str:

@@ -26,6 +26,7 @@ from fitline.moments.exact import defined
 from fitline.moments.exact_moments import Centred
 from fitline.moments.source import Array
 from fitline.show.descent_report import run_report, runs_report
+from fitline.show.layout import sections
 from fitline.show.numbers import rate
 from fitline.show.paper.contents import Account, descent_answer, descent_method
 from fitline.show.terminal_plots import cost_plot, sketch
@@ -188,7 +189,7 @@ class Run(OneLine):
 
     def _text(self, *, rounded: bool) -> str:
         if self._walk is None:
-            return f"{self._headline()}\nLearned from {counted(self.rows, 'row')}."
+            return sections(f"{self._headline()}\nLearned from {counted(self.rows, 'row')}.")
         return run_report(self._walk.descents[0], self._model, self.notes)
 
     def _account(self, labels: Mapping[str, Any]) -> Account:

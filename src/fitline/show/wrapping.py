@@ -1,0 +1,118 @@
+"""Fitting lines and tables to a width, measured as a terminal shows it. No character is dropped."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+# An operator stays with what follows it, and "p = 0.05" stays whole.
+_BREAK = re.compile(r"(?<! [-+×=<])(?<!\bp)( +)")
+_ROOMY, _TIGHT = 3, 2  # spaces between columns
+_SHORT_WORD = 16  # a heading's word of this length is never broken
+
+Column = Sequence[str]  # its heading, and then its cells
+
+
+def width_of(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(
+        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text
+    )
+
+
+def wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    """Broken at spaces, and within a word only if no line could hold it."""
+    if width_of(text) <= width:
+        return [text]
+    lines = [""]
+    for gap, word in _words(text, max(width - len(indent), 2)):
+        if lines[-1] and width_of(lines[-1] + gap + word) > width:
+            lines.append(indent + word)
+        else:
+            lines[-1] += gap + word
+    return lines
+
+
+def table_text(rows: Sequence[Sequence[str]], left: int, width: int) -> str:
+    """A table that is too wide wraps its headings, closes up, and at last goes on below in further parts.
+
+    Each part repeats the first column.
+    """
+    columns = list(zip(*rows, strict=True))
+    if (fitted := _fitted(columns, width)) is not None:
+        return _laid_out(columns, *fitted, left)
+    most = max((width - _TIGHT) // 2, 2)  # so that any column fits beside the first
+    sizes = [min(least, most) for least in _least(columns)]
+    parts = [[0]]
+    for at in range(1, len(columns)):
+        if len(parts[-1]) > 1 and _span([sizes[each] for each in (*parts[-1], at)], _TIGHT) > width:
+            parts.append([0])
+        parts[-1].append(at)
+    texts = []
+    for part in parts:
+        own = [columns[at] for at in part]
+        fitted = _fitted(own, width) or ([sizes[at] for at in part], _TIGHT)
+        texts.append(_laid_out(own, *fitted, sum(at < left for at in part)))
+    return "\n\n".join(texts)
+
+
+def _words(text: str, room: int) -> Iterator[tuple[str, str]]:
+    """Each piece that may start a line, after the spaces before it."""
+    pieces = ["", *_BREAK.split(text)]
+    for gap, phrase in zip(pieces[::2], pieces[1::2], strict=True):
+        for word in [phrase] if width_of(phrase) <= room else phrase.split(" "):
+            start = used = 0
+            for at, char in enumerate(word):
+                if (used := used + width_of(char)) > room:
+                    yield gap, word[start:at]
+                    gap, start, used = "", at, width_of(char)
+            yield gap, word[start:]
+            gap = " "
+
+
+def _least(columns: Sequence[Column]) -> list[int]:
+    """The width of each one's cells, or of a short word of its heading.
+
+    Remarks, which have none, may wrap.
+    """
+    sizes = []
+    for at, (heading, *cells) in enumerate(columns):
+        word = min(max(map(width_of, _BREAK.split(heading))), _SHORT_WORD)
+        whole = cells if heading or not at else " ".join(cells).split()
+        sizes.append(max([word, *(width_of(each) for each in whole)]))
+    return sizes
+
+
+def _span(sizes: Sequence[int], gap: int) -> int:
+    return sum(sizes) + gap * (sum(map(bool, sizes)) - 1)
+
+
+def _fitted(columns: Sequence[Column], width: int) -> tuple[list[int], int] | None:
+    """The columns' widths and the gap between them, if they can be made to fit with their cells whole."""
+    least = _least(columns)
+    for gap in (_ROOMY, _TIGHT):
+        if _span(least, gap) <= width:
+            sizes = [max(map(width_of, column)) for column in columns]
+            while _span(sizes, gap) > width:  # the heading that most outgrows its cells gives way
+                at = max(range(len(sizes)), key=lambda at: sizes[at] - least[at])
+                sizes[at] = max(least[at], *map(width_of, wrapped(columns[at][0], sizes[at] - 1)))
+            return sizes, gap
+    return None
+
+
+def _laid_out(columns: Sequence[Column], sizes: Sequence[int], gap: int, left: int) -> str:
+    def padded(at: int, text: str) -> str:
+        room = " " * (sizes[at] - width_of(text))
+        return text + room if at < left else room + text
+
+    lines = []
+    for number, row in enumerate(zip(*columns, strict=True)):
+        cells = [wrapped(cell, size) for cell, size in zip(row, sizes, strict=True)]
+        if number == 0:  # headings sit on their columns
+            cells = [[""] * (max(map(len, cells)) - len(cell)) + cell for cell in cells]
+        for texts in zip_longest(*cells, fillvalue=""):
+            lines.append(
+                (" " * gap).join(padded(at, text) for at, text in enumerate(texts) if sizes[at]).rstrip()
+            )
+    return "\n".join(lines)
