@@ -149,3 +149,14 @@ def test_a_dilution_must_be_a_factor(command, table, bad):
     ask = "predict", "m.json", "--from", table("u.csv", y=[5, 6], d=[2, bad]), "--dilution", "d"
     assert f'line 3: "d" is {bad or "missing"}, but a dilution' in command(*ask, "--inverse").words
     assert "needs --inverse" in command(*ask).words
+
+
+@pytest.mark.parametrize("by", [[], ["--by", "plate"]])
+def test_the_unknowns_end_in_a_page(command, table, tmp_path, by):
+    command("fit", table(x=X, y=EVEN, plate="p" * 18), *by, "--calibration", "--save", "m.json")
+    asked = table("u.csv", plate="pp", sample=["<b>", "B"], y=[2.05, 12], d=[1, 100])
+    ran = command("predict", "m.json", "--inverse", "--from", asked, "--dilution", "d", "--report", "r.html")
+    page, (a, b) = (tmp_path / "r.html").read_text(encoding="utf-8"), peer(EVEN, 1.0).params
+    assert ran.status == 0 and str(tmp_path) not in page
+    for each in ("Calibration", "&lt;b&gt;", "&lt; LOD", f">{100 * (12 - a) / b:.0f}<", "--dilution d"):
+        assert each in page

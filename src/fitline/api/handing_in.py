@@ -12,6 +12,7 @@ from typing import Any, Unpack, overload
 
 import fitline
 from fitline.api.call import Call, without_folders
+from fitline.api.predict import Answers
 from fitline.api.result import FitLettering, Pictured
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
 from fitline.exceptions import OptionError
@@ -28,6 +29,7 @@ _FORMATS = {".html": (as_html, None), ".md": (as_markdown, "png"), ".tex": (as_l
 class ReportOptions(FitLettering, total=False):
     checks: bool | None
     panel: str | None
+    answers: Answers  # this result's own predictions or inversions, to list
     call: str  # shown as what made the report, in place of the Python call
 
 
@@ -61,6 +63,9 @@ class Reportable(Pictured):
         refuse_overwriting(files, self._inputs)
         writer, format = _FORMATS[Path(path).suffix.lower()]
         call = labels.pop("call", self._call and self._call.text)
+        answers = labels.pop("answers", None)
+        if answers is not None and labels.get("at") is not None:
+            raise OptionError("at and answers each give the report its predictions. Keep one.")
         account, drawn, picture = self._account(labels), io.BytesIO(), None
         account = account._replace(method=f"{account.method} The software was fitline {fitline.__version__}.")
         title = labels.pop("title", None) or title_of(account.variables)
@@ -70,6 +75,7 @@ class Reportable(Pictured):
             inline = "data:image/png;base64," + base64.b64encode(drawn.getvalue()).decode()
             picture = Picture(beside[0].name if beside else inline, f"Figure: {title}")
         predictions = "" if labels.get("at") is None else self._predicted(labels["at"])
+        predictions = predictions if answers is None else answers._on_paper()
         blocks = contents(account, self._text(rounded=True, **checks), picture, predictions, call)
         private = without_folders([*self._inputs, *(self._call.paths if self._call else ())])
         page = writer(printable(title), [reworded(each, lambda t: printable(private(t))) for each in blocks])

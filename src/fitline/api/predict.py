@@ -96,11 +96,16 @@ class Answers(Result):
         return pl.DataFrame(series)
 
     def report(self, *, warnings: bool = True) -> str:
-        own = {} if self.own is None else self.own.head(MOST_SHOWN).to_dict(as_series=False)
-        return prediction_report(self.model, self.columns, own, self.notes, self.warnings if warnings else ())
+        return prediction_report(
+            self.model, self.columns, self._own_cells, self.notes, self.warnings if warnings else ()
+        )
 
     def _on_paper(self) -> str:
-        return prediction_report(self.model, self.columns, {}, self.notes, (), rounded=True)
+        return prediction_report(self.model, self.columns, self._own_cells, self.notes, (), rounded=True)
+
+    @property
+    def _own_cells(self) -> dict[str, list[Any]]:
+        return {} if self.own is None else self.own.head(MOST_SHOWN).to_dict(as_series=False)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(list(self.columns.values())[1].reshape(self.shape), dtype)

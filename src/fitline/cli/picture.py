@@ -18,18 +18,18 @@ if TYPE_CHECKING:
     from fitline.api.handing_in import Reportable
 
 _INCHES = 2, 40
-_PATH_OPTIONS = ("report", "plot", "save", "residuals", "history", "scheduler")
+_PATH_OPTIONS = ("report", "plot", "save", "residuals", "history", "scheduler", "model", "file")
 
 
 @dataclass
 class Picture:
-    plot: str | None
-    panel: str | None
-    title: str | None
-    x_label: str | None
-    y_label: str | None
-    size: str | None
-    dpi: int | None
+    plot: str | None = None
+    panel: str | None = None
+    title: str | None = None
+    x_label: str | None = None
+    y_label: str | None = None
+    size: str | None = None
+    dpi: int | None = None
     report: str | None = None
 
     @property
@@ -76,7 +76,7 @@ def _command_line() -> str:
     from fitline.api.call import short_path
 
     context, words = click.get_current_context(), ["fitline"]
-    paths = {*context.params["files"], *(context.params.get(name) for name in _PATH_OPTIONS)}
+    paths = {*context.params.get("files", ()), *(context.params.get(name) for name in _PATH_OPTIONS)}
     for word in context.obj or ():
         flag, _, value = word.partition("=")
         joined = flag.startswith("--") and value in paths
@@ -93,5 +93,5 @@ _OPTIONS = (
     option("--size W,H", "Its size in inches."),
     option("--dpi N", "Its dots per inch: 160 by default.", type=int),
 )
-_REPORT = option("--report OUT", "Write a report to hand in, with the figure: .html, .md or .tex.")
-PICTURE, PICTURE_AND_REPORT = packed(Picture, *_OPTIONS), packed(Picture, _REPORT, *_OPTIONS)
+REPORT = option("--report OUT", "Write a report to hand in, with the figure: .html, .md or .tex.")
+PICTURE, PICTURE_AND_REPORT = packed(Picture, *_OPTIONS), packed(Picture, REPORT, *_OPTIONS)

@@ -18,6 +18,7 @@ from fitline.cli.options import (
     under,
 )
 from fitline.cli.output import check_outputs, print_result
+from fitline.cli.picture import REPORT, Picture
 from fitline.cli.values import as_number, as_values
 from fitline.exceptions import OptionError
 from fitline.text import quoted
@@ -44,7 +45,7 @@ if TYPE_CHECKING:
     option("--sigma S|COL", "The new points' sigma, after a fit with sigma."),
     option("--level P", "The level of the intervals. Default: the model's.", type=float),
 )
-@under(WRITING, PRINTING)
+@under(WRITING, PRINTING, REPORT)
 @under(READING, TABLE)
 def predict(
     model: str,
@@ -57,6 +58,7 @@ def predict(
     sigma: str | None,
     group: Sequence[str],
     level: float | None,
+    report: str | None,
     printing: Printing,
     table: TableOptions,
 ) -> None:
@@ -75,8 +77,9 @@ def predict(
         raise OptionError("Give the values to predict at, or a table of them with --from: one or the other.")
     if dilution is not None and file is None and not inverse:
         raise OptionError("--dilution corrects an x that is found from y. Add --inverse if the values are y.")
+    page = Picture(report=report)
     for source in filter(None, (model, file)):
-        check_outputs([], [source])
+        check_outputs(page.outputs, [source])
     result = fitline.load(model, level=level)
     if group:
         result = _chosen(result, list(group))
@@ -94,6 +97,7 @@ def predict(
             if v is not None
         }
         answers = (result.invert if inverse else result.predict)(asked, **new)
+    page.hand_in(result, answers=answers)
     print_result(
         answers,
         printing,

@@ -119,13 +119,13 @@ def _rounded(dates: Array, tick: str) -> Array:
 
 
 def _to_uncertainty(columns: Mapping[str, Array]) -> dict[str, list[str]]:
-    """Each interval to its own width, and y to that of the line's."""
+    """Each interval to its own width, and the answer to that of the last."""
     texts: dict[str, list[str]] = {}
-    for key in ("prediction_interval", "mean_ci"):
-        if key in columns and not is_dated(columns["y"]):
-            pairs = zip(columns["y"][:MOST_SHOWN], columns[key], strict=False)
-            cells = [rounded_cells(y, math.nan, *ends) for y, ends in pairs]
-            texts |= {"y": [each[0] for each in cells], key: [each[2] for each in cells]}
+    for key, answer in (("prediction_interval", "y"), ("mean_ci", "y"), ("x_ci", "x")):
+        if key in columns and not is_dated(columns[answer]):
+            pairs = zip(columns[answer][:MOST_SHOWN], columns[key], strict=False)
+            cells = [rounded_cells(value, math.nan, *ends) for value, ends in pairs]
+            texts |= {answer: [each[0] for each in cells], key: [each[2] for each in cells]}
     return texts
 
 

@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-# An operator stays with what follows it, and "p = 0.05" stays whole.
-_BREAK = re.compile(r"(?<! [-+×=<])(?<!\bp)( +)")
+# An operator stays with what follows it, "p = 0.05" stays whole, and a last "0." is not left alone.
+_BREAK = re.compile(r"(?<! [-+×=<])(?<!\bp)( +)(?!\d\.$)")
 _ROOMY, _TIGHT = 3, 2  # spaces between columns
 _SHORT_WORD = 16  # a heading's word of this length is never broken
 
