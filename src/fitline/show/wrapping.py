@@ -35,7 +35,7 @@ def wrapped(text: str, width: int, indent: str = "") -> list[str]:
 
 
 def table_text(rows: Sequence[Sequence[str]], left: int, width: int) -> str:
-    """A table that is too wide wraps its headings, closes up, and at last goes on below in further parts.
+    """A table that is too wide closes up, wraps its headings, and at last goes on below in further parts.
 
     Each part repeats the first column.
     """
@@ -44,9 +44,13 @@ def table_text(rows: Sequence[Sequence[str]], left: int, width: int) -> str:
         return _laid_out(columns, *fitted, left)
     most = max((width - _TIGHT) // 2, 2)  # so that any column fits beside the first
     sizes = [min(least, most) for least in _least(columns)]
-    parts = [[0]]
+    roomy = [
+        max(size, min(width_of(column[0]), _SHORT_WORD, most))
+        for size, column in zip(sizes, columns, strict=True)
+    ]
+    parts = [[0]]  # since there must be several, short headings stay on one line
     for at in range(1, len(columns)):
-        if len(parts[-1]) > 1 and _span([sizes[each] for each in (*parts[-1], at)], _TIGHT) > width:
+        if len(parts[-1]) > 1 and _span([roomy[each] for each in (*parts[-1], at)], _TIGHT) > width:
             parts.append([0])
         parts[-1].append(at)
     texts = []
@@ -91,9 +95,13 @@ def _span(sizes: Sequence[int], gap: int) -> int:
 def _fitted(columns: Sequence[Column], width: int) -> tuple[list[int], int] | None:
     """The columns' widths and the gap between them, if they can be made to fit with their cells whole."""
     least = _least(columns)
+    whole = [max(map(width_of, column)) for column in columns]
+    for gap in (_ROOMY, _TIGHT):
+        if _span(whole, gap) <= width:
+            return whole, gap
     for gap in (_ROOMY, _TIGHT):
         if _span(least, gap) <= width:
-            sizes = [max(map(width_of, column)) for column in columns]
+            sizes = list(whole)
             while _span(sizes, gap) > width:  # the heading that most outgrows its cells gives way
                 at = max(range(len(sizes)), key=lambda at: sizes[at] - least[at])
                 sizes[at] = max(least[at], *map(width_of, wrapped(columns[at][0], sizes[at] - 1)))
