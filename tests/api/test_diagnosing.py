@@ -218,8 +218,25 @@ def test_right_code_at_too_large_a_rate_is_told_so(data, steps):
     path = descent(x, y, 30 * alpha, steps=steps)
     for work in ({"path": path}, {"theta": path[-1]}):
         found = fitline.diagnose(x, y, learning_rate=30 * alpha, steps=steps, **work)
-        assert found.correct, found.message
+        assert found.correct == ("path" in work or np.isfinite(path[-1]).all()), found.message
         assert "diverges" in found.message
+
+
+@pytest.mark.parametrize("work", [{"theta": [np.nan] * 2}, {"path": [[0, 0], [np.nan] * 2]}])
+def test_an_overflow_passes_nothing_and_names_a_rate_that_tells(work):
+    x, y = np.array([1.0, 2, 4]), np.array([2.0, 3, 9])
+    found = fitline.diagnose(x, y, learning_rate=1, steps=1500, **work)
+    assert not found.correct
+    assert "nothing can be told" in found.message
+    alpha = float(found.message.split("again at ")[1].split(",")[0])
+    assert fitline.diagnose(x, y, theta=descent(x, y, alpha)[-1], learning_rate=alpha, steps=STEPS).correct
+
+
+@pytest.mark.parametrize("work", [{"theta": [0, 0]}, {"path": np.zeros((61, 2))}])
+def test_a_theta_that_never_moved_has_several_causes(work):
+    found = fitline.diagnose([1, 2, 4], [2, 3, 9], learning_rate=0.01, steps=60, **work)
+    assert found.mistake == "integer_theta"
+    assert all(words in found.message for words in ("never moved", "never assigned", "start is returned"))
 
 
 def test_what_cannot_be_told_apart_is_said():

@@ -82,6 +82,17 @@ def test_on_an_exact_line_stochastic_descent_settles():
     assert fitline.descend(X, 3 + 2 * X, batch_size=1).outcome == "converged"
 
 
+def test_spikes_are_reported_wherever_the_run_stops():
+    x, y = np.append(X, 40), np.append(Y, 60)
+    run = fitline.descend(x, y, batch_size=1, learning_rate=0.02, steps=200)
+    costs = [np.mean((b + w * x - y) ** 2) / 2 for b, w in run.history().select("theta0", "theta1").rows()]
+    report = " ".join(run.report().split())
+    assert f"at step {np.argmax(costs):,}, its greatest" in report
+    assert "hovers" not in report
+    safe = float(re.search(r"(\S+) is safe", report)[1])
+    assert "leapt" not in fitline.descend(x, y, batch_size=1, learning_rate=safe, steps=2000).report()
+
+
 def test_the_rate_advised_after_a_divergence_works():
     run = fitline.descend(X, Y, batch_size=1, learning_rate=0.2)
     assert (run.outcome, run.slope) == ("diverged", None)

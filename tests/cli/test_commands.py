@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import importlib
 import io
 import math
 import os
@@ -327,3 +328,10 @@ def test_the_version_names_the_kernel(command, kernel, request):
 @pytest.mark.parametrize(("typed", "meant"), [("--alpha", "-a"), ("--iterations", "--steps")])
 def test_a_courses_name_for_an_option_leads_to_ours(command, typed, meant):
     assert f"Did you mean '{meant}'?" in command("descend", "any.csv", typed, 1).err
+
+
+@pytest.mark.parametrize("verb", ["fit", "cost", "diagnose", "descend"])
+def test_only_descend_offers_a_gif(verb):
+    command = getattr(importlib.import_module(f"fitline.cli.{verb}"), verb)
+    plot = next(each for each in command.params if "--plot" in each.opts)
+    assert (".gif" in plot.help) == (verb == "descend")

@@ -27,7 +27,7 @@ from fitline.cli.options import (
     under,
 )
 from fitline.cli.output import check_outputs, print_result, print_text, progress_bar, write_csv
-from fitline.cli.picture import PICTURE_AND_REPORT, Picture
+from fitline.cli.picture import MOVING_PICTURE_AND_REPORT, Picture
 from fitline.cli.values import as_numbers, as_point, as_values
 from fitline.exceptions import OptionError
 
@@ -49,7 +49,7 @@ from fitline.exceptions import OptionError
 @under(
     WRITING, PRINTING, AT, SAVE, option("--history OUT.csv", "Write θ0, θ1, J and the length of every step.")
 )
-@under("What to draw", PICTURE_AND_REPORT)
+@under("What to draw", MOVING_PICTURE_AND_REPORT)
 def descend(
     files: Sequence[str],
     learning_rate: Sequence[float],

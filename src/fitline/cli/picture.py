@@ -84,8 +84,9 @@ def _command_line() -> str:
     return shlex.join(words)
 
 
+_PLOT = option("--plot OUT", "Draw the figure as .png, .svg or .pdf.")
+_MOVING_PLOT = option("--plot OUT", "Draw the figure as .png, .svg or .pdf, or as a moving .gif.")
 _OPTIONS = (
-    option("--plot OUT", "Draw the figure as .png, .svg or .pdf; a descent also as a moving .gif."),
     option("--panel NAME", "Draw one panel alone, such as line, or data for the rows with no line."),
     option("--title TEXT", "The figure's title."),
     option("--x-label TEXT", "The label of its x axis."),
@@ -94,4 +95,6 @@ _OPTIONS = (
     option("--dpi N", "Its dots per inch: 160 by default.", type=int),
 )
 REPORT = option("--report OUT", "Write a report to hand in, with the figure: .html, .md or .tex.")
-PICTURE, PICTURE_AND_REPORT = packed(Picture, *_OPTIONS), packed(Picture, REPORT, *_OPTIONS)
+PICTURE = packed(Picture, _PLOT, *_OPTIONS)
+PICTURE_AND_REPORT = packed(Picture, REPORT, _PLOT, *_OPTIONS)
+MOVING_PICTURE_AND_REPORT = packed(Picture, REPORT, _MOVING_PLOT, *_OPTIONS)

@@ -57,8 +57,14 @@ def learn_by_examples(
         path = np.array(thetas)
         run = Descent.of(data, bowl, examples.best, start, path, learning_rate, scaled=scaled)
         hover = judge.hover(bowl, path, by_chance=bool(batch_size))
+        distances = np.hypot(*bowl.gaps(*path.T))
 
-    far_out = max(run.distance, hover or 0) > _FAR_OUT * far
+    safe = safe_rate(x, batch_size, pinned=data.pinned) if batch_size else math.inf
+    overshoots = loss.smooth and learning_rate > 2 * safe  # on the steepest batch, by more than it corrects
+    thrown = overshoots and (run.leapt or (hover or 0) > distances[0])
+    # Where such a run happens to stop is chance, so it is judged by the furthest that it went.
+    furthest = distances.max() if overshoots and run.distance > near else run.distance
+    far_out = max(furthest, hover or 0) > _FAR_OUT * far
     too_fast = learning_rate >= bowl.max_learning_rate
     outcome: judge.Outcome = "unfinished"
     if blown_up or (loss is SQUARED and (run.outcome == "diverged" or far_out)):
@@ -74,9 +80,7 @@ def learn_by_examples(
         batch_size=batch_size,
         seed=seed if batch_size else None,
         hover=hover if outcome == "hovering" else None,
-        safe_rate=safe_rate(x, batch_size, pinned=data.pinned)
-        if batch_size and outcome == "diverged"
-        else None,
+        safe_rate=safe if batch_size and (thrown or outcome == "diverged") else None,
     )
 
 

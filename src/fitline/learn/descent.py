@@ -65,7 +65,7 @@ class Descent:
     batch_size: int | None = None
     seed: int | None = None
     hover: float | None = None  # its RMS distance over the last half of its steps, if it hovers
-    safe_rate: float | None = None  # for its batches, if it diverged
+    safe_rate: float | None = None  # for its batches, if it diverged or they threw it about
 
     @classmethod
     def of(
@@ -97,6 +97,16 @@ class Descent:
             distance=float(bowl.distance(*working[-1])),
             tolerance=judge.tolerance(bowl, working[0]),
         )
+
+    @property
+    def peak(self) -> int:
+        """The step at which J is greatest."""
+        return int(self.costs.argmax())
+
+    @property
+    def leapt(self) -> bool:
+        """J rose far above its start."""
+        return bool(self.costs[self.peak] / 10 > self.costs[0] > 0)
 
     @property
     def squared(self) -> bool:

@@ -20,6 +20,8 @@ _HALVING = "If your own cost has 1/m in place of 1/(2m), its gradient is twice t
 def run_report(run: Descent, model: Model, notes: Sequence[str]) -> str:
     diverged = run.outcome == "diverged"
     lead = "Took" if run.outcome == "unfinished" and run.as_asked else f"{run.outcome.capitalize()} after"
+    if run.safe_rate and run.outcome != "converged" and (not diverged or run.peak < run.steps):
+        lead = "Unstable over"
     summary = (
         f"{lead} {counted(run.steps, 'step')} at learning rate {_given(run)}"
         f"{' on scaled x' if run.scaled else ''}, from {rows_used(model.rows, model.skipped)}{manner(run)}."
@@ -81,7 +83,8 @@ def _lessons(runs: Sequence[Descent]) -> list[str]:
     if all(run.foreseeable for run in runs):
         limits = _limits(runs[0], "this" if len({tuple(run.path[0]) for run in runs}) == 1 else "the first")
         return [limits, f"{_HALVING}." if any(run.outcome == "diverged" for run in runs) else ""]
-    told = (line for run in runs if run.outcome in ("hovering", "diverged") for line in explanation(run))
+    troubled = (run for run in runs if run.outcome in ("hovering", "diverged") or run.leapt)
+    told = (line for run in troubled for line in explanation(run))
     return [_DISTANCE, *dict.fromkeys(told)]
 
 
@@ -118,6 +121,8 @@ def _count(steps: float) -> str:
 
 
 def _nearness(run: Descent) -> str:
+    if run.hover is not None and run.safe_rate:
+        return f"It is thrown about, {number(run.hover, 3)} from the best line (RMS) over its last half."
     if run.hover is not None:
         return (
             f"Over the last half of its steps it hovers about "

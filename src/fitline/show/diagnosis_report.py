@@ -66,6 +66,7 @@ class Finding(NamedTuple):
     theirs: Array | None = None  # a row for each θ
     right: Array | None = None  # at the start and after each step
     at: Array | None = None  # the step of each of their rows, if they gave a path
+    verdict: str = ""  # for the headline, where naming a mistake would claim too much
 
 
 def values(given: ArrayLike, digits: int = 6) -> str:
@@ -79,6 +80,8 @@ def contrasted(theirs: Array, right: Array) -> str:
 
 
 def headline(finding: Finding) -> str:
+    if finding.verdict:
+        return f"{finding.subject} {finding.verdict}"
     if not finding.mistakes:
         return f"{finding.subject} is right"
     if finding.mistakes[0] == "unknown":

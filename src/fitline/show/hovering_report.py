@@ -2,7 +2,7 @@
 
 from fitline.learn.descent import Descent
 from fitline.show.numbers import rate
-from fitline.text import counted
+from fitline.text import counted, number
 
 
 def batches_named(run: Descent) -> str:
@@ -16,9 +16,23 @@ def manner(run: Descent) -> str:
 
 
 def explanation(run: Descent) -> list[str]:
-    if run.outcome == "diverged":
+    return [*_spikes(run), *_causes(run)]
+
+
+def _spikes(run: Descent) -> list[str]:
+    if not run.leapt:
+        return []
+    return [
+        f"At learning rate {run.learning_rate:.15g}, J leapt from {number(run.costs[0], 6)} at the start "
+        f"to {number(run.costs[run.peak], 6)} at step {run.peak:,}, its greatest."
+    ]
+
+
+def _causes(run: Descent) -> list[str]:
+    if run.outcome == "diverged" or run.safe_rate:
         safe = f" With {batches_named(run)}, {rate(run.safe_rate)} is safe." if run.safe_rate else ""
-        return [f"The learning rate is too large.{safe}"]
+        why = " for some batches, which throw the line far off, though others may bring it back"
+        return [f"The learning rate is too large{why if run.safe_rate else ''}.{safe}"]
     if run.outcome == "unfinished":
         scaling = "" if run.scaled else " Scaling x helps: leave out the learning rate."
         return [f"It has not settled about the minimum. Take more steps, or start nearer.{scaling}"]

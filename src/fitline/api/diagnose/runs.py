@@ -49,6 +49,13 @@ class _Claim(NamedTuple):
             claim = self._replace(typed=self.typed._replace(units=self.typed.units / 20))
         return next((path for path in right_paths(self.exercise) if claim.agrees(path).all()), None)
 
+    def overflowed(self) -> bool:
+        """No step left a θ to compare."""
+        return not np.isfinite(self.typed.values[self.at > 0]).all(axis=1).any()
+
+    def unmoved(self) -> bool:
+        return bool((self.typed.values == self.exercise.start).all())
+
     def wrong(self) -> dict[Mistake, Array]:
         found: dict[Mistake, Array] = {}
         for mistake, path in wrong_paths(self.exercise):
@@ -89,6 +96,8 @@ def judge_theta(typed: Typed, exercise: Exercise, bowl: Bowl) -> Finding:
     claim, steps = _Claim(typed, np.array([exercise.steps]), exercise, bowl), exercise.steps
     found = claim.wrong()
     if (right := claim.right()) is not None:
+        if claim.overflowed():
+            return _untold("Your θ", claim, right)
         evidence = (
             f"After {counted(steps, 'step')} θ is {values(right[-1])}, as yours is to the digits given."
         )
@@ -97,6 +106,8 @@ def judge_theta(typed: Typed, exercise: Exercise, bowl: Bowl) -> Finding:
         )
     right, theirs = right_path(exercise), next(iter(found.values()), typed.values)
     evidence = f"After {counted(steps, 'step')} you have {contrasted(typed.values[0], right[-1])}."
+    if "integer_theta" in found and claim.unmoved():
+        return _never_moved(Finding("Your θ", list(found), evidence, (), theirs, right))
     if found and np.isfinite(typed.values).all():
         first = int(np.isclose(theirs, right, 1e-5, 0).all(axis=1).argmin())
         evidence += (
@@ -133,6 +144,8 @@ def judge_path(
     claims = list(_claims(typed, Exercise(x, y, origin, alpha, 0), bowl, steps, start is None))
     for claim in claims:
         if (right := claim.right()) is not None:
+            if claim.overflowed():
+                return _untold("Your path", claim, right)._replace(at=claim.at)
             return _right_steps(claim, right, steps)
     if len(rows) > 2 and (rows[1:] == rows[-1]).all() and (rows[-1] != origin).any():
         last = Typed(rows[-1:], typed.units[-1:], typed.single)
@@ -162,7 +175,24 @@ def _wrong_steps(claims: list[_Claim]) -> Finding:
         f"It first differs at step {claim.at[first]:,}: you have "
         f"{contrasted(rows[first], right[claim.at[first]])}."
     )
-    return Finding("Your path", list(found) or ["unknown"], evidence, (), rows, right, claim.at)
+    finding = Finding("Your path", list(found) or ["unknown"], evidence, (), rows, right, claim.at)
+    return _never_moved(finding) if "integer_theta" in found and claim.unmoved() else finding
+
+
+def _never_moved(finding: Finding) -> Finding:
+    causes = (
+        " Perhaps the update is never assigned to θ, or the start is returned in place of the result. "
+        "Or θ is an array of integers, which drops each fraction. If so:"
+    )
+    return finding._replace(verdict="never moved from its start", evidence=finding.evidence + causes)
+
+
+def _untold(subject: str, claim: _Claim, right: Array) -> Finding:
+    evidence = (
+        "It is not finite. The right code also diverges at this learning rate, so nothing can be told. "
+        f"Run yours again at {rate(claim.bowl.max_learning_rate / 2)}, and give that result."
+    )
+    return Finding(subject, ["unknown"], evidence, (), claim.typed.values, right, verdict="cannot be judged")
 
 
 def _claims(
