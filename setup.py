@@ -9,20 +9,26 @@ from setuptools import Extension, setup
 GCC_FLAGS = [
     "-O3",
     "-fno-fast-math",
+    "-fno-unsafe-math-optimizations",
     "-ffp-contract=off",
     "-fopenmp-simd",
     "-fno-trapping-math",
     "-fno-math-errno",
 ]
+MSVC_FLAGS = ["/O2", "/fp:precise", "/std:c11"]
+WINDOWS = sys.platform == "win32"
 
 kernel = Extension(
     "fitline.moments._kernel",
     sorted(glob("src/fitline/moments/c/*.c")),
     depends=glob("src/fitline/moments/c/*.h"),
-    extra_compile_args=["/O2", "/fp:precise"] if sys.platform == "win32" else GCC_FLAGS,
-    libraries=[] if sys.platform == "win32" else ["m"],
+    extra_compile_args=MSVC_FLAGS if WINDOWS else GCC_FLAGS,
+    # CFLAGS reach the linker too, where fast-math adds code that flushes subnormals in the whole process.
+    extra_link_args=[] if WINDOWS else GCC_FLAGS,
+    libraries=[] if WINDOWS else ["m"],
     py_limited_api=True,
     optional=True,  # without a compiler, moments/twin.py takes its place
 )
 
-setup(ext_modules=[kernel], options={"bdist_wheel": {"py_limited_api": "cp311"}})
+if __name__ == "__main__":
+    setup(ext_modules=[kernel], options={"bdist_wheel": {"py_limited_api": "cp311"}})

@@ -1,4 +1,4 @@
-"""The hot loops in use: those in c/, or their twin in NumPy where there was no compiler."""
+"""The hot loops in use: those in c/, or their twin in NumPy where there was no compiler or is no FMA."""
 
 from types import ModuleType
 

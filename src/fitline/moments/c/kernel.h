@@ -13,8 +13,11 @@
 #define PREFETCH(address) __builtin_prefetch((const void *)(address))
 #define UNROLLED _Pragma("GCC unroll 32")
 #define EACH_LANE _Pragma("omp simd") for (int k = 0; k < LANES; k++)
-#else
-#define INLINE static inline
+#else /* MSVC */
+#pragma fp_contract(off)
+#undef isunordered /* its own is a call to the C library */
+#define isunordered(a, b) (((a) != (a)) | ((b) != (b)))
+#define INLINE static __forceinline
 #define ALIGNED
 #define PREFETCH(address)
 #define UNROLLED
@@ -23,18 +26,26 @@
 #define LEAST(a, b) ((a) < (b) ? (a) : (b)) /* b if a is NaN */
 #define MOST(a, b) ((a) > (b) ? (a) : (b))
 
-/* Defines work_fastest(job), which runs the inline function `work` as compiled for this processor. */
+/* In software, fma is hundreds of times slower. So the kernel is neither built nor imported where the processor lacks it.
+ * A function that calls fma must be INLINE in one that FOR_EACH_CPU is given, or be marked WITH_FMA.
+ * FOR_EACH_CPU defines work_fastest(job), which runs the inline function `work` as compiled for this processor. */
+typedef enum { TOO_OLD, USABLE, AVX512 } Processor;
+extern Processor fitline_processor;
 #if defined(__x86_64__) && defined(__GNUC__)
-#define FOR_EACH_CPU(work, Job)                                                                   \
-    __attribute__((target("avx512f,fma"))) static void work##_avx512(Job *job) { work(job); }     \
-    __attribute__((target("avx2,fma"))) static void work##_avx2(Job *job) { work(job); }          \
-    static void work##_fastest(Job *job) {                                                        \
-        if (__builtin_cpu_supports("avx512f")) work##_avx512(job);                                \
-        else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) work##_avx2(job); \
-        else work(job);                                                                           \
-    }
+#define WITH_FMA __attribute__((target("avx2,fma")))
+#define FOR_EACH_CPU(work, Job)                                                               \
+    __attribute__((target("avx512f,fma"))) static void work##_avx512(Job *job) { work(job); } \
+    WITH_FMA static void work##_avx2(Job *job) { work(job); }                                 \
+    static void work##_fastest(Job *job) { (fitline_processor == AVX512 ? work##_avx512 : work##_avx2)(job); }
 #else
+#define WITH_FMA
 #define FOR_EACH_CPU(work, Job) static void work##_fastest(Job *job) { work(job); }
+#ifdef _M_X64 /* MSVC has no targets for single functions, but allows any instruction by name */
+#include <immintrin.h>
+#define fma(a, b, c) _mm_cvtsd_f64(_mm_fmadd_sd(_mm_set_sd(a), _mm_set_sd(b), _mm_set_sd(c)))
+#elif !defined(__aarch64__) && !defined(_M_ARM64) && !defined(__FP_FAST_FMA)
+#error "This processor has no fused multiply-add. The NumPy twin will be used."
+#endif
 #endif
 
 enum { LANES = 8 };

@@ -1,6 +1,38 @@
 /* Python's side of the kernel. _kernel.pyi describes each function, and twin.py does their work in NumPy. */
 #include "kernel.h"
 
+Processor fitline_processor;
+
+#if defined(__x86_64__) || defined(_M_X64)
+#ifdef __GNUC__
+#include <cpuid.h>
+#define CPUID(leaf, into) __cpuid_count(leaf, 0, into[0], into[1], into[2], into[3])
+static unsigned saved_registers(void) {
+    unsigned low, high;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return low;
+}
+#else
+#include <intrin.h>
+#define CPUID(leaf, into) __cpuidex((int *)into, leaf, 0)
+static unsigned saved_registers(void) { return (unsigned)_xgetbv(0); }
+#endif
+
+/* The processor must have the instructions, and the system must save their registers. */
+static Processor this_processor(void) {
+    enum { FMA_OSXSAVE_AVX = 1 << 12 | 1 << 27 | 1 << 28, HAS_AVX2 = 1 << 5, HAS_AVX512F = 1 << 16, YMM = 0x06, ZMM = 0xE6 };
+    unsigned basic[4], extended[4];
+    CPUID(1, basic);
+    if ((basic[2] & FMA_OSXSAVE_AVX) != FMA_OSXSAVE_AVX) return TOO_OLD;
+    CPUID(7, extended);
+    const unsigned saved = saved_registers();
+    if (!(extended[1] & HAS_AVX2) || (saved & YMM) != YMM) return TOO_OLD;
+    return extended[1] & HAS_AVX512F && (saved & ZMM) == ZMM ? AVX512 : USABLE;
+}
+#else
+static Processor this_processor(void) { return USABLE; }
+#endif
+
 void *borrow(Loans *loans, PyObject *array, const char *formats, int fields, Py_ssize_t *length, int use) {
     if (loans->failed || (use & OPTIONAL && array == Py_None)) return NULL;
     Py_buffer *view = &loans->views[loans->count];
@@ -37,4 +69,8 @@ FUNCTIONS(DECLARE)
 static PyMethodDef methods[] = {FUNCTIONS(LIST){NULL}};
 static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_methods = methods};
 
-PyMODINIT_FUNC PyInit__kernel(void) { return PyModuleDef_Init(&definition); }
+PyMODINIT_FUNC PyInit__kernel(void) {
+    if ((fitline_processor = this_processor()) != TOO_OLD) return PyModuleDef_Init(&definition);
+    PyErr_SetString(PyExc_ImportError, "the kernel needs a processor with AVX2 and FMA");
+    return NULL;
+}

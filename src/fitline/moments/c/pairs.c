@@ -29,7 +29,7 @@ INLINE int64_t draw(Sweep *s, double end) {
     return (int64_t)((double)(int64_t)(s->random >> 16) * 0x1p-48 * end);
 }
 
-static int wins_tie(const Row *a, const Row *b, Cut cut) {
+WITH_FMA static int wins_tie(const Row *a, const Row *b, Cut cut) {
     if (a->x == b->x) return a->y < b->y;
     double dx_low, dy_low;
     const double dx = two_sum(a->x, -b->x, &dx_low), dy = two_sum(a->y, -b->y, &dy_low);
@@ -80,7 +80,7 @@ static void sort(Sweep *s, Row *rows, int64_t count) {
 }
 
 /* Puts the rows in order at a later cut. Samples one in `step` of the slopes passed, or none if that is 0. */
-static void advance(Sweep *s, Row *rows, Cut cut, double step) {
+WITH_FMA static void advance(Sweep *s, Row *rows, Cut cut, double step) {
     for (int64_t i = 0; i < s->count; i++)
         rows[i].key = isinf(cut.slope) ? (cut.slope < 0 ? rows[i].x : -rows[i].x) : fma(-cut.slope, rows[i].x, rows[i].y);
     s->cut = cut, s->sampled = 0, s->gap = 2 * step - 1, s->next_pick = step ? s->passed : INT64_MAX;
