@@ -1,5 +1,8 @@
 """The one family of errors. Each says what was expected, what came, where, and what to do."""
 
+import errno
+import sys
+
 
 class FitlineError(ValueError):
     """Anything that fitline refuses to do."""
@@ -31,3 +34,8 @@ class RowError(DataError):
     def __init__(self, line: int, problem: str) -> None:
         super().__init__(line, problem)
         self.line, self.problem = line, problem
+
+
+def is_closed_pipe(error: OSError) -> bool:
+    """Whether a write failed because its reader has left, which Windows calls an invalid argument."""
+    return isinstance(error, BrokenPipeError) or (error.errno == errno.EINVAL and sys.platform == "win32")

@@ -1,11 +1,25 @@
 """Small pieces of sentences, with users' text made safe to show."""
 
 import math
+import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
 
 # Embeddings, overrides and isolates: each can reorder the text that follows it.
 _DIRECTION_CONTROLS = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
+_SPELLINGS = {"−": "-", "⁻": "-", "–": "-", "×": "x", "·": "*", "±": "+/-", "²": "^2", "∂": "d", "√": "sqrt"}
+_SPELLINGS |= {
+    "≈": "~",
+    "≤": "<=",
+    "≥": ">=",
+    "∞": "inf",
+    "Σ": "sum",
+    "θ": "theta",
+    "α": "alpha",
+    "σ": "sigma",
+}
+_SPELLINGS |= {"τ": "tau", "χ": "chi", "ρ": "rho", "λ": "lambda", "δ": "delta"}
 
 
 def written(text: object) -> str:
@@ -16,6 +30,22 @@ def written(text: object) -> str:
 def printable(text: object) -> str:
     """The text with its control characters spelled out, so that none can act on a terminal."""
     return "".join(ascii(char)[1:-1] if _is_control(char) else char for char in written(text))
+
+
+def for_stdout(text: str) -> str:
+    """The text with whatever standard output cannot encode spelled out, as in a redirection on Windows."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    lacking = {
+        ord(char): _SPELLINGS.get(char) or unicodedata.normalize("NFKC", char)
+        for char in set(text)
+        if not char.encode(encoding, "ignore")
+    }
+
+    def respelled(cell: re.Match[str]) -> str:
+        words = cell[1].translate(lacking).encode(encoding, "backslashreplace").decode(encoding)
+        return f"{words}  ".ljust(len(cell[0])) if cell[2] else words  # a table's columns stay in line
+
+    return re.sub(r"(\S+(?: \S+)*)( {2,})?", respelled, text) if lacking else text
 
 
 def quoted(text: object, longest: int = 60) -> str:

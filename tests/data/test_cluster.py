@@ -78,6 +78,16 @@ def test_an_unreachable_scheduler(command, table):
     assert "Cannot reach" in ran.err
 
 
+def test_a_scheduler_of_another_version(command, table, monkeypatch):
+    def refuse(*_, **__):  # as a scheduler of 2025.1 answers a later client
+        raise TypeError("Scheduler.identity() got an unexpected keyword argument 'n_workers'")
+
+    monkeypatch.setattr("distributed.Client", refuse)
+    ran = command("fit", table(x=[1, 2], y=[1, 2]), "--scheduler", "tcp://127.0.0.1:0")
+    assert ran.status == 2
+    assert f"same version of Dask as this machine, which has {dask.__version__}" in ran.words
+
+
 # Killing a worker leaves its sockets for the garbage collector, which warns of them.
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(parts, tmp_path, command):

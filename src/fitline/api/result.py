@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypedDict, TypeVar, Unpack
 
 from fitline.api.inline import image_element, text_element
+from fitline.text import for_stdout
 
 if TYPE_CHECKING:
     import polars as pl
@@ -48,10 +49,10 @@ class Result(ABC):
         """What the command prints."""
 
     def __str__(self) -> str:
-        return self.report()
+        return for_stdout(self.report())
 
     def __repr__(self) -> str:
-        return self.report()
+        return str(self)
 
     def _repr_html_(self) -> str:
         return text_element(self.report())
@@ -80,7 +81,7 @@ class Pictured(Result):
         """The answer in one line."""
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self._headline()}>"
+        return for_stdout(f"<{type(self).__name__}: {self._headline()}>")
 
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
         printer.text(self.report())

@@ -53,6 +53,7 @@ def main() -> None:
     # Looking for cycles among the objects that imports make slows a short run, and finds few.
     gc.set_threshold(1_000_000)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin, on cores that reading needs
+    os.environ["MPLBACKEND"] = "agg"  # figures go to files, and an inherited backend may be absent
     for name in ("SIGHUP", "SIGQUIT", "SIGTERM"):
         number = getattr(signal, name, None)  # Windows has only the last
         if number and signal.getsignal(number) != signal.SIG_IGN:  # as under nohup

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TextIO
 
 from fitline.cli.options import Printing
-from fitline.exceptions import FitlineError, OptionError
+from fitline.exceptions import FitlineError, OptionError, is_closed_pipe
 from fitline.show.layout import page_width
 from fitline.text import printable
 
@@ -75,7 +75,7 @@ def print_text(text: str, stream: TextIO | None = None) -> bool:
         print(text, end="", file=stream, flush=True)
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())  # or Python tries again as it exits
-        if not isinstance(error, BrokenPipeError):
+        if not is_closed_pipe(error):
             name = "standard output" if stream is sys.stdout else "standard error"
             raise FitlineError(f"Cannot write {name}: {error.strerror or error}.") from None
         return False

@@ -183,6 +183,11 @@ def _connected(address: str | None) -> Iterator[Any]:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
         raise OptionError(f"Cannot reach {cluster}. Check the address, and that it is running.") from None
+    except Exception as error:  # Dask's messages change between its versions
+        raise FitlineError(
+            f"Cannot work with {cluster}: {printable(error)}. Check that it and its workers run the same "
+            f"version of Dask as this machine, which has {distributed.__version__}."
+        ) from error
     with client:
         try:
             client.wait_for_workers(1, timeout=_CONNECT_SECONDS)

@@ -5,11 +5,11 @@ import secrets
 import shutil
 import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING
 
-from fitline.exceptions import FitlineError, OptionError
+from fitline.exceptions import FitlineError, OptionError, is_closed_pipe
 from fitline.text import printable
 
 if TYPE_CHECKING:
@@ -63,8 +63,12 @@ def whole_file(path: FilePath) -> Iterator[IO[bytes]]:
         if descriptor is not None or (target.exists() and not target.is_file()):
             # Opening /dev/stdout anew would empty the file behind it. A reader such as head may leave early.
             place = target if descriptor is None else os.dup(descriptor)
-            with suppress(BrokenPipeError), open(place, "wb") as stream:
-                yield stream
+            try:
+                with open(place, "wb") as stream:
+                    yield stream
+            except OSError as error:
+                if not is_closed_pipe(error):
+                    raise
             return
         draft = target.with_name(f".fitline-{secrets.token_hex(8)}")
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import IO
 
+import matplotlib.style
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from PIL import Image
@@ -22,6 +23,7 @@ _FIRST_STEPS = 10  # each has a frame, and time to be seen
 _PAUSE_MS, _SLOW_MS, _QUICK_MS = 1500, 350, 110
 
 
+@matplotlib.style.context("default")  # frames are drawn after the figure is made
 def write_animation(
     runs: Sequence[Descent],
     c: Centred,
