@@ -45,7 +45,7 @@ def test_a_panel_goes_on_the_axes_given_and_keeps_what_is_there():
     figure = Figure()
     ax = figure.subplots()
     ax.plot([-50, 0], [0, 0])
-    assert fitline.fit(X, Y).plot(ax=ax, title="$x^$ 价格") is figure
+    assert fitline.fit(X, Y).plot(ax=ax, title="$x^$ ⓐ") is figure  # a bundled font has it, but not the first
     assert len(parts(ax, "line")) == 1 and ax.get_xlim()[0] < -50 and ax.get_xlim()[1] > 8
     assert "6 rows" in key(figure)
     figure.savefig(io.BytesIO())

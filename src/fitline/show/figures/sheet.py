@@ -79,7 +79,7 @@ def compose(
     zoom = min(max(math.sqrt(min(width / layout.size[0], height / layout.size[1])), 0.6), 1.6)
     with matplotlib.style.context(["default", style(zoom)]), _quietly():
         figure = Paper((width, height), dpi=100, layout="constrained")
-        FigureCanvasAgg(figure)
+        canvas = FigureCanvasAgg(figure)
         axes = figure.subplot_mosaic(
             layout.rows,  # type: ignore[arg-type]
             width_ratios=layout.widths,
@@ -95,6 +95,8 @@ def compose(
         if look.title:
             write(figure.suptitle("", fontsize="x-large", fontweight="bold"), look.title, 0.85 * width)
         _add_key(figure, key)
+        if SOLID in axes:  # up to matplotlib 3.11.0, the layout misplaces 3-D ticks that were never drawn
+            axes[SOLID].draw(canvas.get_renderer())  # type: ignore[no-untyped-call]
     if look.dpi is not None:
         figure.chosen_dpi = look.dpi
         figure.set_dpi(look.dpi)
