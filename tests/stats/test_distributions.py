@@ -10,6 +10,12 @@ from fitline.stats.distributions import critical_value, f_test_p, two_sided_p
 DEGREES = [0.3, 1, 2, 3, 7.5, 30, 39, 40, 41, 98, 1000, 1e6, 1e12, math.inf]
 
 
+def point_with_tail(tail, df):
+    """SciPy's, with a step of Newton's method, because older releases stop at ten digits or so."""
+    t = stats.t.isf(tail, df)
+    return t + (stats.t.sf(t, df) - tail) / stats.t.pdf(t, df)
+
+
 @pytest.mark.parametrize("df", DEGREES)
 def test_p_is_scipys(df):
     ts = np.append(0, np.geomspace(1e-3, 1e6, 300))
@@ -21,7 +27,7 @@ def test_p_is_scipys(df):
 def test_the_critical_value_is_scipys(df):
     levels = np.array([0.01, 0.5, 0.6827, 0.9, 0.95, 0.99, 1 - 1e-6, 1 - 1e-15])
     assert [critical_value(level, df) for level in levels.tolist()] == close(
-        stats.t.isf((1 - levels) / 2, df), 12
+        point_with_tail((1 - levels) / 2, df), 12
     )
 
 
@@ -47,4 +53,4 @@ def test_many_at_once():
     g = np.random.default_rng(0)
     t, df = g.normal(0, 5, 3000), np.append(g.integers(1, 2000, 2000), [*g.uniform(1, 9, 999), math.inf])
     assert two_sided_p(t, df) == close(2 * stats.t.sf(abs(t), df), 11)
-    assert critical_value(0.9, df) == close(stats.t.isf(0.05, df), 11)
+    assert critical_value(0.9, df) == close(point_with_tail(0.05, df), 11)

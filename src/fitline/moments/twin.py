@@ -180,4 +180,9 @@ def student_p(found: Array, df: Array, t: Array, /) -> None:
 def student_reach(found: Array, df: Array, level: float, /) -> None:
     from scipy import special
 
-    found[:] = -special.stdtrit(df, (1 - level) / 2)
+    tail = (1 - level) / 2
+    t = -special.stdtrit(df, tail)
+    with np.errstate(all="ignore"):  # a secant step, because older SciPy stops at ten digits or so
+        here, beyond = special.stdtr(df, -t), special.stdtr(df, -t * (1 + 1e-5))
+        step = 1e-5 * (here - tail) / (here - beyond)
+        found[:] = np.where(np.abs(step) < 1e-5, t * (1 + step), t)

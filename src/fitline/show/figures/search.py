@@ -105,9 +105,8 @@ def _on_map(ax: Axes, f: Callable[[Array], float], trails: list[Trail], limits: 
         ax.contourf(
             across, up, heights, levels, colors=DEPTHS(np.linspace(0, 1, len(levels) - 1)), zorder=0.2
         )
-        ax.contour(
-            across, up, heights, levels[1:-1], colors=CONTOUR, linewidths=0.5, linestyles="-", gid="contours"
-        )
+        lines = ax.contour(across, up, heights, levels[1:-1], colors=CONTOUR, linewidths=0.5, linestyles="-")
+        lines.set_gid("contours")
         draw_depth_scale(ax, levels[1:], "f")
     set_map(ax, (limits[0], limits[1]))
     head(ax, "The path over the contours of f")

@@ -38,7 +38,8 @@ def present(figure: Figure) -> None:
 
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "More than .* figures have been opened")
-        plt.figure(figure)
+        # Before matplotlib 3.11, pyplot takes only a figure that it believes it has made.
+        plt.figure(FigureClass=lambda **_: figure)  # type: ignore[arg-type]
     show_once(figure)
     if not inline:  # a notebook closes its figures after each cell, but a script may never show them
         _waiting.append(figure)

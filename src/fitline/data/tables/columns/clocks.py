@@ -57,7 +57,7 @@ def after_midnight(texts: pl.Series, unit: Unit) -> pl.Series:
     """The time in UTC that follows each date, or zero if none does; null if it is no time of day."""
     zone = (60 * _number("zone_hour") + _number("zone_minute")) * (1 - 2 * pl.col("sign").eq_missing("-"))
     valid = (_number("hour") <= 24) & (_number("minute") < 60) & (_number("second") <= 60)
-    time = _length(unit) - pl.duration(minutes=zone.cast(pl.Int64), time_unit=unit)
+    time = _length(unit) - pl.duration(minutes=zone, time_unit=unit)
     return texts.str.extract_groups(days.CLOCK).struct.unnest().select(pl.when(valid).then(time)).to_series()
 
 
@@ -90,7 +90,7 @@ def _number(name: str) -> pl.Expr:
 def _length(unit: Unit) -> pl.Expr:
     half, hour = pl.col("half").str.to_lowercase(), _number("hour")
     return pl.duration(
-        hours=pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm").cast(pl.Int64)),
+        hours=pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm")),
         minutes=_number("minute"),
         seconds=_number("second"),
         nanoseconds=pl.col("fraction").str.pad_end(9, "0").str.head(9).cast(pl.Int64).fill_null(0),

@@ -102,8 +102,7 @@ class Dates(Reader):
         found = pl.Series([self._note_day(t, n, batch, row) for t, n, row in distinct.rows()], dtype=pl.Date)
         midnights = calendar_days.replace_strict(distinct["text"], found, default=None, return_dtype=pl.Date)
         if unit == "ns":
-            outside = ~midnights.dt.year().is_between(*NANOSECOND_YEARS)
-            midnights = midnights.scatter(outside.arg_true(), None)
+            midnights = midnights.set(~midnights.dt.year().is_between(*NANOSECOND_YEARS), None)
         instants = midnights.cast(pl.Datetime(unit))
         return instants + clocks.after_midnight(texts, unit) if timed else instants
 

@@ -113,7 +113,7 @@ def _by_polars(texts: pl.Series, pattern: str, used: set[str], unit: Unit) -> pl
     # polars would take 24 for the year 24.
     outside = ~instants.dt.year().is_between(*(NANOSECOND_YEARS if unit == "ns" else (1000, 9999)))
     instants = instants if unit == "us" else read(unit)
-    return instants.scatter(outside.arg_true(), None)
+    return instants.set(outside, None) if outside.any() else instants
 
 
 def _by_python(texts: pl.Series, pattern: str, unit: Unit, wall_clock: bool) -> pl.Series:

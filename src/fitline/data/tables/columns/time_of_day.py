@@ -82,4 +82,4 @@ def _times(texts: pl.Series, name: str) -> Array:
             texts = texts.str.replace(pattern, clock).str.strip_suffix(":")
     texts = " " + texts
     other = texts.str.replace(days.CLOCK, "").ne_missing("")
-    return clocks.after_midnight(texts, "ns").scatter(other.arg_true(), None).to_numpy()
+    return clocks.after_midnight(texts, "ns").set(other, None).to_numpy()

@@ -103,6 +103,7 @@ class Bulk:
                 has_header=False,
                 separator=self._separator,
                 schema={str(column): plain.get(column, pl.String) for column in range(width)},
+                missing_columns="insert",
             )
             try:
                 frame = (rows if len(read) == width else rows.select(map(str, sorted(read)))).collect()
