@@ -49,7 +49,7 @@ from fitline.exceptions import OptionError
 @under(
     WRITING, PRINTING, AT, SAVE, option("--history OUT.csv", "Write θ0, θ1, J and the length of every step.")
 )
-@under("What to draw", MOVING_PICTURE_AND_REPORT)
+@under("What to draw or hand in", MOVING_PICTURE_AND_REPORT)
 def descend(
     files: Sequence[str],
     learning_rate: Sequence[float],

@@ -77,7 +77,7 @@ from fitline.methods import ERRORS, offers
     option("--residuals OUT.csv", "Write each row's fitted value, residual, leverage and more."),
 )
 @under(
-    "What to draw",
+    "What to draw or hand in",
     PICTURE_AND_REPORT,
     option("--no-residuals", "Leave the residuals out of the figure."),
     option("--no-bands", "Leave the bands out of the figure."),

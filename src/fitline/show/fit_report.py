@@ -57,7 +57,8 @@ def how_fitted(model: Model) -> str:
         named_weighting = {"weights": "with weights", "sigma": "with known errors"}
         parts.append(named_weighting.get(variables.weighting, f"with weights {variables.weighting}"))
     if settings.errors in model.method.errors:
-        parts.append(f"{'and' if variables.weighting else 'with'} {settings.errors} standard errors")
+        kind = "standard errors" if model.method.has_standard_errors else "intervals"
+        parts.append(f"{'and' if variables.weighting else 'with'} {settings.errors} {kind}")
     return " ".join(parts) + ", on"
 
 
