@@ -88,12 +88,24 @@ def test_standard_input_can_be_read_twice(monkeypatch, content):
     [
         *((name, ("Größe", "价格")) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32")),
         ("cp1252", ("Größe", "Preis €")),
+        *(("cp1252", names) for names in [("T (°C)", "µg/L"), ("Größe", "Gewicht"), ("x", "£")]),
         ("gbk", ("面积", "价格")),
     ],
 )
 def test_encodings_are_detected(read, encoding, names):
     table = read(f"{','.join(names)}\r\n1,2.5\r\n2,4\r\n3,7\r\n".encode(encoding))
     assert (table.names, table.pairs) == (names, PAIRS)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "gbk"])
+@pytest.mark.parametrize("padding", range(3))
+def test_the_sample_may_end_within_a_character(read, encoding, padding):
+    text = f"面积,价格,城市\n1,2,{'a' * padding}\n" + "2,4,北京市上海市\n" * 6000
+    assert read(text.encode(encoding), "面积", "价格").names == ("面积", "价格")
+
+
+def test_many_signs_leave_utf8_as_it_is(read):
+    assert read("x,£\n1,£2\n2,£5\n".encode()).pairs == [(1, 2), (2, 5)]
 
 
 def test_another_encoding_can_be_named(read):
@@ -185,7 +197,7 @@ def test_parquet_needs_none_of_the_libraries_for_text_or_workbooks(save):
     script = "import sys, fitline; fitline.fit(1, 2, data=sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, save(parquet())], text=True).split()
     assert "polars" in loaded
-    assert not {"chardet", "python_calamine", "pandas"} & set(loaded)
+    assert not {"charset_normalizer", "python_calamine", "pandas"} & set(loaded)
 
 
 PACKERS = [gzip.compress, bz2.compress, lzma.compress, zstandard]

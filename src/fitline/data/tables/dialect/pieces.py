@@ -3,13 +3,14 @@
 import codecs
 import io
 import re
+import string
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
-import chardet
+import charset_normalizer
 import numpy as np
 
 from fitline.data.request import Reading
@@ -20,21 +21,17 @@ from fitline.exceptions import DataError
 PIECE_BYTES = 1 << 23
 HEAD_BYTES = 1 << 16  # the first piece, in which the table is looked for
 LONGEST_LINE = 1 << 24
+_SAMPLE_BYTES = 1 << 16
 _HEAD_LINES = 50
 _LINES_IN_A_CELL = 1000
-_ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "utf-32",
-    "cp1252",
-    "gb18030",
-)
+# All of GBK would also fit Windows-1252 text such as °C and µg, so only its common part is looked for.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb2312"]
+# A file may go on in more characters than it began with.
+_WIDER = {"ascii": "utf-8", "utf-8-sig": "utf-8", "gb2312": "gb18030"}
 _UNCOMMENTED = re.compile(rf"(?m)^[ \t]*[^{COMMENT_SIGNS}\s]".encode())
-_CONTROLS_AS_SPACES = bytes.maketrans(b"\a\b\x1a\x1b", b"    ")
+_SIGNS = b"\a\b\x1a\x1b" + string.punctuation.encode()  # beside prose, a table's many signs look like noise
+_SIGNS_AS_SPACES = bytes.maketrans(_SIGNS, b" " * len(_SIGNS))
+_WHOLE_CHARACTERS = re.compile(rb"(?s)(?:....)*...[\0-9]|.*")
 
 
 class Piece(NamedTuple):
@@ -46,19 +43,16 @@ class Text:
     def __init__(self, file: File, reading: Reading) -> None:
         self._file, self._span = file, reading.span
         with file.unpacked() as (content, _):
-            start = content.read(1 << 16)
-        # A few control characters would make a short table pass for a binary file.
-        sample = start.translate(_CONTROLS_AS_SPACES)
-        encoding = reading.encoding or chardet.detect(sample, include_encodings=_ENCODINGS)["encoding"]
+            start = content.read(_SAMPLE_BYTES)
+        encoding = reading.encoding or _encoding_of(start)
         if encoding is None:
             raise DataError(
                 f"{file.title} is not text, Parquet or a workbook. If it is text, name its encoding, as in "
-                "--encoding utf-8."
+                "--encoding gbk or --encoding cp1251."
             )
-        # A file that begins as ASCII may go on as UTF-8.
-        utf8 = codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig")
-        self._encoding = "utf-8" if utf8 else encoding
-        self._as_it_is = utf8 and not re.search(rb"\r[^\n]", start)
+        name = codecs.lookup(encoding).name
+        self._encoding = _WIDER.get(name, name)
+        self._as_it_is = self._encoding == "utf-8" and not re.search(rb"\r[^\n]", start)
 
     def head(self) -> tuple[bytes, bool]:
         """The first piece, and whether more follow."""
@@ -119,6 +113,15 @@ class _FirstLines(io.RawIOBase):
 class _Decoded(io.TextIOWrapper):
     def __del__(self) -> None:
         """The stream beneath is closed by whoever opened it."""
+
+
+def _encoding_of(start: bytes) -> str | None:
+    """The likeliest encoding. Few bytes are UTF-8 by chance, so that goes first."""
+    if len(start) == _SAMPLE_BYTES:
+        start = _WHOLE_CHARACTERS.findall(start)[0]
+    sample = start.translate(_SIGNS_AS_SPACES)
+    found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=0.9)
+    return min((match.encoding for match in found), key=lambda name: name != "utf_8", default=None)
 
 
 def undecodable(place: str, encoding: str) -> DataError:
