@@ -195,6 +195,7 @@ WEIGHTINGS = [{}, {"weights": "1/x"}, {"weights": np.linspace(1, 2, 80)}, {"sigm
 METHODS = [{}, {"errors": "hc3"}, {"errors": "ar1"}, {"cost": "huber"}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("weighting", "method"),
     [(w, m) for w, m in itertools.product(WEIGHTINGS, METHODS) if not (m and "sigma" in w)],

@@ -40,6 +40,7 @@ def test_json_is_the_librarys_dict(command, data):
     assert (found["cost"], found["gradient"]) == (0.7, [-1, -3.4])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "status", "outcome"),
     [

@@ -32,6 +32,7 @@ def files():
     return {path.name: path.read_bytes() for path in Path().iterdir()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -81,6 +82,7 @@ def test_a_closed_pipe_is_no_error():
     assert fitline.load("m.json").rows == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [
@@ -127,6 +129,7 @@ def signalled(number, inherited):
     return process.returncode
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["SIGHUP", "SIGQUIT", "SIGTERM"])
 def test_a_signal_leaves_no_draft(name):
     number = getattr(signal, name)

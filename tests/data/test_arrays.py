@@ -169,6 +169,7 @@ def test_frames(frame):
     assert (found.slope, found.intercept, found.x_name) == (2, 1, "size")
 
 
+@pytest.mark.slow
 def test_large_arrays_are_not_copied():
     x = np.arange(4_000_000.0)
     y = np.sqrt(x)

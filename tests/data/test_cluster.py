@@ -89,6 +89,7 @@ def test_a_scheduler_of_another_version(command, table, monkeypatch):
 
 
 # Killing a worker leaves its sockets for the garbage collector, which warns of them.
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
 def test_a_cluster_gives_the_local_result_even_if_a_worker_dies(parts, tmp_path, command):
     def kill_one_worker_once(block, block_id=None):

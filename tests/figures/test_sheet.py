@@ -20,6 +20,7 @@ def written(figure, format):
     return file.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("format", "mark"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")])
 def test_the_same_figure_gives_the_same_file(format, mark):
     first, second = (written(fitline.fit(X, Y).plot("line"), format) for _ in range(2))
@@ -66,6 +67,7 @@ def test_settings_are_neither_changed_nor_needed():
         assert dict(matplotlib.rcParams.copy()) == before
 
 
+@pytest.mark.slow
 def test_a_notebook_can_show_a_figure_without_pyplot():
     script = """
 import sys, fitline
@@ -84,6 +86,7 @@ ODD_DATA = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ODD_DATA)
 def test_odd_data_give_tidy_figures(name):
     x, y = ODD_DATA[name]

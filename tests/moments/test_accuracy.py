@@ -80,6 +80,7 @@ def test_with_missing_values_and_in_groups(kind):
             assert_as_promised(found, exact_fit(x[used], y[used], w if w is None else w[used]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("grouped", [False, True])
 def test_rows_enough_for_several_threads(grouped):
     g = np.random.default_rng(1)

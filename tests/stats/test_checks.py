@@ -110,12 +110,14 @@ def test_each_group_has_the_checks_of_its_own_rows(g):
     assert [[check.kind for check in each.checks] for each in found] == [kinds(X, y) for y in ys] == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rows", [6, 12, 30, 100, 500])
 def test_sound_data_seldom_raise_a_check(g, rows):
     xs = [np.sort(g.normal(size=rows)) if trial % 2 else g.uniform(size=rows) for trial in range(600)]
     assert np.mean([bool(kinds(x, 2 * x + g.normal(size=rows))) for x in xs]) < 0.05
 
 
+@pytest.mark.slow
 def test_intervals_cover_the_truth(g):
     x, hits = np.repeat([1.0, 2, 5, 10, 20, 50], 2), []
     for _ in range(2000):

@@ -43,6 +43,7 @@ def outcome(read, lines, at, count):
     return sorted(table.pairs), table.skipped, re.sub(r"line \d+", "line", table.notes)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("oddity", ODDITIES, ids=ascii)
 def test_an_oddity_gives_one_result_wherever_it_stands(read, oddity):
     dice = random.Random(oddity.encode(errors="surrogateescape"))

@@ -97,6 +97,7 @@ def test_encodings_are_detected(read, encoding, names):
     assert (table.names, table.pairs) == (names, PAIRS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "gbk"])
 @pytest.mark.parametrize("padding", range(3))
 def test_the_sample_may_end_within_a_character(read, encoding, padding):
@@ -123,6 +124,7 @@ def test_any_line_ends(read, end):
     assert read(TABLE.replace(b"\n", end)).pairs == PAIRS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("content", [TABLE.strip(), TABLE + b"\x1a", TABLE + b",\n" * 100_000], ids=len)
 def test_any_file_end(read, content):
     table = read(content)
@@ -214,6 +216,7 @@ def test_padding_may_follow_an_xz_stream(read, padding):
     assert read(b"".join(streams)).pairs == PAIRS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pack", PACKERS)
 @pytest.mark.parametrize("damage", [lambda s: b"?" + s[1:], lambda s: s[:-5], lambda s: s[:3]])
 def test_a_damaged_later_stream_is_refused(refusal, pack, damage):
@@ -262,6 +265,7 @@ for job in (from_file, to_frame, from_lists):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks by default")
 def test_a_fork_never_waits_for_threads_that_it_lacks(save):
     output = subprocess.check_output([sys.executable, "-c", FORKING, save(TABLE)], text=True)

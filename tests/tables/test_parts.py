@@ -66,6 +66,7 @@ def check(expected, **options):
         assert fitline.fit("x", "y", **options).slope == close(expected, 9)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("oddity", ODDITIES)
 @pytest.mark.usefixtures("small_pieces")
 def test_an_oddity_gives_one_result_wherever_it_stands(save, oddity):
