@@ -19,10 +19,8 @@ from fitline.stats.rank_errors import rank_allowance
 from fitline.stats.records import either, rows_of
 from fitline.text import number, p_value
 
-_LEAST_WALK, _WALK_TAIL = (
-    20,
-    2.4,
-)  # in so many steps or more, a random walk's |τ| passes t with p < (2.4(1 − t))³
+# In so many steps or more, a random walk's |τ| passes t with p < (2.4(1 − t))³.
+_LEAST_WALK, _WALK_TAIL = 20, 2.4
 
 
 class Ranking(NamedTuple):

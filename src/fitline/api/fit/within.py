@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from fitline.data.crossing import crossed_name
 from fitline.data.summary import Summary
 from fitline.exceptions import OptionError
 from fitline.methods.method import Method, Task
@@ -73,9 +74,7 @@ def shared_models(
     method.require_room(sharing.rows)
     (estimate, extras, problem), parts = method.solve_shared(task, sharing)
     *by, within = parts_of(task.variables.group_name)
-    variables = task.variables._replace(
-        group_name=tuple(by) if len(by) > 1 else next(iter(by), None), within=within
-    )
+    variables = task.variables._replace(group_name=crossed_name(by), within=within)
     if (lineless := np.isnan(sharing.slope)).any():
         why = f"x never varies within one {printable(within)}, so there is no slope to share."
         problem = np.where(lineless, np.array(why, object), problem)
@@ -88,22 +87,10 @@ def shared_models(
     cells = Models(
         variables, task.settings, method, parts, own_range, task.best.rows, skipped, labels=cell_labels
     )
-    return Models(
-        *(
-            variables,
-            task.settings,
-            method,
-            estimate,
-            x_range,
-            sharing.rows,
-            sharing.total(skipped),
-            extras,
-            problem,
-            labels,
-        ),
-        cells=cells,
-        cell_range=(sharing.starts, np.append(sharing.starts[1:], len(cells))),
-    )
+    counts = x_range, sharing.rows, sharing.total(skipped)
+    lines = Models(variables, task.settings, method, estimate, *counts, extras, problem, labels)
+    ends = np.append(sharing.starts[1:], len(cells))
+    return replace(lines, cells=cells, cell_range=(sharing.starts, ends))
 
 
 def owners_of(models: Models) -> Array:
