@@ -136,13 +136,13 @@ def test_a_grid_has_a_report_even_where_it_has_no_figure(tmp_path):
 def test_neither_a_report_nor_its_figure_destroys_a_file(command, table):
     path = table("r-figure.png", x=X, y=Y)
     kept = path.read_bytes()
-    assert "is an input" in command("fit", path, "--report", "r.md").words
+    assert command("fit", path, "--report", "r.md").status == 0
     assert "two outputs" in command("fit", path, "--report", "s.tex", "--plot", "s-figure.pdf").words
     assert ".html, .md or .tex" in command("fit", path, "--report", "r.docx").words
     with pytest.raises(fitline.OptionError, match="is an input"):
         fitline.fit(data=table("in.md", x=X, y=Y)).report("in.md")
     assert path.read_bytes() == kept
-    assert sorted(os.listdir()) == ["in.md", "r-figure.png"]
+    assert sorted(os.listdir()) == ["in.md", "r-figure-2.png", "r-figure.png", "r.md"]
 
 
 def test_markdown_keeps_text_as_text(tmp_path):

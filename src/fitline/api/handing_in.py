@@ -2,9 +2,6 @@
 
 import base64
 import io
-import os
-import re
-import zlib
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,6 +10,7 @@ from typing import Any, Unpack, overload
 import fitline
 from fitline.api.call import Call, without_folders
 from fitline.api.predict import Answers
+from fitline.api.report_figure import figure_path, stamped
 from fitline.api.result import FitLettering, Pictured
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
 from fitline.exceptions import OptionError
@@ -83,7 +81,7 @@ class Reportable(Pictured):
             file.write(page.encode())
             if picture and beside:
                 with whole_file(beside[0]) as figure_file:
-                    figure_file.write(drawn.getvalue())
+                    figure_file.write(stamped(drawn.getvalue(), beside[0]))
 
     @abstractmethod
     def _text(self, *, rounded: bool) -> str:
@@ -105,12 +103,10 @@ class Reportable(Pictured):
 
 
 def report_files(path: FilePath) -> list[Path]:
-    """The report, and then any figure that goes beside it, under a name that is plain text in any format."""
+    """The report, and then any figure that goes beside it."""
     report = Path(path)
     if report.suffix.lower() not in _FORMATS:
         raise OptionError(f"A report's name must end in .html, .md or .tex, but it is {quoted(report.name)}.")
     if (format := _FORMATS[report.suffix.lower()][1]) is None:
         return [report]
-    stem = re.sub(r"[^A-Za-z0-9_-]+", "-", report.stem)
-    stem += f"-{zlib.crc32(os.fsencode(report.stem)):08x}" * (stem != report.stem)  # two names stay two
-    return [report, report.with_name(f"{stem}-figure.{format}")]
+    return [report, figure_path(report, format)]
