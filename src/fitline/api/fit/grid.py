@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,7 @@ from fitline.api.fit.solving import Recipe, models_of, settings_for
 from fitline.api.options import straightened
 from fitline.data.cells import CellRows, Cells, boxes
 from fitline.data.grids import Grid, grid_of, is_grid, is_labelled, place_in, shape_of
+from fitline.data.interrupts import stoppable, stoppable_lines
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, OptionError
 from fitline.methods.method import Method, Settings, Task
@@ -22,6 +24,7 @@ from fitline.moments.source import Array
 from fitline.moments.values import unit_of
 from fitline.show.lines_report import Coordinate
 from fitline.stats.estimate import WITHOUT_ERRORS, Estimate
+from fitline.stats.rows import Passes
 from fitline.stats.variables import Variables
 
 _CELLS_AT_ONCE = 6000  # among all threads; each takes about 1 kB while it is solved
@@ -43,6 +46,11 @@ class GridLines(Lines):
     @property
     def _models(self) -> Models:
         return self._solved
+
+
+class _StoppableRows(CellRows):
+    def each(self, lines: Array) -> Iterator[tuple[int, Passes]]:
+        return stoppable_lines(super().each(lines))
 
 
 def asks_for_grid(x: Any, y: Any, axis: Any) -> bool:
@@ -91,15 +99,15 @@ def fit_grid(
     solve = partial(
         _solve, recipe.method, variables, settings, partial(place_in, grid.dims, grid.axis, shape)
     )
-    parts: Iterable[Figures]
+    count = math.prod(shape)
     if grid.is_lazy:
-        parts = (part for chunk in grid.by_chunk(partial(_in_turn, recipe.method, solve)) for part in chunk)
+        with stoppable(partial(_in_turn, recipe.method, solve)) as job:
+            columns = _joined((part for chunk in grid.by_chunk(job) for part in chunk), count)
     else:
         threads = thread_count()
-        parts = on_threads(
-            lambda cells, _: solve(cells), _blocks(recipe.method, grid.cells(), threads), threads
-        )
-    columns = _joined(parts, math.prod(shape))
+        blocks = _blocks(recipe.method, grid.cells(), threads)
+        with closing(on_threads(lambda cells, _: solve(cells), blocks, threads)) as parts:
+            columns = _joined(parts, count)
     estimate = Estimate(**{name: columns[name] for name in Estimate._fields if name in columns})
     counts = (columns["x_min"], columns["x_max"]), columns["rows"], columns["skipped"]
     extras = {name: columns[name] for name in recipe.method.extras if name in columns}
@@ -123,7 +131,7 @@ def _in_turn(method: Method, solve: Callable[[Cells], Figures], cells: Cells) ->
 def _solve(
     method: Method, variables: Variables, settings: Settings, place: Callable[[int, int], str], cells: Cells
 ) -> Figures:
-    rows = CellRows(cells, variables, place)
+    rows = _StoppableRows(cells, variables, place)
     table = rows.moments
     best = table.solve(straightened(settings.through, variables))
     task = Task(variables, settings, best, table.x_range, rows, predicts=False)

@@ -1,0 +1,60 @@
+"""Ctrl-C reaches only the main thread, so work on other threads has to look whether it is still wanted."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from fitline.stats.rows import Passes, Used
+
+T = TypeVar("T")
+
+
+@dataclass
+class _Job:
+    """A plain flag, since Dask may pickle it, which an Event does not allow."""
+
+    abandoned: bool = False
+
+
+class _AbandonedError(Exception):
+    """Ends a thread's work when nobody waits for the result."""
+
+
+_job: ContextVar[_Job | None] = ContextVar("job", default=None)
+
+
+@contextmanager
+def stoppable(work: Callable[..., T]) -> Iterator[Callable[..., T]]:
+    """The work, for other threads to run. Once the block is left, they give it up at their next look."""
+    job = _Job()
+    try:
+        yield partial(_run, job, work)
+    finally:
+        job.abandoned = True
+
+
+def stoppable_lines(lines: Iterator[tuple[int, Passes]]) -> Iterator[tuple[int, Passes]]:
+    """These lines and their rows, with a look before each pass over the rows."""
+
+    def one_pass(passes: Passes) -> Iterator[Used]:
+        _stop_if_abandoned()
+        return passes()
+
+    return ((line, partial(one_pass, passes)) for line, passes in lines)
+
+
+def _run(job: _Job, work: Callable[..., T], *arguments: Any) -> T:
+    earlier = _job.set(job)
+    try:
+        _stop_if_abandoned()
+        return work(*arguments)
+    finally:
+        _job.reset(earlier)
+
+
+def _stop_if_abandoned() -> None:
+    if (job := _job.get()) and job.abandoned:
+        raise _AbandonedError
