@@ -85,6 +85,17 @@ def test_a_comparison_is_held_against_the_identity():
     assert "bias" not in fitline.fit(OLD, NEW, method="deming", log="y").report()
 
 
+@pytest.mark.parametrize("method", ["deming", "passing-bablok"])
+def test_a_rate_per_unit_of_time_is_not_held_against_the_identity(method):
+    years, y = np.add(OLD, 2000), np.add(NEW, 2000)
+    assert "interval holds 1" in fitline.fit(years, y, method=method).report()
+    rate = fitline.fit(years, y, method=method, per="decade")
+    assert "slope per decade" in rate.report()
+    assert "bias" not in rate.report()
+    assert not drawn(rate, "identity")
+    assert "holds" not in fitline.fit(years, y, method=method, per="decade", by=["a", "b"] * 5).report()
+
+
 def test_what_belongs_to_least_squares_is_undefined(tmp_path):
     fitline.fit(OLD, NEW, method="deming").save(tmp_path / "model.json")
     loaded = fitline.load(tmp_path / "model.json")

@@ -7,9 +7,13 @@ from fitline.show.numbers import percent
 
 
 def is_comparison(model: Model) -> bool:
-    """y = x says nothing where the two are measured differently, as with dates or one logarithm."""
+    """y = x says nothing where the two are measured differently, as with dates or one logarithm.
+
+    Nor does it where the slope is a rate per some unit of time.
+    """
     x, y = model.variables[:2]
-    return model.method.compares and x.log == y.log and not (x.dated or y.dated) and x.unit == y.unit
+    alike = x.log == y.log and x.unit == y.unit
+    return model.method.compares and alike and not (x.dated or y.dated or x.per)
 
 
 def agreement(model: Model) -> list[str]:
