@@ -1,7 +1,7 @@
 """fitline descend"""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
@@ -30,6 +30,7 @@ from fitline.cli.output import check_outputs, print_result, print_text, progress
 from fitline.cli.picture import MOVING_PICTURE_AND_REPORT, Picture
 from fitline.cli.values import as_numbers, as_point, as_values
 from fitline.exceptions import OptionError
+from fitline.text import counted
 
 
 @click.command(cls=Verb, epilog=FILES_HELP)
@@ -108,13 +109,27 @@ def descend(
             write_csv(history, result.history().iter_slices(1_000_000))
         if save and has_line:
             runs[0].save(save)
-    print_result(result, printing, answers=answers, sketches=result.sketches, asides=lambda: runs[0].notes)
+    # A table of runs has their outcomes, but a table of predictions does not.
+    asides = [*runs[0].notes, *([] if answers is None else _warnings(runs))]
+    print_result(result, printing, answers=answers, sketches=result.sketches, asides=lambda: asides)
     if (save or at) and not has_line:
         print_text(
             "fitline: The descent diverged, so there is no line to save or to predict with.\n", sys.stderr
         )
     if len(runs) == 1 and (not has_line or (runs[0].outcome == "unfinished" and steps is None)):
         sys.exit(1)
+
+
+def _warnings(runs: Sequence["fitline.Run"]) -> Iterator[str]:
+    for position, run in enumerate(runs, 1):
+        name = f"Run {position}" if len(runs) > 1 else "The descent"
+        if run.outcome == "diverged":
+            yield f"Warning: {name} diverged, so it has no predictions."
+        elif run.outcome != "converged":
+            yield (
+                f"Warning: {name} had not converged after {counted(run.steps, 'step')} ({run.outcome}), "
+                "so its predictions are not those of the best line."
+            )
 
 
 def _one_or_many(values: Sequence[Any]) -> Any:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import click
@@ -33,6 +34,7 @@ from fitline.cli.values import as_point, as_values
 from fitline.cli.windows import print_windows, refuse_with_windows
 from fitline.exceptions import OptionError
 from fitline.methods import ERRORS, offers
+from fitline.show.layout import few_notes
 
 
 @click.command(cls=Verb, epilog=FILES_HELP)
@@ -139,9 +141,11 @@ def fit(
             showing.close()
             print_windows(result, printing)
             return
+        if isinstance(result, fitline.Groups):
+            result.require_line()
         values = as_values(at, "--at", result, table.date_format) if at else None
         answers = result.predict(values) if at else None
-        unchecked = result.why_unchecked(checks)
+        result.why_unchecked(checks)  # runs the checks while the bar shows
         progress("Writing", None)
         labels |= {"residuals": not no_residuals, "prediction_band": not no_prediction_band}
         if picture.plot:
@@ -152,10 +156,20 @@ def fit(
         if save:
             result.save(save, checks=checks)
 
-    def asides() -> list[str]:
-        if unchecked:
-            return [*result.notes, f"The checks were not run: {unchecked}."]
-        found = result.checks if isinstance(result, fitline.Fit) else []
-        return [*result.notes, *(f"Warning: {check.message}" for check in found)]
-
+    asides = partial(_asides, result, checks, predicting=bool(at))
     print_result(result, printing, answers=answers, sketches=result.sketches, asides=asides, checks=checks)
+
+
+def _asides(result: "fitline.Fit | fitline.Groups", checks: bool, *, predicting: bool) -> list[str]:
+    """The notes and warnings of the report, which CSV has no room for."""
+    unchecked = result.why_unchecked(checks)
+    if isinstance(result, fitline.Groups):
+        warnings = result.warnings(checks=checks)
+    else:
+        warnings = [] if unchecked else [check.message for check in result.checks]
+    said = [f"Warning: {warning}" for warning in warnings]
+    if not predicting:
+        said = few_notes(said)  # each line's own row names its problem and its checks
+    if unchecked:
+        said.append(f"The checks were not run: {unchecked}.")
+    return [*result.notes, *said]

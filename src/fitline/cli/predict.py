@@ -1,5 +1,6 @@
 """fitline predict"""
 
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ from fitline.cli.options import (
     option,
     under,
 )
-from fitline.cli.output import check_outputs, print_result
+from fitline.cli.output import check_outputs, print_result, print_text
 from fitline.cli.picture import REPORT, Picture
 from fitline.cli.values import as_number, as_values
 from fitline.exceptions import OptionError
@@ -103,6 +104,9 @@ def predict(
         printing,
         asides=lambda: [*answers.notes, *(f"Warning from the fit: {text}" for text in answers.warnings)],
     )
+    if printing.json:  # which holds the warnings, but not the notes
+        for note in answers.notes:
+            print_text(note + "\n", sys.stderr)
 
 
 def _chosen(result: "fitline.Fit | fitline.Groups | fitline.Run", labels: list[str]) -> "fitline.Fit":

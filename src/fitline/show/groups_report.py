@@ -15,7 +15,7 @@ from fitline.show.fit_report import cautions, height_at, how_fitted, in_logarith
 from fitline.show.layout import few_notes, rows_used, sections, sentences, stacked, table
 from fitline.show.numbers import digits_for, percent, span, term, time_unit
 from fitline.show.rounding import r_squared_name, rounded_cells, share
-from fitline.text import counted, listed, number, p_value, printable
+from fitline.text import counted, listed, number, p_value, printable, quoted
 
 _MOST_SHOWN = 200
 _MOST_REPEATS = 3
@@ -80,6 +80,23 @@ def groups_report(
         *calibration_sections(models),
         cautions(_warned(warnings, labels, names), unchecked),
     )
+
+
+def why_no_group_has_a_line(models: Models, skipped: int, notes: Sequence[str]) -> str:
+    """The first group's reason, and what became of the rows that were not used."""
+    variables = models.variables
+    by = [quoted(name) for name in parts_of(variables.group_name)]
+    whose = "column of y" if variables.y_columns and len(by) == 1 else f"group of {listed(by)}"
+    said = [f"No {whose} has a line.", f"For {quoted((models.labels or ())[0])}: {models[0].problem}"]
+    missing = int(models.skipped.sum())
+    if missing:
+        said.append(f"Left out as missing: {counted(missing, 'value' if variables.y_columns else 'row')}.")
+    if skipped > missing:
+        said.append(
+            f"Left out for want of a label: {counted(skipped - missing, 'row')}. "
+            "If a label is written only at the top of its block, fill it in on every row."
+        )
+    return " ".join([*said, *few_notes(notes)])
 
 
 def _warned(warnings: Warnings, labels: Sequence[str], names: Sequence[str]) -> list[str]:

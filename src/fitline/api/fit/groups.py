@@ -22,11 +22,11 @@ from fitline.exceptions import FitlineError, NoLineError, OptionError
 from fitline.methods.model import Model, Models
 from fitline.moments.exact import defined
 from fitline.moments.source import Array, Label, parts_of
-from fitline.show.groups_report import groups_report
+from fitline.show.groups_report import groups_report, why_no_group_has_a_line
 from fitline.show.paper.contents import Account, groups_answer
 from fitline.show.terminal_plots import sketch
 from fitline.stats.equal_slopes import pooled_test, welch_test
-from fitline.stats.records import column_of, rows_of
+from fitline.stats.records import column_of, entry_of, rows_of
 from fitline.stats.shared_slope import Sharing
 from fitline.stats.variables import Variables
 from fitline.text import counted, listed, printable, quoted
@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+_MOST_NAMED = 10
 
 
 class Groups(Fitted):
@@ -151,6 +153,27 @@ class Groups(Fitted):
         ]
         return self._joined(parts, lines)
 
+    def require_line(self) -> None:
+        """Raise NoLineError, with the cause, if no group has a line."""
+        if not len(self._models.with_lines):
+            raise NoLineError(why_no_group_has_a_line(self._models, self.skipped, self.notes))
+
+    def warnings(self, *, checks: bool | None = None) -> list[str]:
+        """Why any group has no line, and then what the checks found. Each begins with its group's label."""
+        lineless = np.setdiff1d(np.arange(len(self)), self._models.with_lines).tolist()
+        doubted = [] if self.why_unchecked(checks) else sorted(self._table.findings())
+        return [
+            *(
+                f"{printable(self._labels[line])} has no line. {entry_of(self._models.problem, line)}"
+                for line in lineless
+            ),
+            *(
+                f"{printable(self._labels[line])}: {check.message}"
+                for line in doubted
+                for check in self._table.checks(line)
+            ),
+        ]
+
     def to_dict(self, *, checks: bool | None = True) -> dict[str, Any]:
         groups = self._table.records(None, checks)
         return {"groups": groups} | self._attributes(
@@ -211,7 +234,7 @@ class Groups(Fitted):
         """As for one line, with a colour for each group; beyond seven groups, the panel "slopes"."""
         from fitline.show.figures import groups_figure
 
-        self._with_lines()
+        self.require_line()
         return groups_figure(
             as_adjusted(self._models),
             self._table.points,
@@ -247,15 +270,20 @@ class Groups(Fitted):
 
     def _joined(self, parts: list[A], lines: list[int]) -> A:
         joined = parts[0].joined(parts, "group", [self._labels[line] for line in lines])
-        return replace(joined, model=replace(joined.model, variables=self._cell_variables))
+        notes = list(joined.notes)
+        if lineless := np.setdiff1d(np.arange(len(self)), lines).tolist():
+            names = [quoted(self._labels[line]) for line in lineless[:_MOST_NAMED]]
+            if len(lineless) > _MOST_NAMED:
+                names.append(f"{len(lineless) - _MOST_NAMED:,} more")
+            notes.append(f"There is no line, and so no answer, for {listed(names)}.")
+        return replace(joined, model=replace(joined.model, variables=self._cell_variables), notes=notes)
 
     def _position(self, label: Label | list[Any]) -> int:
         return self._index.position(tuple(label) if isinstance(label, list) else label)
 
     def _with_lines(self) -> list[int]:
-        if not len(lines := self._models.with_lines):
-            raise NoLineError("No group has a line: each has too few rows, or an x that never varies.")
-        return list(lines.tolist())
+        self.require_line()
+        return list(self._models.with_lines.tolist())
 
     def _predictor(self) -> ByGroup:
         if self._models.variables.y_columns:
