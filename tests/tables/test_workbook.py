@@ -1,6 +1,8 @@
+import re
 import zipfile
 from datetime import date, datetime
 
+import numpy as np
 import openpyxl
 import pytest
 import xlsxwriter
@@ -269,3 +271,61 @@ def test_an_encrypted_workbook_is_named(refusal, book, tmp_path):
             "META-INF/manifest.xml", "<manifest:file-entry><manifest:encryption-data/></manifest:file-entry>"
         )
     assert "is an encrypted workbook" in refusal(tmp_path / "ods")
+
+
+@pytest.fixture
+def ods(tmp_path):
+    """A sheet with x = 1, 2, ... beside cells of y that are given as attributes and the text shown."""
+
+    def ods(*cells):
+        book = opendocument.OpenDocumentSpreadsheet()
+        sheet = table.Table(name="Data", parent=book.spreadsheet)
+        rows = [[({"valuetype": "string"}, name) for name in "xy"]]
+        rows += [[number(x), cell] for x, cell in enumerate(cells, 1)]
+        for row in rows:
+            line = table.TableRow(parent=sheet)
+            for attributes, shown in row:
+                table.TableCell(parent=line, **attributes).addElement(text.P(text=shown))
+        book.save(str(tmp_path / "book"))
+        return tmp_path / "book"
+
+    return ods
+
+
+def number(value, shown=None):
+    return {"valuetype": "float", "value": value, "formula": "of:=A1"}, shown or str(value)
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#NAME?", "#ЗНАЧ!", "Err:502"])
+@pytest.mark.parametrize("stored", [number(0)[0], {"valuetype": "string", "stringvalue": ""}])
+def test_an_ods_error_is_no_value(read, refusal, ods, error, stored):
+    path = ods(number(2), (stored, error), number(6), number(8))
+    assert f'row 3: "{error}" in column "y"' in refusal(path)
+    assert read(path, missing=(error,)).pairs == [(1, 2), (3, 6), (4, 8)]
+
+
+def test_in_ods_not_available_is_missing_and_a_true_zero_is_kept(read, ods):
+    found = read(ods(number(0), number(0, "#N/A"), number(0, "###"), number(7, "#7")))
+    assert (found.pairs, found.skipped) == ([(1, 0), (3, 0), (4, 7)], 1)
+
+
+def test_ods_times_may_be_negative_or_pass_24_hours(read, ods):
+    stored = ["-PT30H00M00S", "-PT00H00M01.5S", "PT23H00M00S", "PT24H00M00S", "PT1000H30M00S", "P2DT1H0M0S"]
+    path = ods(*(({"valuetype": "time", "timevalue": value}, "") for value in stored))
+    seconds = [-108_000, -1.5, 82_800, 86_400, 3_601_800, 176_400]
+    assert fitline.fit("x", "y", data=path).slope == pytest.approx(np.polyfit(range(6), seconds, 1)[0])
+
+
+@pytest.mark.parametrize("results", [(0, 2, 4), (4, 0, 0), (0, 0, 0)], ids=str)
+def test_a_zero_in_a_shared_formula_is_true_if_another_cell_has_a_result(read, written, tmp_path, results):
+    def calculate(sheet):
+        for line, result in enumerate(results, 3):
+            sheet.write_formula(f"B{line}", f"=A{line}*2", value=result)
+
+    path = written([["x", "y"], [9, 1], [1], [2], [3], [8, 5]], calculate)
+    with zipfile.ZipFile(path) as plain, zipfile.ZipFile(tmp_path / "shared", "w") as shared:
+        for name in plain.namelist():
+            xml = plain.read(name).replace(b"<f>A3*2", b'<f t="shared" ref="B3:B5" si="0">A3*2')
+            shared.writestr(name, re.sub(rb"<f>A[45]\*2</f>", b'<f t="shared" si="0"/>', xml))
+    kept = list(enumerate(results, 1)) if any(results) else []
+    assert read(tmp_path / "shared").pairs == [(9, 1), *kept, (8, 5)]

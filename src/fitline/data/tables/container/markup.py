@@ -13,9 +13,11 @@ Place = tuple[int, int]  # row and column
 _PERCENT_FORMATS = {"9", "10"}  # those that are built in
 _HIDDEN_ROW = re.compile(rb"""<(?:\w+:)?row\b(?=[^>]*\shidden=["'][1t])[^>]*\sr=["']([0-9]+)""")
 _FORMULA = re.compile(rb"<(?:\w+:)?f[\s>/]")
-_ODS_MARKS = re.compile(rb"""rows-spanned=["'](?!1["'])|visibility=|["']percentage["']""")
+_ODS_MARKS = re.compile(rb"""rows-spanned=["'](?!1["'])|visibility=|["'](?:percentage|error)["']|>#|>Err:""")
+_ERROR = re.compile(r"#[^\W\d]\S*|Err:[0-9]+")  # such as #DIV/0!, in any language
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _OFFICE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}"
+_CALC = "{urn:org:documentfoundation:names:experimental:calc:xmlns:calcext:1.0}"
 
 
 @dataclass
@@ -23,6 +25,7 @@ class Markup:
     hidden: list[range] = field(default_factory=list)  # rows
     merged: list[tuple[Place, Place]] = field(default_factory=list)  # first and last cell
     uncalculated: set[Place] = field(default_factory=set)
+    errors: list[tuple[range, range, str]] = field(default_factory=list)  # rows, columns and text
     percentages: set[int] | None = None  # columns with numbers shown as such; None if the format hides that
 
 
@@ -67,8 +70,17 @@ def of_ods(archive: ZipFile, sheet: str) -> Markup:
                 markup.merged.append(((rows.start, left), (rows.start + height - 1, left)))
             if cell.get(f"{_OFFICE}value-type") == "percentage":
                 percentages.update(columns)
+            if error := _error_in(cell):
+                markup.errors.append((rows, columns, error))
             left = columns.stop
     return markup
+
+
+def _error_in(cell: ElementTree.Element) -> str | None:
+    """The error that an ods cell shows. Its stored value is 0, or empty."""
+    text = "".join(part for paragraph in cell.iterfind("{*}p") for part in paragraph.itertext())
+    is_marked = "error" in (cell.get(f"{_OFFICE}value-type"), cell.get(f"{_CALC}value-type"))
+    return text if is_marked or _ERROR.fullmatch(text) else None
 
 
 def _links(archive: ZipFile, part: str) -> dict[str, tuple[str, str]]:
@@ -108,11 +120,14 @@ def _uncalculated(cells: Iterator[tuple[Place, ElementTree.Element]]) -> set[Pla
     zeros: dict[object, list[Place]] = defaultdict(list)
     calculated: set[object] = set()
     arrays: dict[int, tuple[int, object]] = {}  # for a column, the last row that an array formula fills
+    shared: dict[str | None, object] = {}  # only the first cell of a shared formula holds its text
     for (row, column), cell in cells:
         last, family = arrays.get(column, (-1, None))
         if (formula := cell.find("{*}f")) is not None:
             family = column, re.sub("[0-9]+", "", formula.text or "")
-            if formula.get("t") == "array":
+            if formula.get("t") == "shared":
+                family = shared.setdefault(formula.get("si"), family)
+            elif formula.get("t") == "array":
                 bottom, right = _place(formula.attrib["ref"].rpartition(":")[2])
                 arrays |= dict.fromkeys(range(column, right + 1), (bottom, family))
         elif row > last:

@@ -36,6 +36,7 @@ class Sheet(Grid):
         for row, column in uncalculated:
             if column < len(cells.get(row, ())):
                 cells[row][column] = "#N/A" if _holds_value(cells[row]) else ""
+        self._show_errors(markup)
         self._fill_merged(markup)
         for column, values in enumerate(zip(*cells.values(), strict=True)):
             kinds = set(map(type, values))
@@ -73,6 +74,12 @@ class Sheet(Grid):
         for column in sorted(self._mended.keys() & columns):
             notes[f"sheet {column}"] = f"The sheet's {self.mention(column)} {self._mended[column]}"
         yield self._batch
+
+    def _show_errors(self, markup: Markup) -> None:
+        for rows, columns, text in markup.errors:
+            for row in filter(None, map(self._cells.get, rows)):
+                for column in range(columns.start, min(columns.stop, len(row))):
+                    row[column] = text
 
     def _fill_merged(self, markup: Markup) -> None:
         """A merged cell stands for each of its rows of data. Titles and headers stay as they are."""
