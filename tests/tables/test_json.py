@@ -6,6 +6,7 @@ import json
 import pandas as pd
 import pytest
 
+import fitline
 from fitline.data.tables.container import records
 
 FRAME = pd.DataFrame({"step": [0, 10, 20], "loss": [4, 3.5, 1.125]})
@@ -110,3 +111,53 @@ def test_only_a_document_has_a_limit(read, refusal, monkeypatch):
     for shape in ("records", "lists"):
         assert "longer than the limit" in refusal(SHAPES[shape])
     assert read(SHAPES["lines"]).pairs == PAIRS
+
+
+def stamps(start, step):
+    """Three times, and those as milliseconds since 1970."""
+    times = pd.date_range(start, periods=3, freq=step)
+    return times, [time.value // 10**6 for time in times]
+
+
+@pytest.mark.filterwarnings("ignore:.*epoch")
+@pytest.mark.parametrize("orient", ["columns", "records", "index", "split"])
+@pytest.mark.parametrize(
+    ("name", "start", "step"), [("a", "2020", "D"), ("a", "1950", "YS"), ("created_at", "2020", "7s")]
+)
+def test_pandas_dates_are_dates(read, orient, name, start, step):
+    frame = pd.DataFrame({name: stamps(start, step)[0], "y": [1, 2, 4]})
+    found = read(frame.to_json(orient=orient, date_format="epoch"), name, "y")
+    assert found.pairs == read(frame.to_csv(), name, "y").pairs
+    assert "milliseconds since 1970" in found.notes
+
+
+@pytest.mark.filterwarnings("ignore:.*epoch")
+def test_a_pandas_index_of_dates_is_dates(read):
+    frame = pd.DataFrame({"y": [1, 2, 4], "z": 0}, index=stamps("2020", "h")[0])
+    found = read(frame.to_json(date_format="epoch"), "index", "y")
+    assert found.pairs == [("2020-01-01", 1), ("2020-01-01T01:00", 2), ("2020-01-01T02:00", 4)]
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "step"), [("a", "2020", "h"), ("time", "2020", "15ms"), ("a", "1970-01-02", "D")]
+)
+def test_what_may_be_milliseconds_is_asked_about_if_used(read, refusal, name, start, step):
+    values = stamps(start, step)[1]
+    content = lines(*({name: value, "x": str(n), "y": n * n} for n, value in enumerate(values)))
+    assert "could be a time in milliseconds" in refusal(content, name, "y")
+    assert [x for x, _ in read(content, name, "y", date_format="none").pairs] == values
+    assert read(content, "x", "y").pairs == [(0, 0), (1, 1), (2, 4)]
+
+
+@pytest.mark.parametrize(
+    "values", [[1_577_000_000_000, 1_612_000_000_000], [1_577_836_800_123, 1_577_836_800_456], [0, 1000]]
+)
+def test_large_amounts_are_numbers(read, values):
+    found = read(json.dumps({"gdp": values, "y": [1, 2]}))
+    assert (found.pairs, found.notes) == (list(zip(values, [1, 2], strict=True)), "")
+
+
+def test_pandas_durations_as_iso_text(save):
+    frame = pd.DataFrame({"t": pd.to_timedelta([-1.5, 30, 200_000], "s"), "y": [-3, 60, 400_000]})
+    path = save(frame.to_json(date_format="iso"))
+    assert fitline.fit("t", "y", data=path).slope == pytest.approx(2, rel=1e-12)

@@ -14,6 +14,7 @@ import polars as pl
 
 from fitline.data.request import Reading
 from fitline.data.tables.columns.choice import folded
+from fitline.data.tables.container.epochs import WholeNumbers
 from fitline.data.tables.container.files import File, failures
 from fitline.data.tables.container.shapes import Record, chosen, flat_record, tables_in
 from fitline.data.tables.container.stored import as_text, has_commas
@@ -41,10 +42,13 @@ class _Records(NamedTuple):
 class JsonTable(Table):
     """Goes through the records once to learn the columns, for a key may first appear in the last."""
 
-    def __init__(self, title: str, pieces: Callable[[], Iterator[_Records]], reading: Reading) -> None:
+    def __init__(
+        self, title: str, pieces: Callable[[], Iterator[_Records]], wanted: Wanted, reading: Reading
+    ) -> None:
         self.title, self._pieces, self._mark = title, pieces, reading.decimal
         self._firsts: dict[str, list[Any]] = defaultdict(list)
         self._kinds: dict[str, set[type]] = defaultdict(set)
+        self._wholes: dict[str, WholeNumbers] = defaultdict(WholeNumbers)
         self._commas = False
         for piece in pieces():
             present: dict[str, list[Any]] = defaultdict(list)
@@ -60,11 +64,29 @@ class JsonTable(Table):
         self.stores_points = not self._commas
         self._keys = list(self._kinds)
         self.header = [key.encode(errors="replace").decode() for key in self._keys]
+        meanings = {
+            column: self._wholes[key].meaning(key)
+            for column, key in enumerate(self._keys)
+            if self._kinds[key] == {int} and reading.date_format is None
+        }
+        self._dates = {column for column in meanings if meanings[column] == "dates"}
+        self._unclear = {c for c in meanings if meanings[c] == "unclear" and self._may_be_chosen(c, wanted)}
 
     def sample(self, column: int) -> pl.Series:
         return self._series(column, self._firsts[self._keys[column]])
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
+        for column in sorted(self._unclear.intersection(columns)):
+            raise DataError(
+                f"{self.title}: {self._firsts[self._keys[column]][0]} in {self.mention(column)} could be a "
+                "time in milliseconds, and so could all the others. If they are, save them as ISO text, as "
+                'with to_json(date_format="iso"). Give --date-format none to fit them as numbers.'
+            )
+        for column in sorted(self._dates.intersection(columns)):
+            notes[f"dates {column}"] = (
+                f"Read {self.mention(column)} as dates, in milliseconds since 1970; --date-format none reads "
+                "it as numbers."
+            )
         columns = {*columns, *self.text_columns()}
         for records, lines, share in self._pieces():
             cells = {
@@ -73,12 +95,20 @@ class JsonTable(Table):
             frame = pl.DataFrame(cells)
             yield Batch(frame, np.array(lines, dtype=np.int64), share, texts=frame)
 
+    def _may_be_chosen(self, column: int, wanted: Wanted) -> bool:
+        """Unlike a column that is only read along with the others."""
+        names = {folded(name) for name in (*wanted.named, wanted.likely) if name is not None}
+        is_named = not names.isdisjoint([folded(self.header[column]), str(column + 1)])
+        return is_named or len(names) < wanted.usable or bool(wanted.ranges)
+
     def _learn(self, key: str, values: list[Any]) -> None:
         firsts, kinds = self._firsts[key], set(map(type, values))
         firsts += values[: SAMPLE_ROWS - len(firsts)]
         if int in kinds and any(type(value) is int and abs(value) >= 1 << 53 for value in values):
             # Floats would lose digits, and past 64 bits only text keeps them.
             kinds.add(np.int64 if all(type(v) is int and abs(v) < 1 << 63 for v in values) else str)
+        if kinds == {int}:
+            self._wholes[key].add(values)
         self._kinds[key] |= kinds
         self._commas = self._commas or (str in kinds and has_commas(values))
 
@@ -86,6 +116,8 @@ class JsonTable(Table):
         """Of one type in every piece: numbers if all of the column's values are, or else text."""
         kinds = self._kinds[self._keys[column]]
         with failures(self.title, f"has a value in {self.mention(column)} that cannot be read"):
+            if column in self._dates:
+                return pl.Series(values, dtype=pl.Int64).cast(pl.Datetime("ms"))
             for dtype, holds in _TYPES:
                 if kinds and kinds <= holds:
                     return pl.Series(values, dtype=dtype)
@@ -102,7 +134,7 @@ def open_json(file: File, encoding: str, wanted: Wanted, reading: Reading) -> Js
         if len(start) == 2 and _is_record(start[0]) and start[1].lstrip().startswith("{"):
             if reading.sheet is not None:
                 raise OptionError("--sheet does not apply to JSON Lines. Leave it out.")
-            table = JsonTable(file.title, lambda: _lines(file, encoding, reading.span), reading)
+            table = JsonTable(file.title, lambda: _lines(file, encoding, reading.span), wanted, reading)
             table.row_word = "line"
             return table
     with _text(file, encoding) as (text, _):
@@ -119,7 +151,8 @@ def open_json(file: File, encoding: str, wanted: Wanted, reading: Reading) -> Js
     records = tables[name]
     if isinstance(records, str):
         raise DataError(f"{file.title}: {records}")
-    table = JsonTable(file.title, lambda: iter([_Records(records, range(1, len(records) + 1))]), reading)
+    whole = _Records(records, range(1, len(records) + 1))
+    table = JsonTable(file.title, lambda: iter([whole]), wanted, reading)
     table.row_word = "record"
     table.row_names = [column for column, key in enumerate(table.header) if key == "index"]
     if len(tables) > 1 and reading.sheet is None:

@@ -94,12 +94,21 @@ def _crossed(outer: dict[str, Record], names: set[str]) -> list[Record]:
         return bool(words & names), bool(words)
 
     if likeness(inner) > likeness(outer):
-        return [{**record, "index": record.get("index", label)} for label, record in outer.items()]
+        return _labelled(outer)
     records: dict[str, Record] = {label: {} for label in inner}
     for key, cells in outer.items():
         for label, cell in cells.items():
             records[label][key] = cell
-    return [{**record, "index": record.get("index", label)} for label, record in records.items()]
+    return _labelled(records)
+
+
+def _labelled(records: dict[str, Record]) -> list[Record]:
+    """Each record with its label as "index". Keys are always text, even those that pandas had as numbers."""
+    are_whole = all(re.fullmatch("0|-?[1-9][0-9]{0,14}", label) for label in records)
+    return [
+        {**record, "index": record.get("index", int(label) if are_whole else label)}
+        for label, record in records.items()
+    ]
 
 
 def chosen(title: str, tables: dict[str, list[Record] | str], names: set[str], reading: Reading) -> str:
