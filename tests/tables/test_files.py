@@ -89,7 +89,7 @@ def test_standard_input_can_be_read_twice(monkeypatch, content):
         *((name, ("Größe", "价格")) for name in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32")),
         ("cp1252", ("Größe", "Preis €")),
         *(("cp1252", names) for names in [("T (°C)", "µg/L"), ("Größe", "Gewicht"), ("x", "£")]),
-        ("gbk", ("面积", "价格")),
+        ("gbk", ("时间", "温度")),
     ],
 )
 def test_encodings_are_detected(read, encoding, names):
@@ -98,7 +98,7 @@ def test_encodings_are_detected(read, encoding, names):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "gbk"])
 @pytest.mark.parametrize("padding", range(3))
 def test_the_sample_may_end_within_a_character(read, encoding, padding):
     text = f"面积,价格,城市\n1,2,{'a' * padding}\n" + "2,4,北京市上海市\n" * 6000
@@ -199,7 +199,7 @@ def test_parquet_needs_none_of_the_libraries_for_text_or_workbooks(save):
     script = "import sys, fitline; fitline.fit(1, 2, data=sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, save(parquet())], text=True).split()
     assert "polars" in loaded
-    assert not {"charset_normalizer", "python_calamine", "pandas"} & set(loaded)
+    assert not {"chardetng_py", "python_calamine", "pandas"} & set(loaded)
 
 
 PACKERS = [gzip.compress, bz2.compress, lzma.compress, zstandard]

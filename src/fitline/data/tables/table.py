@@ -59,6 +59,7 @@ class Table(ABC):
     top: int | None = None  # the line of the header, or else of the first row; None where --lines is refused
     goes_on: bool = False  # whether there are lines beyond those in which the header was looked for
     separator: str = ""
+    guessed_encoding: str = ""  # of a text file, if it is neither named nor sure
     row_word: str = "row"
     stores_points: bool = False  # whether a cell such as 1.250 was stored as a number, and so is in no doubt
     gives_all: bool = False  # whether a batch has every column, whichever are asked for
@@ -92,6 +93,16 @@ class Table(ABC):
     def mention(self, column: int) -> str:
         """A column, for a message: `column "size"` or `column 2`."""
         return f"column {quoted(self.header[column]) if self.header[column] else column + 1}"
+
+    @property
+    def encoding_note(self) -> str:
+        """What to say of an encoding that was guessed; empty if none was."""
+        if not self.guessed_encoding:
+            return ""
+        return (
+            f"The encoding was guessed to be {self.guessed_encoding}. If names or labels look wrong, give "
+            "the right one with --encoding."
+        )
 
     @property
     def subject(self) -> str:

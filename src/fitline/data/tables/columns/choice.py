@@ -55,6 +55,7 @@ def find(table: Table, wanted: Column) -> int:
         return int(folded(wanted)) - 1
     problem = f"{table.subject} has no column {quoted(wanted)}."
     further = " For a header further down, give --skip N or --lines A-B." if table.goes_on else ""
+    further += f" {table.encoding_note}" if table.guessed_encoding else ""
     if not any(table.header):
         raise DataError(f"{problem} It has no header, so give a position from 1 to {width}.{further}")
     names = {folded(name): name for name in table.header}
@@ -199,7 +200,7 @@ def choose_xy(
     if len(found) != needed:
         options = " and ".join(option for option, column in (("-x", x), ("-y", y)) if column is None)
         raise no_choice(table, found, needed, options)
-    found.sort(key=lambda column: kind_of(table, column, reading) != "dates")
+    found.sort(key=lambda c: (kind_of(table, c, reading) != "dates", c not in table.row_names))
     return found[0] if x is None else x, found[-1] if y is None else y
 
 

@@ -1,6 +1,7 @@
 """A file's bytes, unpacked, as often as they are needed."""
 
 import io
+import json
 import os
 import select
 import stat
@@ -38,6 +39,13 @@ def failures(title: str, problem: str) -> Iterator[None]:
             raise
         reason = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
         raise DataError(f"{title} {problem} ({printable(reason)}).") from error
+
+
+def unicode_form(start: bytes) -> str | None:
+    """The encoding that a byte-order mark shows, or else the many zero bytes of UTF-16 and UTF-32."""
+    form = json.detect_encoding(start)
+    is_marked = form in ("utf-8-sig", "utf-16", "utf-32")
+    return form if is_marked or (form != "utf-8" and start.count(0) > len(start) / 4) else None
 
 
 class File:

@@ -1,7 +1,6 @@
 """From a path or a frame to a Table. A file's first bytes say what it is, whatever its name."""
 
 import codecs
-import json
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -10,7 +9,8 @@ from dataclasses import replace
 from fitline.data.request import Column, Progress, Reading
 from fitline.data.tables.columns.choice import listing, matches
 from fitline.data.tables.columns.derived import parse
-from fitline.data.tables.container.files import File
+from fitline.data.tables.container import foreign
+from fitline.data.tables.container.files import File, unicode_form
 from fitline.data.tables.container.frames import ParquetTable, frame_table
 from fitline.data.tables.container.packing import ZIP
 from fitline.data.tables.table import Table, Wanted
@@ -72,11 +72,13 @@ def _opened_file(file: File, wanted: Wanted, reading: Reading, progress: Progres
     if start.startswith(_PARQUET):
         _refuse(reading, "a Parquet file", "sheet", "encoding", "skip", "lines")
         return ParquetTable(file)
-    if start.startswith((b"ustar\0", b"ustar  \0"), 257):
-        raise DataError(f"{file.title} is a tar archive. Unpack the file to be read.")
-    encoding = reading.encoding or json.detect_encoding(start)
+    foreign.refuse_by_signature(file.title, start)
+    encoding = reading.encoding or unicode_form(start) or "utf-8"
     encoding = "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    if _JSON.match(codecs.decode(start, encoding, "replace")):
+    text = codecs.decode(start, encoding, "replace")
+    if not reading.span_option:  # which may pick a table of text out of anything
+        foreign.refuse_by_content(file.title, text)
+    if _JSON.match(text):
         from fitline.data.tables.container.records import open_json
 
         if table := open_json(file, encoding, wanted, reading):

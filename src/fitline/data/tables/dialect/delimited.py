@@ -31,7 +31,18 @@ class TextTable(Grid):
         self.title = file.title
         self._text = pieces.Text(file, reading)
         self._first_line = reading.span.start
+        self.guessed_encoding = self._text.guessed_encoding
         head, self._more = self._text.head()
+        try:
+            self._find_table(head, wanted, reading)
+        except DataError as error:
+            if self.guessed_encoding:
+                raise DataError(f"{error} {self.encoding_note}") from None
+            raise
+        if self.guessed_encoding:
+            self.notes = [self.encoding_note, *self.notes]
+
+    def _find_table(self, head: bytes, wanted: Wanted, reading: Reading) -> None:
         lines = splitting.lines_of(head, self._first_line, self.place)
         names = {name for name in names_in(wanted) if not name.isdigit()}
         heading, typical = likely_table(lines, names)

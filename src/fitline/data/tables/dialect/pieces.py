@@ -3,18 +3,17 @@
 import codecs
 import io
 import re
-import string
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
 from typing import IO, Any, NamedTuple
 
-import charset_normalizer
 import numpy as np
+from chardetng_py import EncodingDetector
 
 from fitline.data.request import Reading
-from fitline.data.tables.container.files import File
+from fitline.data.tables.container.files import File, unicode_form
 from fitline.data.tables.dialect.shape import COMMENT_SIGNS
 from fitline.exceptions import DataError
 
@@ -24,14 +23,7 @@ LONGEST_LINE = 1 << 24
 _SAMPLE_BYTES = 1 << 16
 _HEAD_LINES = 50
 _LINES_IN_A_CELL = 1000
-# All of GBK would also fit Windows-1252 text such as °C and µg, so only its common part is looked for.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb2312"]
-# A file may go on in more characters than it began with.
-_WIDER = {"ascii": "utf-8", "utf-8-sig": "utf-8", "gb2312": "gb18030"}
 _UNCOMMENTED = re.compile(rf"(?m)^[ \t]*[^{COMMENT_SIGNS}\s]".encode())
-_SIGNS = b"\a\b\x1a\x1b" + string.punctuation.encode()  # beside prose, a table's many signs look like noise
-_SIGNS_AS_SPACES = bytes.maketrans(_SIGNS, b" " * len(_SIGNS))
-_WHOLE_CHARACTERS = re.compile(rb"(?s)(?:....)*...[\0-9]|.*")
 
 
 class Piece(NamedTuple):
@@ -45,13 +37,9 @@ class Text:
         with file.unpacked() as (content, _):
             start = content.read(_SAMPLE_BYTES)
         encoding = reading.encoding or _encoding_of(start)
-        if encoding is None:
-            raise DataError(
-                f"{file.title} is not text, Parquet or a workbook. If it is text, name its encoding, as in "
-                "--encoding gbk or --encoding cp1251."
-            )
-        name = codecs.lookup(encoding).name
-        self._encoding = _WIDER.get(name, name)
+        self._encoding = codecs.lookup(encoding).name.removesuffix("-sig")
+        is_sure = reading.encoding or self._encoding.startswith("utf")  # few bytes are Unicode by chance
+        self.guessed_encoding = "" if is_sure else self._encoding
         self._as_it_is = self._encoding == "utf-8" and not re.search(rb"\r[^\n]", start)
 
     def head(self) -> tuple[bytes, bool]:
@@ -115,19 +103,19 @@ class _Decoded(io.TextIOWrapper):
         """The stream beneath is closed by whoever opened it."""
 
 
-def _encoding_of(start: bytes) -> str | None:
-    """The likeliest encoding. Few bytes are UTF-8 by chance, so that goes first."""
-    if len(start) == _SAMPLE_BYTES:
-        start = _WHOLE_CHARACTERS.findall(start)[0]
-    sample = start.translate(_SIGNS_AS_SPACES)
-    found = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=0.9)
-    return min((match.encoding for match in found), key=lambda name: name != "utf_8", default=None)
+def _encoding_of(start: bytes) -> str:
+    if form := unicode_form(start):  # the detector knows neither UTF-16 nor UTF-32
+        return form
+    detector = EncodingDetector()
+    detector.feed(start, last=len(start) < _SAMPLE_BYTES)
+    # Without a Western domain as a hint, the µg and °C of a short header pass for Chinese.
+    return str(detector.guess(tld=b"us", allow_utf8=True))
 
 
 def undecodable(place: str, encoding: str) -> DataError:
+    example = {"utf-8": "cp1252", "shift_jis": "cp932", "euc_kr": "cp949"}.get(encoding, "utf-8")
     return DataError(
-        f"{place}: some bytes are not {encoding} text. Name the file's encoding, as in --encoding "
-        f"{'cp1252' if encoding == 'utf-8' else 'utf-8'}."
+        f"{place}: some bytes are not {encoding} text. Name the file's encoding, as in --encoding {example}."
     )
 
 
