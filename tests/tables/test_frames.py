@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from fitline.data.request import Reading
+from fitline.data.tables.container import frames
 from fitline.data.tables.container.opening import opened
 from fitline.data.tables.table import Wanted
 
@@ -152,3 +153,52 @@ def test_int96_dates_of_any_year(read, tmp_path, far):
     table = pa.table({"when": stamps, "y": range(1201)})
     pq.write_table(table, tmp_path / "t", use_deprecated_int96_timestamps=True, store_schema=False)
     assert read(tmp_path / "t").pairs[-2:] == [("2000-01-01", 1199), (far, 1200)]
+
+
+@pytest.fixture(params=["parquet", "arrow"])
+def stored(request, tmp_path):
+    """A pandas frame as a Parquet file or an Arrow table."""
+
+    def stored(frame, rows=None):
+        table = pa.Table.from_pandas(frame)[:rows]
+        pq.write_table(table, tmp_path / "t")
+        return tmp_path / "t" if request.param == "parquet" else table
+
+    return stored
+
+
+@pytest.mark.parametrize("years", [range(2000, 2003), range(2010, 1995, -5), range(3)], ids=str)
+def test_a_regular_index_is_a_column(read, stored, years):
+    frame = pd.DataFrame({"y": [3, 5, 9]}, index=pd.RangeIndex(years, name="year"))
+    assert read(stored(frame), "year", "y").pairs == list(zip(years, [3, 5, 9], strict=True))
+
+
+@pytest.mark.parametrize("years", [range(2000, 2003), [2000, 2001, 2005]], ids=str)
+def test_an_index_is_x_only_beside_a_single_column(read, stored, years):
+    frame = pd.DataFrame({"y": [3, 5, 9]}, index=pd.Index(years, name="year"))
+    assert read(stored(frame)).names == read(frame).names == ("year", "y")
+    wider = frame.assign(z=[1, 2, 4])
+    assert read(stored(wider)).names == read(wider).names == ("y", "z")
+
+
+def test_a_regular_index_goes_on_through_a_long_table(read, stored, monkeypatch):
+    monkeypatch.setattr(frames, "_STREAMED_ROWS", 500)
+    frame = pd.DataFrame({"y": range(1200)}, index=pd.RangeIndex(7, 2407, 2, name="n"))
+    assert read(stored(frame), "n", "y").pairs == [(7 + 2 * y, y) for y in range(1200)]
+
+
+def test_an_index_that_only_counts_or_no_longer_fits_is_no_column(refusal, stored):
+    frame = pd.DataFrame({"y": [3, 5, 9]})
+    assert 'It has 1 column: "y"' in refusal(stored(frame))
+    assert 'no column "year"' in refusal(stored(frame.rename_axis("year"), rows=2), "year", "y")
+
+
+@pytest.mark.filterwarnings("ignore:.*(BDay|PeriodDtype.B.)")
+@pytest.mark.parametrize(
+    "frequency", ["Y", "Y-JUN", "Q", "Q-MAR", "M", "2M", "W", "W-SAT", "B", "D", "h", "min", "s", "ms", "ns"]
+)
+def test_stored_periods_are_their_starts(read, stored, frequency):
+    periods = pd.PeriodIndex(["1965-03-05 06:07:08", None, "2020-11-30 23:59:59"], freq=frequency, name="t")
+    frame = pd.DataFrame({"y": [1, 2, 3]}, index=periods)
+    meant = [(periods[0].start_time, 1), (periods[2].start_time, 3)]
+    assert [(pd.Timestamp(x), y) for x, y in read(stored(frame), "t", "y").pairs] == meant

@@ -14,6 +14,7 @@ import polars as pl
 
 from fitline.data.arrays import without_zone
 from fitline.data.tables.container.files import File, failures
+from fitline.data.tables.container.from_pandas import index_columns, index_in, periods_as_dates, range_index
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Plain, Table
 from fitline.exceptions import DataError
 
@@ -45,7 +46,8 @@ class PolarsTable(Table):
         self.header = self._head.columns
 
     def sample(self, column: int) -> pl.Series:
-        return self._head.to_series(column).alias("")  # polars takes some names for patterns
+        cells = self._head.to_series(column).alias("")  # polars takes some names for patterns
+        return periods_as_dates(cells)
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         if isinstance(self._frame, pl.DataFrame):
@@ -68,13 +70,18 @@ class ParquetTable(PolarsTable):
     def __init__(self, file: File) -> None:
         self.title, self._file = file.title, file
         with self._failures():
-            schema = pl.read_parquet_metadata(file.seekable_source()).get("ARROW:schema", "")
+            metadata = pl.read_parquet_metadata(file.seekable_source())
+            schema = metadata.get("ARROW:schema", "")
             if re.search(rb"[-+][0-9]{2}:[0-9]{2}\0", base64.b64decode(schema)):
                 # polars panics at a zone such as +05:30, though the instants are stored in UTC.
                 os.environ["POLARS_IGNORE_TIMEZONE_PARSE_ERROR"] = "1"
             frame = self._parquet()
-            super().__init__(frame)
-            self._height = frame.select(pl.len()).collect().item()
+            self._stored, height = frame.collect_schema(), frame.select(pl.len()).collect().item()
+            levels = index_in(metadata.get("pandas"))
+            self._index = range_index(levels, self._stored, height)
+            super().__init__(self._with_index(frame))
+        self._height = height
+        self.row_names = index_columns(levels, self.header, len(self._stored))
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         for batch in super().batches({*columns, *self.text_columns()}, plain, notes):
@@ -90,17 +97,24 @@ class ParquetTable(PolarsTable):
     def _parquet(self, **options: Any) -> pl.LazyFrame:
         return pl.scan_parquet(self._file.seekable_source(), glob=False, hive_partitioning=False, **options)
 
+    def _with_index(self, frame: pl.LazyFrame) -> pl.LazyFrame:
+        if not self._index:
+            return frame
+        name, values = self._index
+        index = pl.first().cast(pl.Int64) * values.step + values.start
+        return frame.with_row_index(name).select(pl.nth(range(1, len(self._stored) + 1)), index)
+
     def _scan(self, frame: pl.LazyFrame, columns: Collection[int]) -> pl.LazyFrame:
         """INT96 stamps come as nanoseconds, unless their years are beyond what those can count."""
-        schema, coarser = self._head.schema, pl.ScanCastOptions(datetime_cast="nanosecond-downcast")
+        schema, coarser = self._stored, pl.ScanCastOptions(datetime_cast="nanosecond-downcast")
         for column in columns:
             name = self.header[column]
-            if isinstance(kind := schema[name], pl.Datetime) and kind.time_unit == "ns":
+            if isinstance(kind := schema.get(name), pl.Datetime) and kind.time_unit == "ns":
                 trial = pl.Schema({**schema, name: pl.Datetime("us", kind.time_zone)})
                 other = self._parquet(schema=trial, cast_options=coarser)
                 farthest = other.select(pl.nth(column).to_physical().abs().max()).collect(engine="streaming")
                 if (farthest.item() or 0) >= (1 << 63) // 1000:
-                    schema, frame = trial, other
+                    schema, frame = trial, self._with_index(other)
         return frame
 
     def _failures(self) -> AbstractContextManager[None]:
@@ -152,7 +166,12 @@ class PandasTable(Table):
 
 class ArrowTable(Table):
     def __init__(self, table: Any) -> None:
+        levels, stored = index_in((table.schema.metadata or {}).get(b"pandas")), table.num_columns
+        if index := range_index(levels, table.column_names, table.num_rows):
+            name, values = index
+            table = table.append_column(name, [np.arange(values.start, values.stop, values.step)])
         self._table, self.header = table, table.column_names
+        self.row_names = index_columns(levels, self.header, stored)
 
     def sample(self, column: int) -> pl.Series:
         return _from_arrow(self._table.column(column)[:SAMPLE_ROWS])
@@ -193,7 +212,7 @@ def _from_arrow(cells: Any) -> pl.Series:
             cells = cells.cast(cells.type.value_type)
         if getattr(cells.type, "tz", None):
             cells = cells.cast(arrow.timestamp(cells.type.unit, "UTC"))  # polars knows no zone such as +05:30
-        return pl.Series("", cells)
+        return periods_as_dates(pl.Series("", cells))
 
 
 def _from_pandas(cells: Any) -> pl.Series:
@@ -259,4 +278,4 @@ def _numbered(parts: Iterable[pl.DataFrame], height: int | None) -> Iterator[Bat
     for part in parts:
         lines = range(done + 1, done + 1 + part.height)
         done += part.height
-        yield Batch(part, lines, done / height if height else None)
+        yield Batch(pl.DataFrame(list(map(periods_as_dates, part))), lines, done / height if height else None)
