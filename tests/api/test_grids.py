@@ -221,7 +221,7 @@ def test_xarray_refusals():
     with pytest.raises(DataError, match='no coordinate "year"'):
         fit("year", data)
     with pytest.raises(DataError, match="Align them"):
-        fit(data.time[::-1], data)
+        fit(data.time, data.assign_coords(time=data.time + np.timedelta64(1, "D")))
     with pytest.raises(DataError, match='one variable of the Dataset: "sst"'):
         fit("time", data.to_dataset())
     with pytest.raises(OptionError, match="Name the dimension"):
@@ -240,8 +240,9 @@ def test_a_model_calendar_is_refused_with_advice_that_works():
 def test_a_pandas_frame_keeps_its_columns_and_is_paired_by_label():
     frame = pd.DataFrame({"a": [1.0, 2, 3], "b": [2.0, 4, 6]})
     assert fit(frame.a, frame, axis=0).to_frame()["dim_1", "slope"].rows() == [("a", 1), ("b", 2)]
+    assert fit(frame.a[::-1], frame, axis=0).slope.tolist() == [1, 2]
     with pytest.raises(DataError, match="labels differ"):
-        fit(frame.a[::-1], frame, axis=0)
+        fit(frame.a.set_axis([1, 2, 3]), frame, axis=0)
 
 
 def test_the_forms_of_the_result():

@@ -12,6 +12,7 @@ from fitline.data import cluster
 from fitline.data.arrays import ArraySource, index_of, label_columns
 from fitline.data.files import paths_in, summarise_tables
 from fitline.data.output import located
+from fitline.data.partitions import refuse_shuffled_xarray
 from fitline.data.request import Columns, Progress, Reading
 from fitline.data.rows import ON_A_CLUSTER, DataRows, refuse_without_rows, stamps_of
 from fitline.data.summary import Summary, summarise
@@ -137,7 +138,8 @@ def gather(
         why = "bare moments do not hold them"
         refuse_without_rows(rows_for, why)
         return Dataset(x._summary, DataRows(x._summary, why_none=why), x._inputs)
-    if scheduler is not None or any(map(cluster.is_dask, (data, *given))):
+    holders = data, x, y, weight, sigma_x, *label_columns(by, x)
+    if scheduler is not None or any(map(cluster.is_dask, holders)):
         refuse_without_rows(rows_for if here else None, ON_A_CLUSTER)
         if data is None:
             parts = replace(cluster.of_columns(given), wall_clock=season)
@@ -150,6 +152,7 @@ def gather(
         rows = DataRows(summary, paths=paths or (), cluster=parts, row_word="line" if paths else "row")
         return Dataset(summary, rows, located(paths or ()))
     if data is None:
+        refuse_shuffled_xarray(holders)
         return _from_arrays(given, sigma_x, variables)
 
     columns, progress = _columns(given, several_y, season, sigma_x), options.get("progress")
@@ -221,4 +224,4 @@ def _from_arrays(given: Sequence[Any], sigma_x: Any, variables: Variables) -> Da
             raise DataError(f"{needs} a value for each row, as in [{column!r}] * len(x).")
     source = ArraySource(*given, sigma_x=sigma_x, wall_clock=variables.season)
     summary = summarise(source, variables).in_order()
-    return Dataset(summary, DataRows(summary, [source], index=index_of(None, given)))
+    return Dataset(summary, DataRows(summary, [source], index=index_of(None, given, sigma_x)))

@@ -13,6 +13,7 @@ from fitline.api.keys import label_array, plain, series_of, with_parts_apart
 from fitline.api.result import Result
 from fitline.data.arrays import as_asked, without_zone
 from fitline.data.label_order import LabelIndex
+from fitline.data.partitions import paired_in_memory
 from fitline.exceptions import DataError, OptionError
 from fitline.methods.model import Model
 from fitline.moments.exact import defined
@@ -194,6 +195,7 @@ class ByGroup(NamedTuple):
 
 def predict(model: Model, x: Any, weights: Any, sigma: Any) -> Predictions:
     x_axis, y_axis = model.variables[:2]
+    x, weights, sigma = paired_in_memory({"x": x, "the weights": weights, "sigma": sigma}).values()
     column, shape = _asked(without_zone(x) if model.variables.wall_clock else x, x_axis, "x")
     if model.variables.season:
         return _by_month(model, column, shape, weights, sigma)
@@ -223,6 +225,8 @@ def invert(
             "With seasons, a y comes round again, so it has no one x. "
             "Choose a month's line, as with --group Jan, after the group's own label if there are groups."
         )
+    given = {"y": y, "the weights": weights, "sigma": sigma, "replicates": replicates, "dilution": dilution}
+    y, weights, sigma, replicates, dilution = paired_in_memory(given).values()
     if model.cells:
         return _of_each_parallel(
             model, lambda own: invert(own, y, weights, sigma, replicates, dilution, own_sd)

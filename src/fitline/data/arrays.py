@@ -1,4 +1,4 @@
-"""Lists, NumPy arrays, and pandas, polars or Arrow columns, as a Source."""
+"""Lists, NumPy arrays, and pandas, polars, Arrow or xarray columns, as a Source."""
 
 import datetime
 import math
@@ -12,6 +12,7 @@ import numpy as np
 from fitline.data.crossing import Crossing, crossed_name, crossed_order
 from fitline.data.label_order import declared_order
 from fitline.data.labels import as_label, values_of
+from fitline.data.pairing import is_indexed, is_xarray, paired_by_label, shared_index
 from fitline.exceptions import DataError
 from fitline.moments.source import Array, Block, Label
 from fitline.moments.values import as_column, flat, is_dated, offsets
@@ -37,14 +38,14 @@ class ArraySource:
         within: str = "",
         wall_clock: bool = False,
     ) -> None:
-        self.names = _name(x, "x"), _name(y, "y")
+        self.names = name_of(x, "x"), name_of(y, "y")
         by = label_columns(group, x)
         suffixes = [""] if len(by) == 1 else [f"_{number + 1}" for number in range(len(by))]
-        self.group_name = crossed_name([_name(c, f"group{s}") for c, s in zip(by, suffixes, strict=True)])
+        self.group_name = crossed_name([name_of(c, f"group{s}") for c, s in zip(by, suffixes, strict=True)])
         self.label_order = crossed_order([declared_order(_column(column)) for column in by])
         self._within = within
         roles = ["the groups"] if len(by) == 1 else [f"column {n + 1} of the groups" for n in range(len(by))]
-        given = _paired_by_label(
+        given = paired_by_label(
             {"x": x, "y": y, "the weights": weight, "sigma_x": sigma_x, **dict(zip(roles, by, strict=True))}
         )
         if wall_clock:
@@ -111,6 +112,7 @@ def _library_of_type(of: type) -> str | None:
 
 def as_asked(values: Any, name: str) -> Any:
     """Values to put into a line. A library's column becomes an array that keeps its digits and its gaps."""
+    values = _from_xarray(values)
     if _library_of_column(values) is None:
         return values
     column, absent = _numbers(values, name)
@@ -157,41 +159,31 @@ def _errors_of(x: Array, values: Any) -> Array:
     return floats(values, "sigma_x") / (86_400 if in_seconds and is_dated(x) else 1)
 
 
-def _name(values: Any, role: str) -> str:
-    name = getattr(values, "name", None) if library_of(values) in ("pandas", "polars") else None
+def name_of(values: Any, role: str) -> str:
+    named = library_of(values) in ("pandas", "polars") or is_xarray(values)
+    name = getattr(values, "name", None) if named else None
     return role if name is None or name == "" else str(name)
 
 
-def index_of(data: Any, given: Sequence[Any]) -> Any:
-    """The pandas index that the rows follow: a frame's, or the first that x, y, the weights or the groups
-    have.
-    """
-    holders = [data] if data is not None else [*given[:3], *label_columns(given[3], given[0])]
-    return next((each.index for each in holders if _is_indexed(each)), None)
+def index_of(data: Any, given: Sequence[Any], sigma_x: Any = None) -> Any:
+    """The pandas index that the rows follow: a frame's, or the one by which the columns were paired."""
+    if data is not None:
+        return data.index if is_indexed(data) else None
+    return shared_index([*given[:3], sigma_x, *label_columns(given[3], given[0])])
 
 
-def _is_indexed(values: Any) -> bool:
-    return library_of(values) == "pandas" and hasattr(values, "index")
-
-
-def _paired_by_label(columns: dict[str, Any]) -> dict[str, Any]:
-    """pandas columns belong together by their index, never by their order."""
-    indexed = [name for name, column in columns.items() if _is_indexed(column)]
-    for name in indexed[1:]:
-        first, index = columns[indexed[0]].index, columns[name].index
-        if index.equals(first):
-            continue
-        if not (index.is_unique and first.is_unique and len(index) == len(first) and index.isin(first).all()):
-            raise DataError(
-                f"The pandas labels of {indexed[0]} and {name} differ, so their rows cannot be paired. "
-                "Align them first, or pair them by position with .to_numpy()."
-            )
-        columns[name] = columns[name].reindex(first)
-    return columns
+def _from_xarray(values: Any) -> Any:
+    """What an xarray array holds: as pandas has it, if NumPy has no such type, as for times in a zone."""
+    if not is_xarray(values):
+        return values
+    if isinstance(values.dtype, np.dtype) or values.ndim != 1:
+        return values.to_numpy()
+    return values.variable.to_index()
 
 
 def _column(values: Any) -> Any:
-    """The column within a frame of one column, or within pandas' wrapping of Arrow data."""
+    """The column within an xarray array, a frame of one column, or pandas' wrapping of Arrow data."""
+    values = _from_xarray(values)
     library = library_of(values)
     if library and getattr(values, "shape", ())[1:] == (1,):
         values = (

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 from fitline.data.arrays import ArraySource, label_columns, library_of
 from fitline.data.files import add_up
+from fitline.data.pairing import paired_by_label
+from fitline.data.partitions import partitions_of
 from fitline.data.request import Columns, Reading
 from fitline.data.summary import Summary, summarise
 from fitline.exceptions import DataError, FitlineError, OptionError
@@ -26,11 +28,12 @@ class Parts:
     """The parts of a data set, each of which a worker can open as a Source."""
 
     names: Sequence[str]
-    contents: Sequence[Any]  # for each part its path, its delayed frame, or a list of its delayed columns
+    contents: Sequence[Any]  # for each part its path, its delayed frame, or a delayed list of its columns
     request: tuple[Columns, Reading] | None = None  # for tables
     plans: Sequence[Any] = ()  # how each table is read, once that is settled
     scheduler: str | None = None
     wall_clock: bool = False  # as in Columns, for parts that are no tables
+    weighted: bool = False  # whether their third column is the weights
 
     def map(self, function: Callable[[int, Source], T]) -> list[T]:
         """The function's result for each part and its number, in order.
@@ -68,6 +71,7 @@ class Parts:
                     self.names[part],
                     self.request,
                     self.wall_clock,
+                    self.weighted,
                     plan,
                 )
             )(self.contents[part])
@@ -77,8 +81,7 @@ class Parts:
 
 
 def is_dask(value: object) -> bool:
-    """Also of a list of columns."""
-    return library_of(value[0] if isinstance(value, list | tuple) and value else value) == "dask"
+    return library_of(value) == "dask"
 
 
 def of_files(address: str, paths: Sequence[str], columns: Columns, reading: Reading) -> Parts:
@@ -104,32 +107,13 @@ def of_frame(frame: Any, columns: Columns, reading: Reading) -> Parts:
 
 def of_columns(given: Sequence[Any]) -> Parts:
     """x, y, the weights and the groups, as Dask arrays or series; the last two may be None."""
-    import dask.array as da
-
-    given = [*given[:3], *label_columns(given[3], given[0])]
-    present = [column for column in given if column is not None]
-    if any(hasattr(column, "to_frame") and is_dask(column) for column in present):
-        if not all(hasattr(column, "to_frame") and is_dask(column) for column in present):
-            raise DataError("A Dask series can only be paired with other Dask series.")
-        if len({column.npartitions for column in present}) > 1:
-            raise DataError(
-                "These Dask series are partitioned differently. Put them in one frame, and pass data=."
-            )
-        pieces = [column.to_delayed() for column in present]
-    else:
-        arrays = [da.asarray(column) for column in present]
-        if any(array.ndim != 1 and array.shape[1:] != (1,) for array in arrays):
-            raise DataError("Each Dask array must be one column. fitline fits one x to one y.")
-        lengths = {array.shape[0] if array.shape[0] >= 0 else -array.npartitions for array in arrays}
-        if len(lengths) > 1:
-            raise DataError(
-                "The Dask arrays must be of equal length. If unknown, call compute_chunk_sizes() first."
-            )
-        if min(lengths) >= 0:
-            arrays = [array.rechunk({0: arrays[0].chunks[0]}) for array in arrays]
-        pieces = [array.to_delayed().ravel() for array in arrays]
-    rows = map(iter, zip(*pieces, strict=True))
-    return _partitions([[None if column is None else next(row) for column in given] for row in rows], None)
+    x, y, weight, by = given
+    if x is None or y is None:
+        raise DataError("Give both x and y, or a table as data=.")
+    columns = {"x": x, "y": y} if weight is None else {"x": x, "y": y, "the weights": weight}
+    columns |= {f"column {n + 1} of the groups": labels for n, labels in enumerate(label_columns(by, x))}
+    parts = _partitions(partitions_of(list(paired_by_label(columns).values())), None)
+    return replace(parts, weighted=weight is not None)
 
 
 def _partitions(contents: Sequence[Any], request: tuple[Columns, Reading] | None) -> Parts:
@@ -141,11 +125,13 @@ def _apply(
     name: str,
     request: tuple[Columns, Reading] | None,
     wall_clock: bool,
+    weighted: bool,
     plan: Any,
     content: Any,
 ) -> T:
     if request is None:
-        x, y, weight, *by = content
+        x, y, *by = content
+        weight = by.pop(0) if weighted else None
         return function(
             ArraySource(
                 x,

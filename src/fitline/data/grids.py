@@ -7,8 +7,10 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fitline.data.arrays import as_asked, library_of
+from fitline.data.arrays import as_asked, library_of, name_of
 from fitline.data.cells import Cells
+from fitline.data.pairing import axis_labels, in_order_of, is_indexed, is_xarray
+from fitline.data.partitions import are_of_one_frame, is_dask_frame, is_shuffled, require_one_order
 from fitline.exceptions import DataError, OptionError
 from fitline.moments.values import as_column
 from fitline.text import listed, quoted
@@ -43,6 +45,7 @@ class Grid(NamedTuple):
         import dask.array as da
 
         y, cells = da.asarray(self.arrays[1]), self.cells()
+        optimise = not is_shuffled(y)
         if y.numblocks[0] > 1:
             y = y.rechunk((-1, *["auto"] * (y.ndim - 1)))
 
@@ -50,7 +53,8 @@ class Grid(NamedTuple):
             if values is None:
                 return np.full(y.numblocks, None)
             sizes = tuple(each if length > 1 else -1 for each, length in zip(like, values.shape, strict=True))
-            return np.broadcast_to(da.asanyarray(values).rechunk(sizes).to_delayed(), y.numblocks)
+            delayed = da.asanyarray(values).rechunk(sizes).to_delayed(optimize_graph=optimise)
+            return np.broadcast_to(delayed, y.numblocks)
 
         parts = [chunks(values, y.chunks) for values in (cells.x, y, cells.weight, cells.numbers[None])]
         task = dask.delayed(lambda x, y, weight, numbers: work(Cells(x, y, weight, numbers[0, ...])))
@@ -83,24 +87,25 @@ def shape_of(values: Any) -> tuple[int, ...]:
 def grid_of(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
     if x is None or y is None:
         raise DataError("With axis, give both x and the array y.")
+    given = [values for values in (x, y, weight) if values is not None]
+    if (frames := list(filter(is_dask_frame, given))) and (
+        any(map(axis_labels, given)) or not are_of_one_frame(frames)
+    ):
+        raise DataError(
+            "In a grid, a Dask frame's columns cannot be paired by label with those of another frame or "
+            "array. Take them all from one frame, or compute them first."
+        )
     if is_labelled(y):
-        return _labelled(x, y, weight, axis)
-    coordinates: dict[Any, tuple[Any, Any, Any]] = {}
-    if library_of(y) == "pandas" and y.ndim == 2 and axis in (0, 1, -1, -2):
-        along, across = y.axes[axis], y.axes[axis - 1 if axis >= 0 else axis + 1]
-        for given in (x, weight):
-            own = getattr(given, "axes", [along]) if library_of(given) == "pandas" else [along]
-            if not all(a.equals(b) for a, b in zip(own, y.axes if len(own) > 1 else [along], strict=True)):
-                raise DataError(
-                    "The pandas labels differ from those of y, so the rows cannot be paired. "
-                    "Align them first, or pair them by position with .to_numpy()."
-                )
-        dim = f"dim_{1 - axis % 2}"
-        coordinates[dim] = (dim,), across.to_numpy(), {}
-    return _unlabelled(x, y, weight, axis)._replace(coordinates=coordinates)
+        return _of_xarray(x, y, weight, axis)
+    grid = _of_arrays(x, y, weight, axis)
+    if is_indexed(y) and y.ndim == 2:
+        dim = grid.dims[1 - grid.axis]
+        return grid._replace(coordinates={dim: ((dim,), y.axes[1 - grid.axis].to_numpy(), {})})
+    return grid
 
 
-def _unlabelled(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
+def _of_arrays(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
+    leaders = {at: ("y", labels) for at, labels in enumerate(axis_labels(y)) if labels is not None}
     y = _array(y, "y")
     if isinstance(axis, bool) or not isinstance(axis, numbers.Integral) or not -y.ndim <= int(axis) < y.ndim:
         raise OptionError(
@@ -110,8 +115,20 @@ def _unlabelled(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
     axis = int(axis) % y.ndim
     order = axis, *(other for other in range(y.ndim) if other != axis)
 
+    def paired(given: Any, role: str) -> Any:
+        """Along each axis, in the order of y's labels, or else of x's."""
+        for own_axis, own in enumerate(axis_labels(given)):
+            if own is None or given.ndim not in (1, y.ndim):
+                continue
+            at = axis if given.ndim == 1 else own_axis
+            if not len(own) == 1 < y.shape[at]:  # one value serves for the whole axis
+                leader, labels = leaders.setdefault(at, (role, own))
+                given = in_order_of(labels, given, own_axis, (leader, role))
+        return given
+
     def beside_y(given: Any, role: str) -> Any:
-        values = _array(given, role)
+        values = _array(paired(given, role), role)
+        require_one_order([y, values])
         if values.shape == (y.shape[axis],):
             return values.reshape(len(values), *[1] * (y.ndim - 1))
         if values.ndim != y.ndim or any(a not in (1, b) for a, b in zip(values.shape, y.shape, strict=True)):
@@ -121,11 +138,11 @@ def _unlabelled(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
             )
         return values.transpose(order)
 
+    x = beside_y(x, "x")
     weight = None if weight is None else beside_y(weight, "the weights")
     if weight is not None and weight.dtype.kind == "M":
         raise DataError("Expected numbers as the weights, but found dates.")
-    arrays = beside_y(x, "x"), y.transpose(order), weight
-    return Grid(arrays, axis, tuple(f"dim_{at}" for at in range(y.ndim)))
+    return Grid((x, y.transpose(order), weight), axis, tuple(f"dim_{at}" for at in range(y.ndim)))
 
 
 def _array(given: Any, role: str) -> Any:
@@ -133,6 +150,8 @@ def _array(given: Any, role: str) -> Any:
         raise DataError(
             f"{quoted(given)} names a coordinate only if y is an xarray DataArray. Give its values."
         )
+    if is_xarray(given) and given.chunks:
+        given = given.data
     if library_of(given) == "dask":
         lazy = given.to_dask_array(lengths=True) if hasattr(given, "to_dask_array") else given
         lazy = lazy.compute_chunk_sizes() if np.isnan(lazy.shape).any() else lazy
@@ -152,7 +171,7 @@ def _array(given: Any, role: str) -> Any:
     return as_column(values.reshape(-1), role).reshape(values.shape)
 
 
-def _labelled(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
+def _of_xarray(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
     """xarray's arrays belong together by the names of their dimensions, and by their coordinates."""
     import xarray as xr
 
@@ -173,26 +192,25 @@ def _labelled(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
             )
         axis = y.dims.index(axis)
 
-    def beside_y(given: Any, role: str) -> Any:
+    def on_axes_of_y(given: Any, role: str) -> Any:
         if not is_labelled(given):
             return given
-        try:
-            xr.align(given, y, join="exact", copy=False)
-            return given.variable.set_dims(y.dims).data
-        except ValueError:
+        if not is_xarray(given) or not set(given.dims) <= set(y.dims):
             raise DataError(
-                f"The dimensions or coordinates of {role} differ from those of y, so their values cannot be "
-                "paired. Align them first, with xarray.align."
-            ) from None
+                f"Expected {role} as one variable on the dimensions of y: {listed(map(quoted, y.dims))}."
+            )
+        if given.ndim == 1 and y.get_axis_num(given.dims[0]) in (axis, axis + y.ndim):
+            return given
+        return given.expand_dims([dim for dim in y.dims if dim not in given.dims]).transpose(*y.dims)
 
-    grid = _unlabelled(beside_y(x, "x"), y.data, beside_y(weight, "the weights"), axis)
+    grid = _of_arrays(on_axes_of_y(x, "x"), y, on_axes_of_y(weight, "the weights"), axis)
     along = y.dims[grid.axis]
     if is_labelled(x) and along not in x.dims:
         raise OptionError(f"x does not run along {quoted(along)}, so no slope can be learned along it.")
-    x_name, x_unit = (x.name, x.attrs.get("units")) if is_labelled(x) else (None, None)
+    x_unit = x.attrs.get("units") if is_labelled(x) else None
     return grid._replace(
         dims=y.dims,
-        names=(str(x_name or "x"), str(y.name or "y")),
+        names=(name_of(x, "x"), name_of(y, "y")),
         units=(x_unit, y.attrs.get("units")),
         coordinates={k: (c.dims, c.to_numpy(), c.attrs) for k, c in y.coords.items() if along not in c.dims},
     )

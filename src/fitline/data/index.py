@@ -13,11 +13,18 @@ def index_columns(index: Any) -> dict[str, Array]:
     columns: dict[str, Array] = {}
     for at, name in enumerate(index.names):
         level = index.get_level_values(at)
-        level = level.to_timestamp() if hasattr(level, "to_timestamp") else level
-        level = level.tz_convert(None) if getattr(level, "tz", None) else level
         usual = "index" if index.nlevels == 1 else f"level_{at}"
-        columns[usual if name is None or str(name) in columns else str(name)] = np.asarray(level)
+        columns[usual if name is None or str(name) in columns else str(name)] = _values(level)
     return columns
+
+
+def _values(level: Any) -> Array:
+    if hasattr(level.dtype, "pyarrow_dtype") and level.dtype.kind in "Mm":
+        return np.asarray(level.array.__arrow_array__())
+    if level.inferred_type in ("date", "datetime"):  # Python's own, as pandas reads dates from Parquet
+        return as_column(level, "the index")
+    level = level.to_timestamp() if hasattr(level, "to_timestamp") else level
+    return np.asarray(level.tz_convert(None) if getattr(level, "tz", None) else level)
 
 
 def index_times(index: Any) -> tuple[str, Array] | None:
