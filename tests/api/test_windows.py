@@ -61,7 +61,11 @@ def assert_each_is_fit(found, x, y, members, least, keys=(), **options):
     assert compared > len(x) / 2
 
 
-def last(length):
+def last(length, times=None):
+    """With `times`, rows at one time go together."""
+    if times is not None:
+        reach = lambda end: times[times <= times[end]][-length:][0]  # noqa: E731
+        return lambda end: np.flatnonzero((times >= reach(end)) & (times <= times[end]))
     return lambda end: np.arange(max(end + 1 - length, 0), end + 1)
 
 
@@ -69,7 +73,8 @@ def last(length):
 def test_rows(kernel, kind):
     x, y, _ = series(kind, 70)
     found = fit(x, y, window=30, min_rows=5)
-    assert_each_is_fit(found, x, y, last(30), 5, ["intercept", "slope_se", "slope_ci", "slope_p", "errors"])
+    members = last(30, x if kind == "datetime" else None)
+    assert_each_is_fit(found, x, y, members, 5, ["intercept", "slope_se", "slope_ci", "slope_p", "errors"])
     assert kind == "returns" or len(set(found.errors) - {None}) > 1
 
 
@@ -90,8 +95,10 @@ def test_groups_that_take_turns(kernel, window):
     by = rng.choice([0.0, 1.0, 2.0, np.nan], len(x), p=[0.4, 0.3, 0.25, 0.05])
 
     def members(end):
-        own = np.flatnonzero(by[: end + 1] == by[end])
-        return own[-9:] if isinstance(window, int) else own[x[own] > x[end] - np.timedelta64(40040, "ns")]
+        own = np.flatnonzero((by == by[end]) & (x <= x[end]))
+        if isinstance(window, int):
+            return own[x[own] >= x[own[-9:][0]]] if len(own) else own
+        return own[x[own] > x[end] - np.timedelta64(40040, "ns")]
 
     assert_each_is_fit(fit(x, y, by=by, window=window, min_rows=3), x, y, members, 3, ["slope_se"])
 
@@ -190,11 +197,6 @@ def test_refusals(options, message):
 def test_moments_have_no_windows():
     with pytest.raises(OptionError, match="needed for windows"):
         fit(fitline.Moments.of([1, 2, 3], [1, 2, 4]), window=2)
-
-
-def test_a_span_names_the_row_that_is_out_of_order(command, table):
-    path = table(day=["2020-01-01", "2020-01-03", "2020-01-02"], y=[1, 2, 3])
-    assert "line 4: a span needs the rows in order" in command("fit", path, "--window", "2d").words
 
 
 def test_the_command_streams_several_files(command, table):

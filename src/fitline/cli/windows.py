@@ -27,15 +27,15 @@ def print_windows(windows: "Windows", printing: Printing) -> None:
     """The tables have errors only if an option speaks of them, since those take a pass over each window."""
     from fitline.data.output import csv_text
 
+    windows.require_line()
     errors = _was_given("errors") or _was_given("level")
     if printing.json:
         print_result(windows, printing, errors=errors)
     elif printing.csv:
-        for position, frame in enumerate(windows.frames(errors=errors)):
-            if not print_text(csv_text(frame, header=not position)):
-                break
-        for note in windows.notes:
-            print_text(note + "\n", sys.stderr)
+        parts = enumerate(windows.frames(errors=errors))
+        whole = all(print_text(csv_text(frame, header=not position)) for position, frame in parts)
+        for remark in windows.remarks() if whole else windows.notes:  # a closed pipe ends the work
+            print_text(remark + "\n", sys.stderr)
     else:
         print_result(windows, printing)
 

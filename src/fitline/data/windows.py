@@ -1,12 +1,12 @@
 """Rows in stretches that each hold the whole of their windows, so that a table of any length can stream."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitline.exceptions import DataError
+from fitline.data.timeline import TimeOrder, by_group, first_of_ties, last_of_ties
 from fitline.moments.source import Array, Block, line_array
 from fitline.moments.windows import Extents
 
@@ -26,91 +26,95 @@ class Window(NamedTuple):
 
 class Stretch(NamedTuple):
     new: Block  # the rows at which its windows end, in the order of the data
-    held: Block  # those, after the earlier rows that their windows reach; group by group
-    ends: Array | slice  # where each new row is among those held
+    held: Block  # all the rows that those windows reach; group by group, and in order of time
+    ends: Array | slice  # where each new row's window ends among those held
     extents: Extents
 
 
-def stretches(
-    blocks: Iterable[Block], window: Window, times: Array | None, place: Callable[[int], str]
-) -> Iterator[Stretch]:
-    """A span is one of `times`, by each row's number from 1; or else of x."""
+def stretches(blocks: Iterable[Block], window: Window, order: TimeOrder | None) -> Iterator[Stretch]:
+    """Windows follow time, if the rows have an `order` in it. Rows that are out of order make one stretch."""
+    if order and order.is_strict and window.length:
+        order = None
+    ahead = order.ahead if order else 0
     carried: list[Block] = []
     waiting: list[Block] = []
-    length = STRETCH_ROWS
+    length = max(STRETCH_ROWS, _NEW_FOR_EACH_CARRIED * ahead)
     for block in blocks:
         start = 0
         while start < len(block.x):
-            lacking = length - sum(len(each.x) for each in waiting)
+            lacking = length + ahead - sum(len(each.x) for each in waiting)
             new = block.view(slice(start, start + lacking))
-            if block.group is None and window.length and window.length <= start:  # so nothing need be copied
-                held = block.view(slice(start - window.length, start + lacking))
+            if not order and block.group is None and window.length and window.length <= start:
+                held = block.view(slice(start - window.length, start + lacking))  # nothing need be copied
                 yield Stretch(new, held, slice(window.length, None), Extents(window.length))
                 carried = [held.view(slice(-window.length, None))]
             elif len(new.x) < lacking:
                 waiting.append(new)
             else:
-                stretch, rest = _stretch(carried, [*waiting, new], window, times, place)
+                rows = _joined([*waiting, new])
+                stretch, rest = _stretch(carried, rows, length, window, order)
                 yield stretch
-                carried, waiting = [rest] if len(rest.x) else [], []
+                carried = [rest] if len(rest.x) else []
+                waiting = [rows.view(slice(length, None))] if ahead else []
                 length = max(length, _NEW_FOR_EACH_CARRIED * len(rest.x))
             start += lacking
     if waiting:
-        yield _stretch(carried, waiting, window, times, place)[0]
+        rows = _joined(waiting)
+        yield _stretch(carried, rows, len(rows.x), window, order)[0]
 
 
 def _stretch(
-    carried: list[Block],
-    waiting: list[Block],
-    window: Window,
-    times: Array | None,
-    place: Callable[[int], str],
+    carried: list[Block], rows: Block, length: int, window: Window, order: TimeOrder | None
 ) -> tuple[Stretch, Block]:
-    """With the rows that later windows may reach."""
-    new = _joined(waiting)
-    held = _joined([*carried, new])
-    count, first = len(held.x), len(held.x) - len(new.x)
-    if window.length and held.group is None:
+    """The windows of the first `length` rows; and of those and the carried, what later windows may reach."""
+    new, held = rows.view(slice(length)), _joined([*carried, rows])
+    count, first = len(held.x), len(held.x) - len(rows.x)
+    if window.length and held.group is None and not order:
         rest = held.take(slice(max(count - window.length, 0), None))
         return Stretch(new, held, slice(first, None), Extents(window.length)), rest
 
     group = np.zeros(count, np.int64) if held.group is None else held.group
-    if window.nanoseconds:
-        when = held.x if times is None else times[line_array(held.lines) - 1]
+    if order:
+        when = order.timeline.times(held)
         group = np.where(np.isnat(when), -1, group)
-    order = np.argsort(group.astype(np.min_scalar_type(-int(group.max()) - 2)), kind="stable")
-    held, group, positions = held.take(order), group[order], np.arange(count)
+    if order and order.falls:
+        by_time = np.argsort(when.view(np.int64), kind="stable")
+        sorting = by_time[by_group(group[by_time])]
+    else:
+        sorting = by_group(group)
+    held, group, positions = held.take(sorting), group[sorting], np.arange(count)
     firsts = np.flatnonzero(np.diff(group, prepend=-2))
     sizes = np.diff(firsts, append=count)
-    if window.nanoseconds:
-        floors = _span_floors(when[order], group, window.nanoseconds, lambda row: place(int(held.lines[row])))
-    else:
-        floors = np.repeat(firsts, sizes)
+    floors, ends = np.repeat(firsts, sizes), np.empty(count, np.int64)
+    ends[sorting] = positions
+    if order and window.nanoseconds:
+        floors = _span_floors(when[sorting], group, window.nanoseconds)
+    elif order and window.length:
+        floors = np.maximum(floors, positions + 1 - window.length)
+    if order and order.ahead:  # rows at one time enter a window together, and leave it together
+        when = when[sorting]
+        tied = np.append(False, (when[1:] == when[:-1]) & (group[1:] == group[:-1]))
+        floors, ends = first_of_ties(tied)[floors], last_of_ties(tied)[ends]
     # A row with no group, or no time, is in no window.
-    extents = Extents(window.length or count, np.where(group < 0, positions + 1, floors))
-    rest = held.take(np.flatnonzero(positions >= np.repeat(extents.starts(firsts + sizes - 1), sizes)))
-    ends = np.empty(count, np.int64)
-    ends[order] = positions
-    return Stretch(new, held, ends[first:], extents), rest
+    extents = Extents(count if order else window.length or count, np.where(group < 0, positions + 1, floors))
+
+    done = sorting < first + length
+    lasts = firsts + np.add.reduceat(done, firsts, dtype=np.int64) - 1
+    rest = held.take(np.flatnonzero(done & (positions >= np.repeat(extents.starts(lasts), sizes))))
+    return Stretch(new, held, ends[first : first + length], extents), rest
 
 
-def _span_floors(when: Array, group: Array, nanoseconds: int, place: Callable[[int], str]) -> Array:
+def _span_floors(when: Array, group: Array, nanoseconds: int) -> Array:
     """For each row, the first of its group that is later than its own time less the span."""
     ticks = when.view(np.int64)
-    if (back := (ticks[1:] < ticks[:-1]) & (group[1:] == group[:-1]) & (group[1:] >= 0)).any():
-        row = int(back.argmax()) + 1
-        raise DataError(
-            f"{place(row)}: a span needs the rows in order of time, but {when[row]} comes after "
-            f"{when[row - 1]}. Sort the rows; or if they are several series, give their labels as --by."
-        )
     tick = int(np.timedelta64(1, np.datetime_data(when.dtype)[0]).astype("m8[ns]").astype(int))  # type: ignore[call-overload]
     reach = min(-(-nanoseconds // tick), -_EARLIEST - 1)
     before = np.maximum(ticks, _EARLIEST + reach) - reach
-    if group[0] == group[-1]:
+    if group[0] == group[-1] >= 0:
         return np.searchsorted(ticks, before, "right")
     known = np.sort(ticks)  # ranks are small enough to share an integer with the group
     own, earlier = (group * (len(ticks) + 1) + np.searchsorted(known, t, "right") for t in (ticks, before))
-    return np.asarray(np.searchsorted(np.where(group < 0, -1, own), earlier, "right"))
+    return np.where(group < 0, 0, np.searchsorted(np.where(group < 0, -1, own), earlier, "right"))
 
 
 def _joined(blocks: Sequence[Block]) -> Block:

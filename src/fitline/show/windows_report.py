@@ -1,4 +1,4 @@
-"""The report of windows: the range of their slopes, and the last one."""
+"""The report of windows: the range of their slopes, the last one, and when it and the steepest were."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,8 +9,9 @@ from fitline.methods.allowances import allowed_for, allows_of
 from fitline.moments.source import Array, Label, parts_of
 from fitline.show.layout import few_notes, sections, sentences, table
 from fitline.show.lines_report import Slopes
-from fitline.show.numbers import percent, span, term
+from fitline.show.numbers import date, percent, span, term
 from fitline.show.rounding import rounded_cells
+from fitline.stats.variables import Axis
 from fitline.text import counted, listed, number, printable
 
 MOST_LISTED = 30
@@ -22,15 +23,18 @@ class Overview(NamedTuple):
     lines: Array  # how many windows have one
     least: Array  # slope
     most: Array
+    steepest_end: Array  # when the window ends whose slope is furthest from 0
     gapped: Array  # how many windows would have a line, but for missing values
 
 
 def windows_report(
     last: Slopes,
     errors: Array,
+    ends: Array,
     overview: Overview,
     labels: Sequence[Label] | None,
     *,
+    time: Axis | None,
     title: str,
     window: str,
     least_rows: int,
@@ -38,7 +42,10 @@ def windows_report(
     notes: Sequence[str],
     rounded: bool = False,
 ) -> str:
-    """`last` and `errors` are of the last window of each group that is listed."""
+    """`last`, `errors` and `ends` are of the last window of each group that is listed.
+
+    Windows end at a `time`, or with none at a row's number.
+    """
     x, y = (term(axis.name, None, log=axis.log) for axis in last.variables[:2])
     slope, interval, name = last.as_read()
     least, most, _ = last._replace(slope=overview.least, interval=overview.most).as_read()
@@ -52,7 +59,10 @@ def windows_report(
         for at in range(len(slope))
     ]
     heading[0] = "" if labels is None else printable(name)
-    hidden, gapped = len(overview.lines) - len(rows), int(overview.gapped.sum())
+    hidden = len(overview.lines) - len(rows)
+    dates = [
+        [row[0], _when(ends[at], time), _when(overview.steepest_end[at], time)] for at, row in enumerate(rows)
+    ]
     allows = int(np.bitwise_or.reduce([0, *(allows_of(kind) for kind in errors if kind)]))
     each = "" if labels is None else f" of its own {printable(listed(parts_of(last.variables.group_name)))}"
     return sections(
@@ -63,18 +73,37 @@ def windows_report(
             f"{counted(least_rows, 'usable row')} and an x that varies.",
         ),
         table([heading, *rows]),
+        table([["", "last ends at", "steepest ends at"], *dates]) if labels is not None else "",
         sentences(
+            f"The last window ends at {dates[0][1]}, and the steepest at {dates[0][2]}."
+            if labels is None and overview.lines[0]
+            else None,
             f"And {counted(hidden, 'more group')}." if hidden else None,
             f"The last window's errors allow for {allowed_for(allows)}."
             if allows and labels is None
             else None,
-            f"Missing values leave {counted(gapped, 'window')} with "
-            f"too few rows. Lower --min-rows to fit those."
-            if gapped
-            else None,
+            *gaps_warning(int(overview.gapped.sum())),
             *few_notes(notes),
         ),
     )
+
+
+def gaps_warning(gapped: int) -> list[str]:
+    if not gapped:
+        return []
+    return [
+        f"Missing values leave {counted(gapped, 'window')} with too few rows. Lower --min-rows to fit those."
+    ]
+
+
+def _when(end: float, time: Axis | None) -> str:
+    if np.isnan(end):
+        return number(end)
+    if time is None:
+        return f"row {end:,.0f}"
+    if time.dated:
+        return date(end)
+    return f"{number(end, 12)} s" if time.unit else number(end, 8)
 
 
 def _cells(slopes: Sequence[float], low: float, high: float, rounded: bool) -> list[str]:

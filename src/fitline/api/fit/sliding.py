@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from fitline.api.fit.solving import Recipe, models_of
 from fitline.api.options import straightened
 from fitline.data.arrays import ArraySource
 from fitline.data.rows import DataRows
+from fitline.data.spool import Spool
 from fitline.data.summary import summarise
 from fitline.data.threads import on_threads, thread_count
+from fitline.data.timeline import TimeOrder
 from fitline.data.windows import Stretch, Window, stretches
 from fitline.exceptions import DataError
 from fitline.methods.least_squares import LeastSquares
@@ -29,20 +31,13 @@ Figures = dict[str, Array]  # by key
 _BATCH_ROWS = 1 << 18  # of windows that are laid end to end, to be fitted as groups are
 
 
-class _WindowRows(DataRows):
-    @cached_property
-    def origin(self) -> tuple[float, float]:
-        """Floats need none, and one taken from a window of wild values would cost the others their digits."""
-        (block,), (x, y) = self.sources[0].blocks(), super().origin
-        return x * (block.x.dtype.kind != "f"), y * (block.y.dtype.kind != "f")
-
-
 @dataclass(frozen=True)
 class Sliding:
     recipe: Recipe  # with its settings as `settings_for` gives them
     dataset: Dataset
     window: Window
-    times: Array | None  # each row's, where a pandas index has them and x does not
+    order: TimeOrder | None  # where the rows have a time
+    spool: Spool | None  # a long file's rows, if finding that order has read them
     _digests: dict[int, int] = field(default_factory=dict)  # of each stretch's slopes, when first found
 
     @property
@@ -57,11 +52,8 @@ class Sliding:
 
         `choose` gives the positions of those that are wanted.
         """
-        rows = self.dataset.rows
-        if self._digests or self.dataset.inputs:
-            rows.require("the windows")
         slide = partial(self._slide, only_slopes=set(keys) <= {"slope"} & set(self.cheap))
-        parts = stretches(rows.as_given(), self.window, self.times, rows.place)
+        parts = self._stretches()
         for number, (stretch, quick, digest) in enumerate(on_threads(slide, parts, thread_count())):
             # The moments miss a change that a huge value dwarfs, or one of order; the slopes do not.
             if self._digests.setdefault(number, digest) != digest:
@@ -71,6 +63,20 @@ class Sliding:
                 chosen = choose(new)
                 new, ends = new.take(chosen), np.arange(len(stretch.held.x))[ends][chosen]
             yield new, self._figures(stretch, ends, {key: quick[key][ends] for key in quick}, keys)
+
+    def has_a_line(self) -> bool:
+        """Whether any window has one. The search ends at the first."""
+        for stretch in self._stretches():
+            _, quick, _ = self._slide(stretch, 0, only_slopes=True)
+            if not np.isnan(quick["slope"][stretch.ends]).all():
+                return True
+        return False
+
+    def _stretches(self) -> Iterator[Stretch]:
+        rows = self.dataset.rows
+        if self._digests or self.dataset.inputs:
+            rows.require("the windows")
+        return stretches(self.spool.blocks() if self.spool else rows.as_given(), self.window, self.order)
 
     @property
     def _through(self) -> Point | None:
@@ -114,14 +120,17 @@ class Sliding:
     def _fill(
         self, found: Figures, keys: Sequence[str], stretch: Stretch, ends: Array, chosen: Array, errors: str
     ) -> None:
-        def fitted(batch: Array, _thread: int) -> tuple[Array, list[Array]]:
-            return batch, self._fitted(stretch, ends[batch], keys, errors)
+        def fitted(batch: Array, _thread: int) -> list[Array]:
+            return self._fitted(stretch, batch, keys, errors)
 
-        reached = np.cumsum(ends[chosen] + 1 - stretch.extents.starts(ends[chosen])) // _BATCH_ROWS
-        batches = np.split(chosen, np.flatnonzero(np.diff(reached)) + 1) if len(chosen) else []
-        for batch, columns in on_threads(fitted, iter(batches), thread_count()):
-            for key, column in zip(keys, columns, strict=True):
-                found[key][batch] = column
+        if not len(chosen):
+            return
+        distinct, which = np.unique(ends[chosen], return_inverse=True)  # rows at one time share a window
+        reached = np.cumsum(distinct + 1 - stretch.extents.starts(distinct)) // _BATCH_ROWS
+        batches = np.split(distinct, np.flatnonzero(np.diff(reached)) + 1)
+        results = on_threads(fitted, iter(batches), thread_count())
+        for key, parts in zip(keys, zip(*results, strict=True), strict=True):
+            found[key][chosen] = np.concatenate(parts)[which]
 
     @np.errstate(all="ignore")
     def _fitted(self, stretch: Stretch, ends: Array, keys: Sequence[str], errors: str) -> list[Array]:
@@ -135,7 +144,7 @@ class Sliding:
         table, settings = summary.moments, self.recipe.settings._replace(errors=errors)
         best = table.solve(self._through)
         task = Task(
-            summary.variables, settings, best, table.x_range, _WindowRows(summary, [source]), predicts=False
+            summary.variables, settings, best, table.x_range, DataRows(summary, [source]), predicts=False
         )
         models = models_of(self.recipe.method, task, table.skipped)
         return [column_for(models, key) for key in keys]

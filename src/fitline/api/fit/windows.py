@@ -11,19 +11,21 @@ from fitline.api.dataset import Dataset
 from fitline.api.fit.lines import Lines
 from fitline.api.fit.sliding import Figures, Sliding
 from fitline.api.fit.solving import Recipe, settings_for
+from fitline.api.fit.window_time import timing_of
 from fitline.api.keys import frame_of, free_name, label_array, plain, unit_columns, with_parts_apart
 from fitline.api.result import Lettering
 from fitline.data.files import MOST_KEPT_ROWS
-from fitline.data.index import index_columns, index_times
+from fitline.data.index import index_columns
 from fitline.data.rows import line_of
 from fitline.data.windows import Window
-from fitline.exceptions import OptionError
+from fitline.exceptions import NoLineError, OptionError
 from fitline.methods.model import Models
 from fitline.moments.source import Array, Block, line_array
-from fitline.moments.values import offsets, unit_of
+from fitline.moments.values import offsets
+from fitline.show.layout import few_notes
 from fitline.show.lines_report import Coordinate, Slopes
 from fitline.show.paper.contents import Account, lines_answer
-from fitline.show.windows_report import MOST_LISTED, Overview, windows_report
+from fitline.show.windows_report import MOST_LISTED, Overview, gaps_warning, windows_report
 from fitline.stats.variables import Axis
 from fitline.text import counted, quoted
 
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _BRIEF = ("rows", "skipped", "intercept", "slope")
+_FRAME_ROWS = 1 << 18
 _MOST_DRAWN, _FEWEST_DRAWN = 2000, 100  # windows of each group
 _MOST_ROWS_DRAWN = 30_000_000  # in all those windows, if the fewest allow it
 
@@ -49,18 +52,21 @@ class Windows(Lines):
     def __init__(self, recipe: Recipe, dataset: Dataset, window: Window, index: Any) -> None:
         summary, variables = dataset.summary, dataset.summary.variables
         dataset.require_line(None, recipe.through is not None)
-        self._time = None if variables.x.unit or index is None else index_times(index)
-        if window.nanoseconds and not (variables.x.unit or self._time):
+        order, spool, guesses = timing_of(dataset, index)
+        if window.nanoseconds and not order:
             raise OptionError(
-                f"A window of {window.name} needs dates or durations, as x or as a pandas index, but "
+                f"A window of {window.name} needs dates, durations or years, as x or as a pandas index, but "
                 f"{quoted(variables.x.name)} holds numbers. Give the window as a number of rows."
+                + (" Or, if they are years, give --per year." if guesses else "")
             )
         settings, count = settings_for(recipe, variables), summary.rows + summary.skipped
         super().__init__(variables, settings, recipe.method, {"row": count})
-        times = self._time[1] if self._time else None
-        self._sliding = Sliding(recipe._replace(settings=settings), dataset, window, times)
+        self._sliding = Sliding(recipe._replace(settings=settings), dataset, window, order, spool)
+        self._timeline = order.timeline if order else None
+        self._counts = order.timed if order else summary.moments.rows + summary.moments.skipped  # of windows
+        self._gapped: int | None = None  # known once `frames` has been through them all
         self._summary, self._rows, self._whole_index = summary, dataset.rows, index
-        self.window, self.min_rows, self.notes = window.name, window.least, list(summary.notes)
+        self.window, self.min_rows, self.notes = window.name, window.least, [*summary.notes, *guesses]
         self.index, self._files = index, dataset.inputs
         if index is not None and len(index) != count:  # `where` left some out
             self.index = index[np.concatenate([line_array(b.lines) for b in self._rows.as_given()]) - 1]
@@ -114,8 +120,27 @@ class Windows(Lines):
 
     def frames(self, *, errors: bool = True) -> Iterator["pl.DataFrame"]:
         """The same table a part at a time, for more rows than memory holds."""
+        gapped = 0
         for rows, figures in self._sliding.blocks(self._keys if errors else _BRIEF):
-            yield frame_of(self._places(rows) | figures | unit_columns(self._variables))
+            gapped += int(self._is_gapped(figures).sum())
+            frame = frame_of(self._places(rows) | figures | unit_columns(self._variables))
+            yield from frame.iter_slices(_FRAME_ROWS)
+        self._gapped = gapped
+
+    def remarks(self) -> list[str]:
+        """What the report warns of and notes, which a table has no room for."""
+        gapped = int(self._overview.gapped.sum()) if self._gapped is None else self._gapped
+        return [*gaps_warning(gapped), *self.notes]
+
+    def require_line(self) -> None:
+        """Raise NoLineError if no window has a line."""
+        if not self._sliding.has_a_line():
+            problem = (
+                f"No window of {self.window} has a line, which takes {counted(self.min_rows, 'usable row')} "
+                f"and an x that varies. The data have {counted(self._summary.rows, 'usable row')} in all. "
+                "Change --window or --min-rows."
+            )
+            raise NoLineError(" ".join([problem, *few_notes(self.notes)]))
 
     def to_dict(self, *, errors: bool = True) -> dict[str, Any]:
         """Each key as a list, with None for what is undefined."""
@@ -160,24 +185,43 @@ class Windows(Lines):
     def _overview(self) -> Overview:
         groups = len(self._summary.moments)
         lines, gapped = np.zeros((2, groups), np.int64)
-        least, most = np.full((2, groups), math.nan)
+        least, most, steepest_end = np.full((3, groups), math.nan)
+        done = 0
         for rows, found in self._sliding.blocks(["slope", "rows", "skipped"]):
-            group, lined = _groups(rows), ~np.isnan(found["slope"])
-            few = (found["rows"] < self.min_rows) & (found["rows"] + found["skipped"] >= self.min_rows)
+            group, slope, lined = _groups(rows), found["slope"], ~np.isnan(found["slope"])
             lines += np.bincount(group[lined], minlength=groups)
-            gapped += np.bincount(group[few & (found["rows"] > 1)], minlength=groups)
-            np.fmin.at(least, group[lined], found["slope"][lined])
-            np.fmax.at(most, group[lined], found["slope"][lined])
-        return Overview(lines, least, most, gapped)
+            gapped += np.bincount(group[self._is_gapped(found)], minlength=groups)
+            np.fmin.at(least, group[lined], slope[lined])
+            np.fmax.at(most, group[lined], slope[lined])
+            steepest = np.flatnonzero(abs(slope) == np.fmax(-least, most)[group])
+            # A steeper window in a later block ends later, so the latest end is the one to keep.
+            np.fmax.at(steepest_end, group[steepest], self._ends(rows.take(steepest), steepest + done))
+            done += len(slope)
+        return Overview(lines, least, most, steepest_end, gapped)
+
+    def _is_gapped(self, found: Figures) -> Array:
+        """Which windows would have a line, but for missing values."""
+        rows, least = found["rows"], self.min_rows
+        return np.asarray((rows > 1) & (rows < least) & (rows + found["skipped"] >= least))
+
+    def _ends(self, rows: Block, positions: Array) -> Array:
+        """When these windows end; or, with no time, at which row."""
+        return self._timeline.numbers(rows) if self._timeline else positions + 1.0
 
     def _text(self, *, rounded: bool) -> str:
-        last = self._thinned(self._listed, 1)
-        last = {key: values[np.argsort(last["group"])] for key, values in last.items()}
+        found = self._thinned(self._listed, 1)
+        last = {}
+        for key in ("slope", "slope_ci", "errors", "end"):  # a group may have no row with a time
+            shape = (len(self._listed), *found[key].shape[1:])
+            last[key] = np.full(shape, None if key == "errors" else math.nan)
+            last[key][found["group"]] = found[key]
         return windows_report(
             self._as_slopes(last),
             last["errors"],
+            last["end"],
             self._overview,
             self._summary.labels,
+            time=self._timeline.axis if self._timeline else None,
             title=self._method.title,
             window=self.window,
             least_rows=self.min_rows,
@@ -187,7 +231,7 @@ class Windows(Lines):
         )
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
-        lines, least, most, _ = self._overview
+        lines, least, most, *_ = self._overview
         extremes = self._as_slopes({"slope": np.append(least, most), "slope_ci": np.zeros(0)})
         answer = lines_answer(extremes, self._noun, int(lines.sum()))
         some = self._thinned(self._listed, _FEWEST_DRAWN)
@@ -219,7 +263,7 @@ class Windows(Lines):
         most = int(np.clip(_MOST_ROWS_DRAWN // (max(longest, 1) * len(drawn)), _FEWEST_DRAWN, _MOST_DRAWN))
         found = self._thinned(drawn, most)
         remarks = [f"the largest {len(drawn)} of {len(table):,} groups"] * (len(drawn) < len(table))
-        if len(found["x"]) < (all_rows := int((table.rows + table.skipped)[drawn].sum())):
+        if len(found["x"]) < (all_rows := int(self._counts[drawn].sum())):
             remarks.append(f"{len(found['x']):,} of {counted(all_rows, 'window')}")
         course = Course(
             self._as_slopes(found),
@@ -232,28 +276,29 @@ class Windows(Lines):
         return windows_figure(course, Look(bands=bands, equation=equation, **labels), panel, ax)
 
     def _along(self, found: Figures, groups: Sequence[int]) -> tuple[Axis, Array]:
-        x, lines = found["x"], line_of(found["place"])
-        if self._time:
-            name, times = self._time
-            return Axis(name, unit_of(times)), offsets(times[lines - 1])
-        if self.x_unit or all((np.diff(x[(found["group"] == g) & ~np.isnan(x)]) >= 0).all() for g in groups):
+        if self._timeline:
+            return self._timeline.axis, found["end"]
+        x = found["x"]
+        if all((np.diff(x[(found["group"] == g) & ~np.isnan(x)]) >= 0).all() for g in groups):
             return self._variables.x._replace(log=False), x
-        return Axis("row"), found["position"] + 1.0
+        return Axis("row"), found["end"]
 
     def _thinned(self, groups: Iterable[int], most: int) -> Figures:
-        """So many windows of each group at most, evenly spaced, and with its last."""
-        counts = self._summary.moments.rows + self._summary.moments.skipped
-        wanted = {g: np.unique(np.linspace(counts[g] - 1, 0, most).round().astype(int)) for g in groups}
+        """So many windows of each group at most, in order, evenly spaced, and with its last."""
+        wanted = {
+            group: np.unique(np.linspace(max(self._counts[group] - 1, 0), 0, most).round().astype(int))
+            for group in groups
+        }
         done, positions = 0, []
 
         def choose(rows: Block) -> Array:
             nonlocal done
-            chosen = []
+            chosen, members, in_order = [], _groups(rows), self._in_order(rows)
             for group, ranks in wanted.items():
-                own = np.flatnonzero(_groups(rows) == group)
+                own = in_order[(members == group)[in_order]]
                 chosen.append(own[ranks[ranks < len(own)]])
                 wanted[group] = ranks[ranks >= len(own)] - len(own)
-            here = np.sort(np.concatenate(chosen))
+            here = np.concatenate(chosen)
             positions.append(here + done)
             done += len(rows.x)
             return here
@@ -261,14 +306,18 @@ class Windows(Lines):
         parts = []
         for rows, found in self._sliding.blocks(["slope", "slope_ci", "errors"], choose):
             x = offsets(rows.x) if rows.absent is None else np.where(rows.absent, math.nan, offsets(rows.x))
-            where = {
-                "x": x,
-                "group": _groups(rows),
-                "place": line_array(rows.lines),
-                "position": positions[-1],
-            }
+            where = {"x": x, "group": _groups(rows), "end": self._ends(rows, positions[-1])}
             parts.append(found | where)
         return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+
+    def _in_order(self, rows: Block) -> Array:
+        """The positions of the rows that end a window, earliest first within each group."""
+        order = self._sliding.order
+        if order is None or order.is_strict:
+            return np.arange(len(rows.x))
+        times = order.timeline.times(rows)
+        timed = np.flatnonzero(~np.isnat(times))
+        return timed[np.argsort(times[timed], kind="stable")] if order.falls else timed
 
     def _as_slopes(self, found: Figures) -> Slopes:
         least, most = self._summary.moments.x_range
