@@ -96,8 +96,12 @@ def figures(result):
     return {key: np.resize(np.array(getattr(result, key), float), 2) for key in KEYS}
 
 
-@pytest.mark.parametrize("kind", ERRORS)
-@pytest.mark.parametrize("method", METHODS)
+def case(method, kind):
+    is_quick = method == "least squares" or kind == "serial correlation"
+    return pytest.param(method, kind, marks=() if is_quick else pytest.mark.slow)
+
+
+@pytest.mark.parametrize(("method", "kind"), [case(method, kind) for method in METHODS for kind in ERRORS])
 def test_every_container_agrees_with_numpy(method, kind, tmp_path):
     table, options = table_of(kind), METHODS[method]
     expected = fit_columns(table, options, np.asarray)
