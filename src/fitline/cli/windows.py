@@ -34,8 +34,9 @@ def print_windows(windows: "Windows", printing: Printing) -> None:
     elif printing.csv:
         parts = enumerate(windows.frames(errors=errors))
         whole = all(print_text(csv_text(frame, header=not position)) for position, frame in parts)
-        for remark in windows.remarks() if whole else windows.notes:  # a closed pipe ends the work
-            print_text(remark + "\n", sys.stderr)
+        warnings = windows.warnings() if whole else []  # a closed pipe ends the work
+        for aside in [*windows.notes, *(f"Warning: {warning}" for warning in warnings)]:
+            print_text(aside + "\n", sys.stderr)
     else:
         print_result(windows, printing)
 

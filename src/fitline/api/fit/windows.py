@@ -127,10 +127,10 @@ class Windows(Lines):
             yield from frame.iter_slices(_FRAME_ROWS)
         self._gapped = gapped
 
-    def remarks(self) -> list[str]:
-        """What the report warns of and notes, which a table has no room for."""
+    def warnings(self) -> list[str]:
+        """What the report warns of, which a table has no room for."""
         gapped = int(self._overview.gapped.sum()) if self._gapped is None else self._gapped
-        return [*gaps_warning(gapped), *self.notes]
+        return gaps_warning(gapped)
 
     def require_line(self) -> None:
         """Raise NoLineError if no window has a line."""
