@@ -92,6 +92,8 @@ def test_a_log_that_is_cut_short(read, refusal):
     [
         (SHAPES["records"][:-4], "is not valid JSON"),
         ('{"x": 1, "y": 2}', "holds no table"),
+        (f"```json\n{SHAPES['records']}\n```\n", "under a comment or a code fence"),
+        (f"// run 7\n{SHAPES['lists']}", "under a comment or a code fence"),
         ("[]", "holds no table"),
         ('{"x": [1, 2, 3], "y": [1, 2]}', '"x" has 3 values and "y" 2'),
         ("[[1, 2], [2, 4], [3]]", "record 3 has 1 values, not 2"),

@@ -20,6 +20,7 @@ from fitline.text import quoted
 
 _PARQUET, _XLS = b"PAR1\x15", b"\xd0\xcf\x11\xe0"
 _JSON = re.compile(r'\s*(?:\[\s*)*\{\s*(?:"(?:[^"\\]|\\.)*"\s*:|\})|\s*\[\s*(?:\[\s*[-"0-9n]|\]\s*$)')
+_FENCE_OR_COMMENTS = re.compile(r"(?:\s*(?:```|//|/\*).*\n)+")
 
 
 def opened(data: object, wanted: Wanted, reading: Reading, progress: Progress | None) -> Table:
@@ -83,6 +84,9 @@ def _opened_file(file: File, wanted: Wanted, reading: Reading, progress: Progres
 
         if table := open_json(file, encoding, wanted, reading):
             return table
+    above = _FENCE_OR_COMMENTS.match(text)
+    if above and _JSON.match(text, above.end()) and not reading.span_option:
+        raise DataError(f"{file.title} has JSON under a comment or a code fence. Keep only the JSON.")
     from fitline.data.tables.dialect.delimited import TextTable
 
     _refuse(reading, "a text file", "sheet")
