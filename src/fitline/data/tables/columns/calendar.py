@@ -8,7 +8,7 @@ from datetime import date
 import numpy as np
 
 from fitline.data.request import Reading
-from fitline.data.tables.columns import days, formats
+from fitline.data.tables.columns import days, formats, month_names
 from fitline.data.tables.columns.cells import format_of
 from fitline.data.tables.columns.evidence import Evidence, Style
 from fitline.exceptions import DataError
@@ -34,8 +34,16 @@ def last_year(evidence: Evidence, order: str) -> int:
     return min(ends, key=lambda end: _span_of_years(evidence, order, end))
 
 
+def months(evidence: Evidence) -> tuple[tuple[str, int], ...]:
+    """The names to which the column's other names give another meaning than their first."""
+    names = evidence.about("month name")
+    meant = {name: month_names.meanings(name, names)[0] for name in sorted(names)}
+    return tuple((name, month) for name, month in meant.items() if month != month_names.meanings(name)[0])
+
+
 def verdict(evidence: Evidence, style: Style, reading: Reading) -> Iterator[str]:
     """Notes on how the column was read. Refuses it if that is still in doubt."""
+    _refuse_two_languages(evidence)
     _refuse_two_orders(evidence, style)
     if "plain day" not in evidence:
         _refuse_false_months(evidence)
@@ -77,6 +85,17 @@ def _span_of_years(evidence: Evidence, order: str, end: int) -> int:
     years = _years(evidence, order, end)
     years += evidence.ranges.get("full years", ()) if years else [end]
     return max(years) - min(years)
+
+
+def _refuse_two_languages(evidence: Evidence) -> None:
+    names = evidence.about("month name")
+    for name in names:
+        if len(meant := month_names.meanings(name, names)) > 1:
+            ways = " or ".join(month_names.MONTHS[month - 1].title() for month in meant)
+            raise DataError(
+                f"{evidence.firsts['month name', name]} could be in {ways}, depending on its language. "
+                "Write the months as numbers, or in English."
+            )
 
 
 def _refuse_two_orders(evidence: Evidence, style: Style) -> None:

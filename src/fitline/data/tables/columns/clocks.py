@@ -1,5 +1,7 @@
 """Hours, minutes and seconds: after a date, as a time of day, or as a duration."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
@@ -12,6 +14,9 @@ from fitline.data.tables.columns.formats import clock_format
 from fitline.data.tables.table import Batch
 from fitline.exceptions import DataError
 from fitline.moments.source import Array
+from fitline.text import quoted
+
+_MINUTES = "^([0-5]?[0-9]):[0-5][0-9]$"
 
 
 class Durations(Reader):
@@ -28,6 +33,13 @@ class Durations(Reader):
             hourless = texts.str.contains(days.STOPWATCH).fill_null(False).to_numpy()
             short = lengths.is_null() & texts.str.contains(days.DURATION)
             self.note_where("short time", short, batch)
+            if (with_hours := lengths.filter(~hourless).dt.total_seconds()).count():
+                self.evidence.widen("seconds", with_hours.min(), with_hours.max())
+            if (minutes := texts.filter(short).str.extract(_MINUTES).cast(pl.Int64)).count():
+                self.evidence.widen("minutes", minutes.min(), minutes.max())
+            if self.style.short_is_minutes:
+                lengths = durations(texts.str.replace(_MINUTES, "${0}.0"))
+                hourless = hourless | short.fill_null(False).to_numpy()
             bad = (lengths.is_null() & texts.is_not_null()).to_numpy()
         else:
             raise wrong_kind(self.table, self.column, cells.dtype, "durations")
@@ -67,8 +79,19 @@ def without_offset(texts: pl.Series) -> pl.Series:
     return texts.str.replace(clock + r"\s*(?:Z|UTC|GMT)?[-+−][0-9]{2}:?(?:[0-9]{2})?$", "${1}")
 
 
-def refuse_doubts(evidence: Evidence, reading: Reading) -> None:
-    if "short time" in evidence and "time" not in evidence:
+def short_is_minutes(evidence: Evidence) -> bool:
+    """Whether short times pass any clock's hours, as 50:00 does, and long ones start in the second hour."""
+    _, most_minutes = evidence.ranges.get("minutes", (0, 0))
+    least_seconds, _ = evidence.ranges.get("seconds", (0, 0))
+    return bool(most_minutes > 24 and HOUR.seconds <= least_seconds < 2 * HOUR.seconds)
+
+
+def verdict(evidence: Evidence, reading: Reading) -> Iterator[str]:
+    """Notes on how the column was read. Refuses it if that is still in doubt."""
+    if short_is_minutes(evidence):
+        short = quoted(evidence.firsts["short time"].text)
+        yield f"Times such as {short} in {evidence.column} are read as minutes and seconds."
+    elif evidence.counts["short time"] > 1 or ("short time" in evidence and "time" not in evidence):
         raise DataError(
             f"{evidence.firsts['short time']} could be hours and minutes (--date-format '%H:%M') or minutes "
             "and seconds (--date-format '%M:%S'). Say which."

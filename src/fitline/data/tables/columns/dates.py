@@ -7,7 +7,7 @@ from datetime import date
 import numpy as np
 import polars as pl
 
-from fitline.data.tables.columns import clocks, days, formats, time_of_day
+from fitline.data.tables.columns import clocks, days, formats, month_names, time_of_day
 from fitline.data.tables.columns.cells import Reader, Values, format_of, present, wrong_kind
 from fitline.data.tables.columns.cycles import Cycle, Steps
 from fitline.data.tables.columns.formats import NANOSECOND_YEARS, formatted
@@ -23,7 +23,7 @@ class Dates(Reader):
 
     def read(self, batch: Batch, keep: Array | None = None) -> Values:
         dates = self._alone(batch)
-        return dates if self.beside is None else time_of_day.added(self, self.beside, batch, dates)
+        return dates if self.beside is None else time_of_day.added(self, self.beside, batch, dates, keep)
 
     def _alone(self, batch: Batch) -> Values:
         cells, bad = batch[self.column], None
@@ -53,6 +53,8 @@ class Dates(Reader):
 
     def _in_format(self, texts: pl.Series, date_format: str, batch: Batch) -> pl.Series:
         unit = self.style.unit
+        if formats.directives(date_format) & set("bB"):
+            texts = self._in_english(texts, batch, range(len(texts)))
         instants = formatted(texts, date_format, unit, wall_clock=self.wall_clock)
         texts = clocks.without_offset(texts) if self.wall_clock else texts
         if "y" in formats.directives(date_format):
@@ -70,7 +72,11 @@ class Dates(Reader):
         years = instants.dt.year()
         shifts = set()
         for year in years.drop_nulls().unique(maintain_order=True):
-            cell = None if self.evidence.firsts else self.cell(batch, years.is_not_null().arg_max() or 0)
+            cell = (
+                None
+                if "short year" in self.evidence
+                else self.cell(batch, years.is_not_null().arg_max() or 0)
+            )
             self.evidence.note(("year", (self.style.order, year % 100)))
             self.evidence.note("short year", cell)
             shifts.add(days.in_century(year, self.style.last_year) - year)
@@ -99,12 +105,21 @@ class Dates(Reader):
             .group_by("text", maintain_order=True)
             .agg(pl.len(), pl.col("index").first())
         )
-        found = pl.Series([self._note_day(t, n, batch, row) for t, n, row in distinct.rows()], dtype=pl.Date)
+        english = distinct.with_columns(text=self._in_english(distinct["text"], batch, distinct["index"]))
+        found = pl.Series([self._note_day(t, n, batch, row) for t, n, row in english.rows()], dtype=pl.Date)
         midnights = calendar_days.replace_strict(distinct["text"], found, default=None, return_dtype=pl.Date)
         if unit == "ns":
             midnights = midnights.set(~midnights.dt.year().is_between(*NANOSECOND_YEARS), None)
         instants = midnights.cast(pl.Datetime(unit))
         return instants + clocks.after_midnight(texts, unit) if timed else instants
+
+    def _in_english(self, texts: pl.Series, batch: Batch, rows: range | pl.Series) -> pl.Series:
+        settled, months = dict(self.style.months), {}
+        for written, first in month_names.names_among(texts).items():
+            name = written.lower()
+            self.evidence.note(("month name", name), self.cell(batch, rows[first]))
+            months[written] = settled.get(name, month_names.meanings(name)[0])
+        return month_names.translated(texts, months)
 
     def _note_day(self, text: str, count: int, batch: Batch, row: int) -> date | None:
         """The day that the text means in this style."""

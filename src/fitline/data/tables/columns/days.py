@@ -5,6 +5,9 @@ from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 
+from fitline.data.tables.columns import month_names
+from fitline.data.tables.columns.month_names import ENGLISH, MONTHS, WEEKDAY
+
 CLOCK = (
     r"(?i)(?:T|,? +|_)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
     r"(?::(?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]+))?)?\s*(?P<half>[ap]m)?"
@@ -18,9 +21,8 @@ STOPWATCH = r"^([-−]?)([0-5]?[0-9]:[0-5][0-9][.,][0-9]+)$"  # only seconds hav
 DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ORDERS = ("dmy", "mdy", "ymd")
 LAST_YEAR = 2068
 
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_MONTH_NUMBERS = {name[:length]: n for n, name in enumerate(_MONTHS, 1) for length in (3, 4, 9)}
-_WEEKDAY_OR_ORDINAL = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +|(?<=[0-9])(?:st|nd|rd|th)\b")
+# A weekday, an ordinal's ending, and the small words of "1 de mayo de 2020" and "1 мая 2020 г."
+_FILLER = re.compile(rf"^{WEEKDAY}\.?,? +|(?<=[0-9])(?:st|nd|rd|th|er)\b| del?(?= )| ?[гр]\.$")
 _QUARTER = re.compile(r"(?<=[0-9]{4})[- ]?q([1-4])$|^q([1-4])(?=[- /][0-9]{4}$)")
 _FIELDS = re.compile(r"([0-9]+|[a-z]+)[-/., 年]*([0-9]+|[a-z]+)(?:[-/., 月]*([0-9]+))?[.月日]?")
 # A shape has n for one or two digits, Y for four, and M for a month's name.
@@ -30,11 +32,21 @@ _OPEN = {"nnY": (DAY_FIRST, MONTH_FIRST), "nnn": ORDERS}
 
 
 def is_date(text: str) -> bool:
-    """Whether the text is a date, a time of day or a duration."""
-    return is_duration(text) or is_day(text)
+    """Whether the text is a date in numbers or English, a time of day or a duration."""
+    return is_duration(text) or _is_plain_day(text)
 
 
 def is_day(text: str) -> bool:
+    """In any language. Others are looked up only for a text in a date's shape, which "Set 12" is not."""
+    if _is_plain_day(text):
+        return True
+    words = month_names.words_in(text)
+    if len(words) != 1 or not re.search(r"(?:19|20)[0-9]{2}|[-/][0-9]{2}$|[0-9]\D+[0-9]{2}", text):
+        return False
+    return _is_plain_day(text.replace(words[0], "jan")) and bool(month_names.meanings(words[0].lower()))
+
+
+def _is_plain_day(text: str) -> bool:
     return len(text) < 60 and bool(meanings(re.sub(CLOCK, "", text))[0])
 
 
@@ -45,8 +57,8 @@ def is_duration(text: str) -> bool:
 @lru_cache(maxsize=1 << 16)
 def meanings(text: str) -> tuple[dict[str, date], bool]:
     """The day that the text means in each order that can read it, and whether its year has two digits."""
-    spelled = _QUARTER.sub(lambda quarter: _MONTHS[3 * int(quarter[0][-1]) - 3], text.lower())
-    match = _FIELDS.fullmatch(_WEEKDAY_OR_ORDINAL.sub("", re.sub("^([0-9]{4})m(?=[0-9])", r"\1-", spelled)))
+    spelled = _QUARTER.sub(lambda quarter: MONTHS[3 * int(quarter[0][-1]) - 3], text.lower())
+    match = _FIELDS.fullmatch(_FILLER.sub("", re.sub("^([0-9]{4})m(?=[0-9])", r"\1-", spelled)))
     if not match or re.fullmatch(r"[0-9]*[., ]?[0-9]*", text):
         return {}, False
     fields = [field for field in match.groups() if field]
@@ -59,7 +71,7 @@ def meanings(text: str) -> tuple[dict[str, date], bool]:
         parts = dict(zip(layout, fields, strict=True))
         with suppress(ValueError):
             days[order] = date(
-                _year(parts["y"]), int(_MONTH_NUMBERS.get(parts["m"], parts["m"])), int(parts.get("d", 1))
+                _year(parts["y"]), int(ENGLISH.get(parts["m"], parts["m"])), int(parts.get("d", 1))
             )
     return days, "Y" not in shape
 
@@ -72,7 +84,7 @@ def in_century(year: int, last_year: int) -> int:
 def _shape(field: str) -> str:
     if field.isdigit():
         return {1: "n", 2: "n", 4: "Y"}.get(len(field), "?")
-    return "M" if field in _MONTH_NUMBERS else "?"
+    return "M" if field in ENGLISH else "?"
 
 
 def _year(digits: str) -> int:

@@ -31,8 +31,15 @@ def decide(evidence: Evidence, reading: Reading) -> Style:
             unit="ns" if "nanoseconds" in evidence else "us",
             steps_before=Steps() if evidence.steps.run_on else None,
             adds_times=time_of_day.is_meant(evidence),
+            months=calendar.months(evidence),
         )
-    return Style(kind, numbers.decimal_mark(evidence, reading), na_is_missing=groups.na_is_missing(evidence))
+    return Style(
+        kind,
+        numbers.decimal_mark(evidence, reading),
+        short_is_minutes=clocks.short_is_minutes(evidence),
+        has_unit=numbers.has_unit(evidence),
+        na_is_missing=groups.na_is_missing(evidence),
+    )
 
 
 def problem(text: str, evidence: Evidence, style: Style, reading: Reading) -> str:
@@ -46,9 +53,9 @@ def on_times(evidence: Evidence, style: Style, reading: Reading) -> Iterator[str
     """Notes, or a refusal. These come before any bad cell, as a format may mend that too."""
     if style.kind == "dates":
         yield from calendar.verdict(evidence, style, reading)
-        yield from time_of_day.verdict(evidence)
+        yield from time_of_day.verdict(evidence, reading)
     elif style.kind == "durations":
-        clocks.refuse_doubts(evidence, reading)
+        yield from clocks.verdict(evidence, reading)
 
 
 def on_values(evidence: Evidence, style: Style) -> Iterator[str]:

@@ -74,4 +74,7 @@ class Style(NamedTuple):
     unit: Unit = "us"
     steps_before: Steps | None = None  # in earlier parts, if the times run on past midnight
     adds_times: bool = False  # to dates, from the column beside them
+    months: tuple[tuple[str, int], ...] = ()  # names whose meaning the column's language settles
+    short_is_minutes: bool = False  # whether 10:30 is a duration in minutes and seconds
+    has_unit: bool = False  # after every number
     na_is_missing: bool = False  # among labels

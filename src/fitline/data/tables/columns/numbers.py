@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -9,7 +10,15 @@ import polars as pl
 
 from fitline.data.request import Reading
 from fitline.data.tables.columns import spelling
-from fitline.data.tables.columns.cells import Reader, Values, is_text, named_missing, present, wrong_kind
+from fitline.data.tables.columns.cells import (
+    Reader,
+    Values,
+    is_text,
+    known,
+    named_missing,
+    present,
+    wrong_kind,
+)
 from fitline.data.tables.columns.evidence import Evidence, Style
 from fitline.data.tables.table import Batch, Table
 from fitline.exceptions import DataError
@@ -18,6 +27,7 @@ from fitline.moments.values import WHOLE_FLOATS
 from fitline.text import counted, quoted
 
 _MARK_NAMES = {".": "point", ",": "comma"}
+_MOST_UNITS = 5  # that a message names
 _FLOAT_DIGITS = 16  # with the point
 _TWO_WAYS = "^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # the only numbers that the two spellings read differently
 
@@ -36,12 +46,21 @@ class Numbers(Reader):
             values = self._spelled(cells.cast(pl.String), batch, keep)
         elif cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
             values = _typed(cells)
+            self.evidence.note("no unit", count=cells.count())
             if self.table.separator and cells.dtype == pl.Int64:
                 self._note_whole_numbers(cells)
         else:
             raise wrong_kind(self.table, self.column, cells.dtype, "numbers")
         for code in self._codes:
             values = _without(values, values.array == code)
+        if self.style.has_unit:
+            lacking = (
+                known(values)
+                & spelling.units(spelling.undressed(present(cells, self.reading))).is_null().to_numpy()
+            )
+            values = replace(
+                _without(values, lacking), bad=lacking if values.bad is None else lacking | values.bad
+            )
         return values
 
     def _spelled(self, cells: pl.Series, batch: Batch, keep: Array | None) -> Values:
@@ -52,6 +71,7 @@ class Numbers(Reader):
         if mark == ",":
             plain = cells.str.replace_all(".", "?", literal=True).str.replace(",", ".", literal=True)
         floats = plain.cast(pl.Float64, strict=False)
+        self.evidence.note("no unit", count=floats.count())
         odd = floats.null_count() > cells.null_count()
         if not (self.reading.decimal or ("proof", mark) in self.evidence):
             self._weigh_plain(cells.set(floats.is_null(), None) if odd else cells, batch)
@@ -81,6 +101,15 @@ class Numbers(Reader):
         if not texts.count():
             return texts, texts.is_not_null()
         bare = present(spelling.undressed(texts), self.reading)
+        units = spelling.units(bare)
+        self.evidence.note("with unit", count=units.count())
+        self.evidence.note("no unit", count=int(bare.str.contains("[0-9]$").filter(units.is_null()).sum()))
+        if self.style.has_unit:
+            bare = bare.zip_with(units.is_null(), bare.str.replace(spelling.UNIT, "${1}"))
+            for unit in (
+                (units if keep is None else units.filter(keep[rows.to_numpy()])).drop_nulls().unique()
+            ):
+                self.evidence.note(("unit", unit))
         if not self.reading.decimal:
             point, comma = (bare.str.contains(spelling.GRAMMAR[mark]) for mark in ".,")
             signs = {
@@ -135,6 +164,11 @@ def decimal_mark(evidence: Evidence, reading: Reading) -> str:
     return reading.decimal or (marks[0] if evidence.about("proof") or len(marks) == 1 else ".")
 
 
+def has_unit(evidence: Evidence) -> bool:
+    """Whether most numbers have a unit. The others are then the bad cells."""
+    return evidence.counts["with unit"] > evidence.counts["no unit"]
+
+
 def needs_witnesses(evidence: Evidence) -> bool:
     """Whether it matters how the table's other columns spell their numbers."""
     if evidence.about("proof"):
@@ -156,6 +190,8 @@ def problem(text: str, evidence: Evidence, style: Style) -> str:
         return "is not a finite number"
     if not spelling.is_number(text):
         return "is not a number"
+    if style.has_unit:
+        return "has no unit, unlike most of the column"
     proof = evidence.firsts.get(("proof", style.mark))
     reason = f"{quoted(proof.text)} has ({proof.place})" if proof else "--decimal says"
     return f"is not a number with a decimal {_MARK_NAMES[style.mark]}, as {reason}"
@@ -168,11 +204,15 @@ def verdict(evidence: Evidence, style: Style) -> Iterator[str]:
     if len(proofs) > 1:
         cell = evidence.firsts["proof", spelling.OTHER_MARK[style.mark]]
         raise DataError(f"{cell} {problem(cell.text, evidence, style)}. {ask}")
-    if len(signs) > 1:
-        raise DataError(
-            f"The {column} mixes {' and '.join(sorted(signs))}. Convert it to one unit, or choose rows with "
-            "--where."
-        )
+    units = [quoted(unit) for unit in sorted(evidence.about("unit"))[:_MOST_UNITS]]
+    for found in (sorted(signs), units):
+        if len(found) > 1:
+            raise DataError(
+                f"The {column} mixes {' and '.join(found)}. Convert it to one unit, or choose rows with "
+                "--where."
+            )
+    if units:
+        yield f"The numbers in {column} are read without their unit, {units[0]}."
     if "%" in signs:
         yield f"Percentages in {column} are read as written: 5% is 5."
     if footnotes := evidence.about("footnote"):

@@ -58,7 +58,7 @@ class Findings:
     evidence: list[Evidence] = field(default_factory=list)  # one for each slot
     witnessed: bool = True  # whether every column that has a say was read
     labelled: bool = False  # whether a row may be a total
-    last_sum: tuple[str, int] | None = None  # the place of a sum with no label, and the line above it
+    summary: tuple[str, str, int] | None = None  # a "sum" or "mean" with no label, its place, the line above
     notes: list[str] = field(default_factory=list)
 
 
@@ -95,7 +95,7 @@ class Scan:
             columns, plain = set(range(len(table.header))), {}
         asks_for_totals = any(c.selects and re.search(totals.LABEL, c.text) for c in self._comparisons)
         searches = not (asks_for_totals or plan.settled)
-        last, seen, kept = totals.LastRow(), 0, 0
+        last, seen, kept = totals.LastRows(), 0, 0
         for batch in table.batches(columns, plain, notes):
             if self._progress:
                 self._progress(f"Reading {table.title or 'the table'}", batch.share)
@@ -117,7 +117,10 @@ class Scan:
         if self._comparisons:
             notes["where"] = self._describe_choice(kept, seen)
         found.notes = [*table.notes, *notes.values(), *self._remarks]
-        found.last_sum = (table.place(last.lines[-1]), last.lines[-2]) if last.is_sum else None
+        with np.errstate(all="ignore"):
+            if summary := last.summary():
+                statistic, line, above = summary
+                found.summary = statistic, table.place(line), above
         found.evidence = [] if plan.settled else self._evidence(witnesses)
         self.findings = found
 
@@ -172,7 +175,7 @@ class Scan:
             return batch, columns
         return batch.only(keep), [values.only(keep) for values in columns]
 
-    def _watch(self, batch: Batch, columns: Sequence[Values], last: totals.LastRow) -> None:
+    def _watch(self, batch: Batch, columns: Sequence[Values], last: totals.LastRows) -> None:
         """Look among the rows that are kept for numbers that may be meant as something else."""
         numeric = [isinstance(reader, Numbers) for reader in self.readers[: self._given]]
         for reader, values, is_numeric in zip(self.readers, columns, numeric, strict=False):

@@ -139,11 +139,12 @@ def _verdict(
             raise DataError(f"{cell} {problem}. {faults.advice([each.faults for each in found])}")
     notes += [note for column in columns for note in decision.on_values(*column)]
     for part in found:
-        if part.last_sum:
-            (place, above), top = part.last_sum, part.faults.top
+        if part.summary:
+            (statistic, place, above), top = part.summary, part.faults.top
+            label = "Total" if statistic == "sum" else "Mean"
             total, data = (f"Give --lines {top}-{above}", top) if len(found) == 1 else ("Remove it", 1)
             raise DataError(
-                f"{place}: the last row is the sum of the others, but has no label such as Total. {total} "
-                f"if it is a total, or give --lines {data}- if it is data."
+                f"{place}: this row is the {statistic} of those above, but has no label such as {label}. "
+                f"{total} if it is a {label.lower()}, or give --lines {data}- if it is data."
             )
     return list(dict.fromkeys(notes))

@@ -9,6 +9,7 @@ _SPACES = " \xa0\u2009\u202f"
 _BEFORE = f"^([-+(]?)[{_SPACES}]*{_CURRENCY}[{_SPACES}]*"
 _AFTER = f"[{_SPACES}]*(?:{_CURRENCY}|%)(\\)?)$"
 SIGN = f"{_CURRENCY}|%"
+UNIT = rf"([0-9])[{_SPACES}]*((?:[^\W\d_]|[°℃℉‰])(?:[^\W\d_]|[°/·²³⁻¹])*[23]?)$"  # as in 20.5°C or 3 m/s2
 FOOTNOTE = r"([*†‡§#]{1,3}|(?:\[(?:[0-9]{1,3}|[a-z])\])+)$"
 
 
@@ -38,6 +39,12 @@ def is_number(text: str) -> bool:
     return bool(_EITHER.match(text) or (_DIGIT_OR_DASH.search(text) and _EITHER.match(_bare(text))))
 
 
+def without_unit(text: str) -> str:
+    """The number in a text such as "5 kg"; any other text as it is."""
+    number = re.sub(UNIT, r"\1", text)
+    return number if number != text and is_number(number.strip()) else text
+
+
 def undressed(texts: pl.Series) -> pl.Series:
     """Without signs and footnote marks, and with a plain minus in place of the others and of brackets."""
     texts = texts.str.replace_many(_WIDE)
@@ -45,6 +52,14 @@ def undressed(texts: pl.Series) -> pl.Series:
         if texts.str.contains(pattern).any():  # much quicker than replacing
             texts = texts.str.replace_all(pattern, replacement)
     return texts
+
+
+def units(bare: pl.Series) -> pl.Series:
+    """The unit after each undressed number, and null where there is none."""
+    found = bare.str.extract(UNIT, 2)
+    measured = bare.str.replace(UNIT, "${1}").str.contains(_EITHER.pattern)
+    # 1e3 is a number, and 12 PM comes before 1 PM.
+    return found.set(~measured | found.str.contains("^(?i:e[23]|[ap]m)$"), None)
 
 
 def plainly(bare: pl.Series, mark: str) -> pl.Series:

@@ -8,7 +8,7 @@ import polars as pl
 
 from fitline.data.request import Reading
 from fitline.data.tables.columns import clocks, days
-from fitline.data.tables.columns.cells import Reader, Values, is_text, present
+from fitline.data.tables.columns.cells import Reader, Values, format_of, is_text, named_missing, present
 from fitline.data.tables.columns.evidence import Cell, Evidence
 from fitline.data.tables.columns.faults import missing_option
 from fitline.data.tables.columns.spelling import is_number
@@ -16,7 +16,11 @@ from fitline.data.tables.table import Batch, Table
 from fitline.exceptions import DataError
 from fitline.moments.source import Array
 
-_LENGTH = re.compile(r"(?i)elapsed|duration|length|(?<![a-z])(?:lap|pace|split|total|run)(?![a-z])|runtime")
+# The cells cannot tell a time of day from a race's, so the name must: it has no words but these.
+_CLOCK_WORDS = re.compile(
+    "time|timestamp|hours?|hr|clock|of|day|local|start|sample|obs|gps|utc|gmt|lst|[ecmp][sd]t|ces?t|hh?|mm|ss"
+    "|hhmm(?:ss)?|uhrzeit|zeit|heure|hora|ora|tijd|tid|aika|czas|godzina|čas|saat|время|时间|時間|時刻|시간|시각"
+)
 # Digits that are a time of day only under such a name.
 _BY_NAME = {
     "time|hhmm(?:ss)?": (r"^([0-9]{2})(?:([0-9]{2})|\.([0-9]{2})\.)([0-9]{2})?$", "${1}:${2}${3}:${4}"),
@@ -27,7 +31,7 @@ _BY_NAME = {
 def column_beside(table: Table, dates: int, fitted: Collection[int], reading: Reading) -> int | None:
     """The times of day that follow the dates, or that open the table just before them."""
     for column in [dates + 1, 0] if dates == 1 else [dates + 1]:
-        if column < len(table.header) and column not in fitted and not _LENGTH.search(table.header[column]):
+        if column < len(table.header) and column not in fitted:
             cells = table.sample(column)
             if is_text(cells) or cells.dtype == pl.Time or cells.dtype.is_integer():
                 texts = present(cells, reading).drop_nulls()
@@ -38,23 +42,31 @@ def column_beside(table: Table, dates: int, fitted: Collection[int], reading: Re
     return None
 
 
-def added(reader: Reader, column: int, batch: Batch, dates: Values) -> Values:
+def added(reader: Reader, column: int, batch: Batch, dates: Values, keep: Array | None) -> Values:
     """The dates, with their times if the style says so. Notes what shows whether that is meant."""
     evidence, table = reader.evidence, reader.table
+    if reader.reading.date_format == "none":
+        evidence.note("heeds --date-format")
+        return dates
+    is_clock = _names_a_clock(table.header[column])
     dated = ~np.isnat(dates.array)
     midnights = dates.array[dated].astype("M8[D]")
-    evidence.note(("times in", table.mention(column)))
+    evidence.note(("times in" if is_clock else "other times in", table.mention(column)))
     if (midnights != dates.array[dated]).any():
         evidence.note("own times")
     for day, count in zip(*np.unique(midnights.view(np.int64), return_counts=True), strict=True):
         evidence.note(("rows on", int(day)), count=int(count))
-    if not reader.style.adds_times:
+    if not (is_clock and reader.style.adds_times):
         return dates
     texts = present(batch[column], reader.reading)
     times = _times(clocks.without_offset(texts) if reader.wall_clock else texts, table.header[column])
-    if (bad := dated & np.isnat(times) & texts.is_not_null().to_numpy()).any():
+    written = batch[column].cast(pl.String).fill_null("").str.strip_chars()
+    bad = dated & np.isnat(times) & ~written.is_in(named_missing(reader.reading)).to_numpy()
+    if (bad := bad if keep is None else bad & keep).any():
         row = int(bad.argmax())
-        evidence.note("bad time", Cell(table.place(int(batch.lines[row])), table.mention(column), texts[row]))
+        evidence.note(
+            "bad time", Cell(table.place(int(batch.lines[row])), table.mention(column), written[row])
+        )
     return Values(dates.array + times.astype(f"m8[{reader.style.unit}]"), bad=dates.bad)
 
 
@@ -63,16 +75,32 @@ def is_meant(evidence: Evidence) -> bool:
     return "own times" not in evidence and any(count > 1 for count in evidence.about("rows on").values())
 
 
-def verdict(evidence: Evidence) -> Iterator[str]:
+def verdict(evidence: Evidence, reading: Reading) -> Iterator[str]:
     if not is_meant(evidence):
         return
+    how = "give that column another name" if format_of(reading) else "give --date-format none"
+    alone = f"To fit the dates alone, {how}."
     if cell := evidence.firsts.get("bad time"):
         raise DataError(
             f"{cell} is not a time of day, which the date in {evidence.column} needs. Correct it, or give "
-            f"{missing_option(cell.text)} to leave out such rows."
+            f"{missing_option(cell.text)} to leave out such rows. {alone}"
         )
     for column in evidence.about("times in"):
-        yield f"The dates in {evidence.column} repeat, so they are joined with the times of day in {column}."
+        yield (
+            f"The dates in {evidence.column} repeat, so they are joined with the times of day in {column}. "
+            f"{alone}"
+        )
+    for column in evidence.about("other times in"):
+        yield (
+            f"The dates in {evidence.column} are fitted alone. If {column} holds their times of day, name it "
+            '"time" to join them.'
+        )
+
+
+def _names_a_clock(name: str) -> bool:
+    """Also where there is no name. A remark in brackets, such as a zone, does not count."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=.)[(\[].*", "", name).lower())
+    return all(map(_CLOCK_WORDS.fullmatch, words))
 
 
 def _times(texts: pl.Series, name: str) -> Array:

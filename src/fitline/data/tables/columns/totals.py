@@ -29,6 +29,7 @@ _STATISTIC = (
 )
 _TOLERANCE = 0.02  # published totals differ a little from their rounded or withheld parts
 _MOST_LABELLED = 100_000
+_FEWEST_ABOVE, _MOST_STATISTICS = 4, 3  # rows of data, and rows with no label under them
 
 
 class _Labelled(NamedTuple):
@@ -143,28 +144,57 @@ def removals(found: Sequence[Ledger | None]) -> list[Removal]:
 
 
 @dataclass
-class LastRow:
-    """Watches for a last row that has no label, but is the sum of the others in both x and a y."""
+class LastRows:
+    """Watches for rows at the end that have no label, but are the sum or mean of the others in x and a y."""
 
     sums: Array = field(default_factory=lambda: np.zeros(1))
-    last: Sequence[float] = ()
-    lines: Sequence[int] = ()  # the last five
+    counts: Array = field(default_factory=lambda: np.zeros(1))
+    rows: Sequence[Array] = ()  # the last few
+    lines: Sequence[int] = ()
 
     def watch(self, batch: Batch, columns: Sequence[Values]) -> None:
-        floats = [as_floats(values) for values in columns]
-        self.sums = self.sums + np.array(
-            [total if (total := c.sum()) == total else np.nansum(c) for c in floats]
-        )
-        self.last, self.lines = [column[-1] for column in floats], [*self.lines, *batch.lines[-5:]][-5:]
+        floats, kept = [as_floats(values) for values in columns], _FEWEST_ABOVE + _MOST_STATISTICS
+        sums = np.array([column.sum() for column in floats])
+        counts = np.full(len(floats), len(batch.lines))
+        for gappy in np.flatnonzero(np.isnan(sums)):
+            sums[gappy], counts[gappy] = np.nansum(floats[gappy]), np.count_nonzero(~np.isnan(floats[gappy]))
+        self.sums, self.counts = self.sums + sums, self.counts + counts
+        self.rows = [*self.rows, *np.column_stack([column[-kept:] for column in floats])][-kept:]
+        self.lines = [*self.lines, *batch.lines[-kept:]][-kept:]
 
-    @property
-    def is_sum(self) -> bool:
-        if len(self.lines) < 5:
-            return False
-        x, *ys = (
-            abs(total - 2 * last) < 1e-6 * abs(last) for total, last in zip(self.sums, self.last, strict=True)
-        )
-        return bool(x and any(ys))
+    def summary(self) -> tuple[str, int, int] | None:
+        """Whether the first such row is a sum or a mean, its line, and the line above it."""
+        rows = np.array(self.rows)
+        for start in range(_FEWEST_ABOVE, len(rows)):
+            above, (row, *below) = rows[:start], rows[start:]
+            sums = self.sums - np.nansum(rows[start:], axis=0)
+            means = sums / (self.counts - np.count_nonzero(~np.isnan(rows[start:]), axis=0))
+            is_sum = abs(sums - row) < 1e-6 * abs(row)
+            # 1, 2, 3, 4, 10, 20 is data, so only a mean may follow a sum.
+            if is_sum[0] and is_sum[1:].any() and (not below or _is_mean(below[0], means, above)):
+                return "sum", self.lines[start], self.lines[start - 1]
+            if _is_mean(row, means, above):
+                return "mean", self.lines[start], self.lines[start - 1]
+        return None
+
+
+def _is_mean(row: Array, means: Array, above: Array) -> bool:
+    """A measurement may lie near the means, so the row must be exact, or have more decimals than the data."""
+    decimals = _decimals(row)
+    finer = decimals > np.max([_decimals(each) for each in above], axis=0)
+    exact = np.isclose(row, means, rtol=1e-12, atol=0)
+    rounded = exact | (abs(row - means) <= 0.501 * 10.0**-decimals)
+    # On a perfect line, the middle x has the mean y by itself.
+    offsets = above - row
+    scattered = ~np.isclose(offsets * offsets[0, 0], offsets[:, :1] * offsets[0], atol=0, equal_nan=True).all(
+        axis=0
+    )
+    agrees = (rounded & rounded[0] & (finer | finer[0])) | (exact & exact[0] & scattered)
+    return bool(agrees[1:].any())
+
+
+def _decimals(row: Array) -> Array:
+    return np.array([len(np.format_float_positional(value).partition(".")[2]) for value in row])
 
 
 def _removal(totals: Sequence[_Labelled], doubted: Sequence[_Labelled]) -> Removal:

@@ -12,11 +12,11 @@ import polars as pl
 from fitline.data.labels import tidy
 from fitline.data.request import Reading
 from fitline.data.tables.columns import choice
-from fitline.data.tables.columns.cells import Reader, Values, known
+from fitline.data.tables.columns.cells import Reader, Values, is_text, known, present
 from fitline.data.tables.columns.days import is_day, is_duration
 from fitline.data.tables.columns.evidence import Kind, Style
 from fitline.data.tables.columns.labels import Labels
-from fitline.data.tables.columns.spelling import is_number, typed_number
+from fitline.data.tables.columns.spelling import is_number, typed_number, undressed, units
 from fitline.data.tables.columns.typed import parse_dates, parse_durations
 from fitline.data.tables.table import Table
 from fitline.exceptions import OptionError
@@ -45,6 +45,9 @@ class Comparison:
         self.selects = self._compare is operator.eq
         cells = table.sample(self.column)
         kind = choice.kind_at_start(table, self.column, reading)
+        if kind == "other" and is_text(cells) and (self._orders or is_number(self.text)):
+            found = units(undressed(present(cells, reading).drop_nulls()))
+            kind = "numbers" if found.count() and found.n_unique() == 1 else kind
         self._is_boolean = cells.dtype == pl.Boolean
         self.kind: Kind | None = None  # if the cells are compared as text
         if self.text and (kind == "dates" or (kind is None and is_day(self.text))):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, auto
 
 from fitline.data.labels import PADDING
+from fitline.data.tables.columns.days import is_day
 from fitline.data.tables.dialect.layout import Layout
 from fitline.data.tables.dialect.shape import COMMENT_SIGNS, FIGURE, Row, kind_of_cell
 from fitline.data.tables.dialect.sums import Stretches
@@ -57,7 +58,8 @@ class Rules:
             return Role.DATA
         if shape.is_comment(row):
             return Role.COMMENT
-        words, values = shape.words(row), shape.tally(row)["value"]
+        words = [word for word in shape.words(row) if not is_day(word)]  # as "Mai 2020" is
+        values = shape.tally(row)["value"]
         could_be_data = self._could_be_data(row, words, values)
         spoilt = could_be_data and all(word[0] == "#" or FIGURE.match(word) for word in words)
         if not (figured or spoilt or (values and could_be_data)):
@@ -105,7 +107,7 @@ class Rules:
             return self._separator == " "
         kind = kind_of_cell(cells[last])
         if len(cells) < shape.fields:
-            return kind == "empty" and last not in shape.gappy
+            return kind == "empty" or last in shape.gappy
         return len(cells) > last + 1 and (
             last in shape.gappy or (kind == "value" and last not in shape.numeric)
         )

@@ -46,8 +46,8 @@ class Grid(Table):
     _first: Cells
 
     def lay_out(self, rows: Sequence[Row], wanted: Wanted, reading: Reading, *, more: bool = False) -> None:
-        # Of the comments at the top, only the last can be a header.
-        written = [row for row in rows if not row.is_empty]
+        # Of the comments at the top, only the last that says something can be a header.
+        written = [row for row in rows if not (row.is_empty or _is_blank_comment(row))]
         top = next((i for i, row in enumerate(written) if not row.is_comment), len(written))
         first = list(islice(written, max(top - 1, 0), top + SAMPLE_ROWS))
         if not first and not more:
@@ -94,6 +94,10 @@ class Grid(Table):
         if body.second_table:
             raise body.second_table
         body.finish()
+
+
+def _is_blank_comment(row: Row) -> bool:
+    return row.is_comment and not any(map(str.isalnum, row.squeezed))
 
 
 def _may_hold(layout: Layout, wanted: Wanted, reading: Reading) -> bool:

@@ -19,6 +19,7 @@ _YEAR = "19[0-9]{2}|20[0-9]{2}"
 # A number with something stuck to it, unlike the units 1/s, 1000 t and 2015=100, or the format 14n.
 _SPOILT = re.compile(r"(?!1/|1[,. ]?0{2,}\b|10[\^⁻¹²³⁶⁹]|.*=100|[0-9]+[dn]$)[<>≤≥~≈]?=? ?[-+−]?[.,]?[0-9]")
 _TORN = re.compile(r",-?[0-9]+,(?:[0-9]+|[0-9]{3}\.[0-9]+)$")
+_THOUSANDS = re.compile(r"(?:^|,)[-$£€]?[1-9][0-9]{0,2},([0-9]{3})(?:\.[0-9]+)?(?=,)")
 _RULE = re.compile(r"[-=_:+]{3,}|")
 
 
@@ -227,6 +228,8 @@ def _header_texts(
     texts = [" ".join(cell.strip(PADDING).split()) for cell in header.cells]
     while len(texts) > shape.fields and not texts[-1]:
         texts.pop()
+    if separator == "," and 2 < used <= len(texts) and all(len(row.cells) > len(texts) for row in body):
+        _refuse_torn_thousands(body, used < len(texts), place)
     if len(texts) >= used or not body:
         return texts, False
     # The extra field could as well be the rest of 2,5 or 1,500.
@@ -242,6 +245,18 @@ def _header_texts(
         f"{place(header.line)}: the header has {counted(len(texts), 'field')}, but the rows below have "
         f"{used}. {remedy}"
     )
+
+
+def _refuse_torn_thousands(body: Sequence[Row], last_is_empty: bool, place: Callable[[int], str]) -> None:
+    """Rows that are all longer than the header may end with a spare comma, or each hold an unquoted 1,000."""
+    found = [_THOUSANDS.search(row.text) for row in body]
+    torn = [match for match in found if match]
+    if torn and len(torn) == len(body) and (last_is_empty or any(match[1][0] == "0" for match in torn)):
+        raise DataError(
+            f"{place(body[0].line)}: the rows have more fields than the header, and {torn[0][0].lstrip(',')} "
+            "could be one number. If it is, put such numbers in quotes; if not, end the header with as many "
+            "commas as the rows have to spare."
+        )
 
 
 def _start_with_row_names(body: Sequence[Row], torn: bool) -> bool:

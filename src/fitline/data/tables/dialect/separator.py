@@ -7,6 +7,7 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from fitline.data.tables.columns.choice import folded
+from fitline.data.tables.columns.spelling import without_unit
 from fitline.data.tables.dialect import splitting
 from fitline.data.tables.dialect.shape import COMMENT_SIGNS, Row, kind_of_cell, spread
 from fitline.data.tables.table import SAMPLE_ROWS
@@ -75,7 +76,8 @@ def _merit(separator: str, heading: str, lines: Sequence[str]) -> _Merit | None:
         return None
     fields = Counter(map(len, rows)).most_common(1)[0][0]
     alike = [row for row in rows if len(row) == fields or separator == " "]
-    values = [[cell for cell in row[:_CELLS_TRIED] if kind_of_cell(cell) == "value"] for row in alike]
+    bare = (map(without_unit, row[:_CELLS_TRIED]) for row in alike)
+    values = [[cell for cell in row if kind_of_cell(cell) == "value"] for row in bare]
     names = splitting.cells_of(heading, separator)
     ending = fields - (not any(row[-1].strip() for row in alike))
     return _Merit(

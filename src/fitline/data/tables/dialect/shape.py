@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeVar
 
 from fitline.data.labels import PADDING
 from fitline.data.tables.columns.cells import MISSING_MARK
 from fitline.data.tables.columns.days import is_date
-from fitline.data.tables.columns.spelling import is_number
+from fitline.data.tables.columns.spelling import is_number, without_unit
 from fitline.text import quoted
 
 COMMENT_SIGNS = "#%@"
@@ -93,6 +93,7 @@ class Shape:
     numeric: Sequence[int]  # the columns that mostly hold numbers or dates
     gappy: frozenset[int]  # the columns that have empty cells
     missing: Sequence[str]
+    has_units: bool = False  # whether cells such as "5 kg" count as values
 
     @classmethod
     def of(cls, rows: Sequence[Row], missing: Sequence[str]) -> "Shape":
@@ -104,12 +105,19 @@ class Shape:
             for column in zip(*judged, strict=True)
         ]
         numeric = [i for i, seen in enumerate(kinds) if seen.count("value") >= max(seen.count("word"), 1)]
-        return cls(fields, numeric, frozenset(i for i, seen in enumerate(kinds) if "empty" in seen), missing)
+        gappy = frozenset(i for i, seen in enumerate(kinds) if "empty" in seen)
+        # Such cells may as well be labels, so they count only where there is too little else to fit.
+        if len(numeric) < 2:
+            bare = [row._replace(cells=list(map(without_unit, row.cells))) for row in rows]
+            if bare != list(rows):
+                return replace(cls.of(bare, missing), has_units=True)
+        return cls(fields, numeric, gappy, missing)
 
     def numbers(self, row: Row) -> list[str]:
         """What a row has in the numeric columns, with NA for what --missing names."""
         cells = (row.cells[column].strip() for column in self.numeric if column < len(row.cells))
-        return ["NA" if cell in self.missing else cell for cell in cells]
+        named = ["NA" if cell in self.missing else cell for cell in cells]
+        return list(map(without_unit, named)) if self.has_units else named
 
     def words(self, row: Row) -> list[str]:
         return [cell for cell in self.numbers(row) if kind_of_cell(cell) == "word"]
