@@ -204,3 +204,8 @@ def test_arrow_and_python_dates_serve_as_an_index(kind):
     assert name == "day" and (times == days).all()
     found = fit(pd.Series([1, 2, 3, 4], index), [0, 1, 5, 8], window="2d")
     np.testing.assert_array_equal(found.slope, [np.nan, 1, np.nan, 3])
+
+
+def test_the_plain_cost_pairs_by_label():
+    x = pd.Series([1.0, 2, 4])
+    assert fitline.squared_error([0, 2], x, 2 * x[::-1]) == 0

@@ -183,3 +183,46 @@ def test_an_allowance_never_makes_p_smaller():
     y = x + np.random.default_rng(0).normal(size=30)
     allowed, ordinary = (fitline.fit(x, y, method="theil-sen", errors=each) for each in ("ar1", "classical"))
     assert allowed.slope_p >= ordinary.slope_p
+
+
+def lopsided_years(years=3):
+    """One year of daily values that climb slowly and fall fast, repeated exactly."""
+    days = np.arange("2021-01-01", f"{2021 + years}-01-01", dtype="M8[D]")
+    return days, np.tile(np.interp(np.arange(365), [0, 300, 364], [0, 10, 0.1]), years)
+
+
+@pytest.mark.parametrize("seasons", ["months", "quarters from December", "decimal years"])
+def test_the_seasonal_test_pairs_only_rows_of_different_years(seasons):
+    days, y = lopsided_years()
+    months = days.astype("M8[M]").astype(int)
+    if seasons == "months":
+        found = fitline.fit(days, y, season=True, method="theil-sen")
+    elif seasons == "decimal years":
+        found = fitline.fit(2021 + (np.arange(len(y)) + 0.5) / 365, y, season=True, method="theil-sen")
+    else:  # two whole years, from December to November
+        found = fitline.fit(
+            days[334:-31], y[334:-31], within=(months[334:-31] + 1) // 3 % 4, method="theil-sen"
+        )
+    assert (found.kendall_s, found.slope, found.slope_p) == (0, 0, 1)
+
+
+def test_the_seasonal_test_equals_listing_the_pairs_of_different_years():
+    days, cycle = lopsided_years()
+    random = np.random.default_rng(0)
+    kept = np.sort(random.choice(len(days), 200, replace=False))
+    days, y = days[kept], (cycle + 0.002 * np.arange(len(cycle)))[kept] + random.normal(0, 0.3, 200)
+    year, month = np.divmod(days.astype("M8[M]").astype(int), 12)
+    parts = [differences(year[month == each], y[month == each]) for each in range(12)]
+    years_apart, rise = map(np.concatenate, zip(*parts, strict=True))
+    found = fitline.fit(days, y, season=True, **PLAIN)
+    assert found.kendall_s == np.sum(np.sign(years_apart) * np.sign(rise))
+    assert found.slope_ci[0] < 0.002 < found.slope_ci[1] < 0.003
+
+
+def test_sites_are_not_taken_for_seasons_and_one_year_has_no_seasonal_trend():
+    days, y = lopsided_years(1)
+    sites = np.random.default_rng(0).integers(0, 3, 365)
+    dated, plain = (fitline.fit(x, y, within=sites, **PLAIN) for x in (days, np.arange(365)))
+    assert dated.kendall_s == plain.kendall_s
+    with pytest.raises(fitline.NoLineError, match="two years"):
+        fitline.fit(days, y, season=True, method="theil-sen")

@@ -10,6 +10,7 @@ from fitline.api.examples import cost_named, examples_of, is_squared
 from fitline.api.keys import flat_frame
 from fitline.api.options import as_theta, fixed_point
 from fitline.api.result import Lettering, Pictured, look
+from fitline.data.partitions import paired_in_memory
 from fitline.exceptions import DataError, OptionError
 from fitline.learn import cost as textbook
 from fitline.learn.bowl import Bowl
@@ -167,6 +168,7 @@ def squared_error_gradient(theta: Array, x: Array, y: Array) -> Array:
 
 def _flattened(theta: Array, x: Array, y: Array) -> tuple[Array, Array, Array]:
     """A column less a row would be a whole table."""
+    x, y = paired_in_memory({"x": x, "y": y}).values()
     x, y = flat(np.asarray(x), "x"), flat(np.asarray(y), "y")
     if len(x) != len(y):
         raise DataError(f"x and y must be of equal length, but have {len(x):,} and {len(y):,} values.")

@@ -134,6 +134,8 @@ def fit(
             print_text(
                 f"These slopes are per {unit}: --per sets the unit of reports and figures.\n", sys.stderr
             )
+        if isinstance(result, fitline.Groups | fitline.Windows):
+            result.require_line()
         if isinstance(result, fitline.Windows):
             if picture.plot:
                 picture.write(result.plot(**labels))
@@ -141,8 +143,6 @@ def fit(
             showing.close()
             print_windows(result, printing)
             return
-        if isinstance(result, fitline.Groups):
-            result.require_line()
         values = as_values(at, "--at", result, table.date_format) if at else None
         answers = result.predict(values) if at else None
         result.why_unchecked(checks)  # runs the checks while the bar shows

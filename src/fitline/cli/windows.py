@@ -27,7 +27,6 @@ def print_windows(windows: "Windows", printing: Printing) -> None:
     """The tables have errors only if an option speaks of them, since those take a pass over each window."""
     from fitline.data.output import csv_text
 
-    windows.require_line()
     errors = _was_given("errors") or _was_given("level")
     if printing.json:
         print_result(windows, printing, errors=errors)

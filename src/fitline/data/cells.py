@@ -10,13 +10,14 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from fitline.data.origin import measured, origin_of
 from fitline.exceptions import DataError, RowError
 from fitline.moments.source import Array, Block
 from fitline.moments.summing import moments_of, moments_of_cells
 from fitline.moments.table import MomentTable
-from fitline.moments.values import WHOLE_FLOATS, native, offsets, split, ticks_per_unit
-from fitline.stats.records import row_of, rows_of
-from fitline.stats.rows import Chunk, Passes, Used, origin_for
+from fitline.moments.values import native, offsets, split, ticks_per_unit
+from fitline.stats.records import rows_of
+from fitline.stats.rows import Chunk, Origin, Passes, Used
 from fitline.stats.variables import Variables
 
 T = TypeVar("T")
@@ -109,20 +110,12 @@ class CellRows:
         )
 
     @cached_property
-    def origin(self) -> tuple[float, float]:
-        """0 wherever floats hold the values exactly, so that no cell loses digits to another's size."""
-        fullest = self.moments.take(self.moments.rows.argmax(0, keepdims=True))
-        means = origin_for(row_of(fullest.solve(), 0))
-        x, y = (
-            mean
-            if not axis.log and (axis.unit or (v.dtype.kind != "f" and abs(mean) > WHOLE_FLOATS))
-            else 0.0
-            for mean, axis, v in zip(means, self.variables[:2], self.cells[:2], strict=True)
-        )
-        return x, y
+    def origin(self) -> Origin:
+        return origin_of(self.moments, self.variables, self.cells.x, self.cells.y)
 
     def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
-        return work(self._plain_chunks(wanted) if self._is_plain else self._chunks())
+        share_x = self._is_plain and np.ndim(self.origin.x) == 0
+        return work(self._plain_chunks(wanted) if share_x else self._chunks())
 
     def sample(self) -> Used:
         step = math.ceil(len(self.cells.y) / _SAMPLE_ROWS)
@@ -180,9 +173,8 @@ class CellRows:
     def _chunk(self, tile: Cells, line: int, row: int) -> Chunk:
         places = np.tile(np.arange(len(tile.y)) + row + 1, tile.numbers.size)
         block = self.variables.prepare(replace(tile.block(), lines=places))
-        x, y = offsets(block.x, self.origin[0]), offsets(block.y, self.origin[1])
-        y = y if block.absent is None else np.where(block.absent, math.nan, y)
         line_of = np.append(np.arange(line, line + tile.numbers.size), -1)
+        x, y = measured(block, self.origin, line_of)
         return Chunk(x, y, block.weight, block.group, line_of, places)
 
     def _plain_chunks(self, wanted: Array | None) -> Iterator[Chunk]:
@@ -193,7 +185,7 @@ class CellRows:
         most = max(size // len(self.cells.y), _LEAST_TILE_CELLS)
         count = min(most, len(lines))
         for (rows,) in boxes((len(self.cells.y),), size // most):
-            x = np.tile(offsets(self.cells.x.reshape(-1)[rows], self.origin[0]), count)
+            x = np.tile(offsets(self.cells.x.reshape(-1)[rows], self.origin.x), count)
             codes = np.repeat(np.arange(count), rows.stop - rows.start)
             for first in range(0, len(lines), most):
                 own = lines[first : first + most]

@@ -14,15 +14,16 @@ import numpy as np
 from fitline.data.arrays import ArraySource
 from fitline.data.cluster import Parts
 from fitline.data.files import Kept
+from fitline.data.interrupts import stoppable_lines
 from fitline.data.label_order import LabelIndex
 from fitline.data.months import labelled
+from fitline.data.origin import as_floats, measured, origin_of
 from fitline.data.summary import Summary, summarise
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, OptionError
 from fitline.moments.source import PART_ROWS, Array, Block, Source
-from fitline.moments.values import native, offsets
-from fitline.stats.records import row_of
-from fitline.stats.rows import Chunk, Passes, Used, origin_for
+from fitline.moments.values import native
+from fitline.stats.rows import Chunk, Origin, Passes, Used
 from fitline.stats.variables import Variables
 from fitline.text import printable
 
@@ -40,19 +41,18 @@ class _Chunker:
     """Turns a source's blocks into the rows that the lines were fitted to. It can be sent to a cluster."""
 
     variables: Variables
-    origin: tuple[float, float]
+    origin: Origin
     index: LabelIndex | None
 
     def chunks(self, blocks: Iterable[Block], number: int) -> Iterator[tuple[Block, Chunk]]:
         known, line_of = None, None
         for given in (part for block in blocks for part in block.parts()):
             block = self.variables.prepare(given)
-            x, y = _as_floats(block.x, self.origin[0]), _as_floats(block.y, self.origin[1])
-            y = y if block.absent is None else np.where(block.absent, math.nan, y)
-            w = None if block.weight is None else _as_floats(block.weight, 0.0)
             if self.index and known != (known := (id(block.labels), len(block.labels))):
                 line_of = np.append(self.index.positions(block.labels), -1)
             codes = None if block.group is None else native(block.group, np.int64)
+            x, y = measured(block, self.origin, line_of)
+            w = None if block.weight is None else as_floats(block.weight)
             yield given, Chunk(x, y, w, codes, line_of, _places(block.lines, number), block.sigma_x)
 
     def work_on(self, work: Callable[[Iterator[Chunk]], T], number: int, source: Source) -> T:
@@ -108,15 +108,11 @@ class DataRows:
         return np.array(self.paths, object)[places >> _LINE_BITS] if len(self.paths) > 1 else None
 
     @cached_property
-    def origin(self) -> tuple[float, float]:
-        table, (x, y) = self.summary.moments, self.summary.variables[:2]
+    def origin(self) -> Origin:
         first = next(self.summary.sample.blocks(), None)
-        if first is None or (first.x.dtype.kind == first.y.dtype.kind == "f") or (x.log and y.log):
-            return 0.0, 0.0
-        along, up = origin_for(row_of(table.take(table.rows.argmax(0, keepdims=True)).solve(), 0))
-        if up and self.summary.variables.y_columns and (abs(table.solve().mean_y) < abs(up) / 4).any():
-            up = 0.0  # a column of small values would lose its digits to a large one's mean
-        return along, up
+        if first is None:
+            return Origin()
+        return origin_of(self.summary.moments, self.summary.variables, first.x, first.y)
 
     def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
         if self.cluster:
@@ -181,8 +177,7 @@ class DataRows:
                     x, y, w, places = np.frombuffer(stored).reshape(-1, 4).T.copy()
                     yield Used(x, y, w, places.view(np.int64), np.full(len(x), line))
 
-            for line in lines.tolist():
-                yield line, partial(parts, line)
+            yield from stoppable_lines((line, partial(parts, line)) for line in lines.tolist())
 
     @cached_property
     def _chunker(self) -> _Chunker:
@@ -216,10 +211,6 @@ def stamps_of(paths: Sequence[str]) -> list[object]:
 def _places(lines: range | Array, number: int) -> range | Array:
     shift = number << _LINE_BITS
     return range(lines.start + shift, lines.stop + shift) if isinstance(lines, range) else lines + shift
-
-
-def _as_floats(column: Array, origin: float) -> Array:
-    return native(column) if not origin and column.dtype in ("f4", "f8") else offsets(column, origin)
 
 
 def line_of(place: Any) -> Any:

@@ -60,11 +60,16 @@ class Absolute(Method):
     def solve(self, task: Task) -> Solution:
         unsolved = {"rows_below": 0, "rows_above": 0, "width": math.nan, "mean_side": math.nan}
         classical = task.settings.errors == "classical"
-        found = task.each_line(partial(_solution, task.settings.own["quantile"], classical), unsolved)
+        found = task.each_line_from_origin(
+            partial(_solution, task.settings.own["quantile"], classical), unsolved
+        )
         estimate, extras = found.estimate, dict(found.extras)
-        sides = partial(_as_sides, estimate, task.rows.origin, extras.pop("width"), extras.pop("mean_side"))
+        sides = partial(_as_sides, estimate, extras.pop("width"), extras.pop("mean_side"))
         if not classical and (judged := estimate.slope_se > 0).any():
             estimate = _with_allowances(estimate, task, Altered(task.rows, sides, len(judged), judged))
+        estimate = estimate.moved(*task.rows.origin)
+        if not task.best.pinned:
+            estimate = estimate.anchored_off_the_rows(task.best.sd_x)
         return Solution(estimate, extras, found.problem)
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
@@ -152,11 +157,10 @@ def _sandwich(design: Array, residuals: Array) -> tuple[Array, float]:
     return np.einsum("ik,jk->ij", pulls, pulls), _DF_PER_ROW * holds.sum() ** 2 / np.sum(holds * holds)
 
 
-def _as_sides(lines: Estimate, origin: tuple[float, float], width: Array, mean: Array, rows: Used) -> Used:
+def _as_sides(lines: Estimate, width: Array, mean: Array, rows: Used) -> Used:
     """A row pulls on the line only by the side that it is on. This puts that, smoothed, in place of y."""
     x, y, slope, width, mean = (
-        entries_of(each, rows.lines)
-        for each in (lines.anchor_x - origin[0], lines.anchor_y - origin[1], lines.slope, width, mean)
+        entries_of(each, rows.lines) for each in (lines.anchor_x, lines.anchor_y, lines.slope, width, mean)
     )
     root_w = np.sqrt(rows.w)
     return rows._replace(y=(np.tanh(root_w * (rows.y - y - slope * (rows.x - x)) / width) - mean) / root_w)
@@ -165,9 +169,7 @@ def _as_sides(lines: Estimate, origin: tuple[float, float], width: Array, mean: 
 def _with_allowances(estimate: Estimate, task: Task, sides: Altered) -> Estimate:
     """Sides that follow one another, or that the rows at one x share, widen the errors as residuals would."""
     pin = float(task.residuals.gauge.mean_x[np.argmax(sides.chosen)]), 0.0  # type: ignore[arg-type]
-    residuals = Residuals.of(
-        sides, sides.lines, pin if task.best.pinned else None, dated=task.variables.x.dated
-    )
+    residuals = Residuals.of(sides, sides.lines, pin if task.best.pinned else None, dated=task.in_time)
     residuals.order = task.residuals.order  # the sides do not show whether the rows were sorted by y
     found = allowance(residuals, task.settings.errors, for_spread=False)
     if found is None:

@@ -56,7 +56,8 @@ def shared_allowances(
     in_rows.parameters = in_cells.parameters
     own = {name: getattr(in_cells.sums, name) for name in ("u2", "u2_z", "u2_z2", "cook2", "lag_t")}
     in_rows.sums = adjusted.sums._replace(**own)
-    inside, across = allowance(in_cells, errors), allowance(in_rows, errors)
+    inside = allowance(in_cells, errors)
+    across = inside if errors == "hc3" else allowance(in_rows, errors)
     assert inside is not None and across is not None  # only a single line's rule ends early
     found = either(
         (across.allows > 0) & ((inside.allows == 0) | (across.reach() > inside.reach())), across, inside

@@ -44,12 +44,15 @@ class Huber(Method):
         return f"Huber's M-estimation (tuning constant {self.clip})"
 
     def solve(self, task: Task) -> Solution:
-        found = task.each_line(lambda rows: _Search(self, rows).solution(), self.extras | {"slack": 1.0})
+        found = task.each_line_from_origin(
+            lambda rows: _Search(self, rows).solution(), self.extras | {"slack": 1.0}
+        )
         estimate, extras = found.estimate, dict(found.extras)
         slack = extras.pop("slack")
         estimate = with_allowances(estimate, task.residuals_about(estimate, self.clip), task.settings.errors)
         wider = np.where(np.asarray(estimate.allows, int) & SPREAD, slack, 1)
-        return Solution(estimate._replace(slope_se=estimate.slope_se * wider), extras, found.problem)
+        estimate = estimate._replace(slope_se=estimate.slope_se * wider).moved(*task.rows.origin)
+        return Solution(estimate, extras, found.problem)
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
         count, least = model.extras["discounted_rows"], model.extras["discounted"][:_MOST_NAMED]

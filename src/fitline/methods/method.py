@@ -13,9 +13,9 @@ from fitline.exceptions import DataError
 from fitline.moments.best_lines import BestLines
 from fitline.moments.source import Array, Floats
 from fitline.stats.estimate import Estimate
-from fitline.stats.records import column_of, row_of, stacked
+from fitline.stats.records import column_of, row_of, rows_of, stacked
 from fitline.stats.residuals import Gauge
-from fitline.stats.rows import LineRows, Rows
+from fitline.stats.rows import LineRows, Origin, Rows
 from fitline.stats.second_pass import Residuals
 from fitline.stats.shared_slope import Sharing
 from fitline.stats.variables import Variables
@@ -55,11 +55,22 @@ class Task:
     sharing: Sharing | None = None  # if these are cells, which share their lines' slopes
 
     @cached_property
+    def in_time(self) -> bool:
+        """Whether x is time: dates, durations or calendar years."""
+        x = self.variables.x
+        return bool(x.unit or x.year(self.x_range))
+
+    @cached_property
+    def line_origin(self) -> Origin:
+        """That of the rows; or where cells share a slope, that of each line's first cell."""
+        return rows_of(self.rows.origin, self.sharing.starts) if self.sharing else self.rows.origin
+
+    @cached_property
     @np.errstate(all="ignore")
     def residuals(self) -> Residuals:
         """About the least-squares lines."""
         gauge = Gauge.of(self.best, self.x_range, self.rows.origin)
-        return Residuals(self.rows, self.best, gauge, dated=self.variables.x.dated, predicts=self.predicts)
+        return Residuals(self.rows, self.best, gauge, dated=self.in_time, predicts=self.predicts)
 
     @cached_property
     @np.errstate(all="ignore")
@@ -67,34 +78,40 @@ class Task:
         """About the least-squares lines, or the slopes that cells share with their intercepts taken out."""
         if (sharing := self.sharing) is None:
             return self.residuals
-        gauge = Gauge.of(sharing.mean_lines, sharing.range_of(self.x_range), self.rows.origin)
-        residuals = Residuals(
-            sharing.adjusted(self.rows), sharing.mean_lines, gauge, dated=self.variables.x.dated
-        )
+        gauge = Gauge.of(sharing.mean_lines, sharing.range_of(self.x_range), self.line_origin)
+        residuals = Residuals(sharing.adjusted(self.rows), sharing.mean_lines, gauge, dated=self.in_time)
         residuals.parameters = sharing.count + 1
         return residuals
 
     @np.errstate(all="ignore")
     def residuals_about(self, estimate: Estimate, clip: float) -> Residuals:
-        """About other lines, in units of their own residual SD. Larger residuals than `clip` count as that
-        large.
+        """About other lines, which are measured from the origin, in units of their own residual SD.
+
+        Larger residuals than `clip` count as that large.
         """
-        gauge, (x, y) = self.residuals.gauge, self.rows.origin
-        height = (estimate.anchor_y - y) + estimate.slope * (gauge.mean_x - (estimate.anchor_x - x))
+        gauge = self.residuals.gauge
+        height = estimate.anchor_y + estimate.slope * (gauge.mean_x - estimate.anchor_x)
         gauge = gauge._replace(height=height, slope=estimate.slope, per_unit=1 / estimate.residual_sd)
         best = self.best._replace(scatter=np.where(estimate.slope_se > 0, self.best.scatter, 0))
-        return Residuals(
-            self.rows, best, gauge, dated=self.variables.x.dated, clip=clip, predicts=self.predicts
-        )
+        return Residuals(self.rows, best, gauge, dated=self.in_time, clip=clip, predicts=self.predicts)
 
     def each_line(self, solve: Callable[[LineRows], Solution], extras: Mapping[str, Any]) -> Solution:
         """Solve from the rows, one line at a time. `extras` are those of a line that has no solution."""
+        found = self.each_line_from_origin(solve, extras)
+        return found._replace(estimate=found.estimate.moved(*self.rows.origin))
+
+    def each_line_from_origin(
+        self, solve: Callable[[LineRows], Solution], extras: Mapping[str, Any]
+    ) -> Solution:
+        """The same, with the lines measured as the rows are, so that their residuals keep every digit."""
         too_steep = "The slope is too large for a float. Change the units of x or y."
         found = [Solution(Estimate(), extras, too_steep)] * len(self.best.rows)
         for line, parts in self.rows.each(np.flatnonzero(np.isfinite(self.best.slope))):
-            rows = LineRows.of(parts, row_of(self.best, line), self.rows.origin)
+            given = row_of(self.rows.origin, line)
+            rows = LineRows.of(parts, row_of(self.best, line), given)
             solution = solve(rows)
-            found[line] = solution._replace(estimate=solution.estimate.moved(*rows.origin))
+            estimate = solution.estimate.moved(rows.origin.x - given.x, rows.origin.y - given.y)
+            found[line] = solution._replace(estimate=estimate)
         estimates, own, problems = zip(*found, strict=True)
         columns = {name: column_of([each[name] for each in own]) for name in extras}
         return Solution(stacked(estimates), columns, column_of(problems))

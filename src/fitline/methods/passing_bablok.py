@@ -40,8 +40,8 @@ class PassingBablok(RankMethod):
 
     def completed(self, estimate: Estimate, pairs: Pairs, task: Task) -> Estimate:
         """The intercept's interval joins the intercepts of the steepest line and the flattest."""
-        lines, (x0, y0) = pairs.lines, task.rows.origin
-        x, slopes = pairs.x + x0, (estimate.slope_to, estimate.slope_from)
+        lines, (x0, y0) = pairs.lines, pairs.origin
+        x, slopes = pairs.x + lines.each(x0), (estimate.slope_to, estimate.slope_from)
         ends = np.sort([self.heights(pairs, x, slope) for slope in slopes], axis=0)
         # That leaves out the doubt in the line's height, which is all that there is if x lies about 0.
         if (about_0 := (x[lines.starts] < 0) & (x[lines.edges[1:] - 1] > 0)).any():

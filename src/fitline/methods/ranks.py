@@ -17,10 +17,12 @@ from fitline.stats.median import MEDIAN_OF_NORMAL
 from fitline.stats.pairs import Pairs
 from fitline.stats.rank_errors import rank_allowance
 from fitline.stats.records import either, rows_of
+from fitline.stats.runs import Runs
 from fitline.text import number, p_value
 
 # In so many steps or more, a random walk's |τ| passes t with p < (2.4(1 − t))³.
 _LEAST_WALK, _WALK_TAIL = 20, 2.4
+_TIED = 1e-9  # of the scatter: a close pair's slope carries its rounding far along the line
 
 
 class Ranking(NamedTuple):
@@ -52,6 +54,10 @@ class RankMethod(Method):
     @abstractmethod
     def ranking(self, pairs: Pairs) -> Ranking: ...
 
+    def paired(self, pairs: Pairs, task: Task) -> Pairs:
+        """With only those pairs that the method compares."""
+        return pairs
+
     def heights(self, pairs: Pairs, across: Array, slope: Array) -> Array:
         """Of each cell's line at its median x, from which its rows lie so far `across`."""
         return pairs.cells.median(pairs.y - pairs.cells.each(slope) * across)
@@ -67,21 +73,24 @@ class RankMethod(Method):
     def solve_cells(self, task: Task, chosen: Array, owners: Array) -> tuple[Solution, Estimate]:
         """As `solve_shared` does, from the chosen cells. `owners` has the line of each."""
         lines = np.full((len(Estimate._fields) + len(self.extras), owners[-1] + 1), math.nan)
-        anchors = np.full((2, len(owners)), math.nan)
+        anchors = np.full((3, len(owners)), math.nan)
         for cells, pairs in Pairs.batches(task.rows, np.flatnonzero(chosen), owners):
+            pairs = self.paired(pairs, task)
             estimate, anchors[:, cells] = self._estimate(pairs, task)
             lines[:, owners[cells[pairs.owners.starts]]] = np.broadcast_arrays(*estimate, *pairs.kendall)
         estimate, extras = Estimate(*lines[: -len(self.extras)]), lines[-len(self.extras) :]
-        lineless, (x, y) = ~np.isfinite(estimate.slope), anchors
+        lineless, (x, y, sd_x) = ~np.isfinite(estimate.slope), anchors
         estimate = either(lineless, Estimate(), estimate)
-        own, origin = rows_of(estimate, owners), task.rows.origin
+        own = rows_of(estimate, owners)
         parts = own._replace(intercept=y - own.slope * x, anchor_x=x, anchor_y=y)
         problem = np.where(lineless, np.array(self.why_no_slope, object), np.array(None))
-        solution = Solution(estimate.moved(*origin), dict(zip(self.extras, extras, strict=True)), problem)
-        return solution, parts.moved(*origin)
+        widest = np.fmax.reduceat(sd_x, np.flatnonzero(np.diff(owners, prepend=-1)))
+        estimate = estimate.moved(*task.line_origin).anchored_off_the_rows(widest)
+        parts = parts.moved(*task.rows.origin).anchored_off_the_rows(widest[owners])
+        return Solution(estimate, dict(zip(self.extras, extras, strict=True)), problem), parts
 
-    def _estimate(self, pairs: Pairs, task: Task) -> tuple[Estimate, tuple[Array, Array]]:
-        """The lines, and a point of each cell's own."""
+    def _estimate(self, pairs: Pairs, task: Task) -> tuple[Estimate, tuple[Array, Array, Array]]:
+        """The lines, each from its first cell's origin; and each cell's own point, and its SD of x."""
         cells, lines, owners, settings = pairs.cells, pairs.lines, pairs.owners, task.settings
         ranking, usual = self.ranking(pairs), critical_value(0.95, math.inf)
         found = ranking.around(critical_value(settings.level, math.inf), usual)
@@ -92,11 +101,10 @@ class RankMethod(Method):
         y = self.heights(pairs, across, owners.each(slope))
         residuals = (pairs.y - cells.each(y)) - lines.each(slope) * across
         scatter = lines.median(abs(residuals)) / MEDIAN_OF_NORMAL
-        # Rounding alone would give the residuals of a perfect line an order.
         size = lines.median(abs(pairs.y) + abs(lines.each(slope) * pairs.x))
-        residuals[abs(residuals) <= lines.each(4 * ROUNDING * size)] = 0
+        residuals = _with_ties(cells, residuals, lines.each(4 * ROUNDING * size + _TIED * scatter))
         errors = self.default_errors if settings.errors == "auto" else settings.errors
-        allowed = rank_allowance(pairs, residuals, errors, dated=task.variables.x.dated)
+        allowed = rank_allowance(pairs, residuals, errors, dated=task.in_time)
 
         # Ranks run out where rows follow one another closely, even on a plain trend, so the interval is
         # stretched instead. Only one that ties have closed up must be found by rank.
@@ -113,7 +121,8 @@ class RankMethod(Method):
             ends, p = _at_worst_a_walk(ends, p, walks, ranking, pairs.kendall.s, settings.level)
 
         first_x = x[owners.starts]
-        heights = y - owners.each(slope) * (x - owners.each(first_x))
+        apart_x, apart_y = (each - owners.each(each[owners.starts]) for each in pairs.origin)
+        heights = (y + apart_y) - owners.each(slope) * ((x - owners.each(first_x)) + apart_x)
         height = owners.total(heights * (cells.sizes / owners.each(lines.sizes)))
         estimate = Estimate(
             intercept=height - slope * first_x,
@@ -128,7 +137,10 @@ class RankMethod(Method):
             slope_to=ends[1],
             own_p=np.maximum(p, two_sided_p(pairs.kendall.z, math.inf)),
         )
-        return self.completed(estimate, pairs, task), (x, y)
+        half_range = pairs.x[cells.edges[1:] - 1] / 2 - pairs.x[cells.starts] / 2
+        typical = cells.median(abs(across))  # 0 if most rows share one x
+        sd_x = np.where(typical > 0, typical, half_range) / MEDIAN_OF_NORMAL
+        return self.completed(estimate, pairs, task), (x, y, sd_x)
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
         tau, s, variance = (model.extras[key] for key in self.extras)
@@ -143,6 +155,17 @@ class RankMethod(Method):
 
     def cells(self, model: Model) -> dict[str, str]:
         return {"τ": number(model.extras["kendall_tau"], 3), "p": number(model.slope_p, 2)}
+
+
+def _with_ties(cells: Runs, residuals: Array, rounding: Array) -> Array:
+    """Residuals that only rounding tells apart, made equal. Those of the median pair always tie."""
+    order = cells.order(residuals)
+    ordered = residuals[order]
+    begins = np.diff(ordered, prepend=-math.inf) > rounding
+    begins[cells.starts] = True
+    tied = np.empty(len(residuals))
+    tied[order] = ordered[begins][np.cumsum(begins) - 1]
+    return tied
 
 
 def _at_worst_a_walk(

@@ -14,6 +14,11 @@ from fitline.stats.estimate import Estimate
 from fitline.stats.pairs import Pairs
 from fitline.stats.shared_slope import Sharing
 
+_ONE_YEAR = (
+    "The seasonal Kendall test compares each month with itself in other years, but no month has rows in "
+    "two years. Leave out --season."
+)
+
 
 class TheilSen(RankMethod):
     title, line_name = "Theil–Sen", "Theil–Sen line"
@@ -24,6 +29,10 @@ class TheilSen(RankMethod):
 
     def ranking(self, pairs: Pairs) -> Ranking:
         return Ranking(pairs.count, pairs.kendall.variance, pairs.slopes)
+
+    def paired(self, pairs: Pairs, task: Task) -> Pairs:
+        year = task.variables.x.year(task.x_range) if task.sharing else None
+        return pairs if year is None else pairs.across_years(year, are_seasons=task.variables.season)
 
     def heights(self, pairs: Pairs, across: Array, slope: Array) -> Array:
         """The line passes through the medians of x and y. A float may not hold that of timestamps."""
@@ -38,7 +47,11 @@ class TheilSen(RankMethod):
         untested = dict.fromkeys(
             ["equal_intercepts_p", "equal_slopes_p"], np.full(len(sharing.rows), math.nan)
         )
-        return lines._replace(extras={**lines.extras, **untested}), parts
+        problem = lines.problem
+        if cells.variables.season:
+            problem = np.where(lines.extras["kendall_variance"] == 0, np.array(_ONE_YEAR, object), problem)
+            problem = np.where(np.isnan(lines.estimate.slope), problem, None)  # type: ignore[call-overload]
+        return Solution(lines.estimate, {**lines.extras, **untested}, problem), parts
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
         test = "seasonal Kendall" if model.cells else "Mann–Kendall"

@@ -11,7 +11,7 @@ from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.source import Array, Floats
 from fitline.stats.estimate import Estimate
-from fitline.stats.records import column_of, rows_of, stacked
+from fitline.stats.records import column_of, row_of, rows_of, stacked
 from fitline.stats.rows import Chunk, Held, Used
 from fitline.stats.second_pass import Residuals
 from fitline.stats.variables import with_errors_in_x
@@ -52,7 +52,7 @@ class York(Method):
         estimates, problems = [Estimate()] * len(task.best.rows), [_UPRIGHT] * len(task.best.rows)
         for line, own in rows.members():
             if np.isfinite(task.best.slope[line]) and (found := _line(rows_of(rows, own), sigma_x[own])):
-                estimates[line], problems[line] = found.moved(*task.rows.origin), None  # type: ignore[call-overload]
+                estimates[line], problems[line] = found.moved(*row_of(task.rows.origin, line)), None  # type: ignore[call-overload]
         return Solution(stacked(estimates), {}, column_of(problems))
 
     @np.errstate(all="ignore")
@@ -60,7 +60,7 @@ class York(Method):
         rows, sigma_x = _held(task)
         slope, lines = np.nan_to_num(estimate.slope)[rows.lines], len(task.best.rows)
         rows = rows._replace(w=with_errors_in_x(np.sqrt(rows.w), slope, sigma_x) ** 2)
-        return Residuals.of(Held(rows, lines), lines, None, dated=task.variables.x.dated)
+        return Residuals.of(Held(rows, lines), lines, None, dated=task.in_time)
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
         unit = model.variables.x.unit

@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike
 from fitline.exceptions import DataError
 from fitline.moments.exact import Number, rounded
 from fitline.moments.source import Array
+from fitline.moments.twin import multiply
 from fitline.text import quoted
 
 WHOLE_FLOATS = 2**53  # up to here, a float holds every integer
@@ -191,6 +192,18 @@ def offsets(column: Array, origin: Number = 0) -> Array:
     exact = Fraction(origin) * ticks
     near = rounded(exact)
     return ((high - near) + ((0.0 if low is None else low) - float(exact - Fraction(near)))) / ticks
+
+
+def offsets_from_each(column: Array, origins: Array) -> Array:
+    """The same, where each row has an origin of its own."""
+    ticks = ticks_per_unit(column)
+    high, low = split(column)
+    near, near_low = (origins, 0.0) if ticks == 1 else multiply((origins, 0 * origins), _as_pair(ticks))
+    return np.asarray(((high - near) + ((0.0 if low is None else low) - near_low)) / ticks)
+
+
+def _as_pair(ticks: int) -> tuple[Array, Array]:
+    return np.array([float(ticks)]), np.zeros(1)
 
 
 def as_dates(days: Array) -> Array:

@@ -10,7 +10,7 @@ from fitline.exceptions import DataError
 from fitline.moments.source import Array
 from fitline.stats.distributions import f_test_p
 from fitline.stats.estimate import Estimate
-from fitline.stats.rows import Used
+from fitline.stats.rows import Origin, Used
 from fitline.stats.variables import Variables
 from fitline.text import quoted
 
@@ -46,7 +46,7 @@ class Calibration:
 @np.errstate(all="ignore")
 def calibrate(
     rows: Used,
-    origin: tuple[float, float],
+    origin: Origin,
     line: Estimate,
     variables: Variables,
     *,
@@ -69,11 +69,11 @@ def calibrate(
         return np.asarray(np.sqrt(np.bincount(level, (values - means[level]) ** 2) / (counts - 1)))
 
     slope = line.slope or math.nan
-    residuals = (rows.y - (line.anchor_y - origin[1])) - line.slope * (rows.x - (line.anchor_x - origin[0]))
-    stated = variables.x.as_numbers(along + origin[0])
+    residuals = (rows.y - (line.anchor_y - origin.y)) - line.slope * (rows.x - (line.anchor_x - origin.x))
+    stated = variables.x.as_numbers(along + origin.x)
     if variables.x.log:  # exp(ln x) is not quite x
         stated = np.array([float(f"{x:.14g}") for x in stated])
-    read = variables.x.as_numbers(rows.x + origin[0] + residuals / slope)
+    read = variables.x.as_numbers(rows.x + origin.x + residuals / slope)
     mean = np.bincount(level, read) / counts
     cv, recovery = (
         np.where(stated == 0, math.nan, share) for share in (sd_of(read) / abs(mean), mean / stated)

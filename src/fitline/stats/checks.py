@@ -63,13 +63,13 @@ class _Mending:
 
 @np.errstate(all="ignore")
 def check(
-    residuals: Residuals, months_of: Callable[[Array], Array] | None = None
+    residuals: Residuals, months_of: Callable[[Used], Array] | None = None, year: float = 1
 ) -> dict[int, list[Finding]]:
     """The findings of each line that has any.
 
-    `months_of` gives the month of each x, if x may have seasons.
+    `months_of` gives the month of each row, if x may have seasons; `year` is then the length of one.
     """
-    if residuals.settled and not check(residuals.of_sample(residuals.rows.sample()), months_of):
+    if residuals.settled and not check(residuals.of_sample(residuals.rows.sample()), months_of, year):
         return {}
     found: dict[int, list[Finding]] = defaultdict(list)
     judged = np.isfinite(residuals.best.slope) & (residuals.count > residuals.best.parameters + 1)
@@ -77,7 +77,7 @@ def check(
     telling = judged & residuals.telling
     straightened = _without_curves(residuals, telling, found)
     for each, chosen in straightened:
-        seasonal = _seasons(each, chosen & each.telling, months_of, found) if months_of else False
+        seasonal = _seasons(each, chosen & each.telling, months_of, year, found) if months_of else False
         _spread_and_order(each, chosen & each.telling & ~np.asarray(seasonal), found)
     return dict(found)
 
@@ -188,14 +188,18 @@ def _without_curves(
 
 
 def _seasons(
-    residuals: Residuals, chosen: Array, months_of: Callable[[Array], Array], found: dict[int, list[Finding]]
+    residuals: Residuals,
+    chosen: Array,
+    months_of: Callable[[Used], Array],
+    year: float,
+    found: dict[int, list[Finding]],
 ) -> Array:
     """Whether the residuals' means differ by month, in rows that go round the year more than once."""
     gauge, lines = residuals.gauge, len(chosen)
-    if not (chosen := chosen & (gauge.x_max - gauge.x_min > 1.5 * (365.25 if residuals.dated else 1))).any():
+    if not (chosen := chosen & (gauge.x_max - gauge.x_min > 1.5 * year)).any():
         return np.asarray(chosen)
     rows = pool_of(residuals, chosen, with_extremes=False)[0]
-    cell, e = rows.lines * 12 + months_of(rows.x), gauge.e(rows)
+    cell, e = rows.lines * 12 + months_of(rows), gauge.e(rows)
     counts, sums, squares = (np.bincount(cell, each, lines * 12).reshape(-1, 12) for each in (None, e, e * e))
     m, months = counts.sum(axis=1), np.count_nonzero(counts, axis=1)
     share = np.minimum(np.nansum(sums**2 / counts, axis=1) / squares.sum(axis=1), 1 - 1e-16)

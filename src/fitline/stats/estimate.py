@@ -56,9 +56,9 @@ class Estimate(NamedTuple):
     def line(self, x_unit: Unit = None) -> Line:
         return Line(self.intercept, self.slope, (self.anchor_x, self.anchor_y), x_unit)
 
-    def moved(self, x: float, y: float) -> "Estimate":
+    def moved(self, x: Floats, y: Floats) -> "Estimate":
         """The same line, where the rows have had this point added."""
-        if not (x or y):
+        if not (np.any(x) or np.any(y)):
             return self
         anchor_x, lost = two_sum(self.anchor_x, x)
         anchor_y = self.anchor_y - self.slope * lost + y
@@ -66,6 +66,15 @@ class Estimate(NamedTuple):
         return self._replace(
             intercept=intercept, anchor_x=anchor_x, anchor_y=anchor_y, centre=self.centre + lost
         )
+
+    @np.errstate(all="ignore")
+    def anchored_off_the_rows(self, sd_x: Floats) -> "Estimate":
+        """The same line, where its anchor is a row of the data, which a saved model must not hold."""
+        near_zero = abs(self.anchor_x) < 4 * sd_x
+        anchor_x = np.where(near_zero, 0.0, self.anchor_x + sd_x)
+        step = anchor_x - self.anchor_x
+        anchor_y = np.where(near_zero, self.intercept, self.anchor_y + self.slope * step)
+        return self._replace(anchor_x=anchor_x, anchor_y=anchor_y, centre=self.centre - step)
 
     @np.errstate(all="ignore")
     def height_se(self, x_from_anchor: Floats) -> Floats:

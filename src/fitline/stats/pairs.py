@@ -9,7 +9,8 @@ import numpy as np
 
 from fitline.moments import kernel
 from fitline.moments.source import Array
-from fitline.stats.rows import Rows
+from fitline.stats.records import rows_of
+from fitline.stats.rows import Origin, Rows
 from fitline.stats.runs import Runs
 
 _BATCH_ROWS = 1 << 15
@@ -28,10 +29,11 @@ class Kendall(NamedTuple):
 class Pairs:
     """Rows by line, then by cell, then by x. Two rows of one cell make a pair if they differ in x.
 
-    `owners` are the lines as runs of cells, and `lines` as runs of rows.
+    `owners` are the lines as runs of cells, and `lines` as runs of rows. `origin` is that of the cells.
     """
 
-    def __init__(self, x: Array, y: Array, places: Array, cells: Runs, owners: Runs) -> None:
+    def __init__(self, x: Array, y: Array, places: Array, cells: Runs, owners: Runs, origin: Origin) -> None:
+        self.origin = Origin(*np.broadcast_arrays(*origin, cells.sizes)[:2])
         self.cells, self.owners, self.lines = cells, owners, Runs(cells.edges[owners.edges])
         order = cells.order(x)
         self.x, self.y, self.places = x[order], y[order], places[order]
@@ -51,9 +53,36 @@ class Pairs:
                 firsts.append(len(edges) - 1)
                 if edges[-1] >= _BATCH_ROWS or at == len(cells) - 1:
                     x, y, places = map(np.concatenate, zip(*held, strict=True))
-                    pairs = cls(x, y, places, Runs(np.array(edges)), Runs(np.array(firsts)))
-                    yield cells[at + 1 - firsts[-1] : at + 1], pairs
+                    batch = cells[at + 1 - firsts[-1] : at + 1]
+                    runs = Runs(np.array(edges)), Runs(np.array(firsts))
+                    yield batch, cls(x, y, places, *runs, rows_of(rows.origin, batch))
                     held, edges, firsts = [], [0], [0]
+
+    def across_years(self, year: float, *, are_seasons: bool) -> "Pairs":
+        """Where the cells are seasons, only rows of different years make a pair (Hirsch and others 1982).
+
+        So the rows of one season of one year are all put at their mean x. Unless the cells `are_seasons` for
+        certain, they are those of a line in which each comes round about once a `year`.
+        """
+        cells, lines = self.cells, self.lines
+        times = self.x + cells.each(self.origin.x)
+        turns = np.argsort(lines.order(times))  # each row's place in its line's time
+        begins = (np.diff(turns, prepend=0) != 1) | (np.diff(times, prepend=0) > year / 2)
+        begins[cells.starts] = True
+        visits = Runs(np.append(np.flatnonzero(begins), len(times)))
+
+        first, last = times[visits.starts], times[visits.edges[1:] - 1]
+        returns = np.diff(first, prepend=math.nan)
+        returns[cells.of(visits).starts] = math.nan
+        of_line = lines.of(visits)
+        unlike_seasons = of_line.total((returns < year / 2) | (last - first >= year)) > 0
+        seasonal = are_seasons | (~unlike_seasons & (of_line.sizes > self.owners.sizes))
+        if len(visits.sizes) == len(times) or not seasonal.any():
+            return self
+        start = visits.each(self.x[visits.starts])
+        mean = start + visits.each(visits.total(self.x - start) / visits.sizes)
+        x = np.where(lines.each(seasonal), mean, self.x)
+        return Pairs(x, self.y, self.places, cells, self.owners, self.origin)
 
     @cached_property
     def count(self) -> Array:

@@ -1,7 +1,8 @@
 """The line of least Σa·ρ(residual), exactly, where ρ(r) is τ·r above the line and (τ − 1)·r beneath it.
 
 Some best line passes through two rows. So turn a line about one row until its cost is least, which brings it
-to another, and go on while some row on the line offers a way down.
+to another, and go on while some row on the line offers a way down. Where several lines share the least cost,
+the one of least slope is taken, so that neither rounding nor the rows' order chooses.
 """
 
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from fitline.moments.line import Line
 from fitline.moments.source import Array
 
 _SORTED = 4096  # fewer values are sorted sooner than they are narrowed down
+_LEVEL = 1e-12  # a turn that changes the cost by a smaller share leaves it level
 _SAMPLED = 64  # a long line starts from the best line of one row in so many
 
 
@@ -73,7 +75,7 @@ class Pinball(NamedTuple):
         run, rise, a = self.x - x, self.y - y, self.a
         apart = run != 0
         slopes, weights = np.divide(rise, run, out=np.zeros_like(run), where=apart), a * np.abs(run)
-        beneath = weights.sum() / 2 + (self.tau - 0.5) * np.sum(a * run)
+        beneath = weights.sum() * (0.5 - _LEVEL) + (self.tau - 0.5) * np.sum(a * run)
         slope = weighted_quantile(slopes[apart], weights[apart], beneath) + 0.0
         return Line(y - slope * x, slope, (x, y))
 
@@ -100,7 +102,8 @@ class Pinball(NamedTuple):
         torque = np.sum(pulls * run) - pulls.sum() * at
         weight, moment = np.cumsum(a), np.cumsum(a * at)
         friction = at * (weight - weight[-1] / 2) - (moment - moment[-1] / 2)
-        fall = np.abs(torque) - friction
+        level = _LEVEL * (np.sum(self.a * np.abs(run)) + self.a.sum() * np.abs(at))
+        fall = np.abs(torque - level / 2) - friction  # a level turn counts as down if it lowers the slope
         down = np.flatnonzero(fall > ROUNDING * friction)
         rows = on[down[np.argsort(-fall[down])]]
         return zip(map(float, self.x[rows]), map(float, self.y[rows]), strict=True)

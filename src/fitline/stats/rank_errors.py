@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from fitline.moments.source import Array, Floats
+from fitline.moments.twin import two_sum
 from fitline.stats.distributions import f_test_p
 from fitline.stats.evidence import CLEAR_IN_ROWS, CLEAR_IN_X, SPREAD_CLEAR, WIDER, worth
 from fitline.stats.pairs import Pairs
@@ -29,8 +30,10 @@ def rank_allowance(pairs: Pairs, residuals: Array, errors: str, *, dated: bool) 
     clear = np.where(dated | is_sorted, CLEAR_IN_X, CLEAR_IN_ROWS) if auto else -math.inf
     views = [_in_units(lines, cells, pairs.x_ties, e, df, clear, base)]
     if (pairs.owners.sizes > 1).any():  # errors may also be shared across the cells, or follow on there
-        order = lines.order(pairs.x)
-        views.append(_in_units(lines, lines, lines.ties(pairs.x[order]), e[order], df, clear, base))
+        high, low = two_sum(pairs.x, cells.each(pairs.origin.x))
+        x = high + 1j * low  # which sorts by the one, and then by the other
+        order = lines.order(x)
+        views.append(_in_units(lines, lines, lines.ties(x[order]), e[order], df, clear, base))
     if not (dated or is_sorted.all()):  # the order that the rows came in may be that of time
         order, rows = cells.order(pairs.places), Runs(np.arange(len(e) + 1))
         no_order = is_sorted | _never_turns(lines, _steps(cells, pairs.y[order]))

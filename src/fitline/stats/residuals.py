@@ -23,7 +23,7 @@ from fitline.moments.source import Array, Floats
 from fitline.moments.twin_residuals import steps_between
 from fitline.moments.values import native
 from fitline.stats.records import entries_of
-from fitline.stats.rows import Chunk, Readable, Used
+from fitline.stats.rows import Chunk, Origin, Readable, Used
 
 
 class ResidualSums(NamedTuple):
@@ -68,13 +68,13 @@ class Gauge(NamedTuple):
     x_max: Floats
 
     @classmethod
-    def of(cls, best: BestLines, x_range: tuple[Floats, Floats], origin: tuple[float, float]) -> "Gauge":
+    def of(cls, best: BestLines, x_range: tuple[Floats, Floats], origin: Origin) -> "Gauge":
         """For the least-squares lines."""
-        best = best.measured_from(*origin) if any(origin) else best
+        best = best if origin.is_zero else best.measured_from(*origin)
         height = best.mean_y + (best.mean_y_low - best.slope * best.mean_x_low)
         unit = best.scatter * best.root_weight / np.sqrt(best.rows - best.parameters)
-        slack = ROUNDING * (abs(x_range[0]) + abs(x_range[1])) if origin[0] else 0.0
-        ends = x_range[0] - origin[0] + slack, x_range[1] - origin[0] - slack
+        slack = ROUNDING * (abs(x_range[0]) + abs(x_range[1])) * (origin.x != 0)
+        ends = x_range[0] - origin.x + slack, x_range[1] - origin.x - slack
         return cls(best.mean_x, height, best.slope, 1 / best.sd_x, 1 / unit, 1 / best.root_weight, *ends)
 
     def z(self, rows: Used) -> Array:

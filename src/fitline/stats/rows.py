@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from fitline.moments.best_lines import BestLines
-from fitline.moments.source import Array, usable
+from fitline.moments.source import Array, Floats, usable
 from fitline.moments.values import native
 from fitline.stats.records import rows_of
 
@@ -78,6 +78,33 @@ class Chunk(NamedTuple):
 Passes = Callable[[], Iterator[Used]]  # one line's rows, in order, a part at a time
 
 
+class Origin(NamedTuple):
+    """What is subtracted from x and y, where floats would otherwise lose their digits.
+
+    Each is one float for all the lines of a table, or an array with one for each.
+    """
+
+    x: Floats = 0.0
+    y: Floats = 0.0
+
+    @classmethod
+    def of(cls, best: BestLines) -> "Origin":
+        """Each line's means, where its rows lie far from 0; otherwise 0, which costs no digits."""
+        return cls(_origin_along(best.mean_x, best.sd_x), _origin_along(best.mean_y, best.sd_y))
+
+    @property
+    def is_zero(self) -> bool:
+        return not (np.any(self.x) or np.any(self.y))
+
+
+def _origin_along(mean: Floats, sd: Floats) -> Floats:
+    """One for all the lines if it costs none of them more than three digits, since that is quicker."""
+    own = np.where(abs(mean) > 4 * sd, mean, 0.0).reshape(-1)
+    middle = float(np.sort(own)[len(own) // 2])
+    too_far = (abs(mean - middle) > 1024 * sd) & (own != middle)
+    return own if np.any(too_far) else middle
+
+
 class Readable(Protocol):
     def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
         """One pass.
@@ -92,8 +119,7 @@ class Readable(Protocol):
 
 class Rows(Readable, Protocol):
     @property
-    def origin(self) -> tuple[float, float]:
-        """What is subtracted from x and y, where floats would otherwise lose their digits."""
+    def origin(self) -> Origin: ...
 
     @property
     def only_sampled(self) -> bool:
@@ -148,16 +174,16 @@ class LineRows:
 
     parts: Passes
     best: BestLines
-    origin: tuple[float, float]
+    origin: Origin
 
     @classmethod
-    def of(cls, parts: Passes, best: BestLines, given: tuple[float, float]) -> "LineRows":
+    def of(cls, parts: Passes, best: BestLines, given: Origin) -> "LineRows":
         """`given` is the origin that the parts come measured from."""
-        x, y = origin = origin_for(best)
+        x, y = origin = Origin.of(best)
 
         def measured() -> Iterator[Used]:
             for part in parts():
-                yield part._replace(x=part.x - (x - given[0]), y=part.y - (y - given[1]))
+                yield part._replace(x=part.x - (x - given.x), y=part.y - (y - given.y))
 
         return cls(measured, best.measured_from(*origin) if x or y else best, origin)
 
@@ -167,15 +193,6 @@ class LineRows:
     @property
     def through(self) -> tuple[float, float] | None:
         return (self.best.mean_x, self.best.mean_y) if self.best.pinned else None
-
-
-def origin_for(best: BestLines) -> tuple[float, float]:
-    """The means, where the rows lie far from 0; otherwise 0, which costs no digits."""
-    x, y = (
-        mean if abs(mean) > 4 * sd else 0.0
-        for mean, sd in ((best.mean_x, best.sd_x), (best.mean_y, best.sd_y))
-    )
-    return x, y
 
 
 class Points(NamedTuple):

@@ -10,9 +10,8 @@ YEARS = (1000, 3000)  # what a decimal year can be
 _DAYS_BEFORE = np.cumsum([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30])  # February to December
 
 
-def months_of(x: Array, origin: float = 0.0, *, dated: bool) -> Array:
-    """From 0 to 11; -1 where x is missing. Dates are in days, less `origin`."""
-    values = x + origin
+def months_of(values: Array, *, dated: bool) -> Array:
+    """From 0 to 11; -1 where x is missing. Dates are in days."""
     months = as_dates(values).astype("M8[M]").astype(np.int64) % 12 if dated else _of_decimal_years(values)
     return np.where(np.isfinite(values), months, -1)
 

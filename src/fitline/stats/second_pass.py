@@ -12,9 +12,9 @@ from fitline.moments.source import Array, Block, Floats
 from fitline.moments.summing import moments_of
 from fitline.moments.table import MomentTable
 from fitline.stats.evidence import Order, Spread, following
-from fitline.stats.records import row_of
+from fitline.stats.records import row_of, rows_of
 from fitline.stats.residuals import Gauge, ResidualSums, residual_sums
-from fitline.stats.rows import Chunk, Held, Readable, Used
+from fitline.stats.rows import Chunk, Held, Origin, Readable, Used
 from fitline.stats.units import BLOCKS, blocks_of, units_of
 
 SETTLED_BY_SAMPLE = 1_000_000  # rows; fewer are read again sooner than a sample is judged
@@ -48,11 +48,14 @@ class Residuals:
         """For rows whose moments are not yet known, which takes a pass."""
         table = rows.total(partial(_moments, lines))
         best = table.solve(through)
-        return cls(rows, best, Gauge.of(best, table.x_range, (0.0, 0.0)), dated=dated)
+        return cls(rows, best, Gauge.of(best, table.x_range, Origin()), dated=dated)
 
     @cached_property
     def sums(self) -> ResidualSums:
-        return self.sums_of(self.rows)
+        sums = self.sums_of(self.rows)
+        if self.dated and np.any(np.maximum(sums.x_rises, sums.x_falls) < self.count - 1):
+            return self.sums_of(_in_order_of_x(self.rows, len(self.count)))
+        return sums
 
     def sums_of(self, rows: Readable) -> ResidualSums:
         return residual_sums(rows, self.gauge, pinned=self.best.pinned, clip=self.clip)
@@ -136,6 +139,15 @@ class Residuals:
         e = row_of(self.gauge, 0).e(self.rows.sample())
         shorter = e[: len(e) // (8 * BLOCKS) * 8 * BLOCKS].reshape(BLOCKS, -1, 8).sum(axis=2)
         return bool(shorter.sum(axis=1).var() > 2.2 * shorter.shape[1] * shorter.var())  # p = 0.001
+
+
+def _in_order_of_x(rows: Readable, lines: int) -> Held:
+    every = Used._make(map(np.concatenate, zip(*rows.total(_listed), strict=True)))
+    return Held(rows_of(every, np.lexsort((every.y, every.x, every.lines))), lines)
+
+
+def _listed(chunks: Iterator[Chunk]) -> list[Used]:
+    return [chunk.used() for chunk in chunks]
 
 
 def _may_share_errors(sample: Used, gauge: Gauge) -> bool:

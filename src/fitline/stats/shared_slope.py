@@ -9,14 +9,14 @@ from functools import cached_property, partial
 import numpy as np
 
 from fitline.moments.best_lines import BestLines
-from fitline.moments.source import Array
+from fitline.moments.source import Array, Floats
 from fitline.moments.twin import two_sum
 from fitline.stats.distributions import f_test_p
 from fitline.stats.estimate import Estimate, least_squares
 from fitline.stats.evidence import Order
-from fitline.stats.records import rows_of
+from fitline.stats.records import entries_of, rows_of
 from fitline.stats.residuals import ResidualSums
-from fitline.stats.rows import Altered, Readable, Used
+from fitline.stats.rows import Altered, Rows, Used
 from fitline.stats.second_pass import Residuals
 
 
@@ -111,9 +111,11 @@ class Sharing:
             ),
         }
 
-    def adjusted(self, rows: Readable) -> Altered:
-        """The rows of each line, with every cell's lift taken from y."""
-        return Altered(rows, partial(_adjust, self.owners, self.lifts), len(self.starts))
+    def adjusted(self, rows: Rows) -> Altered:
+        """The rows of each line, from the origin of its first cell, with every cell's lift taken from y."""
+        first = rows_of(rows.origin, self.starts[self.owners])
+        across, up = rows.origin.x - first.x, (rows.origin.y - first.y) - self.lifts
+        return Altered(rows, partial(_adjust, self.owners, across, up), len(self.starts))
 
     def _length(self, values: Array) -> Array:
         """√Σ values², even where the squares are beyond a float."""
@@ -130,8 +132,9 @@ class Sharing:
         return *two_sum(first, mean), offsets - mean[self.owners]
 
 
-def _adjust(owners: Array, lifts: Array, rows: Used) -> Used:
-    return rows._replace(y=rows.y - lifts[rows.lines], lines=owners[rows.lines])
+def _adjust(owners: Array, across: Floats, up: Array, rows: Used) -> Used:
+    x, y = rows.x + entries_of(across, rows.lines), rows.y + up[rows.lines]
+    return rows._replace(x=x, y=y, lines=owners[rows.lines])
 
 
 class InCells(Residuals):

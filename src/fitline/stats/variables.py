@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from fitline.exceptions import OptionError, RowError
 from fitline.moments.source import Array, Block, Floats, GroupName, Label, parts_of, usable
 from fitline.moments.values import Unit, as_dates, is_dated, offsets
+from fitline.stats.seasons import YEARS
 from fitline.text import quoted
 
 Weighting = Literal["weights", "sigma", "1/x", "1/x^2", "1/y", "1/y^2"]
@@ -30,6 +31,13 @@ class Axis(NamedTuple):
     @property
     def dated(self) -> bool:
         return self.unit == "day"
+
+    def year(self, ranges: tuple[Floats, Floats]) -> float | None:
+        """The length of a year, if this holds dates or every line's range could be calendar years."""
+        if self.dated:
+            return 365.25
+        outside = np.any(ranges[0] < YEARS[0]) or np.any(ranges[1] > YEARS[1])
+        return None if self.unit or self.log or outside else 1.0
 
     def require_as_measured(self, what: str) -> None:
         if self.derived_from:

@@ -45,9 +45,9 @@ def calibrated(models: Models, task: Task) -> Models:
     found = [Calibration()] * len(models)
     for line, parts in task.rows.each(models.with_lines):
         rows = Used._make(map(np.concatenate, zip(*parts(), strict=True)))
-        estimate = row_of(models.estimate, line)
+        estimate, origin = row_of(models.estimate, line), row_of(task.rows.origin, line)
         found[line] = calibrate(
-            rows, task.rows.origin, estimate, variables, pinned=best.pinned, uneven=bool(uneven[line])
+            rows, origin, estimate, variables, pinned=best.pinned, uneven=bool(uneven[line])
         )
     return replace(models, calibration=column_of(found))
 

@@ -30,11 +30,11 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
             own = np.flatnonzero(owners[used.lines] == only)
             given, used = given.take(own), rows_of(used, own)
         lines = used.lines
-        line, best = rows_of(estimates, lines), rows_of(moments, lines)
+        line, best, origin = rows_of(estimates, lines), rows_of(moments, lines), rows_of(rows.origin, lines)
         with np.errstate(all="ignore"):
-            x_from_mean = (used.x - (best.mean_x - rows.origin[0])) - best.mean_x_low
-            rise = line.slope * (used.x - (line.anchor_x - rows.origin[0]))
-            residual = (used.y - (line.anchor_y - rows.origin[1])) - rise
+            x_from_mean = (used.x - (best.mean_x - origin.x)) - best.mean_x_low
+            rise = line.slope * (used.x - (line.anchor_x - origin.x))
+            residual = (used.y - (line.anchor_y - origin.y)) - rise
             sizes = np.sqrt(used.w) * np.abs(residual)
             leverage = (np.sqrt(used.w) / best.root_weight) ** 2 * (
                 (not best.pinned) + (x_from_mean / best.sd_x) ** 2

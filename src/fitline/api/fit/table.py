@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,9 +27,9 @@ from fitline.moments.best_lines import BestLines
 from fitline.moments.source import Array, Label
 from fitline.show.findings import explain
 from fitline.stats.checks import Finding, Kind, check
-from fitline.stats.records import column_of, entry_of
-from fitline.stats.rows import Mark, Points
-from fitline.stats.seasons import YEARS, months_of
+from fitline.stats.records import column_of, entries_of, entry_of
+from fitline.stats.rows import Mark, Points, Used
+from fitline.stats.seasons import months_of
 from fitline.text import written
 
 if TYPE_CHECKING:
@@ -85,21 +85,20 @@ class FittedTable:
             self.dataset.rows.require("the checks", here=False)
             assert self.task is not None
             self._findings = check(
-                self.models.method.to_check(self.task, self.models.estimate), self._months()
+                self.models.method.to_check(self.task, self.models.estimate),
+                self._months(),
+                self.models.variables.x.year(self.models.x_range) or 1,
             )
         return self._findings
 
-    def _months(self) -> Callable[[Array], Array] | None:
-        """The month of each x, if x may have seasons that the lines have not allowed for."""
-        variables, (least, most) = self.models.variables, self.models.x_range
-        years = (
-            variables.x.unit is None
-            and np.all((least >= YEARS[0]) | (least > most))
-            and np.all(most <= YEARS[1])
-        )
-        if variables.season or variables.x.log or not (variables.x.dated or years):
+    def _months(self) -> Callable[[Used], Array] | None:
+        """The month of each row, if x may have seasons that the lines have not allowed for."""
+        variables = self.models.variables
+        if variables.season or variables.x.year(self.models.x_range) is None:
             return None
-        return partial(months_of, origin=self.dataset.rows.origin[0], dated=variables.x.dated)
+        assert self.task is not None
+        origin = self.task.line_origin.x
+        return lambda rows: months_of(rows.x + entries_of(origin, rows.lines), dated=variables.x.dated)
 
     @cached_property
     def points(self) -> Points | None:
@@ -134,9 +133,9 @@ class FittedTable:
         """The rows that the checks name, for a figure."""
         if self.task is None or self.why_unchecked(wanted):
             return []
-        (x0, y0), word = self.task.rows.origin, self.dataset.rows.place_word
+        (x0, y0), word = self.task.line_origin, self.dataset.rows.place_word
         return [
-            Mark(line, x + x0, y + y0, w, f"{word} {line_of(place)}")
+            Mark(line, x + entry_of(x0, line), y + entry_of(y0, line), w, f"{word} {line_of(place)}")
             for line in lines
             for finding, _ in self.explained(line)
             for (x, y, w), place in zip(finding.points, finding.places, strict=False)

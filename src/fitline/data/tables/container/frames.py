@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 import polars as pl
@@ -192,8 +193,8 @@ def levels_of(index: Any) -> Iterator[pl.Series]:
         cells = _from_pandas(level.array)
         if zone := getattr(level, "tz", None):
             cells = cells.dt.replace_time_zone("UTC")
-            with suppress(pl.exceptions.ComputeError):
-                cells = cells.dt.convert_time_zone(str(zone))
+            with suppress(ZoneInfoNotFoundError, ValueError, pl.exceptions.ComputeError):
+                cells = cells.dt.convert_time_zone(ZoneInfo(str(zone)).key)  # polars may not check a name
         yield cells
 
 
