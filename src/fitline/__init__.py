@@ -12,7 +12,7 @@ from fitline import forks as _forks
 
 _forks.watch_forks()
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Check",
     "Cost",

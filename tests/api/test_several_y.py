@@ -130,5 +130,5 @@ def test_a_warning_that_many_lines_share_is_spelled_out_once():
 
 def test_an_unlabelled_sum_is_seen_in_any_column(tmp_path):
     (tmp_path / "sum.csv").write_text("x,a,b\n1,5,2\n2,3,4\n3,4,5\n4,9,9\n10,,20\n")
-    with pytest.raises(fitline.DataError, match="sum of the others"):
+    with pytest.raises(fitline.DataError, match="sum of those above"):
         fit("x", "a..b", data=tmp_path / "sum.csv")

@@ -166,7 +166,7 @@ def _table(y: Decorator) -> Decorator:
         option("--sheet NAME", "The workbook's sheet: a name, or a position."),
         option("--encoding NAME", "The text's encoding, such as cp1251."),
         option("--decimal .|,", "The decimal mark."),
-        option("--date-format FORMAT", "How dates are written, as in %d/%m/%Y."),
+        option("--date-format FORMAT", "How dates are written, as in %d/%m/%Y; none joins no times to them."),
     )
 
 
