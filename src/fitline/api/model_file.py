@@ -16,12 +16,12 @@ import numpy as np
 from fitline import methods
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
 from fitline.exceptions import ModelFileError
-from fitline.methods.allowances import allows_of
 from fitline.methods.method import Method, Settings
 from fitline.methods.model import Model, Models
 from fitline.moments.source import Label
 from fitline.stats.calibration import Calibration, Level
 from fitline.stats.checks import Finding
+from fitline.stats.covariance.names import flags_of
 from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Axis, Variables
 from fitline.text import printable, quoted
@@ -211,7 +211,7 @@ def _encoded(label: Label | None, model: Model) -> dict[str, Any]:
 
 def _decoded(saved: Mapping[str, Any], variables: Variables, settings: Settings, method: Method) -> Model:
     estimate = Estimate(
-        **{name: _number(saved[name]) for name in _ESTIMATE.split()}, allows=allows_of(saved["errors"])
+        **{name: _number(saved[name]) for name in _ESTIMATE.split()}, estimators=flags_of(saved["errors"])
     )
     x_min, x_max = map(_number, saved["x_range"])
     extras = {

@@ -15,7 +15,7 @@ from fitline.data.partitions import partitions_of
 from fitline.data.request import Columns, Reading
 from fitline.data.summary import Summary, summarise
 from fitline.exceptions import DataError, FitlineError, OptionError
-from fitline.moments.source import Source
+from fitline.moments.source import Array, Label, Source
 from fitline.stats.variables import Variables
 from fitline.text import printable
 
@@ -34,32 +34,31 @@ class Parts:
     scheduler: str | None = None
     wall_clock: bool = False  # as in Columns, for parts that are no tables
     weighted: bool = False  # whether their third column is the weights
+    counts: Sequence[tuple[Sequence[Label] | None, Array]] = ()  # each part's labels, and their rows in it
 
-    def map(self, function: Callable[[int, Source], T]) -> list[T]:
-        """The function's result for each part and its number, in order.
-
-        A part is read the same way every time.
-        """
+    def map(self, functions: Sequence[Callable[[Source], T]]) -> list[T]:
+        """The result of each part's function, in order. A part is read the same way every time."""
         with _connected(self.scheduler) as client:
-            plans = dict(enumerate(self.plans or [None] * len(self.names)))
-            return self._each(client, function, plans, numbered=True)
+            return self._run(client, functions, dict(enumerate(self.plans or [None] * len(self.names))))
 
     def summarised(self, variables: Variables) -> tuple["Parts", Summary]:
         """These parts with their reading settled, and their summary."""
         use = partial(summarise, variables=variables)
         if self.request is None:
-            summaries = self.map(lambda _, source: use(source))
-            return self, add_up(self.names, summaries, [part.notes for part in summaries], ())
+            summaries = self.map([use] * len(self.names))
+            summary = add_up(self.names, summaries, [part.notes for part in summaries], ())
+            return replace(self, counts=_counts(summaries)), summary
         from fitline.data.tables import settle
 
         with _connected(self.scheduler) as client:
             settled = settle(partial(self._each, client), len(self.names), self.request[1], use)
         summary = add_up(self.names, settled.results, settled.notes_of_parts, settled.notes)
-        return replace(self, plans=settled.plans), summary
+        return replace(self, plans=settled.plans, counts=_counts(settled.results)), summary
 
-    def _each(
-        self, client: Any, function: Callable[..., T], plans: Mapping[int, Any], *, numbered: bool = False
-    ) -> list[T]:
+    def _each(self, client: Any, function: Callable[..., T], plans: Mapping[int, Any]) -> list[T]:
+        return self._run(client, [function] * len(self.names), plans)
+
+    def _run(self, client: Any, functions: Sequence[Callable[..., T]], plans: Mapping[int, Any]) -> list[T]:
         import dask
 
         # Bound to the function, the request and the plan are not searched for Dask's own objects.
@@ -67,7 +66,7 @@ class Parts:
             dask.delayed(
                 partial(
                     _apply,
-                    partial(function, part) if numbered else function,
+                    functions[part],
                     self.names[part],
                     self.request,
                     self.wall_clock,
@@ -78,6 +77,10 @@ class Parts:
             for part, plan in plans.items()
         )
         return list(dask.compute(*tasks, scheduler=client))
+
+
+def _counts(parts: Sequence[Summary]) -> list[tuple[Sequence[Label] | None, Array]]:
+    return [(part.labels, part.moments.rows) for part in parts]
 
 
 def is_dask(value: object) -> bool:

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial, reduce
+from itertools import accumulate, chain, islice
 from typing import Any, TypeVar
 
 import numpy as np
@@ -18,10 +19,11 @@ from fitline.data.interrupts import stoppable_lines
 from fitline.data.label_order import LabelIndex
 from fitline.data.months import labelled
 from fitline.data.origin import as_floats, measured, origin_of
+from fitline.data.sample import SAMPLE_ROWS
 from fitline.data.summary import Summary, summarise
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, OptionError
-from fitline.moments.source import PART_ROWS, Array, Block, Source
+from fitline.moments.source import PART_ROWS, Array, Block, Label, Source
 from fitline.moments.values import native
 from fitline.stats.rows import Chunk, Origin, Passes, Used
 from fitline.stats.variables import Variables
@@ -55,8 +57,17 @@ class _Chunker:
             w = None if block.weight is None else as_floats(block.weight)
             yield given, Chunk(x, y, w, codes, line_of, _places(block.lines, number), block.sigma_x)
 
-    def work_on(self, work: Callable[[Iterator[Chunk]], T], number: int, source: Source) -> T:
-        return work(chunk for _, chunk in self.chunks(labelled(source, self.variables).blocks(), number))
+    def work_on(
+        self, work: Callable[[Iterator[Chunk]], T], number: int, before: Array, blocks: Iterable[Block]
+    ) -> T:
+        """For one part of the rows. Each line has so many rows `before` it."""
+        chunks = (chunk for _, chunk in self.chunks(blocks, number))
+        return work(chain((first._replace(before=before) for first in islice(chunks, 1)), chunks))
+
+    def work_on_source(
+        self, work: Callable[[Iterator[Chunk]], T], number: int, before: Array, source: Source
+    ) -> T:
+        return self.work_on(work, number, before, labelled(source, self.variables).blocks())
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +90,7 @@ class DataRows:
 
     @property
     def only_sampled(self) -> bool:
-        return self.why_none is not None
+        return self.why_none is not None and self.summary.rows + self.summary.skipped > SAMPLE_ROWS
 
     def require(self, purpose: str, *, here: bool = True) -> None:
         """Refuse unless the rows can be read, and are still those that were summed."""
@@ -116,18 +127,17 @@ class DataRows:
 
     def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
         if self.cluster:
-            return reduce(operator.add, self.cluster.map(partial(self._chunker.work_on, work)))
-        strands = [self._chunks()]
-        if self.summary.rows > PART_ROWS and isinstance(
-            source := next(iter(self.sources), None), ArraySource
-        ):
-            (block,) = labelled(source, self.summary.variables).blocks()
-            shares = block.parts(math.ceil(len(block.x) / thread_count()))
-            strands = [self._chunker.chunks([share], 0) for share in shares]
-        if len(strands) == 1:
-            return work(chunk for _, chunk in strands[0])
+            on_parts = [
+                partial(self._chunker.work_on_source, work, number, before)
+                for number, before in enumerate(self._rows_before)
+            ]
+            return reduce(operator.add, self.cluster.map(on_parts))
+        if len(shares := self._shares) < 2:
+            return work(chunk for _, chunk in self._chunks())
         results = on_threads(
-            lambda strand, _: work(chunk for _, chunk in strand), iter(strands), len(strands)
+            lambda part, _: self._chunker.work_on(work, 0, part[0], [part[1]]),
+            zip(self._rows_before, shares, strict=True),
+            len(shares),
         )
         return reduce(operator.add, results)
 
@@ -179,13 +189,40 @@ class DataRows:
 
             yield from stoppable_lines((line, partial(parts, line)) for line in lines.tolist())
 
+    @property
+    def _shares(self) -> list[Block]:
+        """Long arrays, in a part for each thread."""
+        source = next(iter(self.sources), None)
+        if self.summary.rows <= PART_ROWS or not isinstance(source, ArraySource):
+            return []
+        (block,) = labelled(source, self.summary.variables).blocks()
+        return list(block.parts(math.ceil(len(block.x) / thread_count())))
+
+    @cached_property
+    def _rows_before(self) -> list[Array]:
+        """For each share, or each part on a cluster: how many rows each line has in the earlier ones."""
+        lines = len(self.summary.moments)
+        if self.cluster:
+            counts = [self._on_lines(*part) for part in self.cluster.counts[:-1]]
+        else:
+            counts = [
+                np.sum([chunk.counts(lines) for _, chunk in self._chunker.chunks([share], 0)], axis=0)
+                for share in self._shares[:-1]
+            ]
+        return list(accumulate(counts, initial=np.zeros(lines)))
+
+    def _on_lines(self, labels: Sequence[Label] | None, counts: Array) -> Array:
+        if labels is None:
+            return counts
+        return np.bincount(self.summary.lines_of(labels)[:-1] + 1, counts, len(self.summary.moments) + 1)[1:]
+
     @cached_property
     def _chunker(self) -> _Chunker:
         labels = self.summary.labels
         return _Chunker(self.summary.variables, self.origin, None if labels is None else LabelIndex(labels))
 
     def _chunks(self) -> Iterator[tuple[Block, Chunk]]:
-        if self.only_sampled:
+        if self.why_none:
             yield from self._chunker.chunks(self.summary.sample.blocks(), 0)
             return
         seen = 0

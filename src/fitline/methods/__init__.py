@@ -43,6 +43,7 @@ ERRORS = {  # the first is the default
     "classical": "gives the textbook's",
     "hc3": "always allows for unequal spread",
     "ar1": "always allows for errors that follow one another",
+    "blocks": "does so from the means of eight runs of rows",
 }
 FOR_SPREAD, FOR_ORDER, FOR_OUTLIERS = "--errors hc3", "--errors ar1", "--cost huber"  # what the checks advise
 

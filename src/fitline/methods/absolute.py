@@ -9,15 +9,14 @@ from statistics import NormalDist
 import numpy as np
 
 from fitline.exceptions import OptionError
+from fitline.methods.errors import scores_of, selection
 from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.source import Array
+from fitline.stats.covariance.names import LOCAL
 from fitline.stats.estimate import Estimate
 from fitline.stats.quantile_line import Pinball
-from fitline.stats.records import entries_of
-from fitline.stats.rows import Altered, LineRows, Used
-from fitline.stats.second_pass import Residuals
-from fitline.stats.standard_errors import NEAR, allowance
+from fitline.stats.rows import LineRows
 from fitline.text import counted
 
 _NORMAL = NormalDist()
@@ -30,7 +29,7 @@ _FEWEST_BEYOND = 4  # rows that the quantile should leave on each side, for its 
 
 class Absolute(Method):
     title, line_name, height_name = "Median regression", "median line", "median"
-    accepts, options, errors = ("weights", "through"), {"quantile": 0.5}, ("ar1",)
+    accepts, options, errors = ("weights", "through"), {"quantile": 0.5}, ("ar1", "blocks")
     refusals = {
         "sigma": "The absolute cost takes its errors from the rows, so it cannot honour known ones. "
         "Give 1/sigma² as weights instead.",
@@ -58,15 +57,15 @@ class Absolute(Method):
 
     @np.errstate(all="ignore")
     def solve(self, task: Task) -> Solution:
-        unsolved = {"rows_below": 0, "rows_above": 0, "width": math.nan, "mean_side": math.nan}
+        unsolved = {"rows_below": 0, "rows_above": 0, "width": math.nan}
         classical = task.settings.errors == "classical"
         found = task.each_line_from_origin(
             partial(_solution, task.settings.own["quantile"], classical), unsolved
         )
         estimate, extras = found.estimate, dict(found.extras)
-        sides = partial(_as_sides, estimate, extras.pop("width"), extras.pop("mean_side"))
-        if not classical and (judged := estimate.slope_se > 0).any():
-            estimate = _with_allowances(estimate, task, Altered(task.rows, sides, len(judged), judged))
+        width = extras.pop("width")
+        if not classical and (estimate.slope_se > 0).any():
+            estimate = _with_errors(estimate, width, task)
         estimate = estimate.moved(*task.rows.origin)
         if not task.best.pinned:
             estimate = estimate.anchored_off_the_rows(task.best.sd_x)
@@ -114,7 +113,7 @@ def _solution(tau: float, classical: bool, rows: LineRows) -> Solution:
     if not classical and ordinary.slope_se > 0:
         step = np.abs(sizes).min(where=sizes != 0, initial=math.inf)  # which matters where y is coarse
         found = errors_at(max(_NARROWER * width, step / 2))
-        found = found._replace(df=np.clip(found.df, 1, ordinary.df), allows=NEAR)
+        found = found._replace(df=np.clip(found.df, 1, ordinary.df), estimators=LOCAL)
     estimate = found._replace(
         intercept=line.intercept,
         slope=line.slope,
@@ -125,7 +124,7 @@ def _solution(tau: float, classical: bool, rows: LineRows) -> Solution:
         cost=np.sum(cost.a * residuals * (tau - (residuals < 0))) / cost.a.sum(),
     )
     counts = {"rows_below": int(np.sum(residuals < 0)), "rows_above": int(np.sum(residuals > 0))}
-    return Solution(estimate, counts | {"width": width, "mean_side": np.tanh(sizes / width).mean()})
+    return Solution(estimate, counts | {"width": width})
 
 
 def _bandwidth(sizes: Array, tau: float) -> float:
@@ -157,23 +156,16 @@ def _sandwich(design: Array, residuals: Array) -> tuple[Array, float]:
     return np.einsum("ik,jk->ij", pulls, pulls), _DF_PER_ROW * holds.sum() ** 2 / np.sum(holds * holds)
 
 
-def _as_sides(lines: Estimate, width: Array, mean: Array, rows: Used) -> Used:
-    """A row pulls on the line only by the side that it is on. This puts that, smoothed, in place of y."""
-    x, y, slope, width, mean = (
-        entries_of(each, rows.lines) for each in (lines.anchor_x, lines.anchor_y, lines.slope, width, mean)
-    )
-    root_w = np.sqrt(rows.w)
-    return rows._replace(y=(np.tanh(root_w * (rows.y - y - slope * (rows.x - x)) / width) - mean) / root_w)
-
-
-def _with_allowances(estimate: Estimate, task: Task, sides: Altered) -> Estimate:
-    """Sides that follow one another, or that the rows at one x share, widen the errors as residuals would."""
-    pin = float(task.residuals.gauge.mean_x[np.argmax(sides.chosen)]), 0.0  # type: ignore[arg-type]
-    residuals = Residuals.of(sides, sides.lines, pin if task.best.pinned else None, dated=task.in_time)
-    residuals.order = task.residuals.order  # the sides do not show whether the rows were sorted by y
-    found = allowance(residuals, task.settings.errors, for_spread=False)
-    if found is None:
+def _with_errors(estimate: Estimate, width: Array, task: Task) -> Estimate:
+    """A row pulls on the line only by the side that it is on, so its score is that side, smoothed."""
+    lines, chosen = task.standardiser_for(estimate, width), estimate.slope_se > 0
+    tau = task.settings.own["quantile"]
+    scores = scores_of(task, lines, lambda e: np.tanh(e) - (1 - 2 * tau), chosen)
+    covariance = selection(task.settings.errors, scores, for_spread=False).covariance
+    if covariance is None:
         return estimate
-    allows = np.where(estimate.allows, found.allows + NEAR, 0)
-    both = found._replace(correlation=estimate.correlation, df=np.fmin(found.df, estimate.df), allows=allows)
-    return both.applied_to(estimate)
+    return covariance._replace(
+        correlation=estimate.correlation,
+        df=np.fmin(covariance.df, estimate.df),
+        estimators=np.where(chosen, covariance.estimators + LOCAL, 0),
+    ).applied_to(estimate)

@@ -3,11 +3,12 @@
 import math
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
 
-from fitline.methods.allowances import with_allowances
+from fitline.methods.errors import scores_of, selection
 from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.exact import ROUNDING
@@ -15,11 +16,12 @@ from fitline.moments.line import Line
 from fitline.moments.source import Array, Block
 from fitline.moments.summing import moments_of
 from fitline.moments.table import MomentTable
+from fitline.stats.covariance.names import HC3
 from fitline.stats.estimate import Estimate, least_squares
 from fitline.stats.median import MEDIAN_OF_NORMAL, streamed_median
 from fitline.stats.records import row_of
 from fitline.stats.rows import LineRows, Used
-from fitline.stats.standard_errors import SPREAD
+from fitline.stats.spread import with_spread
 from fitline.text import counted, places_named
 
 _MOST_ROUNDS = 200
@@ -29,11 +31,11 @@ _MOST_LISTED, _MOST_NAMED = 1000, 10
 
 class Huber(Method):
     title, line_name = "Huber's cost", "Huber's line"
-    accepts = ("weights", "through")
+    accepts, errors = ("weights", "through"), ("ar1", "blocks")
     refusals = {
         "sigma": "sigma says that the errors are known, so there is nothing for Huber's cost to estimate. "
         "Give 1/sigma² as weights instead.",
-        "errors": "Those errors are for least squares, and Huber's cost has its own. Choose one.",
+        "errors": "hc3 errors are for least squares. Huber's allow for unequal spread by default.",
     }
     extras = {"discounted_rows": 0, "discounted": []}
     scatter_name = "Robust residual SD"
@@ -49,10 +51,24 @@ class Huber(Method):
         )
         estimate, extras = found.estimate, dict(found.extras)
         slack = extras.pop("slack")
-        estimate = with_allowances(estimate, task.residuals_about(estimate, self.clip), task.settings.errors)
-        wider = np.where(np.asarray(estimate.allows, int) & SPREAD, slack, 1)
-        estimate = estimate._replace(slope_se=estimate.slope_se * wider).moved(*task.rows.origin)
-        return Solution(estimate, extras, found.problem)
+        if task.settings.errors != "classical" and (estimate.slope_se > 0).any():
+            estimate = self._with_errors(estimate, slack, task)
+        return Solution(estimate.moved(*task.rows.origin), extras, found.problem)
+
+    def _with_errors(self, estimate: Estimate, slack: Array, task: Task) -> Estimate:
+        """A row's score is its residual, cut off at the limit."""
+        lines = task.standardiser_for(estimate, estimate.residual_sd)
+        scores = scores_of(task, lines, lambda e: np.clip(e, -self.clip, self.clip), estimate.slope_se > 0)
+        covariance, unequal = selection(task.settings.errors, scores)
+        if covariance is not None:
+            wider = np.maximum(covariance.slope * slack, 1)
+            slope = np.where(np.asarray(covariance.estimators, int) & HC3, wider, covariance.slope)
+            estimate = covariance._replace(slope=slope).applied_to(estimate)
+        if task.predicts and unequal.any():
+            return with_spread(
+                estimate, replace(task.residuals, scale=lines), scores.sums, unequal, self.clip
+            )
+        return estimate
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
         count, least = model.extras["discounted_rows"], model.extras["discounted"][:_MOST_NAMED]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fitline.methods.allowances import shared_allowances, with_allowances
+from fitline.methods.errors import with_errors, with_shared_errors
 from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.stats.estimate import Estimate, least_squares
@@ -16,7 +16,7 @@ class LeastSquares(Method):
     title, line_name = "Least squares", "best line"
     needs_rows, has_r_squared = False, True
     accepts = ("weights", "sigma", "through", "within", "season")
-    errors = ("hc3", "ar1")
+    errors = ("hc3", "ar1", "blocks")
 
     def for_a_paper(self, settings: Settings) -> str:
         return "least squares"
@@ -26,11 +26,7 @@ class LeastSquares(Method):
         estimate = least_squares(task.best, known_errors=known_errors)
         if known_errors or task.settings.errors == "classical":
             return Solution(estimate)
-        return Solution(
-            with_allowances(
-                estimate, task.residuals, task.settings.errors, only_sampled=task.rows.only_sampled
-            )
-        )
+        return Solution(with_errors(estimate, task))
 
     @np.errstate(all="ignore")
     def solve_shared(self, cells: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
@@ -40,7 +36,7 @@ class LeastSquares(Method):
         )
         comparing = lines
         if not known_errors and cells.settings.errors != "classical":
-            lines, parts, comparing = shared_allowances(lines, parts, cells, sharing)
+            lines, parts, comparing = with_shared_errors(lines, parts, cells)
         return Solution(lines, sharing.tests(comparing, known_errors=known_errors)), parts
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:

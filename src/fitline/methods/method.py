@@ -12,12 +12,13 @@ import numpy as np
 from fitline.exceptions import DataError
 from fitline.moments.best_lines import BestLines
 from fitline.moments.source import Array, Floats
+from fitline.stats.covariance.thresholds import CALENDAR_YEARS
 from fitline.stats.estimate import Estimate
 from fitline.stats.records import column_of, row_of, rows_of, stacked
-from fitline.stats.residuals import Gauge
+from fitline.stats.residuals import Standardiser
 from fitline.stats.rows import LineRows, Origin, Rows
 from fitline.stats.second_pass import Residuals
-from fitline.stats.shared_slope import Sharing
+from fitline.stats.shared_slope import ParallelResiduals, Sharing
 from fitline.stats.variables import Variables
 
 if TYPE_CHECKING:
@@ -55,10 +56,11 @@ class Task:
     sharing: Sharing | None = None  # if these are cells, which share their lines' slopes
 
     @cached_property
-    def in_time(self) -> bool:
-        """Whether x is time: dates, durations or calendar years."""
-        x = self.variables.x
-        return bool(x.unit or x.year(self.x_range))
+    def is_time(self) -> Array:
+        """Whether each line's x is dates, durations or calendar years."""
+        x, (first, last) = self.variables.x, CALENDAR_YEARS
+        least, most = self.sharing.range_of(self.x_range) if self.sharing else self.x_range
+        return np.asarray(bool(x.unit or x.per) | ((not x.log) & (least >= first) & (most <= last)))
 
     @cached_property
     def line_origin(self) -> Origin:
@@ -69,31 +71,26 @@ class Task:
     @np.errstate(all="ignore")
     def residuals(self) -> Residuals:
         """About the least-squares lines."""
-        gauge = Gauge.of(self.best, self.x_range, self.rows.origin)
-        return Residuals(self.rows, self.best, gauge, dated=self.in_time, predicts=self.predicts)
+        scale = Standardiser.of(self.best, self.x_range, self.rows.origin)
+        return Residuals(self.rows, self.best, scale, self.is_time, can_be_read=not self.rows.only_sampled)
 
     @cached_property
-    @np.errstate(all="ignore")
+    def parallel(self) -> ParallelResiduals:
+        """Where cells share their lines' slopes."""
+        assert self.sharing is not None
+        return ParallelResiduals(self.rows, self.rows.origin, self.sharing, self.x_range, self.is_time)
+
+    @property
     def adjusted(self) -> Residuals:
         """About the least-squares lines, or the slopes that cells share with their intercepts taken out."""
-        if (sharing := self.sharing) is None:
-            return self.residuals
-        gauge = Gauge.of(sharing.mean_lines, sharing.range_of(self.x_range), self.line_origin)
-        residuals = Residuals(sharing.adjusted(self.rows), sharing.mean_lines, gauge, dated=self.in_time)
-        residuals.parameters = sharing.count + 1
-        return residuals
+        return self.parallel.across if self.sharing else self.residuals
 
     @np.errstate(all="ignore")
-    def residuals_about(self, estimate: Estimate, clip: float) -> Residuals:
-        """About other lines, which are measured from the origin, in units of their own residual SD.
-
-        Larger residuals than `clip` count as that large.
-        """
-        gauge = self.residuals.gauge
-        height = estimate.anchor_y + estimate.slope * (gauge.mean_x - estimate.anchor_x)
-        gauge = gauge._replace(height=height, slope=estimate.slope, per_unit=1 / estimate.residual_sd)
-        best = self.best._replace(scatter=np.where(estimate.slope_se > 0, self.best.scatter, 0))
-        return Residuals(self.rows, best, gauge, dated=self.in_time, clip=clip, predicts=self.predicts)
+    def standardiser_for(self, lines: Estimate, unit: Floats) -> Standardiser:
+        """For other lines than those, which are measured from the origin, with residuals in this unit."""
+        scale = self.residuals.scale
+        height = lines.anchor_y + lines.slope * (scale.mean_x - lines.anchor_x)
+        return scale._replace(height=height, slope=lines.slope, per_unit=1 / unit)
 
     def each_line(self, solve: Callable[[LineRows], Solution], extras: Mapping[str, Any]) -> Solution:
         """Solve from the rows, one line at a time. `extras` are those of a line that has no solution."""

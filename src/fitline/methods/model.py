@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from fitline.methods.allowances import errors_named
 from fitline.methods.method import Method, Settings
 from fitline.moments.exact import ROUNDING
 from fitline.moments.line import Line
 from fitline.moments.source import Array, Floats, Label
 from fitline.moments.values import offsets
+from fitline.stats.covariance.names import errors_named
 from fitline.stats.dilution import Pooled, Readings, pooled
 from fitline.stats.distributions import critical_value, f_test_p, two_sided_p
 from fitline.stats.estimate import Estimate
@@ -99,7 +99,7 @@ class _Fitted:
     @property
     def errors(self) -> Any:
         """Which were used."""
-        return errors_named(self.estimate.allows)
+        return errors_named(self.estimate.estimators)
 
     @property
     def r_squared_kind(self) -> str:

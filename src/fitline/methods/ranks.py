@@ -15,13 +15,10 @@ from fitline.stats.distributions import critical_value, two_sided_p
 from fitline.stats.estimate import Estimate
 from fitline.stats.median import MEDIAN_OF_NORMAL
 from fitline.stats.pairs import Pairs
-from fitline.stats.rank_errors import rank_allowance
+from fitline.stats.rank_scores import rank_covariance
 from fitline.stats.records import either, rows_of
-from fitline.stats.runs import Runs
 from fitline.text import number, p_value
 
-# In so many steps or more, a random walk's |τ| passes t with p < (2.4(1 − t))³.
-_LEAST_WALK, _WALK_TAIL = 20, 2.4
 _TIED = 1e-9  # of the scatter: a close pair's slope carries its rounding far along the line
 
 
@@ -46,7 +43,7 @@ class RankMethod(Method):
     has_standard_errors, resists_outliers, resists_leverage = False, True, True
     height_name, scatter_name = "median", "Robust residual SD"
     most_rows = 5_000_000
-    errors = ("ar1",)
+    errors = ("ar1", "blocks")
     default_errors = "auto"
     extras = {"kendall_tau": math.nan, "kendall_s": math.nan, "kendall_variance": math.nan}
     why_no_slope = "The slope is too large for a float. Change the units of x or y."
@@ -76,8 +73,9 @@ class RankMethod(Method):
         anchors = np.full((3, len(owners)), math.nan)
         for cells, pairs in Pairs.batches(task.rows, np.flatnonzero(chosen), owners):
             pairs = self.paired(pairs, task)
-            estimate, anchors[:, cells] = self._estimate(pairs, task)
-            lines[:, owners[cells[pairs.owners.starts]]] = np.broadcast_arrays(*estimate, *pairs.kendall)
+            own_lines = owners[cells[pairs.owners.starts]]
+            estimate, anchors[:, cells] = self._estimate(pairs, task, task.is_time[own_lines])
+            lines[:, own_lines] = np.broadcast_arrays(*estimate, *pairs.kendall)
         estimate, extras = Estimate(*lines[: -len(self.extras)]), lines[-len(self.extras) :]
         lineless, (x, y, sd_x) = ~np.isfinite(estimate.slope), anchors
         estimate = either(lineless, Estimate(), estimate)
@@ -89,7 +87,9 @@ class RankMethod(Method):
         parts = parts.moved(*task.rows.origin).anchored_off_the_rows(widest[owners])
         return Solution(estimate, dict(zip(self.extras, extras, strict=True)), problem), parts
 
-    def _estimate(self, pairs: Pairs, task: Task) -> tuple[Estimate, tuple[Array, Array, Array]]:
+    def _estimate(
+        self, pairs: Pairs, task: Task, is_time: Array
+    ) -> tuple[Estimate, tuple[Array, Array, Array]]:
         """The lines, each from its first cell's origin; and each cell's own point, and its SD of x."""
         cells, lines, owners, settings = pairs.cells, pairs.lines, pairs.owners, task.settings
         ranking, usual = self.ranking(pairs), critical_value(0.95, math.inf)
@@ -101,24 +101,25 @@ class RankMethod(Method):
         y = self.heights(pairs, across, owners.each(slope))
         residuals = (pairs.y - cells.each(y)) - lines.each(slope) * across
         scatter = lines.median(abs(residuals)) / MEDIAN_OF_NORMAL
-        size = lines.median(abs(pairs.y) + abs(lines.each(slope) * pairs.x))
-        residuals = _with_ties(cells, residuals, lines.each(4 * ROUNDING * size + _TIED * scatter))
         errors = self.default_errors if settings.errors == "auto" else settings.errors
-        allowed = rank_allowance(pairs, residuals, errors, dated=task.in_time)
+        size = lines.median(abs(pairs.y) + abs(lines.each(slope) * pairs.x))
+        rounding = lines.each(4 * ROUNDING * size + _TIED * scatter)
+        season = task.variables.season
+        covariance = rank_covariance(pairs, residuals, rounding, errors, is_time=is_time, season=season)
 
         # Ranks run out where rows follow one another closely, even on a plain trend, so the interval is
         # stretched instead. Only one that ties have closed up must be found by rank.
-        z, reach = pairs.kendall.z, allowed.slope * critical_value(settings.level, allowed.df)
-        stretched = (allowed.allows > 0) & (abs(sides) > 1e-9 * abs(slope)).all(axis=0)
-        if (by_rank := (allowed.allows > 0) & ~stretched).any():
-            ends = np.where(by_rank, ranking.around(reach)[1:], ends)
-        ends = np.where(stretched, slope + sides * reach, ends)
+        z, half_width = pairs.kendall.z, covariance.slope * critical_value(settings.level, covariance.df)
+        changed = covariance.estimators > 0
+        stretched = changed & (abs(sides) > 1e-9 * abs(slope)).all(axis=0)
+        wider = np.where(stretched, slope + sides * half_width, ends)
+        if (by_rank := changed & ~stretched).any():
+            wider = np.where(by_rank, ranking.around(half_width)[1:], wider)
+        if errors == "auto":  # stretching starts from the 95% interval, which may be the narrower
+            wider = np.array([np.minimum(wider[0], ends[0]), np.maximum(wider[1], ends[1])])
+        ends = np.where(np.isnan(wider).any(axis=0), math.nan, wider)
         z = np.where(stretched, slope / np.where(slope > 0, *sides), z)
-        ends[:, np.isnan(ends).any(axis=0)] = math.nan
-        p = two_sided_p(z / allowed.slope, allowed.df)
-        long = (owners.sizes == 1) & (lines.of(pairs.x_ties).sizes >= _LEAST_WALK)
-        if errors == "auto" and (walks := long & (allowed.rho > 0.5)).any():
-            ends, p = _at_worst_a_walk(ends, p, walks, ranking, pairs.kendall.s, settings.level)
+        p = two_sided_p(z / covariance.slope, covariance.df)
 
         first_x = x[owners.starts]
         apart_x, apart_y = (each - owners.each(each[owners.starts]) for each in pairs.origin)
@@ -129,10 +130,10 @@ class RankMethod(Method):
             slope=slope,
             anchor_x=first_x,
             anchor_y=height,
-            df=allowed.df,
+            df=covariance.df,
             residual_sd=np.where(lines.sizes > owners.sizes + 1, scatter, math.nan),
-            allows=allowed.allows,
-            rho=allowed.rho,
+            estimators=covariance.estimators,
+            rho=covariance.rho,
             slope_from=ends[0],
             slope_to=ends[1],
             own_p=np.maximum(p, two_sided_p(pairs.kendall.z, math.inf)),
@@ -149,33 +150,9 @@ class RankMethod(Method):
         return [
             f"Kendall's τ {number(tau, 4)}; S {s:,.0f}, with an ordinary variance of {number(variance)}.",
             *[f"The ordinary test, which takes the rows as independent, gives {p_value(ordinary)}."]
-            * bool(model.estimate.allows),
+            * bool(model.estimate.estimators),
             *[few] * math.isnan(model.estimate.slope_from),
         ]
 
     def cells(self, model: Model) -> dict[str, str]:
         return {"τ": number(model.extras["kendall_tau"], 3), "p": number(model.slope_p, 2)}
-
-
-def _with_ties(cells: Runs, residuals: Array, rounding: Array) -> Array:
-    """Residuals that only rounding tells apart, made equal. Those of the median pair always tie."""
-    order = cells.order(residuals)
-    ordered = residuals[order]
-    begins = np.diff(ordered, prepend=-math.inf) > rounding
-    begins[cells.starts] = True
-    tied = np.empty(len(residuals))
-    tied[order] = ordered[begins][np.cumsum(begins) - 1]
-    return tied
-
-
-def _at_worst_a_walk(
-    ends: Array, p: Floats, chosen: Array, ranking: Ranking, s: Array, level: float
-) -> tuple[Array, Array]:
-    """A curve looks like errors that follow one another without limit, but even those seldom rise at every
-    step.
-    """
-    tau = 1 - (1 - level) ** (1 / 3) / _WALK_TAIL
-    _, low, high = ranking.around(tau * ranking.size / np.sqrt(ranking.variance))
-    bound = (_WALK_TAIL * np.maximum(ranking.size - abs(s), 2) / ranking.size) ** 3
-    inside = np.array([np.fmax(ends[0], low), np.fmin(ends[1], high)])
-    return np.where(chosen, inside, ends), np.where(chosen, np.minimum(p, bound), p)

@@ -60,7 +60,7 @@ class York(Method):
         rows, sigma_x = _held(task)
         slope, lines = np.nan_to_num(estimate.slope)[rows.lines], len(task.best.rows)
         rows = rows._replace(w=with_errors_in_x(np.sqrt(rows.w), slope, sigma_x) ** 2)
-        return Residuals.of(Held(rows, lines), lines, None, dated=task.in_time)
+        return Residuals.of(Held(rows, lines), lines, None, task.is_time)
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
         unit = model.variables.x.unit

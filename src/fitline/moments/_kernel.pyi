@@ -26,6 +26,8 @@ def solve(totals: Array, figures: Array, point: Array | None, x_ticks: float, y_
 
 def sum_residuals(
     sums: Array,
+    firsts: Array,
+    runs: Array,
     lines: Array,
     x: Array,
     y: Array,
@@ -33,14 +35,10 @@ def sum_residuals(
     codes: Array | None,
     line_of: Array | None,
     level: float,
-    clip: float,
     /,
 ) -> float:
     """Add each row's terms to the sums of its line, which is `line_of[code]`; -1 is none."""
 
-def sum_bins(
-    bins: Array, x: Array, y: Array, w: Array | None, x_min: float, x_max: float, y_origin: float, /
-) -> float: ...
 def student_p(found: Array, df: Array, t: Array, /) -> float: ...
 def student_reach(found: Array, df: Array, level: float, /) -> float: ...
 def slide_windows(

@@ -17,21 +17,16 @@ ORDINARY = 200  # products of a few values between 2⁻²⁰⁰ and 2²⁰⁰ ne
 _NO_ROWS = np.zeros(FIELDS)
 _NO_ROWS[[X_SHIFT, X_MIN, X_MAX]] = math.nan, math.inf, -math.inf
 
-# A line's sums over its residuals (c/residuals.c): the terms, then x, y, e and t of its first and last rows.
-TERMS, STEPS, FIRST, LAST = 24, slice(17, 23), slice(24, 28), slice(28, 32)
-_NO_RESIDUALS = np.array([*[0] * TERMS, *[math.nan, math.nan, 0, 0] * 2])
+# A line's sums over its residuals (c/residuals.c): the terms; x, y, r and v of its last row; how many rows
+# it has had; and the share of a run that each row is.
+TERMS, STEPS, LAST, SEEN, PER_ROW, RESIDUAL_FIELDS = 24, slice(14, 23), slice(24, 28), 28, 29, 32
+RUNS, RUN_TERMS = 8, 5  # each line's rows are cut into so many equal runs, with so many sums
 
 
 def empty_totals(lines: int) -> Array:
     totals = aligned(lines, FIELDS)
     totals[:] = _NO_ROWS
     return totals
-
-
-def no_residuals(lines: int) -> Array:
-    sums = aligned(lines, len(_NO_RESIDUALS))
-    sums[:] = _NO_RESIDUALS
-    return sums
 
 
 def aligned(lines: int, fields: int) -> Array:

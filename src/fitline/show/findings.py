@@ -7,7 +7,7 @@ from fitline.methods import FOR_ORDER, FOR_OUTLIERS, FOR_SPREAD
 from fitline.methods.model import Model
 from fitline.show.numbers import term, time_unit
 from fitline.stats.checks import Finding
-from fitline.stats.standard_errors import ORDER, SHARED, SPREAD
+from fitline.stats.covariance.names import AR1, BLOCKS, HC3, REPLICATES
 from fitline.text import number, p_value, places_named
 
 _MOST_NAMED = 10
@@ -29,11 +29,11 @@ def explain(finding: Finding, model: Model, place: Callable[[int], str]) -> str 
             f"month its own intercept with --season{instead}."
         )
     if finding.kind == "unequal_spread":
-        allowed = model.method.allows_any_spread or int(model.estimate.allows) & SPREAD
+        allowed = model.method.allows_any_spread or int(model.estimate.estimators) & HC3
         # Not every unequal spread widens an interval of ranks, and the rule has seen to those that do.
         allowed = allowed or (not model.method.has_standard_errors and model.settings.errors == "auto")
         return None if allowed else _unequal_spread(finding, model)
-    if int(model.estimate.allows) & (ORDER | SHARED) or math.isnan(model.slope_ci[0]):
+    if int(model.estimate.estimators) & (AR1 | BLOCKS | REPLICATES) or math.isnan(model.slope_ci[0]):
         return None
     remedy = _remedy(model, FOR_ORDER)
     if model.method.errs_in_x:
@@ -50,7 +50,7 @@ def _remedy(model: Model, option: str) -> str:
     if model.settings.errors != "auto":
         also = (
             f", as does {option}"
-            if option.split()[-1] in model.method.errors and not model.estimate.allows
+            if option.split()[-1] in model.method.errors and not model.estimate.estimators
             else ""
         )
         return f"Leaving out --errors {model.settings.errors} allows for it{also}."

@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fitline.methods.allowances import allowed_for
 from fitline.methods.method import Settings
 from fitline.methods.model import Model
 from fitline.show.agreement import agreement
@@ -13,6 +12,7 @@ from fitline.show.calibration_report import calibration_sections
 from fitline.show.layout import few_notes, headed, rows_used, sections, sentences, stacked, table
 from fitline.show.numbers import date, digits_for, equation, minute, percent, span, term, time_unit
 from fitline.show.rounding import r_squared_name, rounded_cells, share
+from fitline.stats.covariance.words import allowed_for
 from fitline.stats.variables import Variables
 from fitline.text import counted, number, p_value, printable
 
@@ -256,10 +256,10 @@ def _method_notes(model: Model, place: Callable[[int], str], rounded: bool) -> l
 
 def _allowance(model: Model, rounded: bool) -> list[str]:
     estimate, sampled, lines = model.estimate, model.settings.sampled, []
-    if estimate.allows and not model.method.has_standard_errors:
-        allowed = allowed_for(int(estimate.allows), estimate.rho)
+    if estimate.estimators and not model.method.has_standard_errors:
+        allowed = allowed_for(int(estimate.estimators), estimate.rho)
         lines.append(f"The interval and p allow for {allowed}; --errors classical gives the ordinary ones.")
-    elif estimate.allows and not math.isnan(estimate.slope_se):
+    elif estimate.estimators and not math.isnan(estimate.slope_se):
         ordinary = estimate.classical_slope_se * time_unit(model.variables.x, model.x_range).length
         beside = (
             f"; the slope's ordinary error (--errors classical) would "
@@ -267,7 +267,7 @@ def _allowance(model: Model, rounded: bool) -> list[str]:
         )
         lines.append(
             f"The errors allow for "
-            f"{allowed_for(int(estimate.allows), estimate.rho)}{beside * (ordinary >= 0)}."
+            f"{allowed_for(int(estimate.estimators), estimate.rho)}{beside * (ordinary >= 0)}."
         )
     if sampled is not None:
         which = "all" if sampled == model.rows else f"{sampled:,} of the"

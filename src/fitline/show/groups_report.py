@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from fitline.methods.allowances import allowed_for
 from fitline.methods.model import Model, Models
 from fitline.moments.source import parts_of
 from fitline.show.agreement import agreement_cells
@@ -15,6 +14,7 @@ from fitline.show.fit_report import cautions, height_at, how_fitted, in_logarith
 from fitline.show.layout import few_notes, rows_used, sections, sentences, stacked, table
 from fitline.show.numbers import digits_for, percent, span, term, time_unit
 from fitline.show.rounding import r_squared_name, rounded_cells, share
+from fitline.stats.covariance.words import allowed_for
 from fitline.text import counted, listed, number, p_value, printable, quoted
 
 _MOST_SHOWN = 200
@@ -146,7 +146,7 @@ def _cells(model: Model, per: float, origin: float, rounded: bool) -> dict[str, 
     cells |= agreement_cells(model) | model.method.cells(model)
     if not model.method.has_standard_errors:
         del cells["standard error"]
-    elif estimate.allows:
+    elif estimate.estimators:
         cells["ordinary error"] = number(estimate.classical_slope_se * per, 2 if rounded else 4)
     quantities = model.law
     if "exponent" in quantities:
@@ -159,7 +159,7 @@ def _cells(model: Model, per: float, origin: float, rounded: bool) -> dict[str, 
 
 def _allowances(models: Models, labels: Sequence[str], kind: str) -> list[str]:
     """A sentence for each kind, which names its groups if they are few."""
-    allows, lines = np.broadcast_to(models.estimate.allows, len(models)).astype(int), []
+    allows, lines = np.broadcast_to(models.estimate.estimators, len(models)).astype(int), []
     for flags in np.unique(allows[allows > 0]).tolist():
         own = np.flatnonzero(allows == flags)
         few = len(own) <= 5 and own[-1] < len(labels)

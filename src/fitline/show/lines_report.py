@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitline.methods.allowances import allowed_for, allows_of
 from fitline.moments.source import Array
 from fitline.show.layout import sections, sentences, stacked, table
 from fitline.show.numbers import percent, term, time_unit
+from fitline.stats.covariance.names import flags_of
+from fitline.stats.covariance.words import allowed_for
 from fitline.stats.variables import Variables
 from fitline.text import counted, number, printable
 
@@ -74,9 +75,9 @@ def lines_report(slopes: Slopes, title: str, noun: str, rows: Array, errors: Arr
             f"{below:,}. With no slope anywhere, chance would leave about "
             f"{count * (1 - slopes.level):,.0f} clear of 0.",
             *(
-                f"The errors of {counted(many, noun)} allow for {allowed_for(allows_of(kind))}."
+                f"The errors of {counted(many, noun)} allow for {allowed_for(flags_of(kind))}."
                 for kind, many in Counter(errors[found].tolist()).most_common()
-                if allows_of(kind)
+                if flags_of(kind)
             ),
         ),
     )

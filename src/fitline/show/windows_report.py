@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fitline.methods.allowances import allowed_for, allows_of
 from fitline.moments.source import Array, Label, parts_of
 from fitline.show.layout import few_notes, sections, sentences, table
 from fitline.show.lines_report import Slopes
 from fitline.show.numbers import date, percent, span, term
 from fitline.show.rounding import rounded_cells
+from fitline.stats.covariance.names import flags_of
+from fitline.stats.covariance.words import allowed_for
 from fitline.stats.variables import Axis
 from fitline.text import counted, listed, number, printable
 
@@ -63,7 +64,7 @@ def windows_report(
     dates = [
         [row[0], _when(ends[at], time), _when(overview.steepest_end[at], time)] for at, row in enumerate(rows)
     ]
-    allows = int(np.bitwise_or.reduce([0, *(allows_of(kind) for kind in errors if kind)]))
+    allows = int(np.bitwise_or.reduce([0, *(flags_of(kind) for kind in errors if kind)]))
     each = "" if labels is None else f" of its own {printable(listed(parts_of(last.variables.group_name)))}"
     return sections(
         sentences(

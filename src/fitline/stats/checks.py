@@ -12,11 +12,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fitline.moments.source import Array
+from fitline.stats.covariance.ar1 import effective_rows, lag_one, serial_correlation, x_correlation
+from fitline.stats.covariance.evidence import Spread, has_unequal_spread
+from fitline.stats.covariance.order import Order
 from fitline.stats.distributions import f_test_p, two_sided_p
-from fitline.stats.evidence import Order, Spread, correlation, unequal_spread, worth
 from fitline.stats.pool import pool_of
 from fitline.stats.records import rows_of
-from fitline.stats.residuals import Gauge
+from fitline.stats.residuals import Standardiser
 from fitline.stats.rows import Altered, Used
 from fitline.stats.second_pass import Residuals
 from fitline.stats.suspects import DECIDES, Suspects, suspects_among, worth_a_look
@@ -44,21 +46,28 @@ class Finding(NamedTuple):
 class _Mending:
     """Takes the suspects and the curves out of some rows."""
 
-    gauge: Gauge
+    scale: Standardiser
     dropped: Array  # places
     guide: Array  # for each line, as in Suspects
     limit: Array
     bend: Array  # the coefficient of z² to take from y
+    pinned: bool
 
     @np.errstate(all="ignore")
     def __call__(self, rows: Used) -> Used:
-        z, lines = self.gauge.z(rows), rows.lines
+        z, lines = self.scale.z(rows), rows.lines
         kept = ~np.isin(rows.places, self.dropped)
         if np.isfinite(self.limit).any():
-            root_v = np.sqrt(rows.w) * self.gauge.per_root_weight[lines]
-            misses = self.gauge.e(rows) + root_v * (self.guide[lines, 0] + self.guide[lines, 1] * z)
+            root_v = np.sqrt(rows.w) * self.scale.per_root_weight[lines]
+            misses = self.scale.e(rows) + root_v * (self.guide[lines, 0] + self.guide[lines, 1] * z)
             kept &= abs(misses) <= self.limit[lines]
-        return rows_of(rows._replace(y=rows.y - self.bend[lines] * z * z), kept)
+        x, y = rows.x, rows.y - self.bend[lines] * z * z
+        if (
+            self.pinned
+        ):  # each line has an origin of its own, so the fixed point is put where the first has it
+            across, up = (np.ravel(each) - np.ravel(each)[0] for each in self.scale[:2])
+            x, y = x - across[lines], y - up[lines]
+        return rows_of(rows._replace(x=x, y=y), kept)
 
 
 @np.errstate(all="ignore")
@@ -69,48 +78,48 @@ def check(
 
     `months_of` gives the month of each row, if x may have seasons; `year` is then the length of one.
     """
-    if residuals.settled and not check(residuals.of_sample(residuals.rows.sample()), months_of, year):
-        return {}
     found: dict[int, list[Finding]] = defaultdict(list)
     judged = np.isfinite(residuals.best.slope) & (residuals.count > residuals.best.parameters + 1)
     residuals = _without_suspects(residuals, judged, found)
-    telling = judged & residuals.telling
-    straightened = _without_curves(residuals, telling, found)
+    has_residuals = judged & residuals.has_residuals
+    straightened = _without_curves(residuals, has_residuals, found)
     for each, chosen in straightened:
-        seasonal = _seasons(each, chosen & each.telling, months_of, year, found) if months_of else False
-        _spread_and_order(each, chosen & each.telling & ~np.asarray(seasonal), found)
+        seasonal = _seasons(each, chosen & each.has_residuals, months_of, year, found) if months_of else False
+        _spread_and_order(each, chosen & each.has_residuals & ~np.asarray(seasonal), found)
     return dict(found)
 
 
 def _mended(residuals: Residuals, chosen: Array, **changes: Array) -> Residuals:
-    lines, gauge, pinned = len(chosen), residuals.gauge, residuals.best.pinned
+    lines, scale, pinned = len(chosen), residuals.scale, residuals.best.pinned
     usual = {
         "dropped": np.empty(0, np.int64),
         "guide": np.zeros((lines, 2)),
         "limit": np.full(lines, math.inf),
     }
     rows = Altered(
-        residuals.rows, _Mending(gauge, **usual | {"bend": np.zeros(lines)} | changes), lines, chosen
+        residuals.rows,
+        _Mending(scale, pinned=pinned, **usual | {"bend": np.zeros(lines)} | changes),
+        lines,
+        chosen,
     )
-    first = int(chosen.argmax())
     return Residuals.of(
-        rows, lines, (gauge.mean_x[first], gauge.height[first]) if pinned else None, dated=residuals.dated
+        rows, lines, (scale.mean_x[0], scale.height[0]) if pinned else None, residuals.is_time
     )
 
 
 def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list[Finding]]) -> Residuals:
-    gauge, best, telling = residuals.gauge, residuals.best, residuals.telling
-    reach = np.maximum(gauge.x_max - gauge.mean_x, gauge.mean_x - gauge.x_min) * gauge.per_sd
+    scale, best, has_residuals = residuals.scale, residuals.best, residuals.has_residuals
+    reach = np.maximum(scale.x_max - scale.mean_x, scale.mean_x - scale.x_min) * scale.per_sd
     lone = reach**2 > 0.9 * (best.rows - 1)
-    chosen = judged & np.where(telling, worth_a_look(residuals.sums, best.rows, best.parameters), lone)
+    chosen = judged & np.where(has_residuals, worth_a_look(residuals.sums, best.rows, best.parameters), lone)
     if not chosen.any():
         return residuals
     pool, even = pool_of(residuals, chosen, with_extremes=True)
-    root_v = np.sqrt(pool.w) * gauge.per_root_weight[pool.lines]
-    basis = np.column_stack([root_v * (not best.pinned), root_v * gauge.z(pool)])
+    root_v = np.sqrt(pool.w) * scale.per_root_weight[pool.lines]
+    basis = np.column_stack([root_v * (not best.pinned), root_v * scale.z(pool)])
     e, slopes = (
-        np.where(telling[pool.lines], gauge.e(pool), 0),
-        best.slope * best.sd_x * best.root_weight * gauge.per_unit,
+        np.where(has_residuals[pool.lines], scale.e(pool), 0),
+        best.slope * best.sd_x * best.root_weight * scale.per_unit,
     )
     named: dict[int, tuple[Array, Suspects]] = {}
     for line, own in pool.members():
@@ -129,7 +138,7 @@ def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list
     rest = _mended(residuals, judged, dropped=dropped, guide=guide, limit=limit)
     # A change matters if it is large beside both the slope and what the other rows leave in doubt.
     doubt = np.nan_to_num(
-        np.sqrt(rest.sums.u2_z2) / (rest.gauge.per_unit * rest.best.sd_x * rest.best.root_weight)
+        np.sqrt(rest.sums.u2_z2) / (rest.scale.per_unit * rest.best.sd_x * rest.best.root_weight)
     )
     decides = abs(rest.best.slope - best.slope) > np.maximum(
         DECIDES * np.maximum(abs(rest.best.slope), abs(best.slope)), 2 * doubt
@@ -154,7 +163,7 @@ def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list
 
 
 def _without_curves(
-    residuals: Residuals, telling: Array, found: dict[int, list[Finding]]
+    residuals: Residuals, has_residuals: Array, found: dict[int, list[Finding]]
 ) -> list[tuple[Residuals, Array]]:
     """The residuals to go on with, and the lines that each is for."""
     s, m, k = residuals.sums, residuals.count, residuals.best.parameters
@@ -162,29 +171,28 @@ def _without_curves(
     share = np.minimum(s.curve**2 / room / s.e2, 1 - 1e-16)
     odds = share / (1 - share)
     may_bend = (
-        telling
+        has_residuals
         & (room > 1e-9 * s.v_z4)
         & (share > MATTERS)
         & (f_test_p(odds * (m - k - 1), 1, m - k - 1) < CLEAR)
     )
     if not may_bend.any():
-        return [(residuals, telling)]
+        return [(residuals, has_residuals)]
 
-    gauge = residuals.gauge
-    curved = _mended(residuals, may_bend, bend=s.curve / room * gauge.per_root_weight / gauge.per_unit)
-    after, order = curved.sums, Order.of(s, m, dated=False)
+    scale = residuals.scale
+    curved = _mended(residuals, may_bend, bend=s.curve / room * scale.per_root_weight / scale.per_unit)
+    after, order = curved.sums, Order.of(curved)
     # Errors that follow one another wander like a curve, and a few noisy rows at the ends look like one.
-    rho = correlation(after, m, k + 1) * np.where(
-        order.by_x | (s.x_rises * s.x_falls == 0), 1, order.as_given * np.clip(s.lag_t, 0, 1)
-    )
-    noisy = np.where(unequal_spread(after, m), np.maximum(after.u2_z2 / after.e2 * m, 1) ** 2, 1)
-    plain = (share > _PLAINLY_CURVED) | ~curved.telling
-    df = np.subtract(np.where(plain, m, worth(m, rho, k + 1)), k + 1)
+    rho = serial_correlation(order.sums, k + 1) * order.exists * x_correlation(order.sums, order.is_series)
+    is_uneven = has_unequal_spread(after, lag_one(order.sums) * order.exists)
+    noisy = np.where(is_uneven, np.maximum(after.u2_z2 / after.e2 * m, 1) ** 2, 1)
+    plain = (share > _PLAINLY_CURVED) | ~curved.has_residuals
+    df = np.subtract(np.where(plain, m, effective_rows(m, rho, k + 2)), k + 1)
     p = f_test_p(odds * df / np.where(plain, 1, np.nan_to_num(noisy, nan=1)), 1, df)
     bends = may_bend & (p < CLEAR)
     for line in np.flatnonzero(bends).tolist():
         found[line].append(Finding("curvature", math.copysign(share[line], s.curve[line]), float(p[line])))
-    return [(residuals, telling & ~bends), (curved, bends & (share < 1 - 1e-12))]
+    return [(residuals, has_residuals & ~bends), (curved, bends & (share < 1 - 1e-12))]
 
 
 def _seasons(
@@ -195,11 +203,11 @@ def _seasons(
     found: dict[int, list[Finding]],
 ) -> Array:
     """Whether the residuals' means differ by month, in rows that go round the year more than once."""
-    gauge, lines = residuals.gauge, len(chosen)
-    if not (chosen := chosen & (gauge.x_max - gauge.x_min > 1.5 * year)).any():
+    scale, lines = residuals.scale, len(chosen)
+    if not (chosen := chosen & (scale.x_max - scale.x_min > 1.5 * year)).any():
         return np.asarray(chosen)
     rows = pool_of(residuals, chosen, with_extremes=False)[0]
-    cell, e = rows.lines * 12 + months_of(rows), gauge.e(rows)
+    cell, e = rows.lines * 12 + months_of(rows), scale.e(rows)
     counts, sums, squares = (np.bincount(cell, each, lines * 12).reshape(-1, 12) for each in (None, e, e * e))
     m, months = counts.sum(axis=1), np.count_nonzero(counts, axis=1)
     share = np.minimum(np.nansum(sums**2 / counts, axis=1) / squares.sum(axis=1), 1 - 1e-16)
@@ -215,20 +223,14 @@ def _spread_and_order(residuals: Residuals, chosen: Array, found: dict[int, list
     if not chosen.any():
         return
     s, m = residuals.sums, residuals.count
-    share = Spread.of(s, m).squares  # Koenker's test
+    share = Spread.of(s).along  # Koenker's test
     p = f_test_p(m * abs(share), 1, math.inf)
     for line in np.flatnonzero(chosen & (abs(share) > MATTERS) & (p < CLEAR)).tolist():
         found[line].append(Finding("unequal_spread", float(share[line]), float(p[line])))
 
-    order = Order.of(s, m, dated=residuals.dated)
-    rho, n = s.lag_e / s.e2, m
-    matters = rho * np.where(order.by_x, 1, order.as_given * s.lag_t) > 0.2
-    if (
-        by_units := chosen & ~matters & order.needs_units & (residuals.dated | (s.x_rises * s.x_falls == 0))
-    ).any():
-        units, count = residuals.of_units(by_units)
-        rho, n = np.where(by_units, units.lag_e / units.e2, rho), np.where(by_units, count, m)
-        matters |= by_units & (rho > 0.2)
+    order = Order.of(residuals)
+    rho, n = lag_one(order.sums), order.sums.rows
+    matters = order.exists & (rho * x_correlation(order.sums, order.is_series) > 0.2)
     p = two_sided_p(rho * np.sqrt(n), math.inf) / 2
     for line in np.flatnonzero(chosen & matters & (p < CLEAR)).tolist():
         found[line].append(Finding("serial_correlation", float(rho[line]), float(p[line])))

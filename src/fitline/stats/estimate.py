@@ -30,8 +30,8 @@ class Estimate(NamedTuple):
     residual_sd: Floats = math.nan  # of a row whose weight is 1
     r_squared: Floats = math.nan
     cost: Floats = math.nan
-    classical_slope_se: Floats = math.nan  # before any allowance
-    allows: Floats = 0  # what the errors allow for: a sum of the flags in standard_errors.py
+    classical_slope_se: Floats = math.nan  # the textbook's, whatever the estimators
+    estimators: Floats = 0  # of the errors: a sum of the flags in covariance/names.py
     rho: Floats = math.nan  # the correlation of each error with the one before, if they allow for it
     scatter_df: Floats = math.nan  # behind a row's SD, if that is better known than the slope's error
     shared: Floats = 0.0  # the share of a row's variance that is common to all the rows at its x

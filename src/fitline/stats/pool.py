@@ -8,7 +8,7 @@ import numpy as np
 
 from fitline.moments.source import Array
 from fitline.stats.records import rows_of
-from fitline.stats.residuals import Gauge
+from fitline.stats.residuals import Standardiser
 from fitline.stats.rows import Chunk, Used
 from fitline.stats.second_pass import Residuals
 
@@ -24,14 +24,14 @@ def pool_of(residuals: Residuals, chosen: Array, *, with_extremes: bool) -> tupl
         sample = residuals.rows.sample()
         return sample, np.ones(len(sample.x), bool)
     share = POOL_ROWS / np.maximum(residuals.count, 1)
-    parts = residuals.rows.total(partial(_gather, residuals.gauge, chosen, share, with_extremes))
+    parts = residuals.rows.total(partial(_gather, residuals.scale, chosen, share, with_extremes))
     *columns, even = map(np.concatenate, zip(*parts, strict=True))
     return Used(*columns), even
 
 
 @np.errstate(all="ignore")
 def _gather(
-    gauge: Gauge, chosen: Array, share: Array, with_extremes: bool, chunks: Iterator[Chunk]
+    scale: Standardiser, chosen: Array, share: Array, with_extremes: bool, chunks: Iterator[Chunk]
 ) -> list[Any]:
     parts = []
     for chunk in chunks:
@@ -41,6 +41,6 @@ def _gather(
             dice = rows.places.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) / 2.0**64 / share[rows.lines]
             even = kept = dice < 1
             if with_extremes:
-                kept = even | (dice < np.maximum(gauge.e(rows) ** 2, gauge.z(rows) ** 2))
+                kept = even | (dice < np.maximum(scale.e(rows) ** 2, scale.z(rows) ** 2))
         parts.append((*rows_of(rows, kept), even[kept]))
     return parts

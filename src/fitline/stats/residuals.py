@@ -1,10 +1,12 @@
-"""The second pass: sums over each line's residuals, which add across parts as moments do.
+"""Sums over each line's residuals, from which its errors are chosen and its checks made.
 
-With weights w and residuals r, each row has:
+With weights w, each row has:
 
-    z = (x − mean x)/sd x      v = w/Σw      t = √v·z      e = √w·r, in units of their SD
-    h = v + t², its leverage (t² through a fixed point)      u = e/(1 − h), its residual from the other rows'
-    line
+    v = w/Σw                      its share of the weight
+    z = (x − mean x)/sd x         and q = z²
+    e = √w·residual/s             where s is the residual SD; and r = e/√v
+    h = v·(1 + z²)                its leverage, or v·z² through a fixed point
+    u = e/(1 − h)                 its residual from the other rows' line
 """
 
 import math
@@ -18,7 +20,17 @@ import numpy as np
 from fitline.moments import kernel
 from fitline.moments.best_lines import BestLines
 from fitline.moments.exact import ROUNDING
-from fitline.moments.fields import FIRST, LAST, STEPS, TERMS, aligned, no_residuals
+from fitline.moments.fields import (
+    LAST,
+    PER_ROW,
+    RESIDUAL_FIELDS,
+    RUN_TERMS,
+    RUNS,
+    SEEN,
+    STEPS,
+    TERMS,
+    aligned,
+)
 from fitline.moments.source import Array, Floats
 from fitline.moments.twin_residuals import steps_between
 from fitline.moments.values import native
@@ -27,48 +39,60 @@ from fitline.stats.rows import Chunk, Origin, Readable, Used
 
 
 class ResidualSums(NamedTuple):
-    """Each is an array with an entry for each line. c/residuals.c has the same terms, in this order."""
+    """Each has an entry for each line. c/residuals.c has those up to `at_ends`, in this order."""
 
     z: Floats
     z2: Floats
-    z3: Floats
     z4: Floats
     e2: Floats
     e2_z: Floats
     e2_z2: Floats
     e4: Floats
-    size: Floats  # Σ|e|
-    size_z: Floats
     u2: Floats  # Σv·u²; with the next two, the sandwich estimate HC3
     u2_z: Floats
     u2_z2: Floats
     cook2: Floats  # Σ(u²h)²
     v_z3: Floats
     v_z4: Floats
-    curve: Floats  # Σ√v·e·z²
-    lag_e: Floats  # Σ e times the e of the row before
-    lag_t: Floats
-    x_rises: Floats  # from one row to the next
+    curve: Floats  # Σv·r·z²
+    # Products of the steps in r, z and q from each row to the next, times the harmonic mean of their v.
+    step_rr: Floats
+    step_rz: Floats
+    step_rq: Floats
+    step_zz: Floats
+    step_zq: Floats
+    step_qq: Floats
+    x_rises: Floats  # how many steps do
     x_falls: Floats
-    y_rises: Floats
-    y_falls: Floats
+    y_travel: Floats  # Σ|step in y|
     at_ends: Floats  # rows at the least or the greatest x
+    y_change: Floats  # from the first row to the last
+    e2_ends: Floats  # of those two rows
+    rows: Floats
+    hc3_df: Floats  # Satterthwaite's, by which a few rows that make up most of HC3's sum count as few
+    # The rows, in their order, are cut into equal runs. These have a first axis, with an entry for each run.
+    run_v: Floats
+    run_v_z: Floats
+    run_v_z2: Floats
+    run_v_r: Floats
+    run_v_z_r: Floats
 
 
-class Gauge(NamedTuple):
-    """What each line's rows are measured against, in the kernel's order, and from the rows' origin."""
+class Standardiser(NamedTuple):
+    """What turns each line's rows into z and e. It is measured from the rows' origin."""
 
     mean_x: Floats
     height: Floats  # of the line there
     slope: Floats
     per_sd: Floats
-    per_unit: Floats  # of e
+    per_unit: Floats  # 1/s
     per_root_weight: Floats
     x_min: Floats
     x_max: Floats
 
     @classmethod
-    def of(cls, best: BestLines, x_range: tuple[Floats, Floats], origin: Origin) -> "Gauge":
+    @np.errstate(all="ignore")
+    def of(cls, best: BestLines, x_range: tuple[Floats, Floats], origin: Origin) -> "Standardiser":
         """For the least-squares lines."""
         best = best if origin.is_zero else best.measured_from(*origin)
         height = best.mean_y + (best.mean_y_low - best.slope * best.mean_x_low)
@@ -82,9 +106,12 @@ class Gauge(NamedTuple):
             (rows.x - entries_of(self.mean_x, rows.lines)) * entries_of(self.per_sd, rows.lines)
         )
 
+    def residuals(self, rows: Used) -> Array:
+        mean_x, height, slope = (entries_of(each, rows.lines) for each in self[:3])
+        return np.asarray((rows.y - height) - slope * (rows.x - mean_x))
+
     def e(self, rows: Used) -> Array:
-        mean_x, height, slope, per_unit = (entries_of(self[field], rows.lines) for field in (0, 1, 2, 4))
-        return np.asarray(((rows.y - height) - slope * (rows.x - mean_x)) * per_unit * np.sqrt(rows.w))
+        return np.asarray(self.residuals(rows) * entries_of(self.per_unit, rows.lines) * np.sqrt(rows.w))
 
     def above_rounding(self, best: BestLines) -> Floats:
         """Whether the residuals are more than floats' own rounding would leave."""
@@ -94,32 +121,47 @@ class Gauge(NamedTuple):
 
 @dataclass(frozen=True)
 class _Stretch:
-    """The sums over consecutive rows, with each line's first and last row, by which stretches join."""
+    """The sums over consecutive rows. Stretches join by each line's last row and the next one's first."""
 
-    table: Array
+    lines: Array
+    sums: Array
+    firsts: Array
+    runs: Array
 
+    @np.errstate(all="ignore")
     def __add__(self, later: "_Stretch") -> "_Stretch":
-        table, more = self.table, later.table  # each stretch is added once, so this one can be reused
-        table[:, :TERMS] += more[:, :TERMS]
-        table[:, STEPS] += np.column_stack(steps_between(table[:, LAST], more[:, FIRST]))
-        np.copyto(table[:, FIRST], more[:, FIRST], where=np.isnan(table[:, FIRST][:, :1]))
-        np.copyto(table[:, LAST], more[:, LAST], where=~np.isnan(more[:, LAST][:, :1]))
+        sums, runs = self.sums, self.runs  # each stretch is added once, so this one can be reused
+        steps = steps_between(sums[:, LAST], later.firsts, self.lines[:, 0], self.lines[:, 3])
+        sums[:, :TERMS] += later.sums[:, :TERMS]
+        sums[:, STEPS] += np.nan_to_num(np.column_stack(steps))
+        runs += later.runs
+        np.copyto(self.firsts, later.firsts, where=np.isnan(self.firsts[:, :1]))
+        np.copyto(sums[:, LAST], later.sums[:, LAST], where=~np.isnan(later.firsts[:, :1]))
         return self
 
 
-def residual_sums(rows: Readable, gauge: Gauge, *, pinned: bool, clip: float = math.inf) -> ResidualSums:
-    """One pass. Residuals beyond `clip` count as that large."""
-    figures = np.array(gauge, float).reshape(len(gauge), -1)
-    lines = aligned(figures.shape[1], len(gauge))
-    lines[:] = figures.T
-    table = rows.total(partial(_sum, lines, float(not pinned), clip)).table
-    return ResidualSums._make(
-        np.ascontiguousarray(table[:, :TERMS].T) if np.ndim(gauge.slope) else table[0, :TERMS]
-    )
+@np.errstate(all="ignore")
+def residual_sums(rows: Readable, scale: Standardiser, count: Array, *, pinned: bool) -> ResidualSums:
+    """One pass. `count` is how many rows each line has."""
+    lines = aligned(len(count), len(scale))
+    for field, values in enumerate(scale._replace(per_unit=scale.per_unit / scale.per_root_weight)):
+        lines[:, field] = values
+    found = rows.total(partial(_sum, lines, count, float(not pinned)))
+    terms = np.ascontiguousarray(found.sums[:, :TERMS].T)
+    (_, first_y, first_r, first_v), (_, last_y, last_r, last_v) = found.firsts.T, found.sums[:, LAST].T
+    e2_ends = first_v * first_r**2 + last_v * last_r**2
+    runs = np.ascontiguousarray(found.runs.T)
+    sums = ResidualSums._make([*terms, last_y - first_y, e2_ends, count, 0, *runs])
+    return sums._replace(hc3_df=3 * (sums.u2 * (not pinned) + sums.u2_z2) ** 2 / sums.cook2)
 
 
-def _sum(lines: Array, level: float, clip: float, chunks: Iterator[Chunk]) -> _Stretch:
-    table, lines = no_residuals(len(lines)), native(lines)
+def _sum(lines: Array, count: Array, level: float, chunks: Iterator[Chunk]) -> _Stretch:
+    sums, firsts = aligned(len(lines), RESIDUAL_FIELDS), np.full((len(lines), 4), math.nan)
+    sums[:] = 0
+    sums[:, LAST], sums[:, PER_ROW] = math.nan, RUNS / np.maximum(count, 1)
+    found = _Stretch(native(lines), sums, firsts, np.zeros((len(lines), RUNS, RUN_TERMS)))
     for chunk in chunks:
-        kernel.loops.sum_residuals(table, lines, *chunk[:5], level, clip)
-    return _Stretch(table)
+        if chunk.before is not None:
+            sums[:, SEEN] = chunk.before
+        kernel.loops.sum_residuals(sums, firsts, found.runs, found.lines, *chunk[:5], level)
+    return found

@@ -1,7 +1,7 @@
 """What the mathematics asks of rows that are read again, for what the moments cannot tell."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple, Protocol, TypeVar
 
@@ -34,6 +34,9 @@ class Used(NamedTuple):
         return ((line, rows_of(self, own)) for line, own in self.members())
 
 
+NO_ROWS = Used(np.empty(0), np.empty(0), np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
+
+
 class Chunk(NamedTuple):
     """Consecutive rows as the kernel takes them: not copied if they need not be, and with their missing
     values.
@@ -46,6 +49,7 @@ class Chunk(NamedTuple):
     line_of: Array | None  # each code's line, or -1; and last, a -1 for the code -1
     places: range | Array
     sigma_x: Array | None = None
+    before: Array | None = None  # where work starts amid the rows: how many each line has had by then
 
     @classmethod
     def of(cls, rows: Used, lines: int) -> "Chunk":
@@ -63,6 +67,14 @@ class Chunk(NamedTuple):
         wanted = self.line_of >= 0 if chosen is None else np.append(chosen, False)[self.line_of]
         rows = np.flatnonzero(wanted[self.codes])
         return rows[usable(self.x[rows], self.y[rows], None if self.w is None else self.w[rows])]
+
+    def counts(self, lines: int) -> Array:
+        """How many usable rows each line has here."""
+        used = usable(self.x, self.y, self.w)
+        if self.codes is None or self.line_of is None:
+            return np.array([np.count_nonzero(used)])
+        of_code = np.bincount((self.codes if used.all() else self.codes[used]) + 1, None, len(self.line_of))
+        return np.bincount(self.line_of[:-1] + 1, of_code[1:], lines + 1)[1:]
 
     def used(self, chosen: Array | None = None) -> Used:
         return self.at(self.positions(chosen))
@@ -123,7 +135,7 @@ class Rows(Readable, Protocol):
 
     @property
     def only_sampled(self) -> bool:
-        """Whether the sample is all that there is."""
+        """Whether the sample is all that there is, and lacks some of the rows."""
 
     def each(self, lines: Array) -> Iterator[tuple[int, Passes]]:
         """These lines of the table in turn, with their rows ready for many passes."""
@@ -137,22 +149,27 @@ class Altered:
     change: Callable[[Used], Used]
     lines: int  # in the table that they then belong to
     chosen: Array | None = None
+    owners: Array | None = None  # the line there of each line here, if that is another
 
     def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
-        return self.rows.total(partial(_altering, self.change, self.lines, self.chosen, work))
+        without_rows = replace(self, rows=Held(NO_ROWS))  # which a cluster has already
+        return self.rows.total(partial(without_rows._work_on, work))
 
     def sample(self) -> Used:
-        return self.change(self.rows.sample())
+        return self._changed(self.rows.sample())
 
+    def _changed(self, rows: Used) -> Used:
+        rows = self.change(rows)
+        return rows if self.owners is None else rows._replace(lines=self.owners[rows.lines])
 
-def _altering(
-    change: Callable[[Used], Used],
-    lines: int,
-    chosen: Array | None,
-    work: Callable[[Iterator[Chunk]], T],
-    chunks: Iterator[Chunk],
-) -> T:
-    return work(Chunk.of(change(chunk.used(chosen)), lines) for chunk in chunks)
+    def _work_on(self, work: Callable[[Iterator[Chunk]], T], chunks: Iterator[Chunk]) -> T:
+        return work(map(self._chunk, chunks))
+
+    def _chunk(self, chunk: Chunk) -> Chunk:
+        before = chunk.before
+        if before is not None and self.owners is not None:
+            before = np.bincount(self.owners, before, self.lines)
+        return Chunk.of(self._changed(chunk.used(self.chosen)), self.lines)._replace(before=before)
 
 
 class Held(NamedTuple):

@@ -4,6 +4,7 @@ Here a group is a cell. Cells that share a slope make a line of the table, and s
 """
 
 import math
+from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
@@ -13,10 +14,9 @@ from fitline.moments.source import Array, Floats
 from fitline.moments.twin import two_sum
 from fitline.stats.distributions import f_test_p
 from fitline.stats.estimate import Estimate, least_squares
-from fitline.stats.evidence import Order
 from fitline.stats.records import entries_of, rows_of
-from fitline.stats.residuals import ResidualSums
-from fitline.stats.rows import Altered, Rows, Used
+from fitline.stats.residuals import ResidualSums, Standardiser
+from fitline.stats.rows import Altered, Origin, Readable, Used
 from fitline.stats.second_pass import Residuals
 
 
@@ -35,9 +35,8 @@ class Sharing:
         share = (cells.root_weight / self.root_weight[owners]) ** 2  # of its line's weight
         spans = np.sqrt(share) * np.where(varies, cells.sd_x, 0)
         self.sd_x = self._length(spans)  # within the cells
-        self.slope, slope_low, tilts = self._mean(
-            cells.slope, cells.slope_low, (spans / self.sd_x[owners]) ** 2
-        )
+        self.weight_shares, self.slope_shares = share, np.nan_to_num((spans / self.sd_x[owners]) ** 2)
+        self.slope, slope_low, tilts = self._mean(cells.slope, cells.slope_low, self.slope_shares)
         self.slope = np.where(self.sd_x > 0, self.slope, math.nan)
         # Each is a root mean square: about the cells' own lines, and between those and the shared ones.
         self.apart = self._length(np.sqrt(share) * np.where(varies, cells.scatter, cells.sd_y))
@@ -99,7 +98,7 @@ class Sharing:
 
         def p(effect: Array, df: Array, noise: Array, noise_df: Array, widened: Array) -> Array:
             scale = self.root_weight if known_errors else np.sqrt(noise_df) / noise
-            f = (effect * scale / np.where(estimate.allows, np.maximum(widened, 1), 1)) ** 2 / df
+            f = (effect * scale / np.where(estimate.estimators, np.maximum(widened, 1), 1)) ** 2 / df
             noise_df = noise_df + math.inf if known_errors else np.fmin(noise_df, estimate.df)
             return np.where(df > 0, f_test_p(f, df, noise_df), math.nan)
 
@@ -110,12 +109,6 @@ class Sharing:
                 self.tilted, self.slopes - 1, self.apart, self.df + 1 - self.slopes, by_slope
             ),
         }
-
-    def adjusted(self, rows: Rows) -> Altered:
-        """The rows of each line, from the origin of its first cell, with every cell's lift taken from y."""
-        first = rows_of(rows.origin, self.starts[self.owners])
-        across, up = rows.origin.x - first.x, (rows.origin.y - first.y) - self.lifts
-        return Altered(rows, partial(_adjust, self.owners, across, up), len(self.starts))
 
     def _length(self, values: Array) -> Array:
         """√Σ values², even where the squares are beyond a float."""
@@ -132,31 +125,59 @@ class Sharing:
         return *two_sum(first, mean), offsets - mean[self.owners]
 
 
-def _adjust(owners: Array, across: Floats, up: Array, rows: Used) -> Used:
-    x, y = rows.x + entries_of(across, rows.lines), rows.y + up[rows.lines]
-    return rows._replace(x=x, y=y, lines=owners[rows.lines])
+@dataclass(frozen=True, eq=False)
+class ParallelResiduals:
+    """About the parallel lines. `is_time` is of the lines, and the other fields are of the cells."""
 
-
-class InCells(Residuals):
-    """A shared slope's residuals, each measured in its own cell and following the one before it there."""
-
-    has_units = False
-
-    @np.errstate(all="ignore")
-    def __init__(self, sharing: Sharing, cells: Residuals, adjusted: Residuals) -> None:
-        super().__init__(adjusted.rows, adjusted.best, adjusted.gauge, dated=False)
-        self.parameters, self.series = sharing.count + 1, sharing.count
-        self.of_cells = s = cells.sums
-        # The cells' z and v are in units of their own weight.
-        z = sharing.root_weight[sharing.owners] / sharing.own.root_weight
-        powers = {"z": 1, "z2": 2, "z3": 3, "z4": 4, "e2_z": 1, "e2_z2": 2, "size_z": 1, "u2": -2, "u2_z": -1}
-        scaled = (
-            np.where(sharing.own.rows > 0, getattr(s, name) * z ** powers.get(name, 0), 0)
-            for name in s._fields
-        )
-        self.sums = ResidualSums(*map(sharing.total, scaled))
+    rows: Readable
+    origin: Origin
+    sharing: Sharing
+    x_range: tuple[Array, Array]
+    is_time: Array
+    sorted_by_y: Array | None = None  # of the cells, as in Residuals
 
     @cached_property
-    def order(self) -> Order:
-        never = np.zeros(len(self.count), bool)
-        return Order(never, self.sums.y_rises * self.sums.y_falls > 0, never)
+    @np.errstate(all="ignore")
+    def cells(self) -> Residuals:
+        """With each cell as a line. They are in units of the shared residual SD."""
+        sharing = self.sharing
+        scale = Standardiser.of(sharing.cells, self.x_range, self.origin)
+        best = sharing.cells._replace(rows=sharing.own.rows)
+        return Residuals(self.rows, best, scale, self.is_time[sharing.owners], sorted_by_y=self.sorted_by_y)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def across(self) -> Residuals:
+        """With each line's rows together, from the origin of its first cell, less every cell's lift."""
+        sharing, origin = self.sharing, rows_of(self.origin, self.sharing.starts)
+        first = rows_of(origin, sharing.owners)
+        shift = partial(_shifted, self.origin.x - first.x, (self.origin.y - first.y) - sharing.lifts)
+        rows = Altered(self.rows, shift, len(sharing.starts), owners=sharing.owners)
+        scale = Standardiser.of(sharing.mean_lines, sharing.range_of(self.x_range), origin)
+        scale = scale._replace(per_unit=np.sqrt(sharing.df) / (sharing.scatter * sharing.root_weight))
+        return Residuals(rows, sharing.mean_lines, scale, self.is_time, intercepts=sharing.count - 1)
+
+    @cached_property
+    def has_residuals(self) -> Array:
+        above_rounding = self.cells.scale.above_rounding(self.cells.best)
+        return np.asarray((self.sharing.total(above_rounding * 1) > 0) & (self.sharing.df > 1))
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def pooled(self) -> ResidualSums:
+        """The sums of each line's cells, for its spread. Each x is measured from the mean of its cell."""
+        sharing, s = self.sharing, self.cells.sums
+
+        def total(values: Array) -> Array:
+            return sharing.total(np.where(s.rows > 0, values, 0).T).T
+
+        times = 1 / np.sqrt(sharing.weight_shares)  # a cell's z and v are in units of its own weight
+        powers = {"z": 1, "z2": 2, "z4": 4, "e2_z": 1, "e2_z2": 2, "u2": -2, "u2_z": -1}
+        pooled = ResidualSums._make(
+            total(getattr(s, name) * times ** powers.get(name, 0)) for name in s._fields
+        )
+        return pooled._replace(hc3_df=3 * total(s.u2 + s.u2_z2) ** 2 / pooled.cook2)
+
+
+def _shifted(across: Floats, up: Array, rows: Used) -> Used:
+    return rows._replace(x=rows.x + entries_of(across, rows.lines), y=rows.y + up[rows.lines])

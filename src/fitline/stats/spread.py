@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from fitline.moments.source import Array
+from fitline.stats.covariance.evidence import Spread
 from fitline.stats.estimate import Estimate
-from fitline.stats.evidence import Spread
 from fitline.stats.pool import pool_of
-from fitline.stats.records import entries_of, rows_of
+from fitline.stats.records import rows_of
+from fitline.stats.residuals import ResidualSums
 from fitline.stats.second_pass import Residuals
 
 _ROUNDS = 5
@@ -17,21 +18,26 @@ _MEAN_SIZE = math.sqrt(2 / math.pi)  # of a normal error, in SDs
 
 
 @np.errstate(all="ignore")
-def with_spread(estimate: Estimate, residuals: Residuals, chosen: Array) -> Estimate:
-    """Fit SD = a + b·z to |residual|; with c·|z| too, if there are rows enough or it plainly bends."""
-    gauge, spread = residuals.gauge, Spread.of(residuals.sums, residuals.count)
+def with_spread(
+    estimate: Estimate, residuals: Residuals, sums: ResidualSums, chosen: Array, clip: float = math.inf
+) -> Estimate:
+    """Fit SD = a + b·z to |residual|; with c·|z| too, if there are rows enough or it plainly bends.
+
+    The `sums` say whether it does. Residuals beyond `clip` may be outliers.
+    """
+    standard, spread = residuals.scale, Spread.of(sums)
     rows = pool_of(residuals, chosen, with_extremes=False)[0]
     rows = rows_of(rows, np.argsort(rows.lines, kind="stable"))
     lines, starts, counts = np.unique(rows.lines, return_index=True, return_counts=True)
-    z, sizes = gauge.z(rows), abs(gauge.e(rows))
-    bends = (abs(spread.ends) > np.maximum(abs(spread.squares), abs(spread.sizes)))[lines] | (counts >= 100)
+    z, sizes = standard.z(rows), abs(standard.e(rows))
+    bends = (abs(spread.ends) > abs(spread.along))[lines] | (counts >= 100)
     terms = [np.ones(len(z)), z, abs(z) * np.repeat(bends, counts)][: 2 + bends.any()]
 
     def total(values: Array) -> Array:
         return np.add.reduceat(values, starts)
 
-    robust = residuals.clip < math.inf
-    floor = _FLOOR * total(np.minimum(sizes, residuals.clip)) / counts
+    robust = clip < math.inf
+    floor = _FLOOR * total(np.minimum(sizes, clip)) / counts
     floors = np.repeat(floor, counts)
     sd = floors / _FLOOR
     for _ in range(_ROUNDS):
@@ -46,9 +52,9 @@ def with_spread(estimate: Estimate, residuals: Residuals, chosen: Array) -> Esti
     scale = (
         1 / _MEAN_SIZE
         if robust
-        else np.sqrt(total((sizes / sd) ** 2) / (counts - entries_of(residuals.parameters, lines)))
+        else np.sqrt(total((sizes / sd) ** 2) / (counts - (residuals.count - residuals.df)[lines]))
     )
-    scale, per_x = scale / gauge.per_unit[lines], gauge.per_sd[lines]
+    scale, per_x = scale / standard.per_unit[lines], standard.per_sd[lines]
     figures = np.full((4, len(chosen)), math.nan)
     figures[:, lines] = scale * np.array([found[0], found[1] * per_x, found[-1] * bends * per_x, floor])
     return estimate._replace(

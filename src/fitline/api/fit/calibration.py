@@ -11,10 +11,10 @@ from fitline.exceptions import OptionError
 from fitline.methods.method import Method, Task
 from fitline.methods.model import Models
 from fitline.stats.calibration import Calibration, calibrate
-from fitline.stats.evidence import unequal_spread
+from fitline.stats.covariance.evidence import has_unequal_spread
+from fitline.stats.covariance.names import HC3
 from fitline.stats.records import column_of, row_of
 from fitline.stats.rows import Used
-from fitline.stats.standard_errors import SPREAD
 
 KEYS = ("levels", "lack_of_fit_p", "detection_limit", "quantitation_limit")
 
@@ -39,9 +39,9 @@ def calibrated(models: Models, task: Task) -> Models:
         raise OptionError("Dates have no natural zero, so they have no recovery and no limit of detection.")
     variables.x.require_as_measured("A calibration's recovery")
     with np.errstate(all="ignore"):
-        uneven = task.residuals.telling & unequal_spread(task.residuals.sums, task.residuals.count)
+        uneven = task.residuals.has_residuals & has_unequal_spread(task.residuals.sums)
     if task.settings.errors == "auto":
-        uneven = uneven | (np.asarray(models.estimate.allows, int) & SPREAD > 0)
+        uneven = uneven | (np.asarray(models.estimate.estimators, int) & HC3 > 0)
     found = [Calibration()] * len(models)
     for line, parts in task.rows.each(models.with_lines):
         rows = Used._make(map(np.concatenate, zip(*parts(), strict=True)))

@@ -89,7 +89,7 @@ class Groups(Fitted):
         models, lines = self._models, self._models.with_lines
         if models.variables.y_columns:  # the test needs independent lines, and columns share their rows
             return None
-        if models.method.has_r_squared and not self.within and not np.any(models.estimate.allows):
+        if models.method.has_r_squared and not self.within and not np.any(models.estimate.estimators):
             return defined(
                 pooled_test(rows_of(self._table.best, lines), known_errors=self.weighting == "sigma")
             )

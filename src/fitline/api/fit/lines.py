@@ -11,12 +11,12 @@ from fitline.api.handing_in import Reportable
 from fitline.api.keys import Attribute, figure_of, frame_of, plain, unit_columns
 from fitline.api.result import Lettering, Pictured, look
 from fitline.exceptions import OptionError
-from fitline.methods.allowances import allows_of
 from fitline.methods.method import Method, Settings
 from fitline.methods.model import Models
 from fitline.moments.source import Array
 from fitline.show.lines_report import Coordinate, Slopes, lines_report, slope_unit
 from fitline.show.paper.contents import Account, fit_method, lines_answer
+from fitline.stats.covariance.names import flags_of
 from fitline.stats.variables import Variables
 from fitline.text import counted
 
@@ -173,7 +173,7 @@ class Lines(Reportable):
         return Account(answer, how, self._variables, *counts, noun="value")
 
     def _how_fitted(self, errors: Array, each: str) -> str:
-        allows = int(np.bitwise_or.reduce([0, *(allows_of(kind) for kind in set(errors.tolist()) if kind)]))
+        allows = int(np.bitwise_or.reduce([0, *(flags_of(kind) for kind in set(errors.tolist()) if kind)]))
         return fit_method(self._method, self._variables, self._settings, allows, each)
 
     @property

@@ -120,7 +120,7 @@ class Fitted(Described):
 
     def _how_fitted(self, variables: Variables) -> str:
         fitted = self._fitted
-        allows = int(np.bitwise_or.reduce(np.ravel(fitted.estimate.allows).astype(int)))
+        allows = int(np.bitwise_or.reduce(np.ravel(fitted.estimate.estimators).astype(int)))
         return fit_method(fitted.method, variables, fitted.settings, allows)
 
     @abstractmethod

@@ -37,8 +37,6 @@ def solved(recipe: Recipe, dataset: Dataset, *, shared: bool = False) -> FittedT
     """
     summary, table = dataset.summary, dataset.summary.moments
     settings = settings_for(recipe, summary.variables)
-    if dataset.rows.only_sampled and settings.errors == "auto" and summary.variables.weighting != "sigma":
-        settings = settings._replace(sampled=len(dataset.rows.sample().x) if summary.rows else 0)
     best = table.solve(straightened(settings.through, summary.variables))
     if summary.labels is None or not summary.rows:
         problem = why_no_line(

@@ -3,109 +3,152 @@
  */
 #include "kernel.h"
 
-enum { Z1, Z2, Z3, Z4, E2, E2_Z, E2_Z2, E4, SIZE, SIZE_Z, U2, U2_Z, U2_Z2, COOK2, V_Z3, V_Z4,
-       CURVE, LAG_E, LAG_T, X_RISES, X_FALLS, Y_RISES, Y_FALLS, AT_ENDS, TERMS };
-enum { BATCH = 513, FEW = 32 }; /* a batch is one row and whole vectors; the terms of a few stay in the cache */
+enum { Z1, Z2, Z4, E2, E2_Z, E2_Z2, E4, U2, U2_Z, U2_Z2, COOK2, V_Z3, V_Z4, CURVE,
+       STEP_RR, STEP_RZ, STEP_RQ, STEP_ZZ, STEP_ZQ, STEP_QQ, X_RISES, X_FALLS, Y_TRAVEL, AT_ENDS, TERMS };
+enum { RUNS = 8, BATCH = 513, FEW = 32 }; /* a batch is one row and whole vectors; the terms of a few stay in the cache */
 
-typedef struct { double mean_x, height, slope, per_sd, per_unit, per_root_weight, x_min, x_max; } Line;
-typedef struct { double x, y, e, t; } Seen; /* x is NaN until a row has been */
-typedef struct { double terms[TERMS]; Seen first, last; } Sums;
+typedef struct { double mean_x, height, slope, per_sd, per_scatter, per_root_weight, x_min, x_max; } Line;
+typedef struct { double x, y, r, v; } Seen; /* x is NaN until a row has been */
+typedef struct { double terms[TERMS]; Seen last; double seen, per_row, unused[2]; } Sums;
+typedef struct { double v, v_z, v_z2, v_r, v_z_r; } Run;
 typedef struct {
     Sums *sums;
+    Seen *firsts;
+    Run (*runs)[RUNS];
     const Line *lines;
     Column columns[3];
     const int64_t *codes, *line_of;
-    double level, clip;
+    double level;
     Py_ssize_t line_count, code_count, count;
 } Job;
 
-INLINE Seen see(const Line *line, double x, double y, double root_w, double clip) {
-    double dx = x - line->mean_x, e = ((y - line->height) - line->slope * dx) * line->per_unit * root_w;
-    e = LEAST(e, clip);
-    return (Seen){x, y, MOST(e, -clip), dx * line->per_sd * (root_w * line->per_root_weight)};
+INLINE Seen see(const Line *line, double x, double y, double w) {
+    const double r = ((y - line->height) - line->slope * (x - line->mean_x)) * line->per_scatter;
+    return (Seen){x, y, r, w * line->per_root_weight * line->per_root_weight};
+}
+
+/* The run of a line's row, counted from 0. The small term keeps rounding from choosing at an edge. */
+INLINE int run_of(const Sums *sums, double row) {
+    const int run = (int)((row + 0.5) * sums->per_row + 1e-12);
+    return LEAST(run, RUNS - 1);
 }
 
 /* One row's terms, `stride` apart: added to what is there, or in its place. */
 INLINE void terms_of(double *terms, const int stride, const int adding, const Line *line, Seen now, Seen before,
-                     double root_w, double level) {
-    const double z = (now.x - line->mean_x) * line->per_sd, z2 = z * z, e2 = now.e * now.e, size = fabs(now.e);
-    const double root_v = root_w * line->per_root_weight, v = root_v * root_v, t2 = now.t * now.t;
-    const double h = level * v + t2, room = h < 1 - 1e-12 ? 1 - h : NAN, u2 = e2 / (room * room), cook = u2 * h;
+                     double level, const int weighted) {
+    const double z = (now.x - line->mean_x) * line->per_sd, z2 = z * z, e2 = now.v * now.r * now.r, t2 = now.v * z2;
+    const double h = level * now.v + t2, room = h < 1 - 1e-12 ? 1 - h : NAN, u2 = e2 / (room * room), cook = u2 * h;
+    const double z_before = (before.x - line->mean_x) * line->per_sd;
+    const double dr = now.r - before.r, dz = z - z_before, dq = dz * (z + z_before);
+    const double v = weighted ? 2 * now.v * (before.v / (now.v + before.v)) : now.v, v_dr = v * dr, v_dz = v * dz;
 #define PRODUCT(term, a, b) terms[term * stride] = adding ? fma(a, b, terms[term * stride]) : (a) * (b)
 #define TERM(term, a) terms[term * stride] = adding ? terms[term * stride] + (a) : (a)
-    TERM(Z1, z), TERM(Z2, z2), PRODUCT(Z3, z2, z), PRODUCT(Z4, z2, z2);
+    TERM(Z1, z), TERM(Z2, z2), PRODUCT(Z4, z2, z2);
     TERM(E2, e2), PRODUCT(E2_Z, e2, z), PRODUCT(E2_Z2, e2, z2), PRODUCT(E4, e2, e2);
-    TERM(SIZE, size), PRODUCT(SIZE_Z, size, z);
-    PRODUCT(U2, u2, v), PRODUCT(U2_Z, u2, root_v * now.t), PRODUCT(U2_Z2, u2, t2), PRODUCT(COOK2, cook, cook);
-    PRODUCT(V_Z3, t2, z), PRODUCT(V_Z4, t2, z2), PRODUCT(CURVE, now.e * now.t, z);
-    PRODUCT(LAG_E, now.e, before.e), PRODUCT(LAG_T, now.t, before.t);
+    PRODUCT(U2, u2, now.v), PRODUCT(U2_Z, u2 * now.v, z), PRODUCT(U2_Z2, u2, t2), PRODUCT(COOK2, cook, cook);
+    PRODUCT(V_Z3, t2, z), PRODUCT(V_Z4, t2, z2), PRODUCT(CURVE, t2, now.r);
+    PRODUCT(STEP_RR, v_dr, dr), PRODUCT(STEP_RZ, v_dr, dz), PRODUCT(STEP_RQ, v_dr, dq);
+    PRODUCT(STEP_ZZ, v_dz, dz), PRODUCT(STEP_ZQ, v_dz, dq), PRODUCT(STEP_QQ, v * dq, dq);
     TERM(X_RISES, now.x > before.x ? 1.0 : 0.0), TERM(X_FALLS, now.x < before.x ? 1.0 : 0.0);
-    TERM(Y_RISES, now.y > before.y ? 1.0 : 0.0), TERM(Y_FALLS, now.y < before.y ? 1.0 : 0.0);
+    TERM(Y_TRAVEL, fabs(now.y - before.y));
     TERM(AT_ENDS, (now.x <= line->x_min) | (now.x >= line->x_max) ? 1.0 : 0.0);
+}
+
+INLINE void add_to_run(Run *run, const Line *line, Seen now) {
+    const double z = (now.x - line->mean_x) * line->per_sd, v_z = now.v * z;
+    run->v += now.v, run->v_z += v_z, run->v_z2 += v_z * z, run->v_r += now.v * now.r, run->v_z_r += v_z * now.r;
 }
 
 /* A few rows of any lines, while those of some `later` ones are fetched.
  * Each step is a loop of its own, so that the arithmetic is done on vectors of rows. */
-INLINE void add_mixed(Job *job, const double *x, const double *y, const double *root_w, const int64_t *owner,
+INLINE void add_mixed(Job *job, const double *x, const double *y, const double *w, const int64_t *owner,
                       const int n, int later) {
     ALIGNED Line lines[FEW];
     ALIGNED Seen now[FEW], before[FEW];
     ALIGNED double terms[TERMS / LANES][FEW][LANES];
-    const double level = job->level, clip = job->clip;
+    Run *runs[FEW];
+    const double level = job->level;
     Sums *sums = job->sums;
     for (int i = 0; i < n; i++) {
         lines[i] = job->lines[owner[i]];
         if (i < later) PREFETCH(job->lines + owner[i + n]), PREFETCH(&sums[owner[i + n]].last);
     }
-    for (int i = 0; i < n; i++) now[i] = see(lines + i, x[i], y[i], root_w[i], clip);
+    for (int i = 0; i < n; i++) now[i] = see(lines + i, x[i], y[i], w[i]);
     for (int i = 0; i < n; i++) {
         Sums *own = sums + owner[i];
         for (int part = 0; i < later && part < TERMS; part += LANES) PREFETCH(sums[owner[i + n]].terms + part);
+        if (isnan(own->last.x)) own->last = job->firsts[owner[i]] = now[i]; /* so a first row takes no step */
         before[i] = own->last;
         own->last = now[i];
-        if (isnan(before[i].x)) own->first = now[i];
+        runs[i] = &job->runs[owner[i]][run_of(own, own->seen++)];
+        PREFETCH(runs[i]);
     }
     for (int i = 0; i < n; i++) {
         double row[TERMS];
-        terms_of(row, 1, 0, lines + i, now[i], before[i], root_w[i], level);
+        terms_of(row, 1, 0, lines + i, now[i], before[i], level, 1);
         UNROLLED for (int term = 0; term < TERMS; term++) terms[term / LANES][i][term % LANES] = row[term];
     }
-    for (int i = 0; i < n; i++)
+    for (int i = 0; i < n; i++) {
         for (int part = 0; part < TERMS / LANES; part++) {
             double *own = sums[owner[i]].terms + part * LANES;
             EACH_LANE own[k] += terms[part][i][k];
         }
+        add_to_run(runs[i], lines + i, now[i]);
+    }
+}
+
+/* Rows 1 to n - 1 of one line, to the runs that they fall in. */
+INLINE void add_to_runs(Job *job, const double *x, const double *y, const double *w, int64_t owner, int n,
+                        const int weighted) {
+    const Line line = job->lines[owner];
+    Sums *sums = job->sums + owner;
+    for (int start = 1, end; start < n; start = end) {
+        const int run = run_of(sums, sums->seen);
+        const double left = ceil((run + 1 - 1e-12) / sums->per_row - 0.5) - sums->seen;
+        end = run == RUNS - 1 || left > n - start ? n : start + (int)MOST(left, 1);
+        double v = 0, v_z = 0, v_z2 = 0, v_r = 0, v_z_r = 0;
+        _Pragma("omp simd reduction(+:v, v_z, v_z2, v_r, v_z_r)")
+        for (int i = start; i < end; i++) {
+            const Seen now = see(&line, x[i], y[i], weighted ? w[i] : 1.0);
+            const double z = (now.x - line.mean_x) * line.per_sd, tilt = now.v * z;
+            v += now.v, v_z += tilt, v_z2 += tilt * z, v_r += now.v * now.r, v_z_r += tilt * now.r;
+        }
+        Run *own = &job->runs[owner][run];
+        own->v += v, own->v_z += v_z, own->v_z2 += v_z2, own->v_r += v_r, own->v_z_r += v_z_r;
+        sums->seen += end - start;
+    }
 }
 
 /* Rows 1 to n - 1 of one line, where that is a multiple of LANES. */
-INLINE void add_run(Job *job, const double *x, const double *y, const double *root_w, int64_t owner, int n,
-                    const uintptr_t *ahead, const int weighted) {
+INLINE void add_unmixed(Job *job, const double *x, const double *y, const double *w, int64_t owner, int n,
+                        const uintptr_t *ahead, const int weighted) {
     ALIGNED double lanes[TERMS][LANES] = {{0}};
     const Line line = job->lines[owner];
-    const double level = job->level, clip = job->clip;
+    const double level = job->level;
     for (int i = 1; i < n; i += LANES) {
         for (int c = 0; c < 2 + weighted; c++) PREFETCH(ahead[c] + i * sizeof(double));
         EACH_LANE {
-            const double own = weighted ? root_w[i + k] : 1.0, earlier = weighted ? root_w[i + k - 1] : 1.0;
-            terms_of(&lanes[0][k], LANES, 1, &line, see(&line, x[i + k], y[i + k], own, clip),
-                     see(&line, x[i + k - 1], y[i + k - 1], earlier, clip), own, level);
+            const double own = weighted ? w[i + k] : 1.0, earlier = weighted ? w[i + k - 1] : 1.0;
+            terms_of(&lanes[0][k], LANES, 1, &line, see(&line, x[i + k], y[i + k], own),
+                     see(&line, x[i + k - 1], y[i + k - 1], earlier), level, weighted);
         }
     }
     for (int term = 0; term < TERMS; term++) {
         const double *sum = lanes[term];
         job->sums[owner].terms[term] += ((sum[0] + sum[4]) + (sum[1] + sum[5])) + ((sum[2] + sum[6]) + (sum[3] + sum[7]));
     }
-    job->sums[owner].last = see(&line, x[n - 1], y[n - 1], root_w[n - 1], clip);
+    job->sums[owner].last = see(&line, x[n - 1], y[n - 1], w[n - 1]);
+    add_to_runs(job, x, y, w, owner, n, weighted);
 }
 
 /* How many rows share the first one's code, as in a grid or sorted groups; 0 if too few for a batch of their own. */
-INLINE int long_run(const int64_t *codes, int most) {
-    int run = 1;
-    while (run + FEW <= most && codes[run + FEW - 1] == codes[0]) run += FEW;
-    while (run < most && codes[run] == codes[0]) run++;
+INLINE int unmixed_rows(const int64_t *codes, int most) {
+    int unmixed = 1;
+    while (unmixed + FEW <= most && codes[unmixed + FEW - 1] == codes[0]) unmixed += FEW;
+    while (unmixed < most && codes[unmixed] == codes[0]) unmixed++;
     int64_t mixed = 0;
-    for (int i = 0; i < run; i++) mixed |= codes[i] ^ codes[0];
-    return run < FEW || mixed ? 0 : run;
+    for (int i = 0; i < unmixed; i++) mixed |= codes[i] ^ codes[0];
+    return unmixed < FEW || mixed ? 0 : unmixed;
 }
 
 INLINE void sum_residuals(Job *job) {
@@ -116,21 +159,21 @@ INLINE void sum_residuals(Job *job) {
     double *w = buffers[2];
     for (int i = 0; i < BATCH; i++) w[i] = 1;
     for (Py_ssize_t start = 0, taken; start < job->count; start += taken) {
-        const int most = (int)LEAST(job->count - start, BATCH), run_length = job->codes ? long_run(job->codes + start, most) : 0;
-        int n = taken = run_length ? run_length : most;
+        const int most = (int)LEAST(job->count - start, BATCH), alike = job->codes ? unmixed_rows(job->codes + start, most) : 0;
+        int n = taken = alike ? alike : most;
         const double *x = doubles(job->columns[0], start, n, buffers[0]), *y = doubles(job->columns[1], start, n, buffers[1]);
         int64_t unusable = 0, mixed = 0;
         for (int i = 0; i < n; i++) unusable |= isunordered(x[i], y[i]);
         if (weighted) {
             const double *given = doubles(job->columns[2], start, n, w);
-            for (int i = 0; i < n; i++) w[i] = sqrt(given[i]), unusable |= !(w[i] > 0);
+            for (int i = 0; i < n; i++) w[i] = given[i], unusable |= !(w[i] > 0);
         }
         if (job->codes) {
-            for (int i = 0; i < (run_length ? 1 : n); i++) {
+            for (int i = 0; i < (alike ? 1 : n); i++) {
                 uint64_t code = job->codes[start + i];
                 owner[i] = code < (uint64_t)job->code_count ? job->line_of[code] : -1;
             }
-            for (int i = 1; i < run_length; i++) owner[i] = owner[0];
+            for (int i = 1; i < alike; i++) owner[i] = owner[0];
             for (int i = 0; i < n; i++) mixed |= owner[i] ^ owner[0], unusable |= (uint64_t)owner[i] >= lines;
         }
         if (unusable && !weighted && !mixed && (uint64_t)owner[0] < lines) { /* only x and y need to close up */
@@ -148,7 +191,7 @@ INLINE void sum_residuals(Job *job) {
         }
         uintptr_t ahead[4] = {[3] = (uintptr_t)job->codes + (start + BATCH) * sizeof(int64_t)};
         for (int c = 0; c < 3; c++) ahead[c] = (uintptr_t)job->columns[c].data + (start + BATCH) * job->columns[c].width;
-        const int run = mixed || n <= LANES ? 0 : (n - 1) / LANES * LANES, lead = n - run;
+        const int unmixed = mixed || n <= LANES ? 0 : (n - 1) / LANES * LANES, lead = n - unmixed;
         int i = 0;
         for (; i + FEW <= lead; i += FEW) {
             for (int c = 0; c < 4; c++)
@@ -156,20 +199,22 @@ INLINE void sum_residuals(Job *job) {
             add_mixed(job, x + i, y + i, w + i, owner + i, FEW, lead - i - FEW);
         }
         add_mixed(job, x + i, y + i, w + i, owner + i, lead - i, 0);
-        if (run && weighted) add_run(job, x + lead - 1, y + lead - 1, w + lead - 1, owner[0], run + 1, ahead, 1);
-        else if (run) add_run(job, x + lead - 1, y + lead - 1, w + lead - 1, owner[0], run + 1, ahead, 0);
+        if (unmixed && weighted) add_unmixed(job, x + lead - 1, y + lead - 1, w + lead - 1, owner[0], unmixed + 1, ahead, 1);
+        else if (unmixed) add_unmixed(job, x + lead - 1, y + lead - 1, w + lead - 1, owner[0], unmixed + 1, ahead, 0);
     }
 }
 FOR_EACH_CPU(sum_residuals, Job)
 
 PyObject *call_sum_residuals(PyObject *module, PyObject *arguments) {
-    PyObject *sums, *lines, *given[3], *codes, *line_of;
+    PyObject *sums, *firsts, *runs, *lines, *given[3], *codes, *line_of;
     Job job = {.line_count = -1, .code_count = -1, .count = -1};
-    if (!PyArg_ParseTuple(arguments, "OOOOOOOdd", &sums, &lines, given, given + 1, given + 2, &codes, &line_of,
-                          &job.level, &job.clip))
+    if (!PyArg_ParseTuple(arguments, "OOOOOOOOOd", &sums, &firsts, &runs, &lines, given, given + 1, given + 2, &codes,
+                          &line_of, &job.level))
         return NULL;
     Loans loans = {0};
     job.sums = borrow(&loans, sums, "d", FIELDS_OF(Sums), &job.line_count, WRITTEN);
+    job.firsts = borrow(&loans, firsts, "d", FIELDS_OF(Seen), &job.line_count, WRITTEN);
+    job.runs = borrow(&loans, runs, "d", RUNS * FIELDS_OF(Run), &job.line_count, WRITTEN);
     job.lines = borrow(&loans, lines, "d", FIELDS_OF(Line), &job.line_count, NEEDED);
     borrow_columns(&loans, given, job.columns, &job.count);
     job.codes = borrow(&loans, codes, "lq", 1, &job.count, OPTIONAL);

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fitline.learn.descent import Descent
-from fitline.methods.allowances import allowed_for
 from fitline.methods.method import Method, Settings
 from fitline.methods.model import Model, Models
 from fitline.moments.source import Label, parts_of
@@ -16,6 +15,7 @@ from fitline.show.layout import few_notes, rows_used
 from fitline.show.lines_report import Slopes
 from fitline.show.numbers import equation, percent, term
 from fitline.show.rounding import slope_found, slope_of
+from fitline.stats.covariance.words import allowed_for
 from fitline.stats.variables import Variables
 from fitline.text import counted, listed, number, printable, quoted
 

@@ -1,0 +1,44 @@
+"""`ar1`: the ordinary errors for as many independent rows as these are worth (Santer and others 2000)."""
+
+import numpy as np
+
+from fitline.moments.source import Floats
+from fitline.stats.covariance.covariance import Covariance
+from fitline.stats.covariance.names import AR1
+from fitline.stats.residuals import ResidualSums
+
+
+def ar1(s: ResidualSums, base: Covariance, is_series: Floats, parameters: int, fewest: int) -> Covariance:
+    """`base` has the errors that independent rows would have. The rows are worth at least the `fewest`."""
+    rho = serial_correlation(s)
+    df = s.rows - parameters
+    slope_df = effective_rows(s.rows, rho * x_correlation(s, is_series), fewest) - parameters
+    centre_df = effective_rows(s.rows, rho, fewest) - parameters
+    return base._replace(
+        df=np.minimum(slope_df, base.df),
+        slope=base.slope * np.sqrt(df / slope_df),
+        centre=base.centre * np.sqrt(df / centre_df),
+        estimators=base.estimators + AR1,
+        rho=rho,
+        scatter_df=effective_rows(s.rows, rho * rho, fewest) - parameters,
+    )
+
+
+def lag_one(s: ResidualSums) -> Floats:
+    """The correlation of each residual with the one before."""
+    return 1 - (s.step_rr + s.e2_ends) / (2 * s.e2)
+
+
+def serial_correlation(s: ResidualSums, parameters: Floats = 2) -> Floats:
+    """That of the errors, of which fitting hides a part. A negative one counts as 0."""
+    seen = lag_one(s)
+    return np.clip(seen + (parameters + (1 + 2 * parameters) * seen) / s.rows, 0, 1)
+
+
+def x_correlation(s: ResidualSums, is_series: Floats) -> Floats:
+    """Errors that follow one another mislead about the slope only as far as x follows itself too."""
+    return np.where(is_series, 1, np.clip(1 - s.step_zz / (2 * s.run_v_z2.sum(axis=0)), 0, 1))
+
+
+def effective_rows(rows: Floats, rho: Floats, fewest: Floats) -> Floats:
+    return np.maximum(rows * (1 - rho) / (1 + rho), np.minimum(fewest, rows))

@@ -1,0 +1,71 @@
+"""The errors of a line of ranks. A row's score is the rank of its residual, and its x counts by rank too."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fitline.moments.source import Array
+from fitline.moments.twin import two_sum
+from fitline.stats.covariance.covariance import Covariance
+from fitline.stats.covariance.parallel import select_shared
+from fitline.stats.covariance.selector import named, select
+from fitline.stats.pairs import Pairs
+from fitline.stats.records import either, rows_of
+from fitline.stats.rows import Held, Origin, Used
+from fitline.stats.runs import Runs
+from fitline.stats.second_pass import Residuals, moments_of_rows
+from fitline.stats.shared_slope import ParallelResiduals, Sharing
+
+
+def rank_covariance(
+    pairs: Pairs, residuals: Array, rounding: Array, errors: str, *, is_time: Array, season: bool
+) -> Covariance:
+    """How much wider each line's interval must be. Residuals that differ by less than `rounding` tie."""
+    ordinary = Covariance(np.full(len(is_time), math.inf), estimators=np.zeros(len(is_time), int))
+    if errors == "classical":
+        return ordinary
+    cells, count = pairs.cells, len(pairs.cells.sizes)
+    scores = _ranks(cells, residuals, rounding)
+    rows = Used(_ranks_of_x(pairs), scores, np.ones(len(scores)), pairs.places, cells.each(np.arange(count)))
+    held = Held(rows_of(rows, pairs.lines.order(pairs.places)), count)
+    by_y = _is_sorted(cells, pairs.y[cells.order(pairs.places)])
+
+    found: Covariance | None
+    if count > len(is_time):
+        table = moments_of_rows(held, count)
+        sharing = Sharing(table.solve(), pairs.owners.each(np.arange(len(is_time))))
+        parallel = ParallelResiduals(held, Origin(), sharing, table.x_range, is_time, by_y)
+        found = select_shared(parallel, errors, season=season).lines
+    else:
+        own = replace(Residuals.of(held, count, None, is_time), sorted_by_y=by_y)
+        found = select(own).covariance if errors == "auto" else named(errors, own)
+    return ordinary if found is None else either(found.estimators > 0, found, ordinary)
+
+
+def _ranks(runs: Runs, values: Array, rounding: Array) -> Array:
+    """Within each run. The residuals of the median pair always tie, and rounding must not part them."""
+    order = runs.order(values)
+    begins = np.diff(values[order], prepend=-math.inf) > rounding
+    begins[runs.starts] = True
+    ranks = np.empty(len(values))
+    ranks[order] = runs.centred_ranks(Runs(np.append(np.flatnonzero(begins), len(values))))
+    return ranks
+
+
+def _ranks_of_x(pairs: Pairs) -> Array:
+    """Within each line, whose cells may each have an origin of their own."""
+    lines = pairs.lines
+    if len(lines.sizes) == len(pairs.cells.sizes):
+        return lines.centred_ranks(pairs.x_ties)
+    high, low = two_sum(pairs.x, pairs.cells.each(pairs.origin.x))
+    x = high + 1j * low  # which sorts by the one, and then by the other
+    order, ranks = lines.order(x), np.empty(len(x))
+    ranks[order] = lines.centred_ranks(lines.ties(x[order]))
+    return ranks
+
+
+def _is_sorted(runs: Runs, values: Array) -> Array:
+    steps = np.diff(values, prepend=0)
+    steps[runs.starts] = 0
+    return np.asarray(runs.total(steps > 0) * runs.total(steps < 0) == 0)
