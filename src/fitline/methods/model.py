@@ -102,6 +102,12 @@ class _Fitted:
         return errors_named(self.estimate.estimators)
 
     @property
+    def clusters(self) -> Any:
+        """How many the errors rest on; undefined if they are not clustered."""
+        count = np.nan_to_num(self.estimate.cluster_count).astype(int)
+        return np.where(count > 0, count.astype(object), np.array(None))[()] if count.any() else math.nan
+
+    @property
     def r_squared_kind(self) -> str:
         return "centred" if self.settings.through is None else "uncentred"
 

@@ -33,6 +33,7 @@ class Estimate(NamedTuple):
     classical_slope_se: Floats = math.nan  # the textbook's, whatever the estimators
     estimators: Floats = 0  # of the errors: a sum of the flags in covariance/names.py
     rho: Floats = math.nan  # the correlation of each error with the one before, if they allow for it
+    cluster_count: Floats = 0  # if they are clustered
     scatter_df: Floats = math.nan  # behind a row's SD, if that is better known than the slope's error
     shared: Floats = 0.0  # the share of a row's variance that is common to all the rows at its x
     # If the spread is unequal, a row's SD at d from the centre is spread + slope·d + bend·|d|, or else the

@@ -69,6 +69,7 @@ class Variables(NamedTuple):
     season: bool = False  # and it is the month of x
     y_columns: tuple[str, ...] = ()  # where y is several columns, whose names begin the labels
     of_a_month: bool = False  # whether this is one line of a season's
+    cluster: str | None = None  # rows with one value of this may share an error
 
     @property
     def log(self) -> Literal["x", "y", "both"] | None:

@@ -22,6 +22,7 @@ class Covariance(NamedTuple):
     rho: Floats = math.nan
     scatter_df: Floats = math.nan  # as in Estimate
     shared: Floats = 0.0  # likewise
+    cluster_count: Floats = 0  # likewise
 
     @property
     def half_width(self) -> Floats:
@@ -42,6 +43,7 @@ class Covariance(NamedTuple):
             rho=self.rho,
             scatter_df=self.scatter_df,
             shared=self.shared,
+            cluster_count=self.cluster_count,
         )
         return either(np.broadcast_to(self.estimators, np.shape(ordinary.slope)) > 0, changed, ordinary)
 
