@@ -1,26 +1,52 @@
-"""How often a 95% interval for the slope holds the truth, with ordinary errors and with the default ones."""
+"""How often a 95% interval for the slope holds the truth, and how wide it is."""
 
 import numpy as np
 
 import fitline
-from benchmarks.simulated import SOUND, UNSOUND, draws
+from benchmarks.simulated import KINDS, draws
 
-SIZES, SETS = (20, 50, 200), 2000
+SETS = 2000
+SIZES = {"A trend, ρ = 0.6": (12, 20, 50, 200), "A drift of 1% of the variance": (20_000,)}
+SIZES["20 stacked clusters"] = (200,)
+METHODS = {"Huber": {"cost": "huber"}, "Median": {"cost": "absolute"}, "Theil–Sen": {"method": "theil-sen"}}
+FOR_EACH_METHOD = {"A trend": 200, "A trend, ρ = 0.6": 200, "A trend, ρ = 0.9, under as much noise": 200}
+FOR_EACH_METHOD["A drift of 1% of the variance"] = 20_000
 
 
-def coverage(kind, rows, sets, errors):
-    """The share of intervals that hold the slope, and the share of fits with ordinary errors."""
-    fits = [fitline.fit(x, y, errors=errors) for x, y in draws(kind, rows, sets)]
-    held = [each.slope_ci[0] <= 1 <= each.slope_ci[1] for each in fits]
-    return np.mean(held), np.mean([each.errors == "classical" for each in fits])
+def fits(kind, rows, sets, seed=0, **options):
+    """Each set is a group."""
+    x, y = map(np.concatenate, zip(*draws(kind, rows, sets, seed), strict=True))
+    return fitline.fit(x, y, by=np.arange(len(x)) // rows, **options)
+
+
+def coverage_and_width(found, truth=1):
+    """The width is the median one, over that of the narrowest fixed interval that would cover 95%."""
+    low, high = found.slope_ci.T
+    narrowest = 2 * np.quantile(abs(found.slope - truth), 0.95)
+    return np.mean((low <= truth) & (truth <= high)), np.median(high - low) / narrowest
+
+
+def cells(results):
+    coverages, widths = zip(*map(coverage_and_width, results), strict=True)
+    return f"{', '.join(f'{100 * each:.0f}' for each in coverages)} | {', '.join(f'{w:.2f}' for w in widths)}"
+
+
+def sets_of(rows, sets):
+    return sets if rows <= 200 else sets * 3 // 10
 
 
 def run():
-    sizes = ", ".join(map(str, SIZES))
-    print(f"| Data | Ordinary errors, {sizes} rows | Default errors | Fits that keep ordinary errors |")
-    print("|---|---|---|---|")
-    for kind in SOUND | UNSOUND:
-        ordinary = [coverage(kind, rows, SETS, "classical")[0] for rows in SIZES]
-        default, kept = zip(*(coverage(kind, rows, SETS, "auto") for rows in SIZES), strict=True)
-        cells = [", ".join(f"{100 * share:.0f}" for share in shares) for shares in (ordinary, default, kept)]
-        print(f"| {kind} | {' | '.join(cells)} |", flush=True)
+    print("| Data | Rows | Ordinary errors: coverage | Width | Default errors: coverage | Width |")
+    print("|---|---|---|---|---|---|")
+    for kind in KINDS:
+        sizes = SIZES.get(kind, (20, 50, 200))
+        both = (
+            cells(fits(kind, rows, sets_of(rows, SETS), errors=errors) for rows in sizes)
+            for errors in ("classical", "auto")
+        )
+        print(f"| {kind} | {', '.join(map(str, sizes))} | {' | '.join(both)} |", flush=True)
+
+    print(f"\n| Data | Rows | Coverage of {', '.join(METHODS)} | Width |\n|---|---|---|---|")
+    for kind, rows in FOR_EACH_METHOD.items():
+        each = cells(fits(kind, rows, sets_of(rows, SETS // 2), **options) for options in METHODS.values())
+        print(f"| {kind} | {rows} | {each} |", flush=True)

@@ -55,9 +55,42 @@ UNSOUND = {
 }
 
 
+def filtered(numerator, denominator):
+    return lambda g, m: (np.arange(m), signal.lfilter(numerator, denominator, g.normal(size=m + 200))[200:])
+
+
+def one_over_f(g, m):
+    """A stretch of a longer record, so that its ends do not meet."""
+    spectrum = np.fft.rfft(g.normal(size=8 * m))
+    return np.arange(m), np.fft.irfft(spectrum / np.sqrt(np.maximum(np.arange(len(spectrum)), 1)))[:m]
+
+
+def slow_drift(g, m):
+    """It is 1% of the variance, and forgets itself in a fortieth of the rows."""
+    rho = np.exp(-40 / m)
+    return np.arange(m), g.normal(size=m) + following(g, m + m // 8, rho)[-m:] / 10
+
+
+def stacked_clusters(g, m):
+    """Twenty sites, one after another. Each has a level of its own in x, and in the errors."""
+    x, errors = g.normal(size=(2, m)) + np.repeat(g.normal(size=(2, 20)), m // 20, axis=1)
+    return x, errors
+
+
+# Errors that last, and that no AR(1) describes.
+LASTING = {
+    "AR(2), 0.5 and 0.3": filtered([1], [1, -0.5, -0.3]),
+    "A 12-point moving average": filtered(np.ones(12), [1]),
+    "1/f noise": one_over_f,
+    "A drift of 1% of the variance": slow_drift,
+    "20 stacked clusters": stacked_clusters,
+}
+KINDS = SOUND | UNSOUND | LASTING
+
+
 def draws(kind, rows, sets, seed=0):
     """(x, y) for each of so many data sets."""
     g = np.random.default_rng(seed)
     for _ in range(sets):
-        x, errors = (SOUND | UNSOUND)[kind](g, rows)
+        x, errors = KINDS[kind](g, rows)
         yield x, x + errors

@@ -119,7 +119,7 @@ def test_a_bad_value_names_its_row(options, message):
         ({"weights": X, "sigma": X}, "not both"),
         ({"sigma": X, "errors": "hc3"}, "errors are known"),
         ({"sigma": X, "cost": "huber"}, "errors are known"),
-        ({"cost": "huber", "errors": "ar1"}, "has its own"),
+        ({"cost": "huber", "errors": "hc3"}, "for least squares"),
         ({"level": 95}, "between 0 and 1"),
         ({"log": True}, "x or y or both"),
         ({"errors": "hc1"}, "classical or hc3 or ar1"),

@@ -19,6 +19,7 @@ from fitline.data import cells
 KEYS = "rows skipped slope intercept slope_se intercept_se slope_ci slope_p r_squared df rho"
 ROWS = 40
 STEPS = np.cumsum(np.random.default_rng(0).integers(1, 9, ROWS))
+SHUFFLE = np.random.default_rng(1).permutation(ROWS)
 XS = {
     "floats": STEPS / 7,
     "gaps": np.where(STEPS % 5 == 0, np.nan, STEPS),
@@ -27,7 +28,7 @@ XS = {
     "dates": np.datetime64("2024-01-01", "ns") + STEPS * 1001,
     "durations": STEPS.astype("m8[h]"),
     "replicates": np.arange(ROWS) // 5,
-    "shuffled": np.random.default_rng(1).permutation(np.datetime64("2024-01-01") + STEPS),
+    "shuffled": (np.datetime64("2024-01-01") + STEPS)[SHUFFLE],
 }
 
 
@@ -71,7 +72,8 @@ def assert_each_cell_equals_fit(x, y, **options):
 
 @pytest.mark.parametrize("kind", XS)
 def test_cells_equal_fit_with_any_kind_of_x(kernel, kind):
-    found = assert_each_cell_equals_fit(XS[kind], field(len(kind)))
+    y = field(len(kind))
+    found = assert_each_cell_equals_fit(XS[kind], y[SHUFFLE] if kind == "shuffled" else y)
     assert len(set(found.errors.flat)) > 2
 
 

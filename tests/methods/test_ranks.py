@@ -122,7 +122,7 @@ def test_the_seasonal_test_allows_for_months_that_follow_one_another(by_year):
 def test_a_plain_trend_stays_plain_though_its_residuals_wander():
     x = np.arange(200.0)
     found = fitline.fit(x, x + np.sin(x / 9), method="theil-sen")
-    assert found.errors == "ar1"
+    assert found.errors == "ar1+blocks"
     assert found.slope_p < 0.01
     assert 0.5 < found.slope_ci[0] < 1
     assert fitline.fit(x, 0.1 * x + 0.3, method="theil-sen").errors == "classical"

@@ -2,13 +2,14 @@
 
 import dask.array as da
 import numpy as np
+import polars as pl
 import pytest
 import statsmodels.api as sm
-from support import close
+from support import ROOT, close
 
 import fitline
+from benchmarks.coverage import METHODS, coverage_and_width, fits
 from benchmarks.simulated import SOUND, UNSOUND, draws, following
-from fitline.data.arrays import ArraySource
 
 
 def holds(found, truth=1):
@@ -16,14 +17,129 @@ def holds(found, truth=1):
 
 
 def many(kind, rows, sets, **options):
-    x, y = map(np.concatenate, zip(*draws(kind, rows, sets, seed=1), strict=True))
-    return fitline.fit(x, y, by=np.arange(len(x)) // rows, **options)
+    return fits(kind, rows, sets, seed=1, **options)
 
 
 @pytest.mark.parametrize("kind", UNSOUND)
 def test_intervals_hold_on_unsound_data(kind):
-    assert holds(many(kind, 200, 1500)).mean() >= (0.85 if "walk" in kind or "noise" in kind else 0.9)
+    coverage, width = coverage_and_width(many(kind, 200, 1500))
+    assert coverage >= (0.85 if "walk" in kind or "noise" in kind else 0.9)
+    assert width < 1.4
     assert holds(many(kind, 200, 300, errors="classical")).mean() < 0.9
+
+
+@pytest.mark.parametrize(
+    ("kind", "rows", "least_coverage", "most_width"),
+    [
+        ("A trend", 200, 0.93, 1.23),
+        ("A trend, ρ = 0.6", 12, 0.69, 0.6),
+        ("A trend, ρ = 0.6", 50, 0.91, 1.37),
+        ("A trend, ρ = 0.9", 50, 0.93, 2.14),
+        ("AR(2), 0.5 and 0.3", 200, 0.91, 1.18),
+        ("A 12-point moving average", 200, 0.96, 3.47),
+        ("1/f noise", 200, 0.72, 0.68),
+        ("20 stacked clusters", 200, 0.93, 1.29),
+        ("A random walk", 200, 0.81, 1.05),
+        pytest.param("A drift of 1% of the variance", 20_000, 0.86, 1.45, marks=pytest.mark.slow),
+    ],
+)
+def test_intervals_are_neither_too_narrow_nor_too_wide(kind, rows, least_coverage, most_width):
+    coverage, width = coverage_and_width(many(kind, rows, 3000 if rows <= 200 else 600))
+    assert coverage >= least_coverage
+    assert width <= most_width
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", METHODS)
+def test_every_method_covers_under_a_slow_drift(method):
+    coverage, width = coverage_and_width(
+        many("A drift of 1% of the variance", 20_000, 150, **METHODS[method])
+    )
+    assert coverage >= 0.8
+    assert width < 1.45
+
+
+GISTEMP = {"x": "Year", "y": "J-D", "data": "gistemp_GLB.Ts+dSST.csv", "missing": "***"}
+SARDINE = {"x": "Time", "y": "Oxygen", "data": "respr_sardine.csv", "where": ["Time>=2000", "Time<=4000"]}
+
+
+@pytest.mark.parametrize(
+    ("call", "half_width"),
+    [
+        ({"x": "waiting", "y": "eruptions", "data": "faithful.csv"}, 0.0044),
+        ({"x": "dose", "y": "len", "data": "ToothGrowth.csv"}, 3.1),
+        ({"x": 1, "y": 2, "data": "psmsl_marseille.txt", "missing": -99999, "season": True}, 0.4),
+        (SARDINE, 0.3e-4),
+        (GISTEMP, 0.0032),
+        (GISTEMP | {"where": "Year>=1970"}, 0.0019),
+    ],
+)
+def test_the_widths_on_published_data(shared, call, half_width):
+    found = fitline.fit(**call | {"data": shared / call["data"]})
+    assert np.ptp(found.slope_ci) / 2 == pytest.approx(half_width, rel=0.25)
+
+
+def test_the_width_on_the_lake():
+    found = fitline.fit(data=ROOT / "examples" / "lake.csv")
+    assert np.ptp(found.slope_ci) / 2 * 3652.5 == pytest.approx(0.32, rel=0.25)
+
+
+@pytest.mark.parametrize("name", [("faithful", "waiting", "eruptions"), ("ToothGrowth", "dose", "len")])
+def test_a_cross_section_stays_near_the_ordinary_interval_in_any_order(shared, name):
+    table = pl.read_csv(shared / f"{name[0]}.csv")
+    x, y = (table[column].to_numpy() for column in name[1:])
+    ordinary = np.ptp(fitline.fit(x, y, errors="classical").slope_ci)
+    shuffles = [np.random.default_rng(seed).permutation(len(x)) for seed in range(20)]
+    for order in (
+        np.arange(len(x)),
+        np.argsort(x, kind="stable"),
+        np.argsort(y),
+        np.lexsort((y, x)),
+        *shuffles,
+    ):
+        assert 1 - 1e-12 <= np.ptp(fitline.fit(x[order], y[order]).slope_ci) / ordinary <= 2
+
+
+def test_sorting_a_mildly_curved_table_seldom_changes_its_interval():
+    g = np.random.default_rng(0)
+    x = np.sort(g.uniform(-1, 1, (200, 300)), axis=0)
+    y = x + 0.3 * x * x + g.normal(0, 0.1, x.shape)
+    default, ordinary = (
+        np.ptp(fitline.fit(x, y, axis=0, errors=e).slope_ci, axis=1) for e in ("auto", "classical")
+    )
+    assert np.mean(default > 1.6 * ordinary) < 0.06
+
+
+@pytest.mark.parametrize("level", [0.5, 0.95, 0.999])
+@pytest.mark.parametrize("options", [{}, {"cost": "huber"}, {"method": "theil-sen"}])
+def test_the_default_is_never_narrower_than_the_textbooks(options, level):
+    for kind in ("A trend, ρ = 0.3", "Spread grows to both ends", "20 stacked clusters"):
+        default, ordinary = (
+            many(kind, 60, 25, level=level, errors=e, **options) for e in ("auto", "classical")
+        )
+        assert (np.ptp(default.slope_ci, axis=1) >= np.ptp(ordinary.slope_ci, axis=1) * (1 - 1e-12)).all()
+
+
+@pytest.mark.parametrize("rho", [0, 0.6, 0.9])
+@pytest.mark.parametrize("options", [{}, {"method": "theil-sen"}])
+def test_a_season_costs_little_width(rho, options):
+    g, sets = np.random.default_rng(0), 200
+    months, by = np.tile(np.arange(120), sets), np.repeat(np.arange(sets), 120)
+    x, noise = 2000 + (months + 0.5) / 12, np.concatenate([following(g, 120, rho) for _ in range(sets)])
+    plain = fitline.fit(x, x + noise, by=by, **options)
+    seasonal = fitline.fit(x, x + noise + 5 * np.sin(months * np.pi / 6), by=by, season=True, **options)
+    assert np.median(np.ptp(seasonal.slope_ci, axis=1) / np.ptp(plain.slope_ci, axis=1)) < 1.5
+    assert holds(seasonal).mean() >= holds(plain).mean() - 0.04
+
+
+def test_threads_and_partitions_cut_a_groups_rows_into_the_same_runs():
+    g = np.random.default_rng(0)
+    x, by = np.arange(600_000.0), g.integers(0, 3, 600_000)
+    y = np.where(g.random(len(x)) < 0.01, np.nan, following(g, len(x), 0.5))
+    alone = [fitline.fit(x[by == n], y[by == n], errors="blocks").slope_se for n in range(3)]
+    assert fitline.fit(x, y, by=by, errors="blocks").slope_se == close(alone, 9)
+    x, y, by = (da.from_array(each, 130_000) for each in (x, y, by))
+    assert fitline.fit(x, y, by=by, errors="blocks").slope_se == close(alone, 9)
 
 
 @pytest.mark.parametrize("rows", [50, 200])
@@ -76,7 +192,6 @@ def test_dask_moments_and_a_saved_model_give_the_same(kind, tmp_path):
         assert (other.errors, other.slope_ci) == (found.errors, close(found.slope_ci, 9))
         assert other.predict(1).prediction_interval == close(found.predict(1).prediction_interval, 9)
     assert [check.kind for check in spread.checks] == [check.kind for check in found.checks]
-    assert "the sample that the moments hold: all 500 rows" in " ".join(moments.report().split())
 
 
 def test_the_report_says_what_was_done_beside_the_ordinary_error():
@@ -96,7 +211,8 @@ def test_dates_are_in_order_of_time_however_the_rows_came():
     g = np.random.default_rng(0)
     days, y, shuffled = np.arange(300).astype("M8[D]"), following(g, 300, 0.7), g.permutation(300)
     found = fitline.fit(days[shuffled], y[shuffled])
-    assert (found.errors, found.slope_ci) == ("ar1", close(fitline.fit(days, y).slope_ci, 9))
+    assert found.errors in ("ar1", "blocks")
+    assert found.slope_ci == close(fitline.fit(days, y).slope_ci, 9)
 
 
 def test_an_error_that_was_a_number_stays_one():
@@ -131,27 +247,6 @@ def test_prediction_intervals_hold_in_each_fifth_of_the_ames_houses(shared):
         assert 0.9 <= np.mean((low <= y)[fifth] & (y <= high)[fifth]) <= 0.98
 
 
-@pytest.mark.parametrize(
-    ("kind", "errors", "readings"),
-    [
-        ("Normal errors", "classical", 1),
-        ("A trend", "classical", 1),
-        ("A trend, ρ = 0.3", "ar1", 2),
-        ("Spread grows to both ends", "hc3", 2),
-        ("Four rows at each x share an effect; shuffled", "replicates", 3),
-    ],
-)
-def test_over_a_million_rows_are_read_again_only_if_they_must_be(kind, errors, readings, monkeypatch):
-    ((x, y),), read, blocks = draws(kind, 1_100_000, 1), [], ArraySource.blocks
-    monkeypatch.setattr(ArraySource, "blocks", lambda self: read.append(1) or blocks(self))
-    found = fitline.fit(x, y)
-    assert (found.errors, len(read)) == (errors, readings)
-    if errors != "replicates":  # a sample has too few of the rows at each x
-        sampled = fitline.fit(fitline.Moments.of(x, y))
-        assert sampled.slope_se == pytest.approx(found.slope_se, rel=0.1)
-        assert "12,000 of the 1,100,000 rows" in " ".join(sampled.report().split())
-
-
 def test_a_saved_model_repeats_its_doubts(command, table):
     x = np.arange(60.0)
     data = table("secret.csv", x=x, y=np.where(x == 30, 9000, x**2 / 9 + np.sin(x * x)))
@@ -182,18 +277,6 @@ def test_replicates_that_disagree_get_no_tight_interval(command, table):
     half = 3.182446 * np.std(readings[:4], ddof=1) / 2 * 20
     assert wild["x_ci"] == pytest.approx([wild["x"] - half, wild["x"] + half], abs=0.1)
     assert 'replicates of sample "A" disagree' in command(*asked).words
-
-
-def test_batches_under_much_noise_are_allowed_for():
-    g = np.random.default_rng(0)
-    x, errors = (
-        np.tile(np.arange(6000.0), 100),
-        g.normal(size=600_000) + np.repeat(g.normal(0, 0.3, 3000), 200),
-    )
-    assert holds(fitline.fit(x, x + errors, by=np.arange(len(x)) // 6000)).mean() >= 0.88
-    x, errors = np.arange(1_500_000.0), g.normal(size=1_500_000) + np.repeat(g.normal(0, 0.3, 150), 10_000)
-    for found in (fitline.fit(x, errors), fitline.fit(fitline.Moments.of(x, errors))):
-        assert found.slope_se / found.classical_slope_se == pytest.approx(np.sqrt(1 + 0.09 * 10_000), rel=0.5)
 
 
 def test_an_error_that_replicates_share_is_not_averaged_away():

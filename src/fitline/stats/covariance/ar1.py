@@ -8,9 +8,10 @@ from fitline.stats.covariance.names import AR1
 from fitline.stats.residuals import ResidualSums
 
 
-def ar1(s: ResidualSums, base: Covariance, is_series: Floats, parameters: int, fewest: int) -> Covariance:
+def ar1(
+    s: ResidualSums, rho: Floats, base: Covariance, is_series: Floats, parameters: int, fewest: int
+) -> Covariance:
     """`base` has the errors that independent rows would have. The rows are worth at least the `fewest`."""
-    rho = serial_correlation(s)
     df = s.rows - parameters
     slope_df = effective_rows(s.rows, rho * x_correlation(s, is_series), fewest) - parameters
     centre_df = effective_rows(s.rows, rho, fewest) - parameters
@@ -33,6 +34,12 @@ def serial_correlation(s: ResidualSums, parameters: Floats = 2) -> Floats:
     """That of the errors, of which fitting hides a part. A negative one counts as 0."""
     seen = lag_one(s)
     return np.clip(seen + (parameters + (1 + 2 * parameters) * seen) / s.rows, 0, 1)
+
+
+def durbin_watson_correlation(s: ResidualSums) -> Floats:
+    """The same from 1 − DW/2. Large residuals at the two ends raise it, and those are what tilt a trend."""
+    seen = 1 - s.step_rr / (2 * s.e2)
+    return np.clip(seen + (2 + 4 * seen) / s.rows, 0, 1)
 
 
 def x_correlation(s: ResidualSums, is_series: Floats) -> Floats:

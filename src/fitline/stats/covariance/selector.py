@@ -6,7 +6,7 @@ import numpy as np
 
 from fitline.moments.source import Floats
 from fitline.stats.covariance import thresholds
-from fitline.stats.covariance.ar1 import ar1, lag_one
+from fitline.stats.covariance.ar1 import ar1, durbin_watson_correlation, lag_one, serial_correlation
 from fitline.stats.covariance.blocks import blocks
 from fitline.stats.covariance.covariance import Covariance, widest
 from fitline.stats.covariance.evidence import OrderEvidence, has_unequal_spread, z_for
@@ -45,8 +45,11 @@ def order_matters(order: Order) -> Floats:
     return is_clear & order.exists & (order.sums.rows >= thresholds.FEWEST_IN_ORDER)
 
 
-def serial_pair(order: Order, for_unequal: Covariance, parameters: int) -> tuple[Covariance, Covariance]:
-    """`ar1`, on top of what unequal spread needs, and `blocks`."""
+def serial_pair(
+    order: Order, for_unequal: Covariance, parameters: int, rho: Floats = None
+) -> tuple[Covariance, Covariance]:
+    """`ar1`, on top of what unequal spread needs, and `blocks`. `rho` is by default the rows' own."""
+    rho = durbin_watson_correlation(order.sums) if rho is None else rho
     independent = order.independent
     base = for_unequal._replace(
         df=np.minimum(independent.df, for_unequal.df),
@@ -54,7 +57,7 @@ def serial_pair(order: Order, for_unequal: Covariance, parameters: int) -> tuple
         centre=independent.centre * for_unequal.centre,
         estimators=independent.estimators + for_unequal.estimators,
     )
-    by_rho = ar1(order.sums, base, order.is_series, parameters, thresholds.FEWEST_EFFECTIVE_ROWS)
+    by_rho = ar1(order.sums, rho, base, order.is_series, parameters, thresholds.FEWEST_EFFECTIVE_ROWS)
     return by_rho, blocks(order.sums, order.is_series)
 
 
@@ -79,8 +82,8 @@ def named(errors: str, residuals: Residuals) -> Covariance:
     def in_this(order: Order) -> Covariance:
         if errors == "blocks":
             return blocks(order.sums, order.is_series)
-        parameters = residuals.best.parameters
-        return ar1(order.sums, order.independent, order.is_series, parameters, parameters + 1)
+        rho, parameters = serial_correlation(order.sums), residuals.best.parameters
+        return ar1(order.sums, rho, order.independent, order.is_series, parameters, parameters + 1)
 
     # Rows that are no series may follow one another as they came, or in order of x.
     order, of_x = Order.of(residuals), Order.of(residuals, gather_ties=True)
