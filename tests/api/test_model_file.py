@@ -3,12 +3,14 @@ import os
 
 import numpy as np
 import pytest
-from support import ROOT
+from support import ROOT, close
 
 import fitline
 from fitline import ModelFileError
 
 X, Y = [1, 2, 3, 4, 5], [2, 4, 5, 8, 11]
+MODELS = ROOT / "tests" / "models"
+ANSWERS = json.loads((MODELS / "answers.json").read_text())  # from the release that saved each model
 
 
 @pytest.fixture
@@ -32,12 +34,25 @@ def test_a_loaded_model_predicts_exactly_the_same(verb, x, tmp_path):
 
 
 def test_files_of_format_1_open():
-    folder = ROOT / "tests" / "models"
-    best, run, groups = (fitline.load(folder / f"{kind}-1.json") for kind in ("fit", "run", "groups"))
+    best, run, groups = (fitline.load(MODELS / f"{kind}-1.json") for kind in ("fit", "run", "groups"))
     assert best.predict(6).prediction_interval == pytest.approx([9.232015, 15.967985])
     assert (run.outcome, run.steps, run.best) == ("unfinished", 1000, (5, 2, 0))
     assert [run.intercept, run.slope] == pytest.approx([0.747, 2.182], abs=5e-4)
     assert [(each.group, each.slope) for each in groups] == [("A", 1.1), ("B", 2.6), ("C", None)]
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_released_model_answers_as_it_did_and_again_when_saved_anew(name, tmp_path):
+    fitline.load(MODELS / f"{name}.json").save(tmp_path / "anew.json")
+    for path in (MODELS / f"{name}.json", tmp_path / "anew.json"):
+        model, expected = fitline.load(path), ANSWERS[name]
+        line = model["B"] if name == "groups-2" else model.line_for("B") if model.within else model
+        assert (line.errors, line.cluster, line.clusters) == (expected["errors"], None, None)
+        for key in ("slope_ci", "intercept_ci", "slope_p"):
+            assert getattr(line, key) == (expected[key] and close(expected[key], 10))
+        for answer in expected["predictions"]:
+            for key, value in answer.items():
+                assert getattr(line.predict(answer["x"]), key) == (value and close(value, 10))
 
 
 def test_another_layout_of_the_same_json_opens(saved):
@@ -53,7 +68,7 @@ def test_another_layout_of_the_same_json_opens(saved):
         (lambda text: text[:200], "damaged"),
         (lambda text: text.replace('"slope": 2.2', '"slope": 2.3'), "damaged"),
         (lambda text: text.replace('"rows"', '"row"'), "damaged"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "newer fitline"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "newer fitline"),
         (lambda text: '{"a":' * 100_000, "damaged"),
         (lambda text: "", "not a fitline model"),
         (lambda text: "x,y\n1,2\n", "not a fitline model"),

@@ -9,7 +9,9 @@ import numpy as np
 
 from fitline.api.options import as_list, one_of
 from fitline.data import cluster
-from fitline.data.arrays import ArraySource, index_of, label_columns
+from fitline.data.arrays import ArraySource, index_of, label_columns, name_of
+from fitline.data.clustering import as_lines
+from fitline.data.crossing import crossed_name
 from fitline.data.files import paths_in, summarise_tables
 from fitline.data.output import located
 from fitline.data.partitions import refuse_shuffled_xarray
@@ -18,6 +20,7 @@ from fitline.data.rows import ON_A_CLUSTER, DataRows, refuse_without_rows, stamp
 from fitline.data.summary import Summary, summarise
 from fitline.exceptions import DataError, NoLineError, OptionError
 from fitline.moments.best_lines import why_no_line
+from fitline.moments.source import parts_of
 from fitline.show.layout import few_notes
 from fitline.stats.variables import RULE_POWERS, Axis, Variables, Weighting
 from fitline.text import counted, quoted
@@ -105,6 +108,7 @@ def gather(
     by: Any = None,
     within: Any = None,
     season: bool = False,
+    clusters: Any = None,
     log: Log | None = None,
     rows_for: str | None = None,
     here: bool = True,
@@ -119,10 +123,15 @@ def gather(
     if data is None and y is None and (isinstance(x, str | os.PathLike) or hasattr(x, "columns")):
         data, x = x, None
     variables = variables._replace(season=season)
-    if within is not None:  # it is the last part of each label
-        if len(last := label_columns(within, x) if data is None else as_list(within)) != 1:
-            raise OptionError("within takes one column. For combinations, join their labels in a column.")
-        by = [*(label_columns(by, x) if data is None else () if by is None else as_list(by)), *last]
+    for name, column in (("within", within), ("cluster", clusters)):  # they are the last parts of each label
+        if column is not None:
+            if len(last := label_columns(column, x) if data is None else as_list(column)) != 1:
+                raise OptionError(
+                    f"{name} takes one column. For combinations, join their labels in a column."
+                )
+            by = [*(label_columns(by, x) if data is None else () if by is None else as_list(by)), *last]
+    if clusters is not None:
+        variables = variables._replace(cluster="cluster")  # until the data give its name
     given, paths = (x, y, weight, by), paths_in(data)
     if scheduler is not None and paths is None:
         raise OptionError("scheduler sends files to a cluster, so data must be their paths.")
@@ -133,7 +142,7 @@ def gather(
         if season or any(option is not None for option in (y, data, variables.weighting, by, log)):
             raise OptionError(
                 "Moments are already summed, so y, data, weights, sigma, "
-                "by, within, season and log cannot apply."
+                "by, within, season, cluster and log cannot apply."
             )
         why = "bare moments do not hold them"
         refuse_without_rows(rows_for, why)
@@ -144,23 +153,23 @@ def gather(
         if data is None:
             parts = replace(cluster.of_columns(given), wall_clock=season)
         elif scheduler is None or paths is None:
-            parts = cluster.of_frame(data, _columns(given, several_y, season), reading)
+            parts = cluster.of_frame(data, _columns(given, several_y, variables), reading)
         else:
-            parts = cluster.of_files(scheduler, paths, _columns(given, several_y, season), reading)
+            parts = cluster.of_files(scheduler, paths, _columns(given, several_y, variables), reading)
         parts, summary = parts.summarised(variables)
-        summary = summary.in_order()
+        summary = _named(as_lines(summary), by) if data is None else as_lines(summary)
         rows = DataRows(summary, paths=paths or (), cluster=parts, row_word="line" if paths else "row")
         return Dataset(summary, rows, located(paths or ()))
     if data is None:
         refuse_shuffled_xarray(holders)
         return _from_arrays(given, sigma_x, variables)
 
-    columns, progress = _columns(given, several_y, season, sigma_x), options.get("progress")
+    columns, progress = _columns(given, several_y, variables, sigma_x), options.get("progress")
     stamps = stamps_of(paths or ())
     sources, summary = summarise_tables(paths or [data], columns, reading, variables, progress)
     if progress:
         progress("Working", None)
-    summary = summary.in_order()
+    summary = as_lines(summary)
     rows = DataRows(summary, sources, paths or (), stamps=stamps, index=index_of(data, given))
     return Dataset(summary, rows, located(paths or ()))
 
@@ -197,7 +206,7 @@ def _weighting(weights: Any, sigma: Any) -> tuple[Weighting | None, Any]:
     return None if weights is None else "weights", weights
 
 
-def _columns(given: Sequence[Any], several_y: bool, season: bool, sigma_x: Any = None) -> Columns:
+def _columns(given: Sequence[Any], several_y: bool, variables: Variables, sigma_x: Any = None) -> Columns:
     columns: list[Any] = []
     for name, column in zip(("x", "y", "weights or sigma", "by", "sigma_x"), (*given, sigma_x), strict=True):
         several = name in ("y", "by") and isinstance(column, list | tuple)
@@ -209,7 +218,22 @@ def _columns(given: Sequence[Any], several_y: bool, season: bool, sigma_x: Any =
                     f"With data=, {name} must be a column's name or position, not a {type(each).__name__}."
                 )
         columns.append(tuple(column) if several else column)
-    return replace(Columns(*columns), several_y=several_y, wall_clock=season)
+    clustered = variables.cluster is not None
+    return replace(Columns(*columns), several_y=several_y, wall_clock=variables.season, clustered=clustered)
+
+
+def _named(summary: Summary, columns: Any) -> Summary:
+    """Columns of labels that have no names are numbered, and the cluster's should not count among them."""
+    variables = summary.variables
+    if variables.cluster is None:
+        return summary
+    *by, last = columns
+    names = list(parts_of(variables.group_name))
+    if len(by) == 1 and names[0] == "group_1":
+        names[0] = "group"
+    name = "cluster" if variables.cluster in ("group", f"group_{len(by) + 1}") else variables.cluster
+    variables = variables._replace(group_name=crossed_name(names), cluster=name_of(last, name))
+    return replace(summary, variables=variables)
 
 
 def _from_arrays(given: Sequence[Any], sigma_x: Any, variables: Variables) -> Dataset:
@@ -223,5 +247,5 @@ def _from_arrays(given: Sequence[Any], sigma_x: Any, variables: Variables) -> Da
         if np.isscalar(column):
             raise DataError(f"{needs} a value for each row, as in [{column!r}] * len(x).")
     source = ArraySource(*given, sigma_x=sigma_x, wall_clock=variables.season)
-    summary = summarise(source, variables).in_order()
+    summary = _named(as_lines(summarise(source, variables)), given[3])
     return Dataset(summary, DataRows(summary, [source], index=index_of(None, given, sigma_x)))

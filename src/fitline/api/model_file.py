@@ -26,11 +26,11 @@ from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Axis, Variables
 from fitline.text import printable, quoted
 
-FORMAT, VERSION = "fitline-model", 2
+FORMAT, VERSION = "fitline-model", 3
 _ESTIMATE = (
     "intercept slope anchor_x anchor_y centre centre_se slope_se correlation df residual_sd r_squared cost "
     "classical_slope_se rho scatter_df shared spread spread_slope spread_bend spread_floor spread_centre "
-    "slope_from slope_to intercept_from intercept_to own_p"
+    "slope_from slope_to intercept_from intercept_to own_p cluster_count"
 )
 _CALIBRATION = ("lack_of_fit_p", "detection_limit", "quantitation_limit", "sigma")
 _LEVEL = ("x", "mean", "cv", "recovery")
@@ -67,6 +67,7 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
             "y_columns": variables.y_columns,
             "within": variables.within,
             "season": variables.season,
+            "cluster": variables.cluster,
         },
         "method": {
             "name": models.method.name,
@@ -118,6 +119,7 @@ def read(path: FilePath) -> Contents:
         raise damaged
     try:
         document = _from_version_1(document) if version == 1 else document
+        document = _from_version_2(document) if version in (1, 2) else document
         saved, how = document["variables"], document["method"]
         if (offer := methods.offers().get(how["name"])) is None:
             raise ModelFileError(
@@ -127,7 +129,10 @@ def read(path: FilePath) -> Contents:
             Axis(**saved["x"]), Axis(**saved["y"]), saved["weighting"], _label(saved["group_name"])
         )
         variables = variables._replace(
-            within=saved["within"], season=saved["season"], y_columns=tuple(saved["y_columns"])
+            within=saved["within"],
+            season=saved["season"],
+            y_columns=tuple(saved["y_columns"]),
+            cluster=saved["cluster"],
         )
         settings = Settings(
             _pair(how["through"]), how["errors"], how["level"], how["sampled"], how["options"]
@@ -178,6 +183,13 @@ def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
             line["extras"] = {"discounted_rows": line["discounted_rows"], "discounted": listed}
     method = how | {"name": how["cost"], "sampled": None, "options": {}}
     return document | {"variables": variables, "method": method, "checks": None, "row_word": "row"}
+
+
+def _from_version_2(document: dict[str, Any]) -> dict[str, Any]:
+    for line in document["lines"]:
+        for each in (line, *line.get("cells", ())):
+            each["cluster_count"] = 0
+    return document | {"variables": document["variables"] | {"cluster": None}}
 
 
 def _encoded_lines(models: Models) -> list[dict[str, Any]]:

@@ -63,6 +63,7 @@ from fitline.show.layout import few_notes
 @under(
     "How sure",
     offered("--errors", ERRORS, default="auto"),
+    option("--cluster COL", "Allow for any error shared by rows with one value of this column."),
     option("--level P", "The level of every interval: 0.95 by default.", type=float, default=0.95),
     option("--calibration", "For standards: add recoveries, lack of fit and the limit of detection."),
     option("--checks/--no-checks", "Check that the line deserves trust, as by default.", default=True),

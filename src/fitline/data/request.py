@@ -22,6 +22,7 @@ class Columns:
     sigma_x: Column | None = None
     several_y: bool = False  # whether those are allowed
     wall_clock: bool = False  # whether the zone of x is dropped, and not applied
+    clustered: bool = False  # whether the last of the groups is the cluster, which may repeat another
 
     @property
     def named(self) -> list[Column]:

@@ -14,6 +14,7 @@ import numpy as np
 
 from fitline.data.arrays import ArraySource
 from fitline.data.cluster import Parts
+from fitline.data.clustering import Clustering, as_lines
 from fitline.data.files import Kept
 from fitline.data.interrupts import stoppable_lines
 from fitline.data.label_order import LabelIndex
@@ -44,7 +45,7 @@ class _Chunker:
 
     variables: Variables
     origin: Origin
-    index: LabelIndex | None
+    index: LabelIndex | Clustering | None
 
     def chunks(self, blocks: Iterable[Block], number: int) -> Iterator[tuple[Block, Chunk]]:
         known, line_of = None, None
@@ -100,7 +101,7 @@ class DataRows:
         if self.stamps and self.stamps == stamps_of(self.paths):
             return
         parts = [summarise(source, self.summary.variables) for source in self.sources]
-        if not _alike(reduce(operator.add, parts).in_order(), self.summary):
+        if not _alike(as_lines(reduce(operator.add, parts)), self.summary):
             raise DataError("The data have changed since the line was fitted. Fit it again.")
 
     def place(self, place: int) -> str:
@@ -150,6 +151,12 @@ class DataRows:
         for given, chunk in self._chunks():
             rows = chunk.positions()
             yield given.take(rows), chunk.at(rows)
+
+    def in_pieces(self) -> Iterator[tuple[Used, Array]]:
+        """The usable rows, with the piece of a cluster that each is in."""
+        assert self.summary.clustering is not None
+        for given, used in self.read():
+            yield used, self.summary.clustering.pieces_of(given.labels)[given.group]
 
     def as_given(self) -> Iterator[Block]:
         """Every row, usable or not.
@@ -219,7 +226,8 @@ class DataRows:
     @cached_property
     def _chunker(self) -> _Chunker:
         labels = self.summary.labels
-        return _Chunker(self.summary.variables, self.origin, None if labels is None else LabelIndex(labels))
+        index = self.summary.clustering or (None if labels is None else LabelIndex(labels))
+        return _Chunker(self.summary.variables, self.origin, index)
 
     def _chunks(self) -> Iterator[tuple[Block, Chunk]]:
         if self.why_none:

@@ -9,6 +9,7 @@ from functools import cached_property, reduce
 
 import numpy as np
 
+from fitline.data.clustering import Clustering
 from fitline.data.label_order import LabelIndex, natural_order
 from fitline.data.months import labelled
 from fitline.data.sample import Sample
@@ -37,6 +38,7 @@ class Summary:
     sample: Sample = field(default_factory=Sample)
     notes: tuple[str, ...] = ()
     label_order: Sequence[Label] = ()  # where the data give their labels one
+    clustering: Clustering | None = field(default=None, kw_only=True)  # if its lines are sums of clusters
 
     @cached_property
     def rows(self) -> int:
@@ -52,7 +54,7 @@ class Summary:
 
     def lines_of(self, labels: Sequence[Label]) -> Array:
         """The line of the table for each of these labels, or -1; and a last -1, for rows that have none."""
-        return np.append(self._index.positions(labels), -1)
+        return np.append((self.clustering or self._index).positions(labels), -1)
 
     def __add__(self, other: "Summary") -> "Summary":
         filled = [part.variables for part in (self, other) if part.rows]

@@ -9,7 +9,7 @@ from statistics import NormalDist
 import numpy as np
 
 from fitline.exceptions import OptionError
-from fitline.methods.errors import scores_of, selection
+from fitline.methods.errors import clustered_scores, scores_of, selection
 from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.source import Array
@@ -17,6 +17,7 @@ from fitline.stats.covariance.names import LOCAL
 from fitline.stats.estimate import Estimate
 from fitline.stats.quantile_line import Pinball
 from fitline.stats.rows import LineRows
+from fitline.stats.variables import Variables
 from fitline.text import counted
 
 _NORMAL = NormalDist()
@@ -24,24 +25,36 @@ _NORMAL = NormalDist()
 # in
 # a long tail. A narrower one is truer but rests on fewer rows. These two were set by simulation.
 _NARROWER, _DF_PER_ROW = 0.3, 0.7
+_ON_THE_LINE = 1e-3  # of the bandwidth: a row so near is on neither side
 _FEWEST_BEYOND = 4  # rows that the quantile should leave on each side, for its errors to hold
 
 
 class Absolute(Method):
     title, line_name, height_name = "Median regression", "median line", "median"
-    accepts, options, errors = ("weights", "through"), {"quantile": 0.5}, ("ar1", "blocks")
+    accepts, options, errors = ("weights", "through", "cluster"), {"quantile": 0.5}, ("ar1", "blocks")
     refusals = {
         "sigma": "The absolute cost takes its errors from the rows, so it cannot honour known ones. "
         "Give 1/sigma² as weights instead.",
         "errors": "The errors of a median or quantile line always allow for unequal spread. Leave out hc3.",
     }
     extras = {"rows_below": None, "rows_above": None}
-    scatter_name = None
+    scatter_name, score_name = None, "smoothed signs of the residuals"
     most_rows = 10_000_000
     resists_outliers = allows_any_spread = True
 
     def for_a_paper(self, settings: Settings) -> str:
-        return f"quantile regression at the {settings.own['quantile']:.15g} quantile"
+        return (
+            f"quantile regression at the {settings.own['quantile']:.15g} quantile (Koenker and Bassett 1978)"
+        )
+
+    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+        bandwidth = "the usual bandwidth"
+        if settings.errors != "classical":
+            bandwidth = f"{_NARROWER} times {bandwidth}"
+        return (
+            "Its ordinary standard errors are a sandwich that allows for unequal variance (Powell 1991), "
+            f"here with a Gaussian kernel at {bandwidth} (Hall and Sheather 1988)."
+        )
 
     def require(self, option: str, value: float) -> None:
         if not 0 < value < 1:
@@ -160,12 +173,16 @@ def _with_errors(estimate: Estimate, width: Array, task: Task) -> Estimate:
     """A row pulls on the line only by the side that it is on, so its score is that side, smoothed."""
     lines, chosen = task.standardiser_for(estimate, width), estimate.slope_se > 0
     tau = task.settings.own["quantile"]
-    scores = scores_of(task, lines, lambda e: np.tanh(e) - (1 - 2 * tau), chosen)
-    covariance = selection(task.settings.errors, scores, for_spread=False).covariance
-    if covariance is None:
-        return estimate
+    if task.clusters:  # unsmoothed, or the scores would count unequal spread a second time
+        covariance = clustered_scores(
+            task, lines, lambda e: np.tanh(e / _ON_THE_LINE) - (1 - 2 * tau), chosen
+        )
+    else:
+        scores = scores_of(task, lines, lambda e: np.tanh(e) - (1 - 2 * tau), chosen)
+        if (found := selection(task.settings.errors, scores, for_spread=False).covariance) is None:
+            return estimate
+        covariance = found._replace(correlation=estimate.correlation)
     return covariance._replace(
-        correlation=estimate.correlation,
         df=np.fmin(covariance.df, estimate.df),
         estimators=np.where(chosen, covariance.estimators + LOCAL, 0),
     ).applied_to(estimate)

@@ -11,6 +11,8 @@ from fitline.methods.method import Task
 from fitline.moments.source import Array, Floats
 from fitline.stats.covariance import thresholds
 from fitline.stats.covariance.ar1 import lag_one
+from fitline.stats.covariance.cluster import cr2
+from fitline.stats.covariance.covariance import Covariance
 from fitline.stats.covariance.evidence import has_unequal_spread, z_for, z_of_f
 from fitline.stats.covariance.names import HC3
 from fitline.stats.covariance.parallel import select_shared
@@ -19,7 +21,7 @@ from fitline.stats.estimate import Estimate
 from fitline.stats.records import either, entries_of
 from fitline.stats.residuals import Standardiser
 from fitline.stats.rows import Altered, Used
-from fitline.stats.second_pass import Residuals
+from fitline.stats.second_pass import Residuals, moments_of_rows
 from fitline.stats.shared_slope import ParallelResiduals
 from fitline.stats.spread import with_spread
 
@@ -55,19 +57,31 @@ def scores_of(task: Task, lines: Standardiser, score: Callable[[Array], Array], 
     return replace(scores, sorted_by_y=task.residuals.is_sorted_by_y)
 
 
+@np.errstate(all="ignore")
+def clustered_scores(
+    task: Task, lines: Standardiser, score: Callable[[Array], Array], chosen: Array
+) -> Covariance:
+    """CR2 of the scores. The arguments are as for `scores_of`."""
+    assert task.clusters is not None
+    change = partial(_scored, lines, score)
+    table = moments_of_rows(Altered(task.rows, change, len(chosen), chosen), len(chosen))
+    pieces = task.clusters.with_rows(change, chosen)
+    return cr2(pieces, table.solve((0.0, 0.0) if task.best.pinned else None)).lines
+
+
 def _scored(lines: Standardiser, score: Callable[[Array], Array], rows: Used) -> Used:
     x = rows.x - entries_of(lines.mean_x, rows.lines)
     return rows._replace(x=x, y=score(lines.e(rows)) / np.sqrt(rows.w))
 
 
 @np.errstate(all="ignore")
-def with_shared_errors(lines: Estimate, cells: Estimate, task: Task) -> tuple[Estimate, Estimate, Estimate]:
-    """For the shared slopes of least squares, and their cells. The third is for comparing the cells."""
+def with_shared_errors(lines: Estimate, cells: Estimate, task: Task) -> tuple[Estimate, Estimate]:
+    """For the shared slopes of least squares, and their cells."""
     residuals = task.parallel
     found = select_shared(residuals, task.settings.errors, season=task.variables.season)
     changed = found.lines.applied_to(lines), found.cells.applied_to(cells)
     follows_x = task.settings.errors == "auto" or np.asarray(found.lines.estimators, int) & HC3 > 0
-    return *_with_shared_spread(*changed, residuals, follows_x), found.inside.applied_to(lines)
+    return _with_shared_spread(*changed, residuals, follows_x)
 
 
 def _with_shared_spread(

@@ -8,7 +8,7 @@ from functools import reduce
 
 import numpy as np
 
-from fitline.methods.errors import scores_of, selection
+from fitline.methods.errors import clustered_scores, scores_of, selection
 from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.exact import ROUNDING
@@ -22,6 +22,7 @@ from fitline.stats.median import MEDIAN_OF_NORMAL, streamed_median
 from fitline.stats.records import row_of
 from fitline.stats.rows import LineRows, Used
 from fitline.stats.spread import with_spread
+from fitline.stats.variables import Variables
 from fitline.text import counted, places_named
 
 _MOST_ROUNDS = 200
@@ -31,7 +32,7 @@ _MOST_LISTED, _MOST_NAMED = 1000, 10
 
 class Huber(Method):
     title, line_name = "Huber's cost", "Huber's line"
-    accepts, errors = ("weights", "through"), ("ar1", "blocks")
+    accepts, errors = ("weights", "through", "cluster"), ("ar1", "blocks")
     refusals = {
         "sigma": "sigma says that the errors are known, so there is nothing for Huber's cost to estimate. "
         "Give 1/sigma² as weights instead.",
@@ -39,11 +40,18 @@ class Huber(Method):
     }
     extras = {"discounted_rows": 0, "discounted": []}
     scatter_name = "Robust residual SD"
+    score_name = "clipped residuals"
     resists_outliers = True
     clip = 1.345  # 95% as efficient as least squares when the errors are normal
 
     def for_a_paper(self, settings: Settings) -> str:
-        return f"Huber's M-estimation (tuning constant {self.clip})"
+        return (
+            f"M-estimation (Huber 1964), with a tuning constant of {self.clip} and a scale from the median "
+            "absolute residual"
+        )
+
+    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+        return "Its ordinary standard errors are asymptotic, with a correction for few rows (Huber 1973)."
 
     def solve(self, task: Task) -> Solution:
         found = task.each_line_from_origin(
@@ -58,7 +66,11 @@ class Huber(Method):
     def _with_errors(self, estimate: Estimate, slack: Array, task: Task) -> Estimate:
         """A row's score is its residual, cut off at the limit."""
         lines = task.standardiser_for(estimate, estimate.residual_sd)
-        scores = scores_of(task, lines, lambda e: np.clip(e, -self.clip, self.clip), estimate.slope_se > 0)
+        scoring = task, lines, lambda e: np.clip(e, -self.clip, self.clip), estimate.slope_se > 0
+        if task.clusters:
+            found = clustered_scores(*scoring)
+            return found._replace(slope=found.slope * slack).applied_to(estimate)
+        scores = scores_of(*scoring)
         covariance, unequal = selection(task.settings.errors, scores)
         if covariance is not None:
             wider = np.maximum(covariance.slope * slack, 1)
@@ -74,7 +86,7 @@ class Huber(Method):
         count, least = model.extras["discounted_rows"], model.extras["discounted"][:_MOST_NAMED]
         least = sorted(least, key=lambda row: row["line"])
         notes = []
-        if model.rows > model.parameters and math.isnan(model.estimate.slope_se):
+        if model.rows > model.parameters and math.isnan(model.estimate.classical_slope_se):
             notes.append(
                 "Over half the rows lie exactly on this line, so Huber's cost has no scatter to judge it by. "
                 "For standard errors, use the squared cost."

@@ -6,26 +6,38 @@ from collections.abc import Callable
 import numpy as np
 
 from fitline.methods.errors import with_errors, with_shared_errors
+from fitline.methods.group_tests import between_cells
 from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.stats.estimate import Estimate, least_squares
-from fitline.stats.shared_slope import Sharing
+from fitline.stats.shared_slope import TESTS, Sharing
+from fitline.stats.variables import Variables
 
 
 class LeastSquares(Method):
     title, line_name = "Least squares", "best line"
     needs_rows, has_r_squared = False, True
-    accepts = ("weights", "sigma", "through", "within", "season")
+    accepts = ("weights", "sigma", "through", "within", "season", "cluster")
     errors = ("hc3", "ar1", "blocks")
 
     def for_a_paper(self, settings: Settings) -> str:
         return "least squares"
+
+    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+        if variables.weighting == "sigma":
+            return "Standard errors follow from those, and are not rescaled by the scatter."
+        variances = (
+            "variances in inverse proportion to their weights" if variables.weighting else "equal variance"
+        )
+        return f"Its ordinary standard errors assume independent rows with {variances}."
 
     def solve(self, task: Task) -> Solution:
         known_errors = task.variables.weighting == "sigma"
         estimate = least_squares(task.best, known_errors=known_errors)
         if known_errors or task.settings.errors == "classical":
             return Solution(estimate)
+        if task.clusters:
+            return Solution(task.clustered.lines.applied_to(estimate))
         return Solution(with_errors(estimate, task))
 
     @np.errstate(all="ignore")
@@ -34,15 +46,16 @@ class LeastSquares(Method):
         lines, parts = (
             least_squares(best, known_errors=known_errors) for best in (sharing.lines, sharing.cells)
         )
-        comparing = lines
+        if cells.clusters:  # the tests between cells take the rows as independent, so they are not made
+            found = cells.clustered
+            untested = dict.fromkeys(TESTS, np.full(len(sharing.rows), math.nan))
+            return Solution(found.lines.applied_to(lines), untested), found.cells.applied_to(parts)
         if not known_errors and cells.settings.errors != "classical":
-            lines, parts, comparing = with_shared_errors(lines, parts, cells)
-        return Solution(lines, sharing.tests(comparing, known_errors=known_errors)), parts
+            lines, parts = with_shared_errors(lines, parts, cells)
+        return Solution(lines, between_cells(cells, sharing)), parts
 
     def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
         notes = []
-        if model.rows > model.parameters and math.isnan(model.estimate.slope_se):
-            notes.append("hc3 errors are undefined: one row alone sets the slope, so its scatter is unknown.")
         if model.settings.through is not None:
             notes.append(
                 "Uncentred R² is measured from the fixed point: do not compare it with an ordinary R²."

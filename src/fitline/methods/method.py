@@ -12,6 +12,8 @@ import numpy as np
 from fitline.exceptions import DataError
 from fitline.moments.best_lines import BestLines
 from fitline.moments.source import Array, Floats
+from fitline.stats.clusters import Clusters
+from fitline.stats.covariance.cluster import Clustered, cr2
 from fitline.stats.covariance.thresholds import CALENDAR_YEARS
 from fitline.stats.estimate import Estimate
 from fitline.stats.records import column_of, row_of, rows_of, stacked
@@ -54,6 +56,19 @@ class Task:
     rows: Rows
     predicts: bool = True  # if these lines never will, they need no model of the spread
     sharing: Sharing | None = None  # if these are cells, which share their lines' slopes
+    clusters: Clusters | None = None  # if the user named them
+
+    @cached_property
+    def clustered(self) -> Clustered:
+        """The errors of the least-squares lines."""
+        assert self.clusters is not None
+        return cr2(self.clusters.pieces, self.sharing or self.best)
+
+    @property
+    def links_lines(self) -> bool:
+        """Whether a cluster has rows in two lines, which are then not independent."""
+        owners = self.sharing.owners if self.sharing else np.arange(len(self.best.rows))
+        return self.clusters is not None and self.clusters.span(owners)
 
     @cached_property
     def is_time(self) -> Array:
@@ -122,11 +137,12 @@ class Method(ABC):
     height_name = "mean"  # what the line gives of y at each x
     needs_rows = True  # and not only their moments
     by_passes = False  # which it only sums, so that they may stay on a cluster
-    accepts: Collection[
-        str
-    ] = ()  # of "weights", "sigma", "sigma_x", "through", "within" and "season". Any other option is refused
+    # Of "weights", "sigma", "sigma_x", "through", "within", "season" and "cluster". Any other is refused.
+    accepts: Collection[str] = ()
     options: Mapping[str, float] = {}  # numbers that only it takes, with their defaults
     errors: Collection[str] = ()  # the standard errors that it offers besides "auto" and "classical"
+    default_errors = "auto"  # what "auto" stands for
+    score_name = "residuals"  # what the estimators of its errors are applied to
     needs: Mapping[str, str] = {}  # options that it cannot do without, and what to say if one is missing
     refusals: Mapping[str, str] = {}  # for an option that it does not accept, why not
     extras: Mapping[str, Any] = {}  # the keys that it may add, with the value of each in any other result
@@ -177,6 +193,15 @@ class Method(ABC):
     def for_a_paper(self, settings: Settings) -> str:
         """Its name in a paper's methods, to follow "A straight line was fitted by"."""
         return self.title
+
+    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+        """A sentence for a paper's methods, on how its ordinary errors are found."""
+        return ""
+
+    def selects_errors(self, settings: Settings, variables: Variables) -> bool:
+        """Whether the rule selects the estimator from the residuals."""
+        asked = self.default_errors if settings.errors == "auto" else settings.errors
+        return bool(self.errors) and asked == "auto" and variables.weighting != "sigma"
 
     def notes(self, model: "Model", place: Callable[[int], str]) -> list[str]:
         """Sentences for the report of one line. `place` says where a row is."""

@@ -10,6 +10,7 @@ from fitline.moments.source import Array
 from fitline.stats.distributions import critical_value
 from fitline.stats.estimate import Estimate
 from fitline.stats.pairs import Pairs
+from fitline.stats.variables import Variables
 
 _NEAR = 1e-9  # a slope that is −1 in decimals is only near it in floats
 
@@ -18,13 +19,20 @@ class PassingBablok(RankMethod):
     title, line_name = "Passing–Bablok", "Passing–Bablok line"
     compares = errs_in_x = True
     default_errors = "classical"  # specimens have no order, and the published interval is what is expected
+    refusals = {
+        "cluster": "Passing–Bablok's interval for the intercept has no room for an error that a cluster "
+        "shares. Fit one row for each cluster, such as its mean."
+    }
     why_no_slope = (
         "Passing–Bablok compares two measures of one thing, so it needs y to rise with x, and most rows to "
         "differ in x. For other data, use --method theil-sen."
     )
 
     def for_a_paper(self, settings: Settings) -> str:
-        return "Passing–Bablok regression"
+        return "Passing–Bablok regression (Passing and Bablok 1983)"
+
+    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+        return "Its ordinary intervals come from the ranks of the slopes, and assume independent rows."
 
     def ranking(self, pairs: Pairs) -> Ranking:
         """Slopes of −1 are dropped, and those below it count as steeper than upright ones."""

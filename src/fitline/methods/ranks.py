@@ -11,11 +11,12 @@ from fitline.methods.method import Method, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.exact import ROUNDING
 from fitline.moments.source import Array, Floats
+from fitline.stats.covariance.thresholds import FEWEST_IN_A_WALK, WALK_TAIL
 from fitline.stats.distributions import critical_value, two_sided_p
 from fitline.stats.estimate import Estimate
 from fitline.stats.median import MEDIAN_OF_NORMAL
 from fitline.stats.pairs import Pairs
-from fitline.stats.rank_scores import rank_covariance
+from fitline.stats.rank_scores import clustered_ranks, rank_covariance
 from fitline.stats.records import either, rows_of
 from fitline.text import number, p_value
 
@@ -44,7 +45,7 @@ class RankMethod(Method):
     height_name, scatter_name = "median", "Robust residual SD"
     most_rows = 5_000_000
     errors = ("ar1", "blocks")
-    default_errors = "auto"
+    score_name = "ranks of the residuals"
     extras = {"kendall_tau": math.nan, "kendall_s": math.nan, "kendall_variance": math.nan}
     why_no_slope = "The slope is too large for a float. Change the units of x or y."
 
@@ -105,7 +106,10 @@ class RankMethod(Method):
         size = lines.median(abs(pairs.y) + abs(lines.each(slope) * pairs.x))
         rounding = lines.each(4 * ROUNDING * size + _TIED * scatter)
         season = task.variables.season
-        covariance = rank_covariance(pairs, residuals, rounding, errors, is_time=is_time, season=season)
+        if task.clusters:
+            covariance = clustered_ranks(pairs, residuals, rounding, task.clusters.at(pairs.places))
+        else:
+            covariance = rank_covariance(pairs, residuals, rounding, errors, is_time=is_time, season=season)
 
         # Ranks run out where rows follow one another closely, even on a plain trend, so the interval is
         # stretched instead. Only one that ties have closed up must be found by rank.
@@ -120,6 +124,9 @@ class RankMethod(Method):
         ends = np.where(np.isnan(wider).any(axis=0), math.nan, wider)
         z = np.where(stretched, slope / np.where(slope > 0, *sides), z)
         p = two_sided_p(z / covariance.slope, covariance.df)
+        long = (owners.sizes == 1) & (lines.of(pairs.x_ties).sizes >= FEWEST_IN_A_WALK)
+        if errors == "auto" and (walks := long & (covariance.rho > 0)).any():
+            ends, p = _at_worst_a_walk(ends, p, walks, ranking, pairs.kendall.s, settings.level)
 
         first_x = x[owners.starts]
         apart_x, apart_y = (each - owners.each(each[owners.starts]) for each in pairs.origin)
@@ -134,9 +141,10 @@ class RankMethod(Method):
             residual_sd=np.where(lines.sizes > owners.sizes + 1, scatter, math.nan),
             estimators=covariance.estimators,
             rho=covariance.rho,
+            cluster_count=covariance.cluster_count,
             slope_from=ends[0],
             slope_to=ends[1],
-            own_p=np.maximum(p, two_sided_p(pairs.kendall.z, math.inf)),
+            own_p=p if task.clusters else np.maximum(p, two_sided_p(pairs.kendall.z, math.inf)),
         )
         half_range = pairs.x[cells.edges[1:] - 1] / 2 - pairs.x[cells.starts] / 2
         typical = cells.median(abs(across))  # 0 if most rows share one x
@@ -156,3 +164,14 @@ class RankMethod(Method):
 
     def cells(self, model: Model) -> dict[str, str]:
         return {"τ": number(model.extras["kendall_tau"], 3), "p": number(model.slope_p, 2)}
+
+
+def _at_worst_a_walk(
+    ends: Array, p: Floats, chosen: Array, ranking: Ranking, s: Array, level: float
+) -> tuple[Array, Array]:
+    """The chosen intervals and p, cut to those that a random walk could need."""
+    tau = 1 - (1 - level) ** (1 / 3) / WALK_TAIL
+    _, low, high = ranking.around(tau * ranking.size / np.sqrt(ranking.variance))
+    bound = (WALK_TAIL * np.maximum(ranking.size - abs(s), 2) / ranking.size) ** 3
+    inside = np.array([np.fmax(ends[0], low), np.fmin(ends[1], high)])
+    return np.where(chosen, inside, ends), np.where(chosen, np.minimum(p, bound), p)

@@ -12,7 +12,8 @@ from fitline.moments.source import Array
 from fitline.moments.twin import two_sum
 from fitline.stats.estimate import Estimate
 from fitline.stats.pairs import Pairs
-from fitline.stats.shared_slope import Sharing
+from fitline.stats.shared_slope import TESTS, Sharing
+from fitline.stats.variables import Variables
 
 _ONE_YEAR = (
     "The seasonal Kendall test compares each month with itself in other years, but no month has rows in "
@@ -22,10 +23,23 @@ _ONE_YEAR = (
 
 class TheilSen(RankMethod):
     title, line_name = "Theil–Sen", "Theil–Sen line"
-    accepts = ("within", "season")
+    accepts = ("within", "season", "cluster")
 
     def for_a_paper(self, settings: Settings) -> str:
-        return "the Theil–Sen estimator (the median of the slopes between pairs of rows)"
+        return (
+            "the Theil–Sen estimator, the median of the slopes between pairs of rows (Theil 1950; Sen 1968)"
+        )
+
+    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+        test = "Mann–Kendall test (Mann 1945)"
+        if variables.season:
+            test = "seasonal Kendall test (Hirsch and others 1982), which pairs only rows of one month"
+        elif variables.within:
+            test = "regional Kendall test (Helsel and Frans 2006), which pairs only rows with one label"
+        return (
+            f"The slope was tested by the {test}, with corrections for ties and continuity. Its ordinary "
+            "interval comes from the ranks of the slopes, and assumes independent rows."
+        )
 
     def ranking(self, pairs: Pairs) -> Ranking:
         return Ranking(pairs.count, pairs.kendall.variance, pairs.slopes)
@@ -44,9 +58,7 @@ class TheilSen(RankMethod):
 
     def solve_shared(self, cells: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
         lines, parts = self.solve_cells(cells, cells.best.rows > 0, sharing.owners)
-        untested = dict.fromkeys(
-            ["equal_intercepts_p", "equal_slopes_p"], np.full(len(sharing.rows), math.nan)
-        )
+        untested = dict.fromkeys(TESTS, np.full(len(sharing.rows), math.nan))
         problem = lines.problem
         if cells.variables.season:
             problem = np.where(lines.extras["kendall_variance"] == 0, np.array(_ONE_YEAR, object), problem)

@@ -7,6 +7,7 @@ import numpy as np
 
 from fitline.moments.source import Array
 from fitline.moments.twin import two_sum
+from fitline.stats.covariance.cluster import Pieces, cr2
 from fitline.stats.covariance.covariance import Covariance
 from fitline.stats.covariance.parallel import select_shared
 from fitline.stats.covariance.selector import named, select
@@ -26,8 +27,7 @@ def rank_covariance(
     if errors == "classical":
         return ordinary
     cells, count = pairs.cells, len(pairs.cells.sizes)
-    scores = _ranks(cells, residuals, rounding)
-    rows = Used(_ranks_of_x(pairs), scores, np.ones(len(scores)), pairs.places, cells.each(np.arange(count)))
+    rows = _scored(pairs, residuals, rounding)
     held = Held(rows_of(rows, pairs.lines.order(pairs.places)), count)
     by_y = _is_sorted(cells, pairs.y[cells.order(pairs.places)])
 
@@ -41,6 +41,27 @@ def rank_covariance(
         own = replace(Residuals.of(held, count, None, is_time), sorted_by_y=by_y)
         found = select(own).covariance if errors == "auto" else named(errors, own)
     return ordinary if found is None else either(found.estimators > 0, found, ordinary)
+
+
+def clustered_ranks(pairs: Pairs, residuals: Array, rounding: Array, clusters: Array) -> Covariance:
+    """The same by CR2. `clusters` has that of each row."""
+    rows, span = _scored(pairs, residuals, rounding), clusters.max() + 1
+    keys, piece_of = np.unique(rows.lines * span + clusters, return_inverse=True)
+    cells, pieces = (
+        moments_of_rows(Held(rows._replace(lines=codes), count), count).solve()
+        for codes, count in ((rows.lines, len(pairs.cells.sizes)), (piece_of, len(keys)))
+    )
+    sharing = Sharing(cells, pairs.owners.each(np.arange(len(pairs.lines.sizes))))
+    return cr2(Pieces(pieces, *np.divmod(keys, span)), sharing).lines
+
+
+def _scored(pairs: Pairs, residuals: Array, rounding: Array) -> Used:
+    """With each cell as a line."""
+    cells, scores = (
+        pairs.cells.each(np.arange(len(pairs.cells.sizes))),
+        _ranks(pairs.cells, residuals, rounding),
+    )
+    return Used(_ranks_of_x(pairs), scores, np.ones(len(scores)), pairs.places, cells)
 
 
 def _ranks(runs: Runs, values: Array, rounding: Array) -> Array:

@@ -13,11 +13,12 @@ from fitline.moments.best_lines import BestLines
 from fitline.moments.source import Array, Floats
 from fitline.moments.twin import two_sum
 from fitline.stats.distributions import f_test_p
-from fitline.stats.estimate import Estimate, least_squares
 from fitline.stats.records import entries_of, rows_of
 from fitline.stats.residuals import ResidualSums, Standardiser
 from fitline.stats.rows import Altered, Origin, Readable, Used
 from fitline.stats.second_pass import Residuals
+
+TESTS = "equal_intercepts_p", "equal_slopes_p"  # the keys that `Sharing.tests` gives
 
 
 class Sharing:
@@ -92,22 +93,17 @@ class Sharing:
         )
 
     @np.errstate(all="ignore")
-    def tests(self, estimate: Estimate, *, known_errors: bool) -> dict[str, Array]:
-        """F tests, or χ² with known errors. Errors that were widened weaken them by as much."""
-        ordinary = least_squares(self.lines, known_errors=known_errors)
+    def tests(self, *, known_errors: bool) -> dict[str, Array]:
+        """The textbook's F tests, or χ² with known errors."""
 
-        def p(effect: Array, df: Array, noise: Array, noise_df: Array, widened: Array) -> Array:
+        def p(effect: Array, df: Array, noise: Array, noise_df: Array) -> Array:
             scale = self.root_weight if known_errors else np.sqrt(noise_df) / noise
-            f = (effect * scale / np.where(estimate.estimators, np.maximum(widened, 1), 1)) ** 2 / df
-            noise_df = noise_df + math.inf if known_errors else np.fmin(noise_df, estimate.df)
-            return np.where(df > 0, f_test_p(f, df, noise_df), math.nan)
+            noise_df = noise_df + math.inf if known_errors else noise_df
+            return np.where(df > 0, f_test_p((effect * scale) ** 2 / df, df, noise_df), math.nan)
 
-        by_centre, by_slope = estimate.centre_se / ordinary.centre_se, estimate.slope_se / ordinary.slope_se
         return {
-            "equal_intercepts_p": p(self.lifted, self.count - 1, self.scatter, self.df, by_centre),
-            "equal_slopes_p": p(
-                self.tilted, self.slopes - 1, self.apart, self.df + 1 - self.slopes, by_slope
-            ),
+            "equal_intercepts_p": p(self.lifted, self.count - 1, self.scatter, self.df),
+            "equal_slopes_p": p(self.tilted, self.slopes - 1, self.apart, self.df + 1 - self.slopes),
         }
 
     def _length(self, values: Array) -> Array:
@@ -156,6 +152,13 @@ class ParallelResiduals:
         scale = Standardiser.of(sharing.mean_lines, sharing.range_of(self.x_range), origin)
         scale = scale._replace(per_unit=np.sqrt(sharing.df) / (sharing.scatter * sharing.root_weight))
         return Residuals(rows, sharing.mean_lines, scale, self.is_time, intercepts=sharing.count - 1)
+
+    @property
+    def cells_overlap(self) -> Array:
+        """Whether each line's cells take turns along x, and do not merely follow one another."""
+        least, most = self.sharing.range_of(self.x_range)
+        spans = np.maximum(self.x_range[1] - self.x_range[0], 0)
+        return np.asarray(self.sharing.total(spans) > most - least)
 
     @cached_property
     def has_residuals(self) -> Array:

@@ -10,6 +10,7 @@ from fitline.api.call import remembered
 from fitline.api.dataset import Log, ReadingOptions, gather
 from fitline.api.fit.calibration import calibrated, refuse_with_calibration
 from fitline.api.fit.choice import choose_method, own_options, refuse_others
+from fitline.api.fit.clustered import refuse_with_cluster
 from fitline.api.fit.grid import asks_for_grid, fit_grid
 from fitline.api.fit.groups import Groups
 from fitline.api.fit.lines import Lines
@@ -36,6 +37,7 @@ class _FitOptions(ReadingOptions, total=False):
     log: Log | None
     within: Any
     season: bool
+    cluster: Any
     calibration: bool
     cost: str | None
     method: str | None
@@ -78,6 +80,7 @@ def fit(
     by: Any = None,
     within: Any = None,
     season: bool = False,
+    cluster: Any = None,
     calibration: bool = False,
     axis: int | str | None = None,
     window: Any = None,
@@ -104,6 +107,7 @@ def fit(
     by        A column of labels: fit one line for each. With a list of columns, a label is a tuple.
     within    A column of labels: fit one slope, with an intercept for each.
     season    The same within the calendar month of x, which holds dates or decimal years.
+    cluster   A column of labels, such as subjects or sites: allow for any error that a label's rows share.
     calibration  The rows are standards: add each level's recovery, the lack-of-fit test and the limits.
     axis      Of an array y: fit a line along it in each cell. With xarray, x may name a coordinate instead.
     window    A number of rows, or a span such as "90d": fit a line to the window that ends at each row.
@@ -123,7 +127,7 @@ def fit(
     """
     shared = {"within": within, "season": season or None}
     options = {"weights": weights, "sigma": sigma, "sigma_x": sigma_x, "through": through, **shared}
-    options |= {"quantile": quantile, "sigma_ratio": sigma_ratio}
+    options |= {"quantile": quantile, "sigma_ratio": sigma_ratio, "cluster": cluster}
     chosen = choose_method({"cost": cost, "method": method}, options)
     settings = Settings(
         None, one_of(errors, "errors", ERRORS), confidence_level(level), own=own_options(chosen, options)
@@ -134,6 +138,11 @@ def fit(
     sliding = as_window(window, min_rows, 2 if through is None else 1)
     one_of(per, "per", [*SECONDS_IN, None])
     gridded = asks_for_grid(x, y, axis)
+    if cluster is not None:
+        refuse_with_cluster(
+            errors, sigma=sigma is not None, window=bool(sliding), grid=gridded, calibration=calibration
+        )
+        settings = settings._replace(errors="cluster")
     if calibration:
         refuse_with_calibration(
             chosen, {"within": within is not None, "season": season, "a window": sliding, "a grid": gridded}
@@ -161,6 +170,7 @@ def fit(
         by=by,
         within=within,
         season=bool(season),
+        clusters=cluster,
         log=log,
         rows_for="windows" if sliding else "a calibration" if calibration else rows_for,
         here=(chosen.needs_rows and not chosen.by_passes) or bool(sliding or calibration),

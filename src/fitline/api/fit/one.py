@@ -50,6 +50,7 @@ class Fit(OneLine, Fitted):
     errors = Attribute[str]()
     classical_slope_se = Attribute[float | None]()
     rho = Attribute[float | None]()
+    clusters = Attribute[int | None]()
     problem = Attribute[str | None]()
     _parallel: Model | None = None
 

@@ -4,8 +4,6 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from fitline import methods
 from fitline.api import model_file
 from fitline.api.dataset import Log
@@ -15,14 +13,15 @@ from fitline.api.fit.table import FittedTable
 from fitline.api.one_line import Described
 from fitline.data.output import FilePath
 from fitline.moments.source import Array
-from fitline.show.paper.contents import fit_method
+from fitline.show.paper.methods import fit_method
+from fitline.stats.covariance.words import estimators_of
 from fitline.stats.variables import Variables, Weighting
 
 if TYPE_CHECKING:
     import polars as pl
 
 SETTINGS = (
-    "x_name y_name x_unit y_unit level through log within season weighting "
+    "x_name y_name x_unit y_unit level through log within season cluster weighting "
     "cost_function method quantile sigma_ratio notes"
 )
 
@@ -51,6 +50,11 @@ class Fitted(Described):
     @property
     def season(self) -> bool:
         return self._fitted.variables.season
+
+    @property
+    def cluster(self) -> str | None:
+        """The column that was named as the clusters."""
+        return self._fitted.variables.cluster
 
     @property
     def cost_function(self) -> str | None:
@@ -120,8 +124,7 @@ class Fitted(Described):
 
     def _how_fitted(self, variables: Variables) -> str:
         fitted = self._fitted
-        allows = int(np.bitwise_or.reduce(np.ravel(fitted.estimate.estimators).astype(int)))
-        return fit_method(fitted.method, variables, fitted.settings, allows)
+        return fit_method(fitted.method, variables, fitted.settings, estimators_of(fitted.estimate))
 
     @abstractmethod
     def _extra(self, value: Any) -> Any: ...

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fitline.api.dataset import Dataset
+from fitline.api.fit.clustered import with_enough_clusters
 from fitline.api.fit.table import FittedTable
 from fitline.api.fit.within import lines_of_cells, require_seasons, shared_models
 from fitline.api.options import fixed_point, straightened
@@ -16,6 +17,7 @@ from fitline.methods.method import Method, Settings, Task
 from fitline.methods.model import Models
 from fitline.moments.best_lines import why_no_line
 from fitline.moments.source import Array, Label, parts_of
+from fitline.stats.clusters import Clusters
 from fitline.stats.estimate import Estimate
 from fitline.stats.records import column_of, either
 from fitline.stats.shared_slope import Sharing
@@ -44,6 +46,8 @@ def solved(recipe: Recipe, dataset: Dataset, *, shared: bool = False) -> FittedT
         )
         dataset.require_line(problem, best.pinned)
     task = Task(summary.variables, settings, best, table.x_range, dataset.rows)
+    if summary.clustering:
+        task = replace(task, clusters=Clusters(summary.clustering.pieces, dataset.rows.in_pieces))
     if shared and summary.labels:
         owners, labels = lines_of_cells(summary.labels)
         task = replace(task, sharing=(sharing := Sharing(best, owners)))
@@ -51,10 +55,11 @@ def solved(recipe: Recipe, dataset: Dataset, *, shared: bool = False) -> FittedT
             require_seasons(summary, sharing)
         last = [parts_of(label)[-1] for label in summary.labels]
         models = shared_models(recipe.method, task, sharing, table.skipped, labels, last)
-        if labels is None:
-            models = replace(models, skipped=models.skipped + summary.unlabelled)
-        return FittedTable(models, dataset, task)
-    return FittedTable(models_of(recipe.method, task, table.skipped, summary.labels), dataset, task)
+    else:
+        models = models_of(recipe.method, task, table.skipped, summary.labels)
+    if models.labels is None:
+        models = replace(models, skipped=models.skipped + summary.unlabelled)
+    return FittedTable(with_enough_clusters(models, task) if task.clusters else models, dataset, task)
 
 
 def settings_for(recipe: Recipe, variables: Variables) -> Settings:

@@ -114,8 +114,7 @@ class FittedTable:
         if not found:
             return []
         place = rows.place if naming_files else lambda place: f"{rows.place_word} {line_of(place)}"
-        messages = (explain(finding, self.models[line], place) for finding in found)
-        return [(finding, message) for finding, message in zip(found, messages, strict=True) if message]
+        return explain(found, self.models[line], place)
 
     def checks(self, line: int) -> list[Check]:
         return [
@@ -224,7 +223,7 @@ def law_columns(fitted: Model | Models) -> dict[str, Array]:
 
 def _columns(models: Models) -> dict[str, Any]:
     keys = [*_FIGURES.split(), *["problem"] * (models.labels is not None), "df", "r_squared_kind"]
-    keys += ["intercept_p", "errors", "classical_slope_se", "rho"]
+    keys += ["intercept_p", "errors", "classical_slope_se", "rho", "clusters"]
     keys += ["chi_squared", "chi_squared_p"] * (models.variables.weighting == "sigma")
     labels = models.labels
     return (

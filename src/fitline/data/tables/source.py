@@ -52,7 +52,8 @@ class TableSource:
         )
         named_ys, several = _find_ys(table, columns)
         groups = [choice.find(table, wanted) for wanted in parts_of(columns.group)]
-        for option, names in (("y", [each.name for each in named_ys]), ("by", map(table.name, groups))):
+        by = groups[:-1] if columns.clustered else groups
+        for option, names in (("y", [each.name for each in named_ys]), ("by", map(table.name, by))):
             for column, times in Counter(names).most_common(1):
                 if times > 1 and not is_empty:
                     raise OptionError(f"{option} has {quoted(column)} twice. Keep one, or rename one.")

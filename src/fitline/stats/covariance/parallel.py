@@ -9,14 +9,16 @@ import numpy as np
 
 from fitline.moments.source import Floats
 from fitline.stats.covariance import thresholds
-from fitline.stats.covariance.ar1 import lag_one
+from fitline.stats.covariance.ar1 import durbin_watson_correlation, lag_one
+from fitline.stats.covariance.cluster import Pieces, cr2
 from fitline.stats.covariance.covariance import Covariance, widest
-from fitline.stats.covariance.evidence import OrderEvidence, has_unequal_spread, z_for
+from fitline.stats.covariance.evidence import OrderEvidence, has_unequal_spread, z_for, z_of_f
 from fitline.stats.covariance.hc3 import hc3
+from fitline.stats.covariance.names import CLUSTER
 from fitline.stats.covariance.order import Order
 from fitline.stats.covariance.selector import named, order_matters, serial, serial_pair
 from fitline.stats.records import either, rows_of
-from fitline.stats.shared_slope import ParallelResiduals
+from fitline.stats.shared_slope import ParallelResiduals, Sharing
 
 
 class SharedSelection(NamedTuple):
@@ -38,13 +40,40 @@ def select_shared(residuals: ParallelResiduals, errors: str, *, season: bool) ->
     owners, cells = residuals.sharing.owners, rows_of(lines, residuals.sharing.owners)
     centre = np.sqrt(1 + (cells.centre**2 - 1) * residuals.sharing.weight_shares)
     cells = cells._replace(centre=np.where(crosses[owners], centre, cells.centre))
+    if errors == "auto" and not season and (differ := _slopes_differ(residuals)).any():
+        by_labels = _labels_as_clusters(residuals.sharing).only(differ)
+        lines = widest(lines, _with_heights(by_labels, lines))
+        of_cells = _with_heights(rows_of(lines, owners), cells)
+        cells = either((lines.estimators == CLUSTER)[owners], of_cells, cells)
     return SharedSelection(lines, cells, inside)
+
+
+def _slopes_differ(residuals: ParallelResiduals) -> Floats:
+    """In enough cells to be a sample. The F test is the ordinary one: such slopes widen HC3 themselves."""
+    sharing = residuals.sharing
+    between, within = sharing.slopes - 1, sharing.df + 1 - sharing.slopes
+    f = (sharing.tilted / sharing.apart) ** 2 * within / between
+    is_clear = z_of_f(f, between, within) > z_for(thresholds.P_SLOPES_DIFFER)
+    return is_clear & residuals.has_residuals & (sharing.slopes >= thresholds.FEWEST_CLUSTERS)
+
+
+def _labels_as_clusters(sharing: Sharing) -> Covariance:
+    filled = np.flatnonzero(sharing.own.rows)
+    return cr2(Pieces(rows_of(sharing.own, filled), filled, filled), sharing).lines
+
+
+def _with_heights(by_labels: Covariance, before: Covariance) -> Covariance:
+    """Labels as clusters say nothing of their own intercepts, or of a new point's scatter."""
+    scatter_df = np.fmax(before.scatter_df, before.df)
+    return by_labels._replace(centre=before.centre, scatter_df=scatter_df, shared=before.shared)
 
 
 def _by_the_rule(residuals: ParallelResiduals, _errors: str, season: bool) -> tuple[Covariance, Covariance]:
     s, line = residuals.pooled, residuals.across
     across = Order.of(line)
-    across = across._replace(exists=across.is_series)
+    # Cells that are measured together, but share no error, follow one another only inside.
+    linked = residuals.cells_overlap & (across.replicates_share | (across.sums.rows == line.count))
+    across = across._replace(exists=across.is_series & (season | linked))
     in_cells = None if season else Order.of(residuals.cells)
 
     rho = lag_one(across.sums) * across.exists
@@ -59,7 +88,10 @@ def _by_the_rule(residuals: ParallelResiduals, _errors: str, season: bool) -> tu
     for_series = serial(*serial_pair(across, for_unequal, 2)).only(line.has_residuals & order_matters(across))
     inside = for_unequal
     if in_cells:
-        pair = serial_pair(in_cells, rows_of(for_unequal, residuals.sharing.owners), 2)
+        own = np.where(in_cells.exists, durbin_watson_correlation(in_cells.sums), np.nan)
+        owners, common = residuals.sharing.owners, _mean(residuals, own, residuals.sharing.weight_shares)
+        # The cells' intercepts cost their effective rows nothing.
+        pair = serial_pair(in_cells, rows_of(for_unequal, owners), 0, common[owners])
         for_order = serial(*(_combined(residuals, each.only(in_cells.exists)) for each in pair))
         inside = widest(for_unequal, for_order.only(_order_matters_inside(residuals, in_cells)))
     return inside, widest(for_unequal, for_replicates, for_series)
