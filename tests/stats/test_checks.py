@@ -3,7 +3,9 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from scipy import signal
 
 import fitline
@@ -99,6 +101,58 @@ def test_errors_that_follow_one_another_are_seldom_taken_for_a_curve(g, rho):
 @pytest.mark.parametrize("curve", [np.exp, np.log, np.square])
 def test_a_smooth_curve_is_not_taken_for_errors_that_follow_one_another(curve):
     assert "curvature" in kinds(X / 2, curve(X / 2), errors="auto")
+
+
+def replicated(g, levels, each, shared=0.0, sets=1):
+    """x, the errors and the set, of which each has so many rows at each of so many levels."""
+    x, by = np.tile(np.repeat(np.arange(1.0, levels + 1), each), sets), np.repeat(range(sets), levels * each)
+    return x, shared * np.repeat(g.normal(size=sets * levels), each) + g.normal(size=len(x)), by
+
+
+def test_lack_of_fit_has_the_p_of_the_f_test_and_is_saved(g, tmp_path):
+    x, e, _ = replicated(g, 6, 5, shared=2)
+    order = g.permutation(30)
+    x, y = x[order], (x + e)[order]
+    line, means = (
+        smf.ols(formula, pd.DataFrame({"x": x, "y": y})).fit() for formula in ("y ~ x", "y ~ C(x)")
+    )
+    found = fitline.fit(x, y)
+    (check,) = found.checks
+    assert check.kind == "lack_of_fit"
+    assert f"(p = {means.compare_f_test(line)[1]:.3g})" in check.message
+    assert "bend" in check.message and "--cluster" in check.message
+    found.save(tmp_path / "m.json")
+    assert fitline.load(tmp_path / "m.json").checks == found.checks
+    assert "lack_of_fit" not in kinds(x, y, "auto", cluster=x)
+
+
+def test_a_bend_is_told_from_a_shared_error_only_with_many_levels(g):
+    x, e, _ = replicated(g, 5, 20)
+    (check,) = fitline.fit(x, x**2 + e).checks
+    assert check.kind == "lack_of_fit" and "bend upwards" in check.message
+    assert kinds(x, x**2 + e, "auto", cluster=np.arange(100) % 20) == ["curvature"]
+    x, e, _ = replicated(g, 15, 20)
+    assert kinds(x, x**2 + e, "auto") == ["curvature"]
+    x, e, _ = replicated(g, 15, 20, shared=1)
+    assert kinds(x, x + e, "auto") == ["lack_of_fit"]
+
+
+def test_replicates_that_the_errors_allow_for_raise_no_check(g):
+    x, e, _ = replicated(g, 20, 3, shared=3)
+    assert fitline.fit(x, x + e).errors == "replicates"
+    assert (kinds(x, x + e, "auto"), kinds(x, x + e)) == ([], ["lack_of_fit"])
+
+
+def test_tooth_growth_lacks_fit(shared):
+    (check,) = fitline.fit("dose", "len", data=shared / "ToothGrowth.csv").checks
+    assert check.kind == "lack_of_fit"
+
+
+@pytest.mark.parametrize(("levels", "each"), [(3, 2), (6, 3), (6, 30), (20, 4)])
+def test_sound_replicates_seldom_raise_a_check(g, levels, each):
+    x, e, by = replicated(g, levels, each, sets=400)
+    assert (fitline.fit(x, x + e, by=by).to_frame()["checks"] != "none").mean() < 0.05
+    assert fitline.fit(x, x + x * e, by=by).to_frame()["checks"].str.contains("lack_of_fit").mean() < 0.03
 
 
 def test_each_group_has_the_checks_of_its_own_rows(g):

@@ -45,7 +45,7 @@ ERRORS = {  # the first is the default
     "ar1": "always allows for errors that follow one another",
     "blocks": "does so from the means of eight runs of rows",
 }
-FOR_SPREAD, FOR_ORDER, FOR_OUTLIERS = "--errors hc3", "--errors ar1", "--cost huber"  # what the checks advise
+FOR_ORDER, FOR_OUTLIERS = "ar1", "huber"  # the errors and the cost that the checks advise
 
 
 @cache

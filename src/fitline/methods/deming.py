@@ -14,6 +14,7 @@ from fitline.moments.source import Array, Floats
 from fitline.stats.estimate import Estimate
 from fitline.stats.records import either, row_of, rows_of
 from fitline.stats.rows import Chunk
+from fitline.stats.variables import Variables
 from fitline.text import number
 
 _CACHED_ROWS = 1 << 14
@@ -33,7 +34,11 @@ class Deming(Method):
     compares = errs_in_x = by_passes = True
 
     def for_a_paper(self, settings: Settings) -> str:
-        return f"Deming regression (σx/σy = {settings.own['sigma_ratio']:.15g}; jackknife standard errors)"
+        ratio = f"σx/σy = {settings.own['sigma_ratio']:.15g}"
+        return f"Deming regression (Deming 1943), with the errors' standard deviations in the ratio {ratio}"
+
+    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+        return "Standard errors are the jackknife's (Linnet 1990), and assume independent rows."
 
     def require(self, option: str, value: float) -> None:
         if not 0 < value < math.inf:

@@ -14,7 +14,7 @@ from fitline.stats.estimate import Estimate
 from fitline.stats.records import column_of, row_of, rows_of, stacked
 from fitline.stats.rows import Chunk, Held, Used
 from fitline.stats.second_pass import Residuals
-from fitline.stats.variables import with_errors_in_x
+from fitline.stats.variables import Variables, with_errors_in_x
 
 _STEP = 0.2  # in ln|slope|, between those that are tried. No row's weight changes by more than half in one
 _MARGIN = 30  # times the slopes at which weights change, beyond which they have settled
@@ -37,7 +37,10 @@ class York(Method):
     most_rows = 5_000_000
 
     def for_a_paper(self, settings: Settings) -> str:
-        return "York's method for independent errors in both variables"
+        return "York's method for independent errors in both variables (York and others 2004)"
+
+    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+        return "Standard errors follow from those, and are not rescaled by the scatter."
 
     def require_room(self, rows: Array) -> None:
         if rows.sum() > self.most_rows:

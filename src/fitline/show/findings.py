@@ -1,72 +1,152 @@
 """What each check found, in plain words and with its remedy."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from fitline.methods import FOR_ORDER, FOR_OUTLIERS, FOR_SPREAD
+from fitline.methods import FOR_ORDER, FOR_OUTLIERS, method_of, offers
 from fitline.methods.model import Model
 from fitline.show.numbers import term, time_unit
 from fitline.stats.checks import Finding
-from fitline.stats.covariance.names import AR1, BLOCKS, HC3, REPLICATES
-from fitline.text import number, p_value, places_named
+from fitline.stats.covariance.names import LOCAL
+from fitline.stats.covariance.thresholds import FEWEST_IN_ORDER
+from fitline.stats.covariance.words import ALLOW_FOR_ORDER, ALLOW_FOR_SHARED_ERRORS, ALLOW_FOR_SPREAD
+from fitline.text import listed, number, p_value, places_named
 
 _MOST_NAMED = 10
 
 
-def explain(finding: Finding, model: Model, place: Callable[[int], str]) -> str | None:
-    """The message; None where the model already allows for the finding. `place` says where a row is."""
-    if finding.kind == "curvature":
-        return _curvature(finding, model)
-    if finding.kind in ("influence", "outliers"):
-        return _named_rows(finding, model, place)
-    if finding.kind == "seasonality":
-        instead = "" if "season" in model.method.accepts else f" (in place of {model.method.title})"
-        instead += " (and --by in place of --within)" * bool(model.variables.within)
-        instead += " (in place of --through)" * bool(model.settings.through and not instead)
-        return (
-            f"The residuals rise and fall with the months, which explain {finding.size:.0%} of what the line "
-            f"leaves ({p_value(finding.p)}) and can tilt it. Give each "
-            f"month its own intercept with --season{instead}."
-        )
-    if finding.kind == "unequal_spread":
-        allowed = model.method.allows_any_spread or int(model.estimate.estimators) & HC3
-        # Not every unequal spread widens an interval of ranks, and the rule has seen to those that do.
-        allowed = allowed or (not model.method.has_standard_errors and model.settings.errors == "auto")
-        return None if allowed else _unequal_spread(finding, model)
-    if int(model.estimate.estimators) & (AR1 | BLOCKS | REPLICATES) or math.isnan(model.slope_ci[0]):
-        return None
-    remedy = _remedy(model, FOR_ORDER)
-    if model.method.errs_in_x:
-        remedy = "Look for drift between the measurements, or for a bend (--plot)."
-    return (
-        f"Each residual follows the one before (correlation {finding.size:.2f}), so the intervals are too "
-        f"narrow and p is too small. {remedy}"
-    )
-
-
-def _remedy(model: Model, option: str) -> str:
-    if model.variables.weighting == "sigma":
-        return f"Allow for it with {option} (with weights in place of sigma)."
-    if model.settings.errors != "auto":
-        also = (
-            f", as does {option}"
-            if option.split()[-1] in model.method.errors and not model.estimate.estimators
-            else ""
-        )
-        return f"Leaving out --errors {model.settings.errors} allows for it{also}."
-    return (
-        f"Allow for it with {option}{'' if model.method.errors else f' (in place of {model.method.title})'}."
-    )
+def explain(
+    findings: Sequence[Finding], model: Model, place: Callable[[int], str]
+) -> list[tuple[Finding, str]]:
+    """Those that the model has not allowed for, each with its message. `place` says where a row is."""
+    bend = next((each for each in findings if each.kind == "curvature"), None)
+    messages: dict[str, str | None] = {}
+    for finding in findings:
+        match finding.kind:
+            case "influence" | "outliers":
+                message = _named_rows(finding, model, place)
+            case "curvature":
+                message = _curvature(finding, model)
+            case "lack_of_fit":
+                message = _lack_of_fit(finding, model, bend)
+            case "seasonality":
+                message = _seasonality(finding, model)
+            case "unequal_spread":
+                message = _unequal_spread(finding, model)
+            case _:
+                message = _serial_correlation(finding, model)
+        messages[finding.kind] = message
+    if messages.get("lack_of_fit"):  # which speaks of the bend too
+        messages["curvature"] = None
+    return [(finding, message) for finding in findings if (message := messages[finding.kind])]
 
 
 def _curvature(finding: Finding, model: Model) -> str:
-    variables = model.variables
-    other = "another choice of --log" if variables.x.log or variables.y.log else "logarithms (--log)"
     return (
-        f"The data bend {'upwards' if finding.size > 0 else 'downwards'}: a curve explains "
-        f"{abs(finding.size):.0%} of what the line leaves ({p_value(finding.p)}). Look at the residuals "
-        f"(--plot), and try {other} or a narrower range of x (--where)."
+        f"The data bend {_direction(finding)}: a curve explains {abs(finding.size):.0%} of what the line "
+        f"leaves ({p_value(finding.p)}). Look at the residuals (--plot), and try {_straighteners(model)}."
     )
+
+
+def _direction(bend: Finding) -> str:
+    return "upwards" if bend.size > 0 else "downwards"
+
+
+def _straighteners(model: Model) -> str:
+    other = "another choice of --log" if model.variables.log else "logarithms (--log)"
+    return f"{other} or a narrower range of x (--where)"
+
+
+def _lack_of_fit(finding: Finding, model: Model, bend: Finding | None) -> str | None:
+    if int(model.estimate.estimators) & ALLOW_FOR_SHARED_ERRORS or model.estimate.shared > 0:
+        return None
+    x = term(model.variables.x.name, None, log=False)
+    bends = f"bend {_direction(bend)}" if bend else "bend"
+    remedy = "the intervals do not allow for that"
+    if not model.method.errs_in_x:
+        changes = [f"with --cluster COL (the column that marks them, or {x} itself)"]
+        if "cluster" not in model.method.accepts:
+            changes.append(f"with least squares in place of {model.method.title}")
+        if model.calibration is not None:
+            changes.append("without --calibration")
+        remedy = f"fit again {_changes(model, 'auto', changes)}"
+    return (
+        f"The means at each {x} miss the line by more than their rows' scatter explains "
+        f"({p_value(finding.p)}). Either the data {bends}: look at the residuals (--plot), and try "
+        f"{_straighteners(model)}. Or the rows at one {x} share an error, as those of one batch do: {remedy}."
+    )
+
+
+def _seasonality(finding: Finding, model: Model) -> str:
+    instead = "" if "season" in model.method.accepts else f" (in place of {model.method.title})"
+    instead += " (and --by in place of --within)" * bool(model.variables.within)
+    instead += " (in place of --through)" * bool(model.settings.through and not instead)
+    return (
+        f"The residuals rise and fall with the months, which explain {finding.size:.0%} of what the line "
+        f"leaves ({p_value(finding.p)}) and can tilt it. Give each "
+        f"month its own intercept with --season{instead}."
+    )
+
+
+def _serial_correlation(finding: Finding, model: Model) -> str | None:
+    flags, by_rule = int(model.estimate.estimators) & ~LOCAL, _by_rule(model)
+    # Whatever the rule selects is the widest of the estimators that it tried.
+    if flags & ALLOW_FOR_ORDER or (by_rule and flags) or math.isnan(model.slope_ci[0]):
+        return None
+    found = (
+        f"Each residual follows the one before (correlation {finding.size:.2f}), so the intervals are too "
+        "narrow and p is too small."
+    )
+    if FOR_ORDER not in model.method.errors:
+        return f"{found} Look for drift between the measurements, or for a bend (--plot)."
+    rule_would = not by_rule and model.method.default_errors == "auto" and model.rows >= FEWEST_IN_ORDER
+    return f"{found} Fit again {_changes(model, 'auto' if rule_would else FOR_ORDER)}."
+
+
+def _unequal_spread(finding: Finding, model: Model) -> str | None:
+    method, flags = model.method, int(model.estimate.estimators)
+    x = term(model.variables.x.name, None, log=model.variables.x.log)
+    found = f"The scatter {'grows' if finding.size > 0 else 'shrinks'} with {x} ({p_value(finding.p)})"
+    if model.variables.cluster and method.scatter_name and method.has_standard_errors:
+        return (
+            f"{found}. The line's errors allow for that, but the interval for a new point does not. "
+            "If you need one, give --weights."
+        )
+    if (
+        method.allows_any_spread
+        or flags & ALLOW_FOR_SPREAD
+        or _by_rule(model)
+        or math.isnan(model.slope_ci[0])
+    ):
+        return None
+    if not method.errs_in_x:
+        doubt = "which these errors may not allow for" if flags else "so the intervals cannot be trusted"
+        return f"{found}, {doubt}. Fit again {_changes(model, 'auto')}."
+    if not method.has_standard_errors:  # by rank, a noisy row counts no more than another
+        return None
+    if model.variables.weighting:
+        return f"{found} beyond what the errors say, so the intervals cannot be trusted. Check those errors."
+    return (
+        f"{found}, so noisy rows count too much. If the errors are known, give --sigma and --sigma-x "
+        f"(in place of {method.title})."
+    )
+
+
+def _by_rule(model: Model) -> bool:
+    return model.method.selects_errors(model.settings, model.variables)
+
+
+def _changes(model: Model, errors: str, others: Sequence[str] = ()) -> str:
+    """To follow "Fit again": those that lead to these errors.
+
+    An estimator that allows for one fault may drop the allowance for another, so the wider is to be kept.
+    """
+    changes, now = list(others), model.settings.errors
+    if model.variables.weighting == "sigma":
+        changes.append("with 1/sigma² as --weights in place of --sigma")
+    if errors != now:
+        changes.append(f"without --errors {now}" if errors == "auto" else f"with --errors {errors}")
+    return f"{listed(changes)}, and keep the wider interval"
 
 
 def _named_rows(finding: Finding, model: Model, place: Callable[[int], str]) -> str | None:
@@ -94,19 +174,27 @@ def _named_rows(finding: Finding, model: Model, place: Callable[[int], str]) -> 
         return f"{start} Check {them} for a mistake, or fit the rows without {them} (--where)."
     unit = time_unit(model.variables.x, model.x_range)
     slope = number(finding.size * unit.length, 4) + (f" per {unit.name}" if unit.name else "")
-    remedy = f"limit the pull of outliers with {FOR_OUTLIERS}"
-    if finding.far_out or model.variables.weighting == "sigma":
-        remedy = f"fit the rows without {them} (--where)"
+    remedy = None if finding.far_out else _resisting_outliers(model)
+    remedy = remedy or f"fit the rows without {them} (--where)"
     return (
         f"{start} Without {them} the slope would be about {slope}. Check {them} for a mistake, or {remedy}."
     )
 
 
-def _unequal_spread(finding: Finding, model: Model) -> str:
-    x = term(model.variables.x.name, None, log=model.variables.x.log)
-    found = f"The scatter {'grows' if finding.size > 0 else 'shrinks'} with {x} ({p_value(finding.p)})"
-    if not model.method.errs_in_x:
-        return f"{found}, so the intervals cannot be trusted. {_remedy(model, FOR_SPREAD)}"
-    if model.variables.weighting:
-        return f"{found} beyond what the errors say, so the intervals cannot be trusted. Check those errors."
-    return f"{found}, so noisy rows count too much. If the errors are known, give --sigma and --sigma-x."
+def _resisting_outliers(model: Model) -> str | None:
+    """How to change to the cost that does so; None if it would refuse this model's other options."""
+    other, variables, errors = method_of(offers()[FOR_OUTLIERS]), model.variables, model.settings.errors
+    given = {
+        "sigma": variables.weighting == "sigma",
+        "within": variables.within,
+        "cluster": variables.cluster,
+    }
+    if model.calibration is not None or any(given[name] and name not in other.accepts for name in given):
+        return None
+    remedy = f"limit the pull of outliers with --cost {FOR_OUTLIERS}"
+    # Outliers widen an ordinary interval, which hides what else it does not allow for.
+    return (
+        remedy
+        if errors in ("auto", "cluster", *other.errors)
+        else f"{remedy} (and without --errors {errors})"
+    )

@@ -7,12 +7,14 @@ import numpy as np
 
 from fitline.methods.method import Settings
 from fitline.methods.model import Model
+from fitline.moments.source import Array
 from fitline.show.agreement import agreement
 from fitline.show.calibration_report import calibration_sections
 from fitline.show.layout import few_notes, headed, rows_used, sections, sentences, stacked, table
 from fitline.show.numbers import date, digits_for, equation, minute, percent, span, term, time_unit
 from fitline.show.rounding import r_squared_name, rounded_cells, share
-from fitline.stats.covariance.words import allowed_for
+from fitline.stats.covariance.words import allowed_for, estimators_of, why_undefined
+from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Variables
 from fitline.text import counted, number, p_value, printable
 
@@ -246,32 +248,37 @@ def _in_original_units(model: Model) -> list[str]:
     return lines
 
 
-def _method_notes(model: Model, place: Callable[[int], str], rounded: bool) -> list[str]:
+def _method_notes(model: Model, place: Callable[[int], str], rounded: bool) -> list[str | None]:
     lines = ["The slope, the errors and the residuals are in days."] * model.variables.y.dated
     lines += in_logarithms(model.variables)
     if model.rows == model.parameters and model.variables.weighting != "sigma":
         lines.append("The line passes through every row, which leaves no scatter to judge it by.")
-    return [*_allowance(model, rounded), *lines, *model.method.notes(model, place)]
+    return [
+        _estimator(model, rounded),
+        *lines,
+        *model.method.notes(model, place),
+    ]
 
 
-def _allowance(model: Model, rounded: bool) -> list[str]:
-    estimate, sampled, lines = model.estimate, model.settings.sampled, []
-    if estimate.estimators and not model.method.has_standard_errors:
-        allowed = allowed_for(int(estimate.estimators), estimate.rho)
-        lines.append(f"The interval and p allow for {allowed}; --errors classical gives the ordinary ones.")
-    elif estimate.estimators and not math.isnan(estimate.slope_se):
-        ordinary = estimate.classical_slope_se * time_unit(model.variables.x, model.x_range).length
-        beside = (
-            f"; the slope's ordinary error (--errors classical) would "
-            f"be {number(ordinary, 2 if rounded else 6)}"
-        )
-        lines.append(
-            f"The errors allow for "
-            f"{allowed_for(int(estimate.estimators), estimate.rho)}{beside * (ordinary >= 0)}."
-        )
-    if sampled is not None:
-        which = "all" if sampled == model.rows else f"{sampled:,} of the"
-        lines.append(
-            f"The errors were chosen from the sample that the moments hold: {which} {model.rows:,} rows."
-        )
-    return lines
+def only_predictions_follow_spread(estimate: Estimate) -> Array:
+    return np.asarray((estimate.estimators == 0) & np.isfinite(estimate.spread))
+
+
+def _estimator(model: Model, rounded: bool) -> str | None:
+    estimate = model.estimate
+    if only_predictions_follow_spread(estimate):
+        return "The errors stay ordinary, but prediction intervals follow the unequal spread."
+    if not estimate.estimators:
+        return None
+    if math.isnan(model.slope_ci[0]):
+        return why_undefined(int(estimate.estimators), model.rows) if model.rows > model.parameters else None
+    allowed = allowed_for(estimators_of(estimate)[0], model.variables)
+    if not model.method.has_standard_errors:
+        return f"The interval and p allow for {allowed}; the ordinary ones (--errors classical) do not."
+    ordinary = estimate.classical_slope_se * time_unit(model.variables.x, model.x_range).length
+    if math.isnan(ordinary):
+        return f"The errors allow for {allowed}."
+    return (
+        f"The errors allow for {allowed}; the slope's ordinary error (--errors classical) would be "
+        f"{number(ordinary, 2 if rounded else 6)}."
+    )

@@ -7,18 +7,25 @@ from typing import Any
 import numpy as np
 
 from fitline.methods.model import Model, Models
-from fitline.moments.source import parts_of
+from fitline.moments.source import Array, parts_of
 from fitline.show.agreement import agreement_cells
 from fitline.show.calibration_report import calibration_sections
-from fitline.show.fit_report import cautions, height_at, how_fitted, in_logarithms
+from fitline.show.fit_report import (
+    cautions,
+    height_at,
+    how_fitted,
+    in_logarithms,
+    only_predictions_follow_spread,
+)
 from fitline.show.layout import few_notes, rows_used, sections, sentences, stacked, table
 from fitline.show.numbers import digits_for, percent, span, term, time_unit
 from fitline.show.rounding import r_squared_name, rounded_cells, share
-from fitline.stats.covariance.words import allowed_for
+from fitline.stats.covariance.words import allowed_for, estimators_of
 from fitline.text import counted, listed, number, p_value, printable, quoted
 
 _MOST_SHOWN = 200
 _MOST_REPEATS = 3
+_MOST_NAMED = 5
 Warnings = Callable[[int], Sequence[tuple[str, bool]]]  # a line's messages, and whether each names rows
 
 
@@ -159,13 +166,23 @@ def _cells(model: Model, per: float, origin: float, rounded: bool) -> dict[str, 
 
 def _allowances(models: Models, labels: Sequence[str], kind: str) -> list[str]:
     """A sentence for each kind, which names its groups if they are few."""
-    allows, lines = np.broadcast_to(models.estimate.estimators, len(models)).astype(int), []
-    for flags in np.unique(allows[allows > 0]).tolist():
-        own = np.flatnonzero(allows == flags)
-        few = len(own) <= 5 and own[-1] < len(labels)
-        whose = listed(labels[line] for line in own.tolist()) if few else counted(len(own), kind)
-        lines.append(f"The errors of {whose} allow for {allowed_for(flags)}.")
-    return lines + ["--errors classical gives the ordinary ones."] * bool(lines)
+
+    def whose(own: Array) -> str:
+        few = len(own) <= _MOST_NAMED and own[-1] < len(labels)
+        return listed(labels[line] for line in own.tolist()) if few else counted(len(own), kind)
+
+    said = [
+        f"The errors of {whose(each.lines)} allow for {allowed_for(each, models.variables)}."
+        for each in estimators_of(models.estimate)
+        if each.flags
+    ]
+    if said and models.method.has_standard_errors:
+        said.append("The ordinary errors (--errors classical) do not.")
+    if len(own := np.flatnonzero(only_predictions_follow_spread(models.estimate))):
+        said.append(
+            f"The errors of {whose(own)} stay ordinary, but prediction intervals follow the unequal spread."
+        )
+    return said
 
 
 def _verdict(p: float | None, level: float) -> str:

@@ -1,6 +1,5 @@
 """The report of an array of lines: how their slopes are spread."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -9,8 +8,7 @@ import numpy as np
 from fitline.moments.source import Array
 from fitline.show.layout import sections, sentences, stacked, table
 from fitline.show.numbers import percent, term, time_unit
-from fitline.stats.covariance.names import flags_of
-from fitline.stats.covariance.words import allowed_for
+from fitline.stats.covariance.words import Estimator, allowed_for
 from fitline.stats.variables import Variables
 from fitline.text import counted, number, printable
 
@@ -53,7 +51,7 @@ def slope_unit(variables: Variables, units: Units, per: str | None = None) -> st
     return f"{rise} per {f'ln({x.name})' if x.log else x_unit or x.name}"
 
 
-def lines_report(slopes: Slopes, title: str, noun: str, rows: Array, errors: Array) -> str:
+def lines_report(slopes: Slopes, title: str, noun: str, rows: Array, estimators: list[Estimator]) -> str:
     x, y = (term(axis.name, None, log=axis.log) for axis in slopes.variables[:2])
     slope, interval, name = slopes.as_read()
     found = ~np.isnan(slope)
@@ -75,9 +73,10 @@ def lines_report(slopes: Slopes, title: str, noun: str, rows: Array, errors: Arr
             f"{below:,}. With no slope anywhere, chance would leave about "
             f"{count * (1 - slopes.level):,.0f} clear of 0.",
             *(
-                f"The errors of {counted(many, noun)} allow for {allowed_for(flags_of(kind))}."
-                for kind, many in Counter(errors[found].tolist()).most_common()
-                if flags_of(kind)
+                f"The errors of {counted(len(each.lines), noun)} allow for "
+                f"{allowed_for(each, slopes.variables)}."
+                for each in estimators
+                if each.flags
             ),
         ),
     )

@@ -10,9 +10,8 @@ from fitline.show.layout import few_notes, sections, sentences, table
 from fitline.show.lines_report import Slopes
 from fitline.show.numbers import date, percent, span, term
 from fitline.show.rounding import rounded_cells
-from fitline.stats.covariance.names import flags_of
-from fitline.stats.covariance.words import allowed_for
-from fitline.stats.variables import Axis
+from fitline.stats.covariance.words import Estimator, allowed_for
+from fitline.stats.variables import Axis, Variables
 from fitline.text import counted, listed, number, printable
 
 MOST_LISTED = 30
@@ -30,7 +29,7 @@ class Overview(NamedTuple):
 
 def windows_report(
     last: Slopes,
-    errors: Array,
+    estimators: list[Estimator],
     ends: Array,
     overview: Overview,
     labels: Sequence[Label] | None,
@@ -43,7 +42,7 @@ def windows_report(
     notes: Sequence[str],
     rounded: bool = False,
 ) -> str:
-    """`last`, `errors` and `ends` are of the last window of each group that is listed.
+    """`last`, `estimators` and `ends` are of the last window of each group that is listed.
 
     Windows end at a `time`, or with none at a row's number.
     """
@@ -64,7 +63,6 @@ def windows_report(
     dates = [
         [row[0], _when(ends[at], time), _when(overview.steepest_end[at], time)] for at, row in enumerate(rows)
     ]
-    allows = int(np.bitwise_or.reduce([0, *(flags_of(kind) for kind in errors if kind)]))
     each = "" if labels is None else f" of its own {printable(listed(parts_of(last.variables.group_name)))}"
     return sections(
         sentences(
@@ -80,13 +78,20 @@ def windows_report(
             if labels is None and overview.lines[0]
             else None,
             f"And {counted(hidden, 'more group')}." if hidden else None,
-            f"The last window's errors allow for {allowed_for(allows)}."
-            if allows and labels is None
-            else None,
+            *_allowances(estimators, last.variables, grouped=labels is not None),
             *gaps_warning(int(overview.gapped.sum())),
             *few_notes(notes),
         ),
     )
+
+
+def _allowances(estimators: list[Estimator], variables: Variables, *, grouped: bool) -> list[str]:
+    said = []
+    for each in estimators:
+        start = f"In {counted(len(each.lines), 'group')}, the" if grouped else "The"
+        if each.flags:
+            said.append(f"{start} last window's errors allow for {allowed_for(each, variables)}.")
+    return said
 
 
 def gaps_warning(gapped: int) -> list[str]:

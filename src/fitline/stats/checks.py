@@ -16,6 +16,7 @@ from fitline.stats.covariance.ar1 import effective_rows, lag_one, serial_correla
 from fitline.stats.covariance.evidence import Spread, has_unequal_spread
 from fitline.stats.covariance.order import Order
 from fitline.stats.distributions import f_test_p, two_sided_p
+from fitline.stats.lack_of_fit import lack_of_fit
 from fitline.stats.pool import pool_of
 from fitline.stats.records import rows_of
 from fitline.stats.residuals import Standardiser
@@ -23,7 +24,9 @@ from fitline.stats.rows import Altered, Used
 from fitline.stats.second_pass import Residuals
 from fitline.stats.suspects import DECIDES, Suspects, suspects_among, worth_a_look
 
-Kind = Literal["curvature", "influence", "outliers", "seasonality", "unequal_spread", "serial_correlation"]
+Kind = Literal[
+    "curvature", "lack_of_fit", "influence", "outliers", "seasonality", "unequal_spread", "serial_correlation"
+]
 CLEAR = 0.005  # p
 MATTERS = 0.02  # share of variance
 _PLAINLY_CURVED = 0.6  # a share that errors which follow one another seldom reach
@@ -83,9 +86,14 @@ def check(
     residuals = _without_suspects(residuals, judged, found)
     has_residuals = judged & residuals.has_residuals
     straightened = _without_curves(residuals, has_residuals, found)
+    seasonal = np.zeros(len(judged), bool)
     for each, chosen in straightened:
-        seasonal = _seasons(each, chosen & each.has_residuals, months_of, year, found) if months_of else False
-        _spread_and_order(each, chosen & each.has_residuals & ~np.asarray(seasonal), found)
+        if months_of:
+            seasonal |= _seasons(each, chosen & each.has_residuals, months_of, year, found)
+        _spread_and_order(each, chosen & each.has_residuals & ~seasonal, found)
+    share, p = lack_of_fit(residuals, has_residuals & ~seasonal)
+    for line in np.flatnonzero((share > MATTERS) & (p < CLEAR)).tolist():
+        found[line].append(Finding("lack_of_fit", float(share[line]), float(p[line])))
     return dict(found)
 
 
@@ -186,6 +194,8 @@ def _without_curves(
     rho = serial_correlation(order.sums, k + 1) * order.exists * x_correlation(order.sums, order.is_series)
     is_uneven = has_unequal_spread(after, lag_one(order.sums) * order.exists)
     noisy = np.where(is_uneven, np.maximum(after.u2_z2 / after.e2 * m, 1) ** 2, 1)
+    # So do a few values of x whose rows share an error.
+    noisy = noisy * np.where(order.replicates_share, np.maximum(order.independent.slope, 1) ** 2, 1)
     plain = (share > _PLAINLY_CURVED) | ~curved.has_residuals
     df = np.subtract(np.where(plain, m, effective_rows(m, rho, k + 2)), k + 1)
     p = f_test_p(odds * df / np.where(plain, 1, np.nan_to_num(noisy, nan=1)), 1, df)

@@ -15,8 +15,9 @@ from fitline.methods.method import Method, Settings
 from fitline.methods.model import Models
 from fitline.moments.source import Array
 from fitline.show.lines_report import Coordinate, Slopes, lines_report, slope_unit
-from fitline.show.paper.contents import Account, fit_method, lines_answer
-from fitline.stats.covariance.names import flags_of
+from fitline.show.paper.contents import Account, lines_answer
+from fitline.show.paper.methods import fit_method
+from fitline.stats.covariance.words import Estimator, estimators_named
 from fitline.stats.variables import Variables
 from fitline.text import counted
 
@@ -164,17 +165,19 @@ class Lines(Reportable):
         return xr.Dataset(variables, coordinates | {"end": ["low", "high"]}, attributes)
 
     def _text(self, *, rounded: bool) -> str:
-        return lines_report(self._slopes(), self._method.title, self._noun, self.rows, self.errors)
+        return lines_report(self._slopes(), self._method.title, self._noun, self.rows, self._estimators())
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
-        how = self._how_fitted(self._flat("errors"), f"in each {self._noun}")
+        how = self._how_fitted(self._estimators(), f"in each {self._noun}")
         counts = int(self.rows.sum()), int(self.skipped.sum())
         answer = lines_answer(self._slopes(), self._noun, int(np.sum(~np.isnan(self.slope))))
         return Account(answer, how, self._variables, *counts, noun="value")
 
-    def _how_fitted(self, errors: Array, each: str) -> str:
-        allows = int(np.bitwise_or.reduce([0, *(flags_of(kind) for kind in set(errors.tolist()) if kind)]))
-        return fit_method(self._method, self._variables, self._settings, allows, each)
+    def _estimators(self) -> list[Estimator]:
+        return estimators_named(self.errors, self.df, self.rho)
+
+    def _how_fitted(self, estimators: list[Estimator], each: str) -> str:
+        return fit_method(self._method, self._variables, self._settings, estimators, each)
 
     @property
     def _drawable(self) -> bool:

@@ -26,6 +26,7 @@ from fitline.show.layout import few_notes
 from fitline.show.lines_report import Coordinate, Slopes
 from fitline.show.paper.contents import Account, lines_answer
 from fitline.show.windows_report import MOST_LISTED, Overview, gaps_warning, windows_report
+from fitline.stats.covariance.words import estimators_named
 from fitline.stats.variables import Axis
 from fitline.text import counted, quoted
 
@@ -211,13 +212,13 @@ class Windows(Lines):
     def _text(self, *, rounded: bool) -> str:
         found = self._thinned(self._listed, 1)
         last = {}
-        for key in ("slope", "slope_ci", "errors", "end"):  # a group may have no row with a time
+        for key in ("slope", "slope_ci", "errors", "df", "rho", "end"):  # a group may have no row with a time
             shape = (len(self._listed), *found[key].shape[1:])
             last[key] = np.full(shape, None if key == "errors" else math.nan)
             last[key][found["group"]] = found[key]
         return windows_report(
             self._as_slopes(last),
-            last["errors"],
+            estimators_named(last["errors"], last["df"], last["rho"]),
             last["end"],
             self._overview,
             self._summary.labels,
@@ -235,7 +236,8 @@ class Windows(Lines):
         extremes = self._as_slopes({"slope": np.append(least, most), "slope_ci": np.zeros(0)})
         answer = lines_answer(extremes, self._noun, int(lines.sum()))
         some = self._thinned(self._listed, _FEWEST_DRAWN)
-        how = self._how_fitted(some["errors"], f"in the window of {self.window} that ends at each row")
+        estimators = estimators_named(some["errors"], some["df"], some["rho"])
+        how = self._how_fitted(estimators, f"in the window of {self.window} that ends at each row")
         return Account(answer, how, self._variables, self._summary.rows, self._summary.skipped, self.notes)
 
     @property
@@ -304,7 +306,7 @@ class Windows(Lines):
             return here
 
         parts = []
-        for rows, found in self._sliding.blocks(["slope", "slope_ci", "errors"], choose):
+        for rows, found in self._sliding.blocks(["slope", "slope_ci", "errors", "df", "rho"], choose):
             x = offsets(rows.x) if rows.absent is None else np.where(rows.absent, math.nan, offsets(rows.x))
             where = {"x": x, "group": _groups(rows), "end": self._ends(rows, positions[-1])}
             parts.append(found | where)

@@ -6,16 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fitline.learn.descent import Descent
-from fitline.methods.method import Method, Settings
 from fitline.methods.model import Model, Models
 from fitline.moments.source import Label, parts_of
 from fitline.show.document import Block, Code, Heading, Paragraph, Picture, Table, blocks_of
-from fitline.show.fit_report import fixed_point
 from fitline.show.layout import few_notes, rows_used
 from fitline.show.lines_report import Slopes
-from fitline.show.numbers import equation, percent, term
+from fitline.show.numbers import equation, term
 from fitline.show.rounding import slope_found, slope_of
-from fitline.stats.covariance.words import allowed_for
+from fitline.stats.references import cited_in
 from fitline.stats.variables import Variables
 from fitline.text import counted, listed, number, printable, quoted
 
@@ -61,6 +59,8 @@ def contents(
         Heading("Method"),
         Paragraph([account.method]),
     ]
+    if references := cited_in(account.method):
+        blocks += Heading("References"), *(Paragraph([reference]) for reference in references)
     if call:
         blocks += Heading("The call that made it"), Code(call)
     return [block for block in blocks if not isinstance(block, Paragraph) or block.texts]
@@ -131,26 +131,6 @@ def descent_answer(runs: Sequence[Descent], model: Model) -> str:
         f"After {counted(run.steps, 'step')} at learning rate "
         f"{run.learning_rate:.15g}{' on scaled x' * run.scaled}, {which} {state} {line}."
     )
-
-
-def fit_method(method: Method, variables: Variables, settings: Settings, allows: int, each: str = "") -> str:
-    """`allows` is what the errors of any line allow for. `each` says which rows a line has."""
-    x, y = (term(axis.name, None, log=axis.log) for axis in variables[:2])
-    parts = [f"A straight line of {y} against {x} was fitted by {method.for_a_paper(settings)}"]
-    if variables.group_name:
-        parts.append(f"separately for each {printable(listed(parts_of(variables.group_name)))}")
-    if settings.through is not None:
-        parts.append(f"through {fixed_point(variables, settings)}")
-    if variables.within:
-        parts.append(f"with one slope and an intercept for each {printable(variables.within)}")
-    if variables.weighting:
-        named = {"weights": "with the given weights", "sigma": "weighted by the known standard deviations"}
-        parts.append(named.get(variables.weighting, f"with weights {variables.weighting}"))
-    said = ", ".join(filter(None, [*parts, each])) + f". Intervals are at the {percent(settings.level)} level"
-    if allows:
-        chosen = "where the residuals showed the need, " * (settings.errors == "auto")
-        said += f", and {chosen}they allow for {allowed_for(allows)}"
-    return f"{said}."
 
 
 def descent_method(runs: Sequence[Descent]) -> str:
