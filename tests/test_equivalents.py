@@ -1,6 +1,8 @@
-"""What docs/equivalents.md says of Python's other tools holds, with pandas inputs."""
+"""What docs/equivalents.md says holds: of Python's tools with pandas inputs, and of R if it is there."""
 
 import re
+import shutil
+import subprocess
 import warnings
 
 import numpy as np
@@ -9,7 +11,7 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from pytest import approx
-from scipy import stats
+from scipy import signal, stats
 from statsmodels.regression.rolling import RollingOLS
 from support import ROOT
 
@@ -71,6 +73,61 @@ def test_options():
     robust = sm.OLS(y, X).fit(cov_type="HC3", use_t=True)
     agree(fit(errors="hc3"), robust)
     assert fit(errors="hc3").slope_ci == approx(list(robust.conf_int().loc["x"]))
+
+
+def estimator_cases():
+    """For each name that the page gives a pair: x, y, and the options that lead to it."""
+    g = np.random.default_rng(8)
+    drift = signal.lfilter([1], [1, -0.6], g.normal(size=101))  # which 8 runs do not divide
+    series, other = np.sort(g.uniform(1, 10, 101)), g.uniform(1, 10, 101) + np.arange(101) / 10
+    level = np.repeat(np.arange(12), 3)[1:]
+    cases = {
+        "classical": (series, drift, {"errors": "classical"}),
+        "hc3": (series, drift, {"errors": "hc3"}),
+        "ar1_series": (series, drift, {"errors": "ar1"}),
+        "ar1_other_order": (other, drift, {"errors": "ar1"}),
+        "ar1_series_by_default": (series, drift, {}),
+        "blocks_series": (series, drift, {"errors": "blocks"}),
+        "blocks_other_order": (other, drift, {"errors": "blocks"}),
+        "replicates": (level * 1.0, 3 * g.normal(size=12)[level] + g.normal(size=35), {}),
+        "cluster": (series, drift, {"cluster": np.arange(101) % 7}),
+    }
+    return {name: (pd.Series(x, name="x"), pd.Series(x + e), own) for name, (x, e, own) in cases.items()}
+
+
+CASES = estimator_cases()
+
+
+def block_of(language):
+    return re.search(rf"```{language}\n(.*?)```", PAGE, re.S)[1]
+
+
+def by_fitline(name):
+    x, y, options = CASES[name]
+    found = fitline.fit(x, y, **options)
+    assert found.errors == name.split("_")[0]
+    return [found.slope_se, found.df]
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "cluster"])
+def test_each_estimator_in_statsmodels_as_it_is_written(name):
+    names = {"x": CASES[name][0], "y": CASES[name][1]}
+    exec(block_of("python"), names)
+    assert by_fitline(name) == approx(names[name])
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
+@pytest.mark.parametrize("name", CASES)
+def test_each_estimator_in_r_as_it_is_written(name, tmp_path):
+    x, y, _ = CASES[name]
+    pd.DataFrame({"x": x, "y": y, "g": x.index % 7}).to_csv(tmp_path / "d.csv")
+    start = 'd <- read.csv("d.csv"); x <- d$x; y <- d$y; g <- d$g'
+    (tmp_path / "run.R").write_text(f'{start}\n{block_of("r")}cat(sprintf("%.12g", {name}))')
+    ran = subprocess.run(["Rscript", "run.R"], cwd=tmp_path, capture_output=True, text=True, check=False)
+    if "there is no package called" in ran.stderr:
+        pytest.skip("needs R's sandwich and clubSandwich")
+    assert by_fitline(name) == approx([float(each) for each in ran.stdout.split()]), ran.stderr
 
 
 def test_other_costs():
