@@ -1,4 +1,4 @@
-"""Whether several lines share one slope."""
+"""The textbook's test of whether several lines share one slope."""
 
 import math
 
@@ -25,19 +25,6 @@ def pooled_test(best: BestLines, *, known_errors: bool) -> float:
         return float(f_test_p(between**2 / df_between, df_between, math.inf))
     ratio = between / _length(best.scatter * best.root_weight)
     return float(f_test_p(ratio**2 * df_within / df_between, df_between, df_within))
-
-
-@np.errstate(all="ignore")
-def welch_test(slopes: Array, slope_se: Array, df: Array) -> float:
-    """p from Welch's test, for standard errors that share no variance: each slope is judged by its own."""
-    k = len(slopes)
-    if k < 2 or not (slope_se > 0).all():
-        return math.nan
-    precisions = slope_se.min() / slope_se
-    between = _length((slopes - _weighted_mean(slopes, precisions)) / slope_se)
-    doubt = np.sum((1 - precisions**2 / np.sum(precisions**2)) ** 2 / df)
-    f = between**2 / (k - 1) / (1 + 2 * (k - 2) / (k * k - 1) * doubt)
-    return float(f_test_p(f, k - 1, (k * k - 1) / (3 * doubt)))
 
 
 def _weighted_mean(values: Array, root_weights: Array) -> Floats:

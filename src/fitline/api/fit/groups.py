@@ -19,14 +19,14 @@ from fitline.api.predict import A, ByGroup, Inversions, Predictions, invert, par
 from fitline.api.result import FitLettering, look
 from fitline.data.label_order import LabelIndex
 from fitline.exceptions import FitlineError, NoLineError, OptionError
+from fitline.methods.group_tests import between_lines
 from fitline.methods.model import Model, Models
 from fitline.moments.exact import defined
 from fitline.moments.source import Array, Label, parts_of
 from fitline.show.groups_report import groups_report, why_no_group_has_a_line
 from fitline.show.paper.contents import Account, groups_answer
 from fitline.show.terminal_plots import sketch
-from fitline.stats.equal_slopes import pooled_test, welch_test
-from fitline.stats.records import column_of, entry_of, rows_of
+from fitline.stats.records import column_of, entry_of
 from fitline.stats.shared_slope import Sharing
 from fitline.stats.variables import Variables
 from fitline.text import counted, listed, printable, quoted
@@ -56,6 +56,7 @@ class Groups(Fitted):
     intercept_p = Attribute[Array]()
     classical_slope_se = Attribute[Array]()
     rho = Attribute[Array]()
+    clusters = Attribute[Array]()
     chi_squared = Attribute[Array]()
     chi_squared_p = Attribute[Array]()
 
@@ -86,15 +87,17 @@ class Groups(Fitted):
 
     @cached_property
     def equal_slopes_p(self) -> float | None:
-        models, lines = self._models, self._models.with_lines
+        models, task = self._models, self._table.task
         if models.variables.y_columns:  # the test needs independent lines, and columns share their rows
             return None
-        if models.method.has_r_squared and not self.within and not np.any(models.estimate.estimators):
-            return defined(
-                pooled_test(rows_of(self._table.best, lines), known_errors=self.weighting == "sigma")
-            )
-        judged = models.take(lines[np.isfinite(self._key("slope_doubt")[lines])])
-        return defined(welch_test(judged.estimate.slope, judged.slope_doubt, judged.estimate.df))
+        if (task := self._table.task) and task.links_lines:
+            return None
+        assert task is not None
+        return defined(between_lines(models, task))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The test needs the rows, which a pickle leaves behind."""
+        return self.__dict__ | {"equal_slopes_p": self.equal_slopes_p}
 
     @cached_property
     def shared_slope(self) -> dict[str, Any] | None:

@@ -28,3 +28,13 @@ FEWEST_EFFECTIVE_ROWS, MOST_TIMES_BLOCKS = 4, 3
 FEWEST_IN_A_WALK, WALK_TAIL = 20, 2.4
 
 FEWEST_CLUSTERS = 8  # labels of `within`, for them to count as clusters unasked
+
+# Between groups, the F test stands if Bartlett's p is above this, and at most this share needed other errors.
+P_SCATTER, MOST_WIDENED = 0.05, 0.2
+# Where its p is below a usual level, Welch's must be below so many times that, unless it is beyond doubt.
+USUAL_LEVELS, WELCH_SLACK, P_BEYOND_DOUBT = (0.05, 0.01), 1.5, 1e-6
+# Rows of a group, to count in the test of all the groups' order; and to be judged there about a parabola.
+FEWEST_IN_A_GROUP, FEWEST_TO_BEND = 5, 20
+WELCH_DF_FOR_EACH_GROUP = 2  # of k groups, every one needs 2k degrees of freedom for Welch's test to hold
+HUBER_DF_SHARE = 0.5  # a robust scale is about as sure as an SD from this share of the rows
+STEP_ACROSS = 0.5  # cells share a drift if squared steps across them are below this share of those inside

@@ -1,0 +1,85 @@
+"""Whether the groups of `by`, or the cells of `within` and `season`, differ."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from fitline.methods.errors import selection
+from fitline.methods.method import Task
+from fitline.methods.model import Models
+from fitline.moments.source import Array
+from fitline.stats.between_groups import (
+    Scatter,
+    chosen_p,
+    intercepts_p,
+    slopes_p,
+    with_common_order,
+    without_shared_drift,
+)
+from fitline.stats.covariance import thresholds
+from fitline.stats.covariance.covariance import Covariance
+from fitline.stats.equal_slopes import pooled_test
+from fitline.stats.records import either, rows_of
+from fitline.stats.shared_slope import Sharing
+from fitline.stats.welch import welch_p
+
+
+@np.errstate(all="ignore")
+def between_lines(models: Models, task: Task) -> float:
+    """p for one slope, against one for each of these lines."""
+    lines, estimate = models.with_lines, models.estimate
+    if len(lines) < 2:
+        return math.nan
+    owners, known_errors = np.zeros(len(models), np.int64), task.variables.weighting == "sigma"
+    by_rule = models.method.selects_errors(task.settings, task.variables) and not task.clusters
+
+    widened = np.where(estimate.estimators, estimate.slope_se / estimate.classical_slope_se, 1)
+    own = Covariance(estimate.df, widened, estimators=estimate.estimators)
+    if by_rule and not task.sharing:
+        own = with_common_order(own, task.residuals, owners)
+    if task.sharing or task.clusters or not models.method.has_r_squared:
+        se, df = models.slope_doubt * np.nan_to_num(own.slope / widened, nan=1), own.df + owners
+        if models.method.clip < math.inf:
+            df = np.minimum(df, thresholds.HUBER_DF_SHARE * (models.rows - models.parameters))
+        return float(welch_p(estimate.slope, se, df, owners)[0])
+
+    textbook = pooled_test(rows_of(task.best, lines), known_errors=known_errors)
+    if known_errors or task.settings.errors == "classical":
+        return textbook
+    own = _or_ordinary(own)
+    scatter = Scatter.of(task.best, owners)
+    welch = slopes_p(task.best, scatter, own, owners)
+    return float(chosen_p(textbook, welch, scatter.agrees & by_rule, own.estimators, owners)[0])
+
+
+@np.errstate(all="ignore")
+def between_cells(cells: Task, sharing: Sharing) -> dict[str, Array]:
+    """For each shared slope of least squares: p against one line, and against a slope for each cell."""
+    known_errors, errors, owners = cells.variables.weighting == "sigma", cells.settings.errors, sharing.owners
+    textbook = sharing.tests(known_errors=known_errors)
+    if known_errors or errors == "classical":
+        return textbook
+
+    residuals = replace(cells.residuals, is_time=cells.is_time[owners])
+    own = _or_ordinary(selection(errors, residuals).covariance or Covariance(residuals.df))
+    if errors == "auto":
+        own = with_common_order(own, residuals, owners)
+    year = cells.variables.x.year(sharing.range_of(cells.x_range)) if cells.variables.season else None
+    own = without_shared_drift(own, cells.parallel, year)
+
+    scatter = Scatter.of(sharing.own, owners)
+    welch = {
+        "equal_intercepts_p": intercepts_p(sharing, scatter, own),
+        "equal_slopes_p": slopes_p(sharing.own, scatter, own, owners),
+    }
+    agrees = scatter.agrees & (errors == "auto")
+    return {key: chosen_p(textbook[key], p, agrees, own.estimators, owners) for key, p in welch.items()}
+
+
+def _or_ordinary(own: Covariance) -> Covariance:
+    """A group for which its estimator is undefined keeps its ordinary errors."""
+    defined = (
+        (np.asarray(own.estimators) > 0) & (own.slope > 0) & np.isfinite(own.slope * own.centre * own.df)
+    )
+    return either(defined, own, Covariance(own.df))
