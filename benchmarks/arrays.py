@@ -26,7 +26,7 @@ def run():
     print(HEADING)
     clean(x, y)
     copied = awkward(x, y, random)
-    unsound(x, random)
+    default_errors(x, random)
     descent(x[:10_000_000], y[:10_000_000])
     small(x[:100], y[:100])
     for count in (1000, 100_000):
@@ -54,11 +54,12 @@ def clean(x, y):
     }
     rivals = {"fitline": lambda: fitline.fit(x, y).slope, **peers}
     agree({name: work() for name, work in rivals.items()})
-    times = race({"fitline": rivals["fitline"], "dot": lambda: x @ y}, rounds=15, calls=3)
-    row("`fit`, 20M rows", times["fitline"], "`x @ y`", times["dot"], at_most=1.5)
+    classical = partial(fitline.fit, x, y, errors="classical")
+    times = race({"fitline": classical, "dot": lambda: x @ y}, rounds=15, calls=3)
+    row("`fit`, 20M rows, classical errors", times["fitline"], "`x @ y`", times["dot"], at_most=1.5)
     times = race(rivals, rounds=9, calls=3)
     for peer in peers:
-        row("The same", times["fitline"], peer, times[peer], faster=10 if "linregress" in peer else 3)
+        row("`fit`, 20M rows", times["fitline"], peer, times[peer], faster=10 if "linregress" in peer else 3)
     with mock.patch.object(kernel, "loops", twin):
         slow = race({"twin": rivals["fitline"]}, rounds=1)["twin"]
     row("The same, on the NumPy twin", slow, "the compiled kernel", times["fitline"])
@@ -84,18 +85,18 @@ def awkward(x, y, random):
     return peak
 
 
-def unsound(x, random):
+def default_errors(x, random):
     rows, noise = np.arange(len(x), dtype=float), random.normal(size=len(x))
     kinds = {
-        "unequal spread": (x, x * noise),
-        "errors that follow one another": (rows, signal.lfilter([1], [1, -0.6], noise)),
-        "replicates that share an error": (rows // 4, np.repeat(noise[: len(x) // 4], 4) + noise),
+        "sound": (x, x + noise, 1.8),
+        "sound, in order of x": (rows, rows + noise, 1.8),
+        "unequal spread": (x, x * noise, 2),
+        "errors that follow one another": (rows, signal.lfilter([1], [1, -0.6], noise), 2),
+        "replicates that share an error": (rows // 4, np.repeat(noise[: len(x) // 4], 4) + noise, None),
     }
-    for kind, columns in kinds.items():
-        times = race(
-            {errors: partial(fitline.fit, *columns, errors=errors) for errors in ("auto", "classical")}, 9, 3
-        )
-        row(f"20M rows with {kind}", times["auto"], "classical errors", times["classical"], at_most=3)
+    for kind, (*columns, at_most) in kinds.items():
+        times = race({"fitline": partial(fitline.fit, *columns), "dot": partial(np.dot, *columns)}, 9, 3)
+        row(f"Default errors, 20M rows: {kind}", times["fitline"], "`x @ y`", times["dot"], at_most=at_most)
 
 
 def descent(x, y):

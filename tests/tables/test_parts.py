@@ -154,7 +154,8 @@ def test_a_later_map_reads_partitions_as_the_summary_did():
     )
     parts, summary = cluster.of_frame(frame, Columns("x", "y"), Reading()).summarised(Variables())
     assert summary.rows == 3
-    assert parts.map(lambda _, source: [block.y[0] for block in source.blocks()]) == [[1000], [2000], [1e6]]
+    firsts = parts.map([lambda source: [block.y[0] for block in source.blocks()]] * 3)
+    assert firsts == [[1000], [2000], [1e6]]
 
 
 def test_a_fault_that_is_due_to_a_wrong_guess_is_forgotten(save):

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import length_hint
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack
 
 import numpy as np
@@ -12,7 +13,7 @@ from fitline.data import cluster
 from fitline.data.arrays import ArraySource, index_of, label_columns, name_of
 from fitline.data.clustering import as_lines
 from fitline.data.crossing import crossed_name
-from fitline.data.files import paths_in, summarise_tables
+from fitline.data.files import MOST_KEPT_ROWS, paths_in, summarise_tables
 from fitline.data.output import located
 from fitline.data.partitions import refuse_shuffled_xarray
 from fitline.data.request import Columns, Progress, Reading
@@ -26,6 +27,9 @@ from fitline.stats.variables import RULE_POWERS, Axis, Variables, Weighting
 from fitline.text import counted, quoted
 
 Log = Literal["x", "y", "both"]
+# What will be wanted besides the line: to add "moments"; "errors" from the residuals; only the "checks", if
+# those; or the "rows" themselves.
+Purpose = Literal["moments", "errors", "checks", "rows"]
 _AS_IT_COMES = Reading()
 
 
@@ -79,7 +83,7 @@ class Moments:
         **reading: Unpack[ReadingOptions],
     ) -> "Moments":
         """The moments of two columns, given as they are to `fit`."""
-        dataset = gather(x, y, data, reading, weights=weights, sigma=sigma)
+        dataset = gather(x, y, data, reading, weights=weights, sigma=sigma, purpose="moments")
         return cls(dataset.summary, dataset.inputs)
 
     def __add__(self, other: "Moments") -> "Moments":
@@ -113,6 +117,7 @@ def gather(
     rows_for: str | None = None,
     here: bool = True,
     several_y: bool = False,
+    purpose: Purpose | None = None,
 ) -> Dataset:
     """Read the data once. `rows_for` names what will need the rows again, to refuse it before the work.
 
@@ -147,6 +152,7 @@ def gather(
         why = "bare moments do not hold them"
         refuse_without_rows(rows_for, why)
         return Dataset(x._summary, DataRows(x._summary, why_none=why), x._inputs)
+    carry = purpose in ("moments", "errors") or (purpose == "checks" and paths is not None)
     holders = data, x, y, weight, sigma_x, *label_columns(by, x)
     if scheduler is not None or any(map(cluster.is_dask, holders)):
         refuse_without_rows(rows_for if here else None, ON_A_CLUSTER)
@@ -156,17 +162,21 @@ def gather(
             parts = cluster.of_frame(data, _columns(given, several_y, variables), reading)
         else:
             parts = cluster.of_files(scheduler, paths, _columns(given, several_y, variables), reading)
-        parts, summary = parts.summarised(variables)
+        parts, summary = parts.summarised(variables, carry=carry)
         summary = _named(as_lines(summary), by) if data is None else as_lines(summary)
         rows = DataRows(summary, paths=paths or (), cluster=parts, row_word="line" if paths else "row")
         return Dataset(summary, rows, located(paths or ()))
     if data is None:
         refuse_shuffled_xarray(holders)
-        return _from_arrays(given, sigma_x, variables)
+        return _from_arrays(given, sigma_x, variables, purpose)
 
     columns, progress = _columns(given, several_y, variables, sigma_x), options.get("progress")
     stamps = stamps_of(paths or ())
-    sources, summary = summarise_tables(paths or [data], columns, reading, variables, progress)
+    has_groups = by is not None or season or isinstance(y, list | tuple)
+    spooling = purpose == "rows" or (purpose is not None and has_groups)
+    sources, summary = summarise_tables(
+        paths or [data], columns, reading, variables, progress, carry=carry, spooling=spooling
+    )
     if progress:
         progress("Working", None)
     summary = as_lines(summary)
@@ -236,7 +246,9 @@ def _named(summary: Summary, columns: Any) -> Summary:
     return replace(summary, variables=variables)
 
 
-def _from_arrays(given: Sequence[Any], sigma_x: Any, variables: Variables) -> Dataset:
+def _from_arrays(
+    given: Sequence[Any], sigma_x: Any, variables: Variables, purpose: Purpose | None
+) -> Dataset:
     if given[0] is None or given[1] is None:
         raise DataError("Give both x and y, or a table as data=.")
     for position, column in enumerate([*given, sigma_x]):
@@ -247,5 +259,6 @@ def _from_arrays(given: Sequence[Any], sigma_x: Any, variables: Variables) -> Da
         if np.isscalar(column):
             raise DataError(f"{needs} a value for each row, as in [{column!r}] * len(x).")
     source = ArraySource(*given, sigma_x=sigma_x, wall_clock=variables.season)
-    summary = _named(as_lines(summarise(source, variables)), given[3])
+    carry = purpose == "moments" or (purpose == "errors" and length_hint(given[0]) > MOST_KEPT_ROWS)
+    summary = _named(as_lines(summarise(source, variables, carry=carry)), given[3])
     return Dataset(summary, DataRows(summary, [source], index=index_of(None, given, sigma_x)))

@@ -74,7 +74,6 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
             "through": models.settings.through,
             "errors": models.settings.errors,
             "level": models.settings.level,
-            "sampled": models.settings.sampled,
             "options": dict(models.settings.own),
         },
         "lines": _encoded_lines(models),
@@ -134,9 +133,7 @@ def read(path: FilePath) -> Contents:
             y_columns=tuple(saved["y_columns"]),
             cluster=saved["cluster"],
         )
-        settings = Settings(
-            _pair(how["through"]), how["errors"], how["level"], how["sampled"], how["options"]
-        )
+        settings = Settings(_pair(how["through"]), how["errors"], how["level"], how["options"])
         models = _decoded_lines(
             document["lines"], variables, settings, methods.method_of(offer).given(settings.own)
         )
@@ -181,7 +178,7 @@ def _from_version_1(document: dict[str, Any]) -> dict[str, Any]:
         if how["cost"] == "huber":
             listed = [{"line": place, "weight": weight} for place, weight in line["discounted"]]
             line["extras"] = {"discounted_rows": line["discounted_rows"], "discounted": listed}
-    method = how | {"name": how["cost"], "sampled": None, "options": {}}
+    method = how | {"name": how["cost"], "options": {}}
     return document | {"variables": variables, "method": method, "checks": None, "row_word": "row"}
 
 

@@ -13,9 +13,10 @@ from fitline.data.files import add_up
 from fitline.data.pairing import paired_by_label
 from fitline.data.partitions import partitions_of
 from fitline.data.request import Columns, Reading
+from fitline.data.sample import SAMPLE_ROWS
 from fitline.data.summary import Summary, summarise
 from fitline.exceptions import DataError, FitlineError, OptionError
-from fitline.moments.source import Array, Label, Source
+from fitline.moments.source import Array, Block, Label, Source
 from fitline.stats.variables import Variables
 from fitline.text import printable
 
@@ -35,25 +36,33 @@ class Parts:
     wall_clock: bool = False  # as in Columns, for parts that are no tables
     weighted: bool = False  # whether their third column is the weights
     counts: Sequence[tuple[Sequence[Label] | None, Array]] = ()  # each part's labels, and their rows in it
+    held: Sequence[
+        Sequence[Block]
+    ] = ()  # each part's rows, if they are so few that they came back as its sample
 
     def map(self, functions: Sequence[Callable[[Source], T]]) -> list[T]:
         """The result of each part's function, in order. A part is read the same way every time."""
         with _connected(self.scheduler) as client:
             return self._run(client, functions, dict(enumerate(self.plans or [None] * len(self.names))))
 
-    def summarised(self, variables: Variables) -> tuple["Parts", Summary]:
+    def summarised(self, variables: Variables, *, carry: bool = False) -> tuple["Parts", Summary]:
         """These parts with their reading settled, and their summary."""
-        use = partial(summarise, variables=variables)
+        use = partial(summarise, variables=variables, carry=carry)
         if self.request is None:
             summaries = self.map([use] * len(self.names))
             summary = add_up(self.names, summaries, [part.notes for part in summaries], ())
-            return replace(self, counts=_counts(summaries)), summary
+            return self._knowing(summaries), summary
         from fitline.data.tables import settle
 
         with _connected(self.scheduler) as client:
             settled = settle(partial(self._each, client), len(self.names), self.request[1], use)
         summary = add_up(self.names, settled.results, settled.notes_of_parts, settled.notes)
-        return replace(self, plans=settled.plans, counts=_counts(settled.results)), summary
+        return replace(self, plans=settled.plans)._knowing(settled.results), summary
+
+    def _knowing(self, parts: Sequence[Summary]) -> "Parts":
+        few = sum(part.rows + part.skipped for part in parts) <= SAMPLE_ROWS
+        held = [list(part.sample.blocks()) for part in parts] if few else ()
+        return replace(self, counts=[(part.labels, part.moments.rows) for part in parts], held=held)
 
     def _each(self, client: Any, function: Callable[..., T], plans: Mapping[int, Any]) -> list[T]:
         return self._run(client, [function] * len(self.names), plans)
@@ -77,10 +86,6 @@ class Parts:
             for part, plan in plans.items()
         )
         return list(dask.compute(*tasks, scheduler=client))
-
-
-def _counts(parts: Sequence[Summary]) -> list[tuple[Sequence[Label] | None, Array]]:
-    return [(part.labels, part.moments.rows) for part in parts]
 
 
 def is_dask(value: object) -> bool:

@@ -2,13 +2,15 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import zip_longest
 from typing import Any
 
 from fitline.data.label_order import natural_key
 from fitline.data.request import Columns, Progress, Reading
+from fitline.data.spool import Spool
 from fitline.data.summary import Summary, summarise
 from fitline.exceptions import DataError
 from fitline.moments.source import Block, Source
@@ -18,28 +20,54 @@ from fitline.text import printable, quoted
 MOST_KEPT_ROWS = 1 << 20
 
 
-class Kept:
-    """A file that is read once if its rows fit in what `room` is left, which several files may share."""
+class Room:
+    """Where the files of a data set keep their blocks: in memory, and then in a spool if that is wanted."""
 
-    def __init__(self, source: Source, room: list[int]) -> None:
+    def __init__(self, *, spooling: bool) -> None:
+        self._rows_left, self._spooling = MOST_KEPT_ROWS, spooling
+
+    def keep(self, block: Block) -> Callable[[], Block] | None:
+        """What fetches the block again, or None if it is not kept."""
+        self._rows_left -= len(block.x)
+        if self._rows_left >= 0:
+            return lambda: block
+        if not self._spooling:
+            return None
+        try:
+            start, labels = self._spool.keep(replace(block, labels=())), block.labels
+        except OSError:  # a full disk: the file can still be parsed again
+            self._spooling = False
+            return None
+        return lambda: replace(self._spool.block(start), labels=labels)
+
+    @cached_property
+    def _spool(self) -> Spool:
+        return Spool()
+
+
+class Kept:
+    """A file that is parsed once, if there is room for its blocks."""
+
+    def __init__(self, source: Source, room: Room) -> None:
         self._source, self._room = source, room
         self.names, self.group_name, self.place = source.names, source.group_name, source.place
         self.notes, self.label_order, self.y_columns = source.notes, source.label_order, source.y_columns
         self.derived_from = source.derived_from
-        self.kept: list[Block] | None = None
+        self.kept: list[Callable[[], Block]] | None = None
 
     def blocks(self) -> Iterator[Block]:
         if self.kept is not None:
-            yield from self.kept
+            yield from (fetch() for fetch in self.kept)
             return
-        kept: list[Block] = []
+        kept: list[Callable[[], Block]] | None = []
         for block in self._source.blocks():
-            self._room[0] -= len(block.x)
-            kept.append(block)
-            if self._room[0] < 0:
-                kept.clear()
+            fetch = self._room.keep(block)
+            if kept is not None and fetch:
+                kept.append(fetch)
+            else:
+                kept = None
             yield block
-        self.kept = kept if self._room[0] >= 0 else None
+        self.kept = kept
 
 
 def paths_in(data: Any) -> list[str] | None:
@@ -63,16 +91,22 @@ def summarise_tables(
     reading: Reading,
     variables: Variables,
     progress: Progress | None = None,
+    *,
+    carry: bool = False,
+    spooling: bool = False,
 ) -> tuple[Sequence[Source], Summary]:
-    """The parts of one data set, as sources that can be read any number of times, and their summary."""
+    """The parts of one data set, as sources that can be read any number of times, and their summary.
+
+    `carry` is as in `summarise`. `spooling` is for files that will be read again.
+    """
     from fitline.data.tables import open_tables
 
     kept: dict[int, Source] = {}
-    room = [MOST_KEPT_ROWS]
+    room = Room(spooling=spooling)
 
     def use(source: Source) -> Summary:
         kept[id(source)] = Kept(source, room) if isinstance(tables[0], str) else source
-        return summarise(kept[id(source)], variables)
+        return summarise(kept[id(source)], variables, carry=carry)
 
     sources, settled = open_tables(tables, columns, reading, use, progress)
     names = tables if len(tables) > 1 else [""]

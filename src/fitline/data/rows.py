@@ -15,7 +15,7 @@ import numpy as np
 from fitline.data.arrays import ArraySource
 from fitline.data.cluster import Parts
 from fitline.data.clustering import Clustering, as_lines
-from fitline.data.files import Kept
+from fitline.data.files import MOST_KEPT_ROWS, Kept
 from fitline.data.interrupts import stoppable_lines
 from fitline.data.label_order import LabelIndex
 from fitline.data.months import labelled
@@ -24,6 +24,7 @@ from fitline.data.sample import SAMPLE_ROWS
 from fitline.data.summary import Summary, summarise
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, OptionError
+from fitline.moments.powers import Powers
 from fitline.moments.source import PART_ROWS, Array, Block, Label, Source
 from fitline.moments.values import native
 from fitline.stats.rows import Chunk, Origin, Passes, Used
@@ -93,6 +94,13 @@ class DataRows:
     def only_sampled(self) -> bool:
         return self.why_none is not None and self.summary.rows + self.summary.skipped > SAMPLE_ROWS
 
+    @property
+    def powers(self) -> Powers | None:
+        """Those of the first pass, unless the rows are here and few enough for a second."""
+        are_here = self.why_none is None and self.cluster is None
+        is_long = self.summary.rows + self.summary.skipped > (MOST_KEPT_ROWS if are_here else SAMPLE_ROWS)
+        return self.summary.powers if is_long else None
+
     def require(self, purpose: str, *, here: bool = True) -> None:
         """Refuse unless the rows can be read, and are still those that were summed."""
         refuse_without_rows(purpose, ON_A_CLUSTER if here and self.cluster else self.why_none)
@@ -127,6 +135,9 @@ class DataRows:
         return origin_of(self.summary.moments, self.summary.variables, first.x, first.y)
 
     def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
+        if self.cluster and self.cluster.held:
+            parts = enumerate(zip(self._rows_before, self.cluster.held, strict=True))
+            return reduce(operator.add, (self._chunker.work_on(work, n, *part) for n, part in parts))
         if self.cluster:
             on_parts = [
                 partial(self._chunker.work_on_source, work, number, before)

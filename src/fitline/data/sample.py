@@ -1,4 +1,4 @@
-"""A bounded, repeatable sample of the rows. Up to a size it is all of them; beyond, short stretches."""
+"""A bounded, repeatable sample of the rows. Up to a size it is all of them; beyond, an even share."""
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
@@ -13,9 +13,8 @@ from fitline.moments.values import offsets
 from fitline.stats.records import rows_of
 from fitline.stats.rows import Points
 
-STRETCH = 4  # consecutive rows, which show whether each follows the one before
 DRAWN_ROWS = 3000
-SAMPLE_ROWS = DRAWN_ROWS * STRETCH
+SAMPLE_ROWS = 12_000
 
 
 class _Drawn(NamedTuple):
@@ -46,8 +45,8 @@ class Sample:
         rows = len(block.x)
         if rows <= SAMPLE_ROWS:
             return cls((_Drawn(rows, block.take(slice(None))),) if rows else ())
-        chosen = _spread_over(rows, STRETCH, _turn(block))[:, None] + np.arange(STRETCH)
-        return cls((_Drawn(rows, block.take(chosen.ravel()), _ranks(SAMPLE_ROWS)),))
+        chosen = _spread_over(rows, SAMPLE_ROWS, _turn(block))
+        return cls((_Drawn(rows, block.take(chosen), _ranks(SAMPLE_ROWS)),))
 
     def __add__(self, other: "Sample") -> "Sample":
         both = Sample(self.pieces + other.pieces)
@@ -60,7 +59,7 @@ class Sample:
         kept, seen, taken, unseen = [], 0, 0, 0
         for piece in self.pieces:
             seen, unseen = seen + piece.population, unseen + piece.population
-            share = (seen * DRAWN_ROWS // everyone * STRETCH if everyone > SAMPLE_ROWS else seen) - taken
+            share = seen * min(everyone, SAMPLE_ROWS) // everyone - taken
             if share:
                 kept.append(piece.cut(share, unseen))
                 taken, unseen = taken + share, 0
@@ -80,7 +79,8 @@ class Sample:
         if not parts:
             return None
         points = Points._make(None if c[0] is None else np.concatenate(c) for c in zip(*parts, strict=True))
-        return rows_of(points, _spread_over(len(points.x), 1, 0)) if len(points.x) > DRAWN_ROWS else points
+        rows = len(points.x)
+        return rows_of(points, _spread_over(rows, DRAWN_ROWS, 0)) if rows > DRAWN_ROWS else points
 
 
 def _turn(block: Block) -> float:
@@ -88,20 +88,20 @@ def _turn(block: Block) -> float:
     return zlib.crc32(f"{block.lines[0]} {block.y[0]}".encode()) / 2**32
 
 
-def _spread_over(rows: int, length: int, turn: float) -> Array:
-    """A random start for so many consecutive rows, in each of DRAWN_ROWS equal shares of them all."""
-    edges = np.arange(DRAWN_ROWS + 1) * rows // DRAWN_ROWS
-    room = edges[1:] - edges[:-1] - length + 1
-    return np.asarray(edges[:-1] + (_dice()[1] * room + turn * room).astype(np.int64) % room)
+def _spread_over(rows: int, count: int, turn: float) -> Array:
+    """A random row in each of so many equal shares of them all."""
+    edges = np.arange(count + 1) * rows // count
+    room = np.diff(edges)
+    return np.asarray(edges[:-1] + ((_dice()[1][:count] + turn) * room).astype(np.int64) % room)
 
 
 @lru_cache(maxsize=8)
 def _ranks(rows: int) -> Array:
-    """A random order for these rows, in which those of a stretch stay together."""
-    return np.argsort(np.argsort(_dice()[0][np.arange(rows) // STRETCH], kind="stable"))
+    """A random order for these rows."""
+    return np.argsort(np.argsort(_dice()[0][:rows]))
 
 
 @cache
 def _dice() -> tuple[Array, Array]:
     generator = np.random.default_rng(0)
-    return generator.permutation(DRAWN_ROWS), generator.random(DRAWN_ROWS)
+    return generator.permutation(SAMPLE_ROWS), generator.random(SAMPLE_ROWS)

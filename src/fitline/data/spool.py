@@ -1,5 +1,6 @@
 """Blocks kept in a nameless temporary file, which is much quicker to read again than text."""
 
+import os
 import pickle
 import tempfile
 import weakref
@@ -22,11 +23,20 @@ class Spool:
     def keeping(self, blocks: Iterable[Block]) -> Iterator[Block]:
         """The same blocks, each kept as it passes."""
         for block in blocks:
-            self._starts.append(self._file.tell())
-            pickle.dump(block, self._file, pickle.HIGHEST_PROTOCOL)
+            self.keep(block)
             yield block
 
+    def keep(self, block: Block) -> int:
+        """Returns where the block starts."""
+        start = self._file.seek(0, os.SEEK_END)
+        pickle.dump(block, self._file, pickle.HIGHEST_PROTOCOL)
+        self._file.flush()
+        self._starts.append(start)
+        return start
+
+    def block(self, start: int) -> Block:
+        self._file.seek(start)
+        return pickle.load(self._file)  # type: ignore[no-any-return]
+
     def blocks(self) -> Iterator[Block]:
-        for start in self._starts:
-            self._file.seek(start)
-            yield pickle.load(self._file)
+        return map(self.block, self._starts)

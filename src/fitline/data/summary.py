@@ -15,6 +15,8 @@ from fitline.data.months import labelled
 from fitline.data.sample import Sample
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, RowError
+from fitline.moments.carrying import Carried, carried
+from fitline.moments.powers import Powers
 from fitline.moments.source import PART_ROWS, Array, Block, Label, Source, line_array, parts_of
 from fitline.moments.summing import RunningTotals, moments_of, needs_no_copy
 from fitline.moments.table import MomentTable
@@ -38,6 +40,7 @@ class Summary:
     sample: Sample = field(default_factory=Sample)
     notes: tuple[str, ...] = ()
     label_order: Sequence[Label] = ()  # where the data give their labels one
+    powers: Powers | None = field(default=None, kw_only=True)  # of one line, for its default errors
     clustering: Clustering | None = field(default=None, kw_only=True)  # if its lines are sums of clusters
 
     @cached_property
@@ -62,9 +65,10 @@ class Summary:
             kinds = sorted({UNIT_NAMES[getattr(variables, axis).unit] for variables in filled})
             if len(kinds) > 1:
                 raise DataError(f"{axis} holds {kinds[0]} in one part of the data and {kinds[1]} in another.")
-        labels = None
+        labels = powers = None
         if self.labels is None or other.labels is None:
-            moments = self.moments + other.moments
+            both = Carried(self.moments, self.powers) + Carried(other.moments, other.powers)
+            moments, powers = both.moments, both.powers
         else:
             homes = self._index.positions(other.labels)
             new = np.flatnonzero(homes < 0)
@@ -79,6 +83,7 @@ class Summary:
             self.sample + other.sample,
             self.notes + other.notes,
             self.label_order or other.label_order,
+            powers=powers,
         )
 
     def in_order(self) -> "Summary":
@@ -101,8 +106,8 @@ class Summary:
         return LabelIndex(self.labels or ())
 
 
-def summarise(source: Source, variables: Variables) -> Summary:
-    """Read a source once, summing its blocks on several threads."""
+def summarise(source: Source, variables: Variables, *, carry: bool = False) -> Summary:
+    """Read a source once, summing its blocks on several threads. Rows without groups can `carry` Powers."""
     source = labelled(source, variables)
     threads, grouped = thread_count(), source.group_name is not None
     totals = [RunningTotals(0) for _ in range(threads)] if grouped else []
@@ -127,7 +132,11 @@ def summarise(source: Source, variables: Variables) -> Summary:
             raise _naming_column(error, block, variables) if source.y_columns else error from None
         return len(block.x)
 
-    unlabelled = 0
+    def sum_block(block: Block, _thread: int) -> Carried:
+        block = variables.prepare(block)
+        return carried(block) if carry else Carried(moments_of(block))
+
+    unlabelled, powers = 0, None
     with placing_rows(source):
         if grouped:
             read = sum(on_threads(add_to_groups, parts(), threads))
@@ -138,8 +147,9 @@ def summarise(source: Source, variables: Variables) -> Summary:
             moments = reduce(operator.add, [each.table(len(labels)) for each in totals])
             unlabelled = read - int(moments.rows.sum() + moments.skipped.sum())
         else:
-            tables = on_threads(lambda block, _: moments_of(variables.prepare(block)), parts(), threads)
-            moments = reduce(operator.add, tables, next(tables, None) or MomentTable.empty(1))
+            sums = on_threads(sum_block, parts(), threads)
+            total = reduce(operator.add, sums, next(sums, None) or Carried(MomentTable.empty(1)))
+            moments, powers = total.moments, total.powers
     x, y = (
         Axis(source.names[at], units[at], axis.log, derived_from=source.derived_from[at])
         for at, axis in enumerate(variables[:2])
@@ -153,6 +163,7 @@ def summarise(source: Source, variables: Variables) -> Summary:
         sample,
         tuple(source.notes),
         source.label_order,
+        powers=powers,
     )
 
 

@@ -3,7 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,11 +11,13 @@ import numpy as np
 
 from fitline.exceptions import DataError
 from fitline.moments.best_lines import BestLines
+from fitline.moments.powers import Powers
 from fitline.moments.source import Array, Floats
 from fitline.stats.clusters import Clusters
 from fitline.stats.covariance.cluster import Clustered, cr2
 from fitline.stats.covariance.thresholds import CALENDAR_YEARS
 from fitline.stats.estimate import Estimate
+from fitline.stats.first_pass import known_sums
 from fitline.stats.records import column_of, row_of, rows_of, stacked
 from fitline.stats.residuals import Standardiser
 from fitline.stats.rows import LineRows, Origin, Rows
@@ -31,9 +33,6 @@ class Settings(NamedTuple):
     through: tuple[float, float] | None = None  # in the data's own units
     errors: str = "auto"
     level: float = 0.95
-    sampled: int | None = (
-        None  # how many rows the errors were chosen from, if a sample was all that there was
-    )
     own: Mapping[str, float] = {}  # the method's own options
 
 
@@ -56,6 +55,7 @@ class Task:
     rows: Rows
     predicts: bool = True  # if these lines never will, they need no model of the spread
     sharing: Sharing | None = None  # if these are cells, which share their lines' slopes
+    powers: Powers | None = field(default=None, kw_only=True)  # to use in place of a second pass
     clusters: Clusters | None = None  # if the user named them
 
     @cached_property
@@ -87,7 +87,9 @@ class Task:
     def residuals(self) -> Residuals:
         """About the least-squares lines."""
         scale = Standardiser.of(self.best, self.x_range, self.rows.origin)
-        return Residuals(self.rows, self.best, scale, self.is_time, can_be_read=not self.rows.only_sampled)
+        can_be_read = not self.rows.only_sampled
+        known = known_sums(self.powers, self.best, can_be_read=can_be_read) if self.powers else None
+        return Residuals(self.rows, self.best, scale, self.is_time, can_be_read=can_be_read, known_sums=known)
 
     @cached_property
     def parallel(self) -> ParallelResiduals:

@@ -1,7 +1,21 @@
 from fitline.moments.source import Array
 
-def sum_rows(totals: Array, extremes: Array, x: Array, y: Array, w: Array | None, /) -> float:
-    """Fill one line's totals about their shifts, and find the least and most y and the least weight."""
+def sum_rows(
+    totals: Array,
+    extremes: Array,
+    x: Array,
+    y: Array,
+    w: Array | None,
+    powers: Array | None = None,
+    strips: Array | None = None,
+    strip_rows: int = ...,
+    pilot: tuple[float, float, float] = ...,
+    /,
+) -> float:
+    """Fill one line's totals about their shifts, and find the least and most y and the least weight.
+
+    Given `powers`, fill those and the `strips` too (c/powers.h), about the pilot line: its x, y and slope.
+    """
 
 def sum_groups(
     totals: Array,

@@ -32,7 +32,7 @@ _QUICK_LOOP_ROWS = 4096  # below this, choosing the quick loop's shifts costs mo
 _MOST_CANCELLATION = 1024  # of a sum of squares, when it is centred; the sums have that much to spare
 
 
-class _Columns(NamedTuple):
+class Columns(NamedTuple):
     """A block as the kernel takes it."""
 
     x: Array
@@ -43,7 +43,7 @@ class _Columns(NamedTuple):
     group: Array | None
 
     @classmethod
-    def of(cls, block: Block) -> "_Columns":
+    def of(cls, block: Block) -> "Columns":
         (x, x_low), (y, y_low) = split(block.x), split(block.y)
         if block.absent is not None:
             y = np.where(block.absent, math.nan, y)
@@ -66,7 +66,7 @@ class RunningTotals:
 
     def add(self, block: Block) -> None:
         self._ticks = ticks_per_unit(block.x), ticks_per_unit(block.y)
-        columns = _Columns.of(block)
+        columns = Columns.of(block)
         if kernel.loops.sum_groups(self.table(len(block.labels)).totals, *columns):
             self._add_awkward(columns, block.lines)
 
@@ -80,7 +80,7 @@ class RunningTotals:
         self._totals, self._outsized = empty_totals(len(shifts)), {}
         self._totals[:, SHIFTS] = shifts
 
-    def _add_awkward(self, columns: _Columns, lines: range | Array) -> None:
+    def _add_awkward(self, columns: Columns, lines: range | Array) -> None:
         """Refuse the impossible rows; bring the very large and very small near 1 by powers of two."""
         awkward = twin.sort_out(*columns[:3])[1]
         rows = np.flatnonzero(awkward if columns.group is None else awkward & (columns.group >= 0))
@@ -127,12 +127,7 @@ def needs_no_copy(block: Block) -> bool:
 
 def moments_of(block: Block) -> MomentTable:
     """A table with a line for each group, or with one line if the block has none."""
-    if (
-        block.group is None
-        and kernel.is_compiled()
-        and len(block.x) >= _QUICK_LOOP_ROWS
-        and (quick := _quickly(block))
-    ):
+    if (columns := quick_columns(block)) and (quick := quickly(block, columns)):
         return quick
     if len(block.x) > PART_ROWS:
         return reduce(operator.add, map(moments_of, block.parts()))
@@ -154,19 +149,29 @@ def moments_of_cells(x: Array, x_low: Array | None, ticks: int, y: Array) -> Mom
     return MomentTable(totals, (ticks, 1))
 
 
-def _quickly(block: Block) -> MomentTable | None:
-    """The table by the quick loop, or None where that loop cannot vouch for its digits."""
+def quick_columns(block: Block) -> tuple[Array, Array, Array | None] | None:
+    """x, y and the weights, if the quick loop can take them."""
+    if block.group is not None or not kernel.is_compiled() or len(block.x) < _QUICK_LOOP_ROWS:
+        return None
     if needs_no_copy(block):
-        x, y, w = block.x, block.y, block.weight
-    else:
-        x, y, w, x_low, y_low, _ = _Columns.of(block)
-        if x_low is not None or y_low is not None:
-            return None
+        return block.x, block.y, block.weight
+    x, y, w, x_low, y_low, _ = Columns.of(block)
+    return (x, y, w) if x_low is None and y_low is None else None
+
+
+def quickly(
+    block: Block, columns: tuple[Array, Array, Array | None], carrier: tuple[object, ...] = ()
+) -> MomentTable | None:
+    """The table by the quick loop, or None where that loop cannot vouch for its digits.
+
+    `carrier` has the loop's further arguments, if it is to sum the powers too.
+    """
+    x, y, w = columns
     shifts = [_shift_for(x), _shift_for(y)]
     while True:
         table, extremes = empty_totals(1), np.empty(3)
         table[0, X_SHIFT : Y_SHIFT + 1] = shifts
-        kernel.loops.sum_rows(table, extremes, x, y, w)
+        kernel.loops.sum_rows(table, extremes, x, y, w, *carrier)
         totals, (y_min, y_max, w_min) = table[0].tolist(), extremes.tolist()
         ranges = [(totals[X_MIN], totals[X_MAX]), (y_min, y_max)]
         exact = [

@@ -126,7 +126,7 @@ class Readable(Protocol):
         """
 
     def sample(self) -> Used:
-        """An even share of the rows, in short stretches."""
+        """An even share of the rows."""
 
 
 class Rows(Readable, Protocol):

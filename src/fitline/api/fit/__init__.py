@@ -7,7 +7,7 @@ from typing import Any, Unpack, overload
 import numpy as np
 
 from fitline.api.call import remembered
-from fitline.api.dataset import Log, ReadingOptions, gather
+from fitline.api.dataset import Log, Purpose, ReadingOptions, gather
 from fitline.api.fit.calibration import calibrated, refuse_with_calibration
 from fitline.api.fit.choice import choose_method, own_options, refuse_others
 from fitline.api.fit.clustered import refuse_with_cluster
@@ -158,7 +158,8 @@ def fit(
             {"data": data, "by": by, "window": window, **shared, **reading},
         )
         return fit_grid(recipe, x, y, axis, weights=weights, sigma=sigma, log=log, per=per, others=others)
-    rows_for = chosen.title if chosen.needs_rows else f"{errors} errors" if errors in chosen.errors else None
+    rows_for = chosen.title if chosen.needs_rows else "hc3 errors" if errors == "hc3" else None
+    purpose: Purpose = "checks" if errors == "classical" or sigma is not None else "errors"
     dataset = gather(
         x,
         y,
@@ -175,6 +176,7 @@ def fit(
         rows_for="windows" if sliding else "a calibration" if calibration else rows_for,
         here=(chosen.needs_rows and not chosen.by_passes) or bool(sliding or calibration),
         several_y=not sliding,
+        purpose=None if sliding else "rows" if rows_for or calibration else purpose,
     )
     if per:
         variables = spoken_per(per, dataset.summary.variables, dataset.summary.moments.x_range)

@@ -19,6 +19,7 @@ from fitline.moments.best_lines import why_no_line
 from fitline.moments.source import Array, Label, parts_of
 from fitline.stats.clusters import Clusters
 from fitline.stats.estimate import Estimate
+from fitline.stats.first_pass import unseen_notes
 from fitline.stats.records import column_of, either
 from fitline.stats.shared_slope import Sharing
 from fitline.stats.variables import Variables
@@ -45,7 +46,7 @@ def solved(recipe: Recipe, dataset: Dataset, *, shared: bool = False) -> FittedT
             summary.rows, bool(summary.rows) and not math.isnan(best.slope[0]), pinned=best.pinned
         )
         dataset.require_line(problem, best.pinned)
-    task = Task(summary.variables, settings, best, table.x_range, dataset.rows)
+    task = Task(summary.variables, settings, best, table.x_range, dataset.rows, powers=dataset.rows.powers)
     if summary.clustering:
         task = replace(task, clusters=Clusters(summary.clustering.pieces, dataset.rows.in_pieces))
     if shared and summary.labels:
@@ -57,6 +58,9 @@ def solved(recipe: Recipe, dataset: Dataset, *, shared: bool = False) -> FittedT
         models = shared_models(recipe.method, task, sharing, table.skipped, labels, last)
     else:
         models = models_of(recipe.method, task, table.skipped, summary.labels)
+    if dataset.rows.only_sampled and settings.errors != "classical":
+        notes = () if summary.variables.weighting == "sigma" else unseen_notes(task.residuals)
+        dataset = dataset._replace(summary=replace(summary, notes=(*summary.notes, *notes)))
     if models.labels is None:
         models = replace(models, skipped=models.skipped + summary.unlabelled)
     return FittedTable(with_enough_clusters(models, task) if task.clusters else models, dataset, task)

@@ -1,16 +1,15 @@
 /* The quick loop: the moments of one line's rows, where those are ordinary. summing.py checks that they were. */
-#include "kernel.h"
-
-enum { TILE = 1024 };
+#include "powers.h"
 
 typedef struct { double y_min, y_max, w_min; } Extremes;
-typedef struct { Totals *totals; Extremes *seen; Column columns[3]; Py_ssize_t count; } Job;
+typedef struct { Totals *totals; Extremes *seen; Column columns[3]; Py_ssize_t count; Carrier carrier; } Job;
 
 typedef struct {
     ALIGNED double dx[TILE], dy[TILE], w[TILE];
     double bound[SUMS][LANES];
     double high[SUMS][LANES], low[SUMS][LANES];
     double rows[LANES], x_min[LANES], x_max[LANES], y_min[LANES], y_max[LANES], w_min[LANES];
+    double tile_x_min, tile_x_max;
 } Lanes;
 
 /* A tile of a column as doubles. The last one is padded with missing values. */
@@ -65,7 +64,9 @@ INLINE int survey_tile(Lanes *restrict lanes, const double *const *tile, const T
         }
     }
     double used = 0;
+    lanes->tile_x_min = INFINITY, lanes->tile_x_max = -INFINITY;
     for (int k = 0; k < LANES; k++) {
+        lanes->tile_x_min = LEAST(x_min[k], lanes->tile_x_min), lanes->tile_x_max = MOST(x_max[k], lanes->tile_x_max);
         if (!blanking && (isunordered(sxx[k], syy[k]) || w_min[k] <= 0)) return -1;
         used += rows[k] = blanking ? rows[k] : TILE / LANES;
     }
@@ -145,6 +146,7 @@ INLINE void sum_rows(Job *job) {
     double buffers[3][TILE];
     Lanes lanes = {0};
     int holes = 0;
+    if (job->carrier.powers) start_carrying(&job->carrier, count);
     EACH_LANE {
         lanes.x_min[k] = lanes.y_min[k] = lanes.w_min[k] = INFINITY;
         lanes.x_max[k] = lanes.y_max[k] = -INFINITY;
@@ -159,6 +161,9 @@ INLINE void sum_rows(Job *job) {
         /* Constant arguments give each case a loop of its own. */
         if (weighted) holes = add_tile(&lanes, tile, totals, ahead, holes, 1);
         else holes = add_tile(&lanes, tile, totals, ahead, holes, 0);
+        if (job->carrier.powers)
+            carry_powers(&job->carrier, &(Tile){tile, start, (int)LEAST(count - start, TILE), holes, lanes.tile_x_min,
+                                                lanes.tile_x_max});
     }
     Extremes seen = {INFINITY, -INFINITY, INFINITY};
     totals->x_min = INFINITY;
@@ -180,14 +185,22 @@ INLINE void sum_rows(Job *job) {
 FOR_EACH_CPU(sum_rows, Job)
 
 PyObject *call_sum_rows(PyObject *module, PyObject *arguments) {
-    PyObject *table, *seen, *given[3];
-    if (!PyArg_ParseTuple(arguments, "OOOOO", &table, &seen, given, given + 1, given + 2)) return NULL;
+    PyObject *table, *seen, *given[3], *powers = Py_None, *strips = Py_None;
+    Job job = {.count = -1, .carrier = {.strip_rows = TILE}};
+    Carrier *carrier = &job.carrier;
+    if (!PyArg_ParseTuple(arguments, "OOOOO|OOn(ddd)", &table, &seen, given, given + 1, given + 2, &powers, &strips,
+                          &carrier->strip_rows, &carrier->pilot.x, &carrier->pilot.y, &carrier->pilot.slope))
+        return NULL;
+    if (carrier->strip_rows < 1 || carrier->strip_rows & (carrier->strip_rows - 1))
+        return PyErr_Format(PyExc_ValueError, "a strip's rows must be a power of two");
     Loans loans = {0};
     Py_ssize_t one = 1;
-    Job job = {.count = -1};
     job.totals = borrow(&loans, table, "d", FIELDS_OF(Totals), &one, WRITTEN);
     job.seen = borrow(&loans, seen, "d", FIELDS_OF(Extremes), &one, WRITTEN);
     borrow_columns(&loans, given, job.columns, &job.count);
+    Py_ssize_t strip_count = strips_for(carrier, job.count);
+    carrier->powers = borrow(&loans, powers, "d", FIELDS_OF(Powers), &one, WRITTEN | OPTIONAL);
+    carrier->strips = borrow(&loans, strips, "d", FIELDS_OF(Strip), &strip_count, WRITTEN | (carrier->powers ? NEEDED : OPTIONAL));
     RUN(loans, sum_rows, job)
     return repay(&loans, 0);
 }
