@@ -3,7 +3,7 @@
  */
 #include "powers.h"
 
-enum { FEW = 4 }; /* lanes: with more, a loop's sums would not fit in the registers of AVX2 */
+enum { FEW = 4 }; /* lanes, short of AVX-512: with more, a loop's sums would not fit in the registers */
 #ifdef __GNUC__
 #define EACH_OF_FEW _Pragma("omp simd simdlen(4)") for (int k = 0; k < FEW; k++)
 #else
@@ -18,7 +18,7 @@ typedef struct { Carrier *carrier; const Tile *tile; } Job;
 #define ADD_PRODUCT(term, a, b) sum[term][k] = fma(a, b, sum[term][k])
 
 /* Row i's terms, to lane k. Its weight counts so many `times`; for steps, that says only whether it has one. */
-INLINE void add_row(double sum[][FEW], const int k, const Loop loop, const int times, Pilot pilot, Rows rows,
+INLINE void add_row(double sum[][LANES], const int k, const Loop loop, const int times, Pilot pilot, Rows rows,
                     Py_ssize_t i) {
     const double x = rows.x[i], y = rows.y[i], given = times ? rows.w[i] : 1.0, w = times == 2 ? given * given : given;
     const double d = x - pilot.x, r = fma(-pilot.slope, d, y - pilot.y), dd = d * d, dr = d * r, rr = r * r;
@@ -42,19 +42,25 @@ INLINE void add_row(double sum[][FEW], const int k, const Loop loop, const int t
     }
 }
 
+INLINE double of_few(const double *lanes) { return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]); }
+
 /* Add the terms from `first` to before `end` to the totals. */
 INLINE void add_rows(double *totals, const int first, const int end, const Loop loop, const int times, Pilot pilot,
                      Rows rows) {
-    double sum[TERMS][FEW], rest[TERMS][FEW];
-    UNROLLED for (int term = first; term < end; term++) {
-        EACH_OF_FEW sum[term][k] = 0;
-        rest[term][0] = 0;
-    }
+    double all[TERMS][LANES], few[TERMS][LANES], one[TERMS][LANES];
     Py_ssize_t i = loop == STEPS;
-    for (; i + FEW <= rows.count; i += FEW) EACH_OF_FEW add_row(sum, k, loop, times, pilot, rows, i + k);
-    for (; i < rows.count; i++) add_row(rest, 0, loop, times, pilot, rows, i);
-    UNROLLED for (int term = first; term < end; term++)
-        totals[term] += (sum[term][0] + sum[term][2]) + (sum[term][1] + sum[term][3]) + rest[term][0];
+    if (fitline_processor == AVX512 && rows.count > LANES) {
+        UNROLLED for (int term = first; term < end; term++) EACH_LANE all[term][k] = 0;
+        for (; i + LANES <= rows.count; i += LANES) EACH_LANE add_row(all, k, loop, times, pilot, rows, i + k);
+        UNROLLED for (int term = first; term < end; term++) totals[term] += of_few(all[term]) + of_few(all[term] + FEW);
+    } else {
+        UNROLLED for (int term = first; term < end; term++) EACH_OF_FEW few[term][k] = 0;
+        for (; i + FEW <= rows.count; i += FEW) EACH_OF_FEW add_row(few, k, loop, times, pilot, rows, i + k);
+        UNROLLED for (int term = first; term < end; term++) totals[term] += of_few(few[term]);
+    }
+    UNROLLED for (int term = first; term < end; term++) one[term][0] = totals[term];
+    for (; i < rows.count; i++) add_row(one, 0, loop, times, pilot, rows, i);
+    UNROLLED for (int term = first; term < end; term++) totals[term] = one[term][0];
 }
 
 /* The usable rows, closed up in the buffers. */
