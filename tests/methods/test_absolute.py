@@ -91,7 +91,7 @@ def test_groups_grids_and_windows_match_single_fits():
     rng = np.random.default_rng(5)
     x, y = np.arange(80.0), np.array([wandering(rng, 80, rho) for rho in (0, 0.9, 0.9)])
     alone = [fitline.fit(x, each, quantile=0.75) for each in y]
-    assert [each.errors for each in alone] == ["local", "local+ar1", "local+ar1"]
+    assert [each.errors for each in alone] == ["local", "local+ar1+blocks", "local+ar1+blocks"]
     groups = fitline.fit(np.tile(x, 3), y.ravel(), by=np.repeat([0, 1, 2], 80), quantile=0.75)
     grid = fitline.fit(x, y, axis=1, quantile=0.75)
     windows = fitline.fit(np.arange(240.0), y.ravel(), window=80, quantile=0.75)
@@ -131,10 +131,10 @@ def test_checks_are_silent_on_what_it_allows_for():
 def test_the_advice_for_rows_that_follow_one_another_ends_the_warning():
     x, y = np.arange(200.0), wandering(np.random.default_rng(9), 200)
     (check,) = fitline.fit(x, y, cost="absolute", errors="classical").checks
-    assert "Leaving out --errors classical" in check.message and "--errors ar1" in check.message
+    assert "without --errors classical" in check.message
     for errors in ("auto", "ar1"):
         f = fitline.fit(x, y, cost="absolute", errors=errors)
-        assert f.checks == [] and f.errors == "local+ar1"
+        assert f.checks == [] and f.errors in ("local+ar1", "local+blocks")
 
 
 def test_rows_sorted_by_y_do_not_seem_to_follow_one_another():

@@ -164,6 +164,14 @@ def test_hubers_intervals_hold_too(kind):
     assert holds(many(kind, 200, 200, cost="huber")).mean() >= 0.9
 
 
+def test_hubers_intervals_hold_where_the_rows_inside_its_limit_lie_off_centre():
+    g, by = np.random.default_rng(0), np.arange(30_000) // 150
+    x = g.uniform(0.2, 3, len(by))
+    assert (
+        0.88 <= holds(fitline.fit(x, x + x * x * g.normal(size=len(x)), by=by, cost="huber")).mean() <= 0.99
+    )
+
+
 @pytest.mark.usefixtures("kernel")
 @pytest.mark.parametrize("kind", SOUND | UNSOUND)
 def test_a_group_has_the_errors_of_its_own_rows(kind):
@@ -195,7 +203,9 @@ def test_dask_moments_and_a_saved_model_give_the_same(kind, tmp_path):
 
 
 def test_the_report_says_what_was_done_beside_the_ordinary_error():
-    data = sm.datasets.engel.load_pandas().data
+    data = sm.datasets.engel.load_pandas().data.sample(
+        frac=1, random_state=0
+    )  # as given, neighbours are alike
     found, model = fitline.fit(data.income, data.foodexp), sm.OLS(data.foodexp, sm.add_constant(data.income))
     assert (found.errors, found.slope_se) == ("hc3", close(model.fit(cov_type="HC3").bse.income, 9))
     ordinary = model.fit()
@@ -203,7 +213,8 @@ def test_the_report_says_what_was_done_beside_the_ordinary_error():
     assert fitline.fit(data.income, data.foodexp, errors="classical").intercept_p == close(
         ordinary.pvalues.const, 9
     )
-    said = "The errors allow for unequal spread; the slope's ordinary error (--errors classical) would be"
+    named = f"(hc3, {found.df:.1f} degrees of freedom)"
+    said = f"The errors allow for unequal spread {named}; the slope's ordinary error (--errors classical) would be"
     assert f"{said} {ordinary.bse.income:.6g}." in " ".join(found.report().split())
 
 

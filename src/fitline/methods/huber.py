@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from fitline.methods.method import Method, Settings, Solution, Task
 from fitline.methods.model import Model
 from fitline.moments.exact import ROUNDING
 from fitline.moments.line import Line
-from fitline.moments.source import Array, Block
+from fitline.moments.source import Array, Block, Floats
 from fitline.moments.summing import moments_of
 from fitline.moments.table import MomentTable
+from fitline.stats.covariance.covariance import Covariance, widest
 from fitline.stats.covariance.names import HC3
 from fitline.stats.estimate import Estimate, least_squares
 from fitline.stats.median import MEDIAN_OF_NORMAL, streamed_median
@@ -54,28 +56,26 @@ class Huber(Method):
         return "Its ordinary standard errors are asymptotic, with a correction for few rows (Huber 1973)."
 
     def solve(self, task: Task) -> Solution:
-        found = task.each_line_from_origin(
-            lambda rows: _Search(self, rows).solution(), self.extras | {"slack": 1.0}
-        )
+        unsolved = self.extras | dict.fromkeys(_Inside._fields, math.nan)
+        found = task.each_line_from_origin(lambda rows: _Search(self, rows).solution(), unsolved)
         estimate, extras = found.estimate, dict(found.extras)
-        slack = extras.pop("slack")
+        inside = _Inside._make(map(extras.pop, _Inside._fields))
         if task.settings.errors != "classical" and (estimate.slope_se > 0).any():
-            estimate = self._with_errors(estimate, slack, task)
+            estimate = self._with_errors(estimate, inside, task)
         return Solution(estimate.moved(*task.rows.origin), extras, found.problem)
 
-    def _with_errors(self, estimate: Estimate, slack: Array, task: Task) -> Estimate:
+    @np.errstate(all="ignore")
+    def _with_errors(self, estimate: Estimate, inside: "_Inside", task: Task) -> Estimate:
         """A row's score is its residual, cut off at the limit."""
         lines = task.standardiser_for(estimate, estimate.residual_sd)
         scoring = task, lines, lambda e: np.clip(e, -self.clip, self.clip), estimate.slope_se > 0
         if task.clusters:
-            found = clustered_scores(*scoring)
-            return found._replace(slope=found.slope * slack).applied_to(estimate)
+            return inside.sandwich(clustered_scores(*scoring)).applied_to(estimate)
         scores = scores_of(*scoring)
         covariance, unequal = selection(task.settings.errors, scores)
         if covariance is not None:
-            wider = np.maximum(covariance.slope * slack, 1)
-            slope = np.where(np.asarray(covariance.estimators, int) & HC3, wider, covariance.slope)
-            estimate = covariance._replace(slope=slope).applied_to(estimate)
+            held = inside.sandwich(covariance)._replace(estimators=np.bitwise_or(covariance.estimators, HC3))
+            estimate = widest(covariance, held.only(unequal)).applied_to(estimate)
         if task.predicts and unequal.any():
             return with_spread(
                 estimate, replace(task.residuals, scale=lines), scores.sums, unequal, self.clip
@@ -103,6 +103,28 @@ class Huber(Method):
 
     def cells(self, model: Model) -> dict[str, str]:
         return {"discounted": f"{model.extras['discounted_rows']:,}"}
+
+
+class _Inside(NamedTuple):
+    """Σv, Σv·z and Σv·z² of the rows inside the limit, over their share of the rows.
+
+    Only those hold the line. The ordinary errors take them to lie along x as all the rows do: 1, 0 and 1.
+    """
+
+    v: Floats
+    v_z: Floats
+    v_z2: Floats
+
+    def sandwich(self, scores: Covariance) -> Covariance:
+        """The scores' covariance between two inverses of this matrix (Huber 1967)."""
+        heights, slopes = scores.centre**2, scores.slope**2
+        both = scores.correlation * scores.centre * scores.slope
+        a, b, c = np.array([self.v_z2, -self.v_z, self.v]) / (self.v * self.v_z2 - self.v_z**2)
+        centre = np.sqrt(a * a * heights + 2 * a * b * both + b * b * slopes)
+        slope = np.sqrt(b * b * heights + 2 * b * c * both + c * c * slopes)
+        together = a * b * heights + (a * c + b * b) * both + b * c * slopes
+        correlation = np.clip(together / (centre * slope), -1, 1)
+        return scores._replace(centre=centre, slope=slope, correlation=correlation)
 
 
 class _Search:
@@ -177,14 +199,15 @@ class _Search:
 
     def _described(self, line: Line, scale: float) -> Solution:
         best, limit = self.best, self.method.clip * scale
-        outside, pull, cost, holding = 0, 0.0, 0.0, 0.0
+        outside, pull, cost, holding = 0, 0.0, 0.0, np.zeros(3)
         places, weights = np.empty(0, np.int64), np.empty(0)
         for part in self.rows.parts():
             sizes = _sizes(part, line)
             clipped, weight = np.minimum(sizes, limit), self.method.row_weights(sizes, scale)
             outside += int((weight < 1).sum())
-            tilt = np.sqrt(part.w) / best.root_weight * (part.x - best.mean_x) / best.sd_x
-            holding += float(np.sum(tilt[weight == 1] ** 2))
+            v = (np.sqrt(part.w) / best.root_weight * (weight == 1)) ** 2
+            z = (part.x - best.mean_x) / best.sd_x
+            holding += [v.sum(), v @ z * (not best.pinned), v @ (z * z)]
             pull += float(np.sum((clipped / scale) ** 2))
             with np.errstate(over="ignore"):
                 cost += float(clipped @ (sizes - clipped / 2))
@@ -216,10 +239,8 @@ class _Search:
             cost=cost / best.root_weight / best.root_weight,
         )
         listed = [{"line": p, "weight": w} for p, w in zip(places.tolist(), weights.tolist(), strict=True)]
-        # Only rows inside the limit hold the slope. Under unequal spread, fewer of those may lie far out in
-        # x.
-        slack = inside / holding if holding else 1.0
-        return Solution(estimate, {"discounted_rows": outside, "discounted": listed, "slack": slack})
+        held = _Inside._make(holding / (inside or math.nan))._asdict()
+        return Solution(estimate, {"discounted_rows": outside, "discounted": listed, **held})
 
 
 def _sizes(part: Used, line: Line) -> Array:

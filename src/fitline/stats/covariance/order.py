@@ -39,8 +39,10 @@ class Order(NamedTuple):
         in_time_order = is_sorted & (ties == 0) & ((s.x_falls == 0) | (s.rows > _MOST_TURNED))
         gathered = (is_time & ~in_time_order) | (gather_ties & ~is_series)
         chosen = residuals.has_residuals & (gathered | _may_be_designed(s, is_sorted, ties))
-        if not (residuals.can_be_read and chosen.any()):
+        if not chosen.any():
             return as_given
+        if not residuals.can_be_read:  # sorted replicates that share an error still follow one another
+            return as_given._replace(is_series=is_sorted, exists=exists | is_sorted)
 
         means = residuals.means_at_each_x(chosen)
         parameters = residuals.best.parameters

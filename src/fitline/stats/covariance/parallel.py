@@ -24,7 +24,6 @@ from fitline.stats.shared_slope import ParallelResiduals, Sharing
 class SharedSelection(NamedTuple):
     lines: Covariance
     cells: Covariance  # of the parallel lines
-    inside: Covariance  # without what crosses the cells, which moves them alike
 
 
 @np.errstate(all="ignore")
@@ -45,7 +44,7 @@ def select_shared(residuals: ParallelResiduals, errors: str, *, season: bool) ->
         lines = widest(lines, _with_heights(by_labels, lines))
         of_cells = _with_heights(rows_of(lines, owners), cells)
         cells = either((lines.estimators == CLUSTER)[owners], of_cells, cells)
-    return SharedSelection(lines, cells, inside)
+    return SharedSelection(lines, cells)
 
 
 def _slopes_differ(residuals: ParallelResiduals) -> Floats:

@@ -15,7 +15,7 @@ SANDWICH_FROM_ROWS, SANDWICH_RATIO, SANDWICH_CHANCE = 50, 1.3, 10
 # x more than so many times that median.
 FEWEST_LEVELS, REPLICATES, MOST_UNEVEN = 10, (2, 12), 1.5
 
-MOST_TIES = 0.05  # the share of rows that may repeat an x, in a table sorted by x that is still a series
+MOST_TIES = 1 / 3  # the share of rows that may repeat an x, in a table sorted by x that is still a series
 CALENDAR_YEARS = (1600, 2200)  # numbers in this range are time
 FEWEST_IN_ORDER = 12  # rows, for their order to be tested
 FEWEST_IN_A_CELL = 9  # likewise, for one label of `within` to count in the test of all
