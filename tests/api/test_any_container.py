@@ -28,7 +28,7 @@ KEYS = "rows", "skipped", "slope", "intercept", "slope_ci", "intercept_ci", "slo
 ERRORS = {"sound": "classical", "unequal spread": "hc3", "serial correlation": "ar1"}  # of least squares
 
 
-def table_of(kind, seed=0):
+def table_of(kind, seed=1):
     random = np.random.default_rng(seed)
     x, noise = np.cumsum(random.uniform(0.5, 1.5, ROWS)), random.normal(size=ROWS)
     if kind == "unequal spread":
