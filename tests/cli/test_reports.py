@@ -96,7 +96,7 @@ def test_a_python_call_is_shown_without_its_data_or_folders(table, tmp_path):
         ("fit -y y --log both --weights 1/x", "ln(y) against ln(x)"),
         ("fit -y y --through 0,3", "through (0, 3)"),
         ("fit -y y --calibration", "mean read back"),
-        ("fit -y y --cost huber", "tuning constant 1.345"),
+        ("fit -y y --cost huber", "tuning constant of 1.345"),
         ("fit -y y --quantile 0.75", "at the 0.75 quantile"),
         ("fit -y y --sigma-ratio 2", "σx/σy = 2"),
         ("fit -y y --sigma s --sigma-x s", "York's method"),

@@ -171,7 +171,7 @@ def _sandwich(design: Array, residuals: Array) -> tuple[Array, float]:
 
 def _with_errors(estimate: Estimate, width: Array, task: Task) -> Estimate:
     """A row pulls on the line only by the side that it is on, so its score is that side, smoothed."""
-    lines, chosen = task.standardiser_for(estimate, width), estimate.slope_se > 0
+    lines, chosen = task.standardiser_for(estimate, _NARROWER * width), estimate.slope_se > 0
     tau = task.settings.own["quantile"]
     if task.clusters:  # unsmoothed, or the scores would count unequal spread a second time
         covariance = clustered_scores(
