@@ -43,7 +43,7 @@ def read(save):
                 whole &= ~block.absent
             xs = np.datetime_as_string(block.x, "auto") if block.x.dtype.kind == "M" else block.x
             pairs += zip(xs[whole].tolist(), block.y[whole].tolist(), strict=True)
-            lines += np.array(block.lines)[whole].tolist()
+            lines += np.array(block.line_numbers)[whole].tolist()
             if block.group is not None:
                 groups += [block.labels[i] if i >= 0 else None for i in block.group[whole]]
         skipped = sum(len(block.x) for block in blocks) - len(pairs)

@@ -20,7 +20,7 @@ from fitline.methods.method import Method, Settings
 from fitline.methods.model import Model, Models
 from fitline.moments.source import Label
 from fitline.stats.calibration import Calibration, Level
-from fitline.stats.checks import Finding
+from fitline.stats.checks import CheckFinding
 from fitline.stats.covariance.names import flags_of
 from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Axis, Variables
@@ -40,7 +40,7 @@ class Contents(NamedTuple):
     kind: Literal["fit", "groups", "run"]
     models: Models
     details: Mapping[str, Any]  # whatever else this kind reports, as JSON can hold it
-    findings: list[list[Finding]] | None = None  # of each line's checks, if those were run
+    findings: list[list[CheckFinding]] | None = None  # of each line's checks, if those were run
     row_word: str = "row"
 
 
@@ -252,21 +252,21 @@ def _decoded_calibration(saved: Mapping[str, Any]) -> Calibration:
     return Calibration(tuple(levels), **figures, basis=saved["basis"], uneven=saved["uneven"])
 
 
-def _encoded_finding(finding: Finding) -> dict[str, Any]:
+def _encoded_finding(finding: CheckFinding) -> dict[str, Any]:
     """Without the values of the rows that it names."""
     figures = {"size": _written(finding.size), "p": _written(finding.p)}
     return {
         "kind": finding.kind,
         **figures,
-        "lines": finding.places,
+        "lines": finding.line_numbers,
         "count": finding.rows,
         "far_out": finding.far_out,
     }
 
 
-def _decoded_finding(saved: Mapping[str, Any]) -> Finding:
+def _decoded_finding(saved: Mapping[str, Any]) -> CheckFinding:
     figures = _number(saved["size"]), _number(saved["p"])
-    return Finding(saved["kind"], *figures, tuple(saved["lines"]), saved["count"], saved["far_out"])
+    return CheckFinding(saved["kind"], *figures, tuple(saved["lines"]), saved["count"], saved["far_out"])
 
 
 def _label(saved: Any) -> Any:

@@ -27,7 +27,7 @@ _LEAST_TILE_CELLS = 16  # a cache line of them
 _SAMPLE_ROWS, _STRETCH = 100_000, 64
 
 
-class Cells(NamedTuple):
+class CellArrays(NamedTuple):
     """Arrays with the rows along their first axis. x and the weights have a length of 1 where they repeat."""
 
     x: Array
@@ -35,19 +35,19 @@ class Cells(NamedTuple):
     weight: Array | None
     numbers: Array  # of each cell, in the C order of the whole grid
 
-    def box(self, box: Box, rows: slice = slice(None)) -> "Cells":
+    def box(self, box: Box, rows: slice = slice(None)) -> "CellArrays":
         def part(values: Array) -> Array:
             cuts = zip((rows, *box), values.shape, strict=True)
             return values[tuple(cut if length > 1 else slice(None) for cut, length in cuts)]
 
         weight = None if self.weight is None else part(self.weight)
-        return Cells(part(self.x), self.y[rows, *box], weight, self.numbers[None][:, *box][0, ...])
+        return CellArrays(part(self.x), self.y[rows, *box], weight, self.numbers[None][:, *box][0, ...])
 
-    def as_stored(self) -> "Cells":
+    def as_stored(self) -> "CellArrays":
         """With the cells' axes in the order in which they lie in memory."""
         order = np.argsort([-abs(stride) for stride in self.y.strides[1:]], kind="stable")
         x, y, weight = (v if v is None else v.transpose(0, *(order + 1)) for v in self[:3])
-        return Cells(x, y, weight, self.numbers.transpose(order))  # type: ignore[arg-type]
+        return CellArrays(x, y, weight, self.numbers.transpose(order))  # type: ignore[arg-type]
 
     @property
     def share_x(self) -> bool:
@@ -95,7 +95,7 @@ def boxes(shape: tuple[int, ...], most: int) -> Iterator[Box]:
 class CellRows:
     """Some cells as a table of lines. `place` names a value, from its row and its cell's number."""
 
-    cells: Cells
+    cells: CellArrays
     variables: Variables
     place: Callable[[int, int], str]
     only_sampled = False
@@ -120,7 +120,7 @@ class CellRows:
     def sample(self) -> Used:
         step = math.ceil(len(self.cells.y) / _SAMPLE_ROWS)
         parts = (chunk.used() for chunk in self._chunks())
-        kept = [rows_of(part, part.places // _STRETCH % step == 0) for part in parts]
+        kept = [rows_of(part, part.line_numbers // _STRETCH % step == 0) for part in parts]
         return Used._make(map(np.concatenate, zip(*kept, strict=True)))
 
     def each(self, lines: Array) -> Iterator[tuple[int, Passes]]:
@@ -143,7 +143,7 @@ class CellRows:
         return split(self.cells.x.reshape(-1))
 
     @cached_property
-    def _strips(self) -> list[tuple[int, list[tuple[int, Cells]]]]:
+    def _strips(self) -> list[tuple[int, list[tuple[int, CellArrays]]]]:
         """The first line of each strip of cells, and its tiles, each with its first row."""
         rows, strips, line = len(self.cells.y), [], 0
         for box in boxes(self.cells.numbers.shape, max(_TILE_VALUES // rows, _LEAST_TILE_CELLS)):
@@ -153,7 +153,7 @@ class CellRows:
             line += count
         return strips
 
-    def _moments_of(self, tile: Cells, first_row: int) -> MomentTable:
+    def _moments_of(self, tile: CellArrays, first_row: int) -> MomentTable:
         if self._is_plain:
             x, x_low = (v if v is None else v[first_row : first_row + len(tile.y)] for v in self._split_x)
             y = _as_floats(tile.y).reshape(len(tile.y), tile.numbers.size)
@@ -170,12 +170,12 @@ class CellRows:
     def _chunks(self) -> Iterator[Chunk]:
         return (self._chunk(tile, line, row) for line, tiles in self._strips for row, tile in tiles)
 
-    def _chunk(self, tile: Cells, line: int, row: int) -> Chunk:
-        places = np.tile(np.arange(len(tile.y)) + row + 1, tile.numbers.size)
-        block = self.variables.prepare(replace(tile.block(), lines=places))
+    def _chunk(self, tile: CellArrays, line: int, row: int) -> Chunk:
+        line_numbers = np.tile(np.arange(len(tile.y)) + row + 1, tile.numbers.size)
+        block = self.variables.prepare(replace(tile.block(), line_numbers=line_numbers))
         line_of = np.append(np.arange(line, line + tile.numbers.size), -1)
         x, y = measured(block, self.origin, line_of)
-        return Chunk(x, y, block.weight, block.group, line_of, places)
+        return Chunk(x, y, block.weight, block.group, line_of, line_numbers)
 
     def _plain_chunks(self, wanted: Array | None) -> Iterator[Chunk]:
         """Tiles of the wanted cells alone, one cell after another. They share their x and their codes."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from fitline.data.arrays import as_asked, library_of, name_of
-from fitline.data.cells import Cells
+from fitline.data.cells import CellArrays
 from fitline.data.pairing import axis_labels, in_order_of, is_indexed, is_xarray
 from fitline.data.partitions import are_of_one_frame, is_dask_frame, is_shuffled, require_one_order
 from fitline.exceptions import DataError, OptionError
@@ -18,8 +18,8 @@ from fitline.text import listed, quoted
 T = TypeVar("T")
 
 
-class Grid(NamedTuple):
-    arrays: tuple[Any, Any, Any]  # x, y and the weights, as `Cells` has them; but they may be Dask's
+class GridData(NamedTuple):
+    arrays: tuple[Any, Any, Any]  # x, y and the weights, as `CellArrays` has them; but they may be Dask's
     axis: int  # where the rows' axis stood
     dims: tuple[Any, ...]  # the name of every axis
     names: tuple[str, str] = ("x", "y")
@@ -35,11 +35,11 @@ class Grid(NamedTuple):
     def is_lazy(self) -> bool:
         return any(library_of(values) == "dask" for values in self.arrays)
 
-    def cells(self) -> Cells:
+    def cells(self) -> CellArrays:
         shape = self.arrays[1].shape[1:]
-        return Cells(*self.arrays, np.arange(np.prod(shape, dtype=int)).reshape(shape))
+        return CellArrays(*self.arrays, np.arange(np.prod(shape, dtype=int)).reshape(shape))
 
-    def by_chunk(self, work: Callable[[Cells], T]) -> list[T]:
+    def by_chunk(self, work: Callable[[CellArrays], T]) -> list[T]:
         """Work on each of Dask's chunks where it lies, once all the rows of a cell are in one."""
         import dask
         import dask.array as da
@@ -57,7 +57,7 @@ class Grid(NamedTuple):
             return np.broadcast_to(delayed, y.numblocks)
 
         parts = [chunks(values, y.chunks) for values in (cells.x, y, cells.weight, cells.numbers[None])]
-        task = dask.delayed(lambda x, y, weight, numbers: work(Cells(x, y, weight, numbers[0, ...])))
+        task = dask.delayed(lambda x, y, weight, numbers: work(CellArrays(x, y, weight, numbers[0, ...])))
         return list(dask.compute(*(task(*each) for each in zip(*(p.flat for p in parts), strict=True))))
 
 
@@ -84,7 +84,7 @@ def shape_of(values: Any) -> tuple[int, ...]:
     return (len(values),) if isinstance(values, range) else tuple(getattr(values, "shape", ()))
 
 
-def grid_of(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
+def grid_of(x: Any, y: Any, weight: Any, axis: Any) -> GridData:
     if x is None or y is None:
         raise DataError("With axis, give both x and the array y.")
     given = [values for values in (x, y, weight) if values is not None]
@@ -104,7 +104,7 @@ def grid_of(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
     return grid
 
 
-def _of_arrays(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
+def _of_arrays(x: Any, y: Any, weight: Any, axis: Any) -> GridData:
     leaders = {at: ("y", labels) for at, labels in enumerate(axis_labels(y)) if labels is not None}
     y = _array(y, "y")
     if isinstance(axis, bool) or not isinstance(axis, numbers.Integral) or not -y.ndim <= int(axis) < y.ndim:
@@ -142,7 +142,7 @@ def _of_arrays(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
     weight = None if weight is None else beside_y(weight, "the weights")
     if weight is not None and weight.dtype.kind == "M":
         raise DataError("Expected numbers as the weights, but found dates.")
-    return Grid((x, y.transpose(order), weight), axis, tuple(f"dim_{at}" for at in range(y.ndim)))
+    return GridData((x, y.transpose(order), weight), axis, tuple(f"dim_{at}" for at in range(y.ndim)))
 
 
 def _array(given: Any, role: str) -> Any:
@@ -171,7 +171,7 @@ def _array(given: Any, role: str) -> Any:
     return as_column(values.reshape(-1), role).reshape(values.shape)
 
 
-def _of_xarray(x: Any, y: Any, weight: Any, axis: Any) -> Grid:
+def _of_xarray(x: Any, y: Any, weight: Any, axis: Any) -> GridData:
     """xarray's arrays belong together by the names of their dimensions, and by their coordinates."""
     import xarray as xr
 

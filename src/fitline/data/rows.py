@@ -57,7 +57,7 @@ class _Chunker:
             codes = None if block.group is None else native(block.group, np.int64)
             x, y = measured(block, self.origin, line_of)
             w = None if block.weight is None else as_floats(block.weight)
-            yield given, Chunk(x, y, w, codes, line_of, _places(block.lines, number), block.sigma_x)
+            yield given, Chunk(x, y, w, codes, line_of, _places(block.line_numbers, number), block.sigma_x)
 
     def work_on(
         self, work: Callable[[Iterator[Chunk]], T], number: int, before: Array, blocks: Iterable[Block]
@@ -179,7 +179,9 @@ class DataRows:
                 line_of = None if block.group is None else self.summary.lines_of(block.labels)
                 for part in [block] if line_of is None else block.parts():
                     group = None if line_of is None else line_of[part.group]
-                    yield replace(part, lines=_places(part.lines, number), group=group, labels=())
+                    yield replace(
+                        part, line_numbers=_places(part.line_numbers, number), group=group, labels=()
+                    )
 
     def each(self, lines: Array) -> Iterator[tuple[int, Passes]]:
         """Each line's rows wait side by side, in a nameless temporary file if they are many."""
@@ -191,7 +193,7 @@ class DataRows:
         with tempfile.SpooledTemporaryFile() if few else tempfile.TemporaryFile() as spool:
             for _, chunk in self._chunks():
                 used = chunk.used(counts > 0)
-                table = np.column_stack([*used[:3], used.places.view(np.float64)])
+                table = np.column_stack([*used[:3], used.line_numbers.view(np.float64)])
                 for line, own in used.members():
                     spool.seek(int(filled[line]) * _ROW_BYTES)
                     filled[line] += spool.write(table[own].tobytes()) // _ROW_BYTES

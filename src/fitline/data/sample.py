@@ -85,7 +85,7 @@ class Sample:
 
 def _turn(block: Block) -> float:
     """Turning the dice keeps blocks of one length from all showing the same phase of a cycle."""
-    return zlib.crc32(f"{block.lines[0]} {block.y[0]}".encode()) / 2**32
+    return zlib.crc32(f"{block.line_numbers[0]} {block.y[0]}".encode()) / 2**32
 
 
 def _spread_over(rows: int, count: int, turn: float) -> Array:

@@ -169,7 +169,7 @@ def summarise(source: Source, variables: Variables, *, carry: bool = False) -> S
 
 def _naming_column(error: RowError, block: Block, variables: Variables) -> RowError:
     """A block of several y has the bad row once for each. Find the one at fault."""
-    for row in np.flatnonzero(line_array(block.lines) == error.line):
+    for row in np.flatnonzero(line_array(block.line_numbers) == error.line):
         one = block.take(np.array([row]))
         if one.group is not None and one.group[0] >= 0:
             try:

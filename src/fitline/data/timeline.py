@@ -37,9 +37,9 @@ class Timeline(NamedTuple):
     def _values(self, rows: Block) -> Array:
         if self.of_index is None:
             return rows.x
-        if isinstance(rows.lines, range):
-            return self.of_index[rows.lines.start - 1 : rows.lines.stop - 1]
-        return np.asarray(self.of_index[line_array(rows.lines) - 1])
+        if isinstance(rows.line_numbers, range):
+            return self.of_index[rows.line_numbers.start - 1 : rows.line_numbers.stop - 1]
+        return np.asarray(self.of_index[line_array(rows.line_numbers) - 1])
 
 
 class TimeOrder:

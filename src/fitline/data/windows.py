@@ -127,8 +127,11 @@ def _joined(blocks: Sequence[Block]) -> Block:
         for name in ("x", "y", "weight", "group", "absent")
         if getattr(blocks[0], name) is not None
     }
-    lines, span = [block.lines for block in blocks], range(blocks[0].lines[0], blocks[-1].lines[-1] + 1)
+    lines, span = (
+        [block.line_numbers for block in blocks],
+        range(blocks[0].line_numbers[0], blocks[-1].line_numbers[-1] + 1),
+    )
     unbroken = all(isinstance(each, range) for each in lines) and len(span) == len(columns["x"])
     return replace(
-        blocks[-1], lines=span if unbroken else np.concatenate(list(map(line_array, lines))), **columns
+        blocks[-1], line_numbers=span if unbroken else np.concatenate(list(map(line_array, lines))), **columns
     )

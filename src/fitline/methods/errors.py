@@ -79,7 +79,7 @@ def with_shared_errors(lines: Estimate, cells: Estimate, task: Task) -> tuple[Es
     """For the shared slopes of least squares, and their cells."""
     residuals = task.parallel
     found = select_shared(residuals, task.settings.errors, season=task.variables.season)
-    changed = found.lines.applied_to(lines), found.cells.applied_to(cells)
+    changed = found.lines.applied_to(lines), found.strata.applied_to(cells)
     follows_x = task.settings.errors == "auto" or np.asarray(found.lines.estimators, int) & HC3 > 0
     return _with_shared_spread(*changed, residuals, follows_x)
 
@@ -90,7 +90,7 @@ def _with_shared_spread(
     """A cell's new points follow its own scatter where the cells' differ, and x where the scatter does."""
     sharing, pooled, across = residuals.sharing, residuals.pooled, residuals.across
     owners, rows = sharing.owners, sharing.own.rows
-    variance = residuals.cells.sums.e2 / (rows - 1)
+    variance = residuals.strata.sums.e2 / (rows - 1)
     kurtosis = (pooled.e4 * sharing.rows / pooled.e2**2)[owners]
     chi_squared = sharing.total(np.where(rows > 1, (rows - 1) * (variance - 1) ** 2 / (kurtosis - 1), 0))
     between = sharing.count - 1

@@ -169,7 +169,7 @@ class _Search:
     def _reweighted(self, line: Line, scale: float) -> Line:
         def moments(part: Used) -> MomentTable:
             weights = part.w * self.method.row_weights(_sizes(part, line), scale)
-            return moments_of(Block(part.x, part.y, part.places, weights))
+            return moments_of(Block(part.x, part.y, part.line_numbers, weights))
 
         table = reduce(operator.add, map(moments, self.rows.parts()))
         return least_squares(row_of(table.solve(self.rows.through), 0)).line()
@@ -212,7 +212,7 @@ class _Search:
             with np.errstate(over="ignore"):
                 cost += float(clipped @ (sizes - clipped / 2))
             places, weights = (
-                np.append(places, part.places[weight < 1]),
+                np.append(places, part.line_numbers[weight < 1]),
                 np.append(weights, weight[weight < 1]),
             )
             least = np.argsort(weights, kind="stable")[:_MOST_LISTED]

@@ -44,12 +44,12 @@ class LeastSquares(Method):
     def solve_shared(self, cells: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
         known_errors = cells.variables.weighting == "sigma"
         lines, parts = (
-            least_squares(best, known_errors=known_errors) for best in (sharing.lines, sharing.cells)
+            least_squares(best, known_errors=known_errors) for best in (sharing.lines, sharing.strata)
         )
         if cells.clusters:  # the tests between cells take the rows as independent, so they are not made
             found = cells.clustered
             untested = dict.fromkeys(TESTS, np.full(len(sharing.rows), math.nan))
-            return Solution(found.lines.applied_to(lines), untested), found.cells.applied_to(parts)
+            return Solution(found.lines.applied_to(lines), untested), found.strata.applied_to(parts)
         if not known_errors and cells.settings.errors != "classical":
             lines, parts = with_shared_errors(lines, parts, cells)
         return Solution(lines, between_cells(cells, sharing)), parts

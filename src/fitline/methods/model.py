@@ -13,11 +13,11 @@ from fitline.moments.exact import ROUNDING
 from fitline.moments.line import Line
 from fitline.moments.source import Array, Floats, Label
 from fitline.moments.values import offsets
+from fitline.stats.back_transform import back_transform
 from fitline.stats.covariance.names import errors_named
 from fitline.stats.dilution import Pooled, Readings, pooled
 from fitline.stats.distributions import critical_value, f_test_p, two_sided_p
 from fitline.stats.estimate import Estimate
-from fitline.stats.law import law
 from fitline.stats.prediction import Forecast, Inversion, forecast, inversion
 from fitline.stats.records import column_of, entries_of, entry_of, row_of, rows_of, stacked
 from fitline.stats.variables import Variables
@@ -128,7 +128,7 @@ class _Fitted:
     def law(self) -> dict[str, Array]:
         pairs = (self.estimate.intercept, self.intercept_ci), (self.estimate.slope, self.slope_ci)
         intercept, slope = (np.concatenate([np.asarray(value)[..., None], ends], -1) for value, ends in pairs)
-        return law(self.variables, intercept, slope)
+        return back_transform(self.variables, intercept, slope)
 
     def interval(self, value: Floats, se: Floats) -> Array:
         return self.estimate.interval(value, se, self.settings.level)

@@ -58,7 +58,7 @@ class RankMethod(Method):
 
     def heights(self, pairs: Pairs, across: Array, slope: Array) -> Array:
         """Of each cell's line at its median x, from which its rows lie so far `across`."""
-        return pairs.cells.median(pairs.y - pairs.cells.each(slope) * across)
+        return pairs.strata.median(pairs.y - pairs.strata.each(slope) * across)
 
     def completed(self, estimate: Estimate, pairs: Pairs, task: Task) -> Estimate:
         """With whatever else the method can say of these lines."""
@@ -92,7 +92,7 @@ class RankMethod(Method):
         self, pairs: Pairs, task: Task, is_time: Array
     ) -> tuple[Estimate, tuple[Array, Array, Array]]:
         """The lines, each from its first cell's origin; and each cell's own point, and its SD of x."""
-        cells, lines, owners, settings = pairs.cells, pairs.lines, pairs.owners, task.settings
+        cells, lines, owners, settings = pairs.strata, pairs.lines, pairs.owners, task.settings
         ranking, usual = self.ranking(pairs), critical_value(0.95, math.inf)
         found = ranking.around(critical_value(settings.level, math.inf), usual)
         slope, ends, sides = found[0], found[1:3], (found[3:] - found[0]) / usual
@@ -107,7 +107,7 @@ class RankMethod(Method):
         rounding = lines.each(4 * ROUNDING * size + _TIED * scatter)
         season = task.variables.season
         if task.clusters:
-            covariance = clustered_ranks(pairs, residuals, rounding, task.clusters.at(pairs.places))
+            covariance = clustered_ranks(pairs, residuals, rounding, task.clusters.at(pairs.line_numbers))
         else:
             covariance = rank_covariance(pairs, residuals, rounding, errors, is_time=is_time, season=season)
 

@@ -50,8 +50,8 @@ class TheilSen(RankMethod):
 
     def heights(self, pairs: Pairs, across: Array, slope: Array) -> Array:
         """The line passes through the medians of x and y. A float may not hold that of timestamps."""
-        _, lost = two_sum(*pairs.cells.middle(pairs.x))
-        heights = np.add(*pairs.cells.middle(pairs.sorted_y)) - slope * lost
+        _, lost = two_sum(*pairs.strata.middle(pairs.x))
+        heights = np.add(*pairs.strata.middle(pairs.sorted_y)) - slope * lost
         # On a steep trend one row sets that, and its noise would pass for a gap between parallel lines.
         parallel = pairs.owners.each(pairs.owners.sizes > 1)
         return np.where(parallel, super().heights(pairs, across, slope) if parallel.any() else 0, heights)

@@ -12,9 +12,9 @@ import numpy as np
 from fitline.moments import kernel
 from fitline.moments.exact import rounded
 from fitline.moments.fields import X_SHIFT, empty_totals
-from fitline.moments.powers import End, Frame, Powers, Row, over
+from fitline.moments.powers import End, ExactRow, Frame, Powers, over
 from fitline.moments.source import Array, Block, usable
-from fitline.moments.summing import Columns, moments_of, quick_columns, quickly
+from fitline.moments.summing import KernelBlock, moments_of, quick_columns, quickly
 from fitline.moments.table import MomentTable
 from fitline.moments.twin_powers import carry_powers
 from fitline.moments.values import ticks_per_unit
@@ -125,7 +125,7 @@ def _about_own_line(block: Block, table: MomentTable | None = None) -> Carried:
     table = table or moments_of(block)
     if not table.rows[0]:
         return Carried(table)
-    own, columns = Frame.of(table.solve()), Columns.of(block)
+    own, columns = Frame.of(table.solve()), KernelBlock.of(block)
     x, x_origin, x_unit = _near_one(columns.x, columns.x_low, own.x, own.d_unit, ticks_per_unit(block.x))
     y, y_origin, y_unit = _near_one(columns.y, columns.y_low, own.y, own.r_unit, ticks_per_unit(block.y))
     w, w_unit = None, Fraction(1)
@@ -163,11 +163,11 @@ def _near_one(
     return np.ldexp(high, -power), origin / ticks, Fraction(2) ** power / ticks
 
 
-def _first_row(block: Block) -> Row:
+def _first_row(block: Block) -> ExactRow:
     """The first that is usable, exactly."""
     start, length = 0, 16
     while True:
-        x, y, w, x_low, y_low, _ = Columns.of(block.view(slice(start, start + length)))
+        x, y, w, x_low, y_low, _ = KernelBlock.of(block.view(slice(start, start + length)))
         if (used := usable(x, y, w)).any():
             break
         start, length = start + length, min(4 * length, 1 << 16)
@@ -176,4 +176,4 @@ def _first_row(block: Block) -> Row:
     def exact(high: Array, low: Array | None, column: Array) -> Fraction:
         return (Fraction(high[row]) + Fraction(0 if low is None else low[row])) / ticks_per_unit(column)
 
-    return Row(exact(x, x_low, block.x), exact(y, y_low, block.y), Fraction(1 if w is None else w[row]))
+    return ExactRow(exact(x, x_low, block.x), exact(y, y_low, block.y), Fraction(1 if w is None else w[row]))

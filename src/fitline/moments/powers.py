@@ -25,7 +25,7 @@ _SUM_OF_PRODUCT = np.reshape(
 _PRODUCT_OF_SUM = np.unique(_SUM_OF_PRODUCT, return_index=True)[1]
 
 
-class Row(NamedTuple):
+class ExactRow(NamedTuple):
     x: Fraction
     y: Fraction
     w: Fraction
@@ -89,8 +89,8 @@ class Powers(NamedTuple):
     x_rises: float
     x_falls: float
     y_travel: float
-    first: Row
-    last: Row
+    first: ExactRow
+    last: ExactRow
     least: End
     most: End
 

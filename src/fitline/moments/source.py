@@ -26,7 +26,7 @@ class Block:
 
     x: Array
     y: Array
-    lines: range | Array  # each row's number, as its user would look it up
+    line_numbers: range | Array  # each row's number, as its user would look it up
     weight: Array | None = None  # floats: the weights or the sigmas, as given
     group: Array | None = None  # int64 positions in `labels`, or -1 where the label is missing
     labels: Sequence[Label] = ()  # may grow from block to block, but a label keeps its position
@@ -46,11 +46,13 @@ class Block:
             c if c is None else c[rows].copy() if isinstance(rows, slice) else c.take(rows)
             for c in (self.x, self.y, self.weight, self.group, self.absent, self.sigma_x)
         )
-        lines: Any = self.lines
-        lines = (
-            lines.start + rows if isinstance(lines, range) and not isinstance(rows, slice) else lines[rows]
+        line_numbers: Any = self.line_numbers
+        line_numbers = (
+            line_numbers.start + rows
+            if isinstance(line_numbers, range) and not isinstance(rows, slice)
+            else line_numbers[rows]
         )
-        return Block(x, y, lines, weight, group, self.labels, absent, sigma_x)  # type: ignore[arg-type]
+        return Block(x, y, line_numbers, weight, group, self.labels, absent, sigma_x)  # type: ignore[arg-type]
 
     def parts(self, most: int = PART_ROWS) -> Iterator["Block"]:
         """Views of the rows, in parts of about equal length."""
@@ -66,7 +68,7 @@ class Block:
             c if c is None else c[rows] for c in (self.weight, self.group, self.absent, self.sigma_x)
         )
         return Block(
-            self.x[rows], self.y[rows], self.lines[rows], weight, group, self.labels, absent, sigma_x
+            self.x[rows], self.y[rows], self.line_numbers[rows], weight, group, self.labels, absent, sigma_x
         )
 
 
@@ -87,8 +89,10 @@ def parts_of(label: Label | None) -> tuple[Any, ...]:
     return label if isinstance(label, tuple) else () if label is None else (label,)
 
 
-def line_array(lines: range | Array) -> Array:
-    return np.arange(lines.start, lines.stop) if isinstance(lines, range) else lines
+def line_array(line_numbers: range | Array) -> Array:
+    return (
+        np.arange(line_numbers.start, line_numbers.stop) if isinstance(line_numbers, range) else line_numbers
+    )
 
 
 class Source(Protocol):

@@ -32,7 +32,7 @@ _QUICK_LOOP_ROWS = 4096  # below this, choosing the quick loop's shifts costs mo
 _MOST_CANCELLATION = 1024  # of a sum of squares, when it is centred; the sums have that much to spare
 
 
-class Columns(NamedTuple):
+class KernelBlock(NamedTuple):
     """A block as the kernel takes it."""
 
     x: Array
@@ -43,7 +43,7 @@ class Columns(NamedTuple):
     group: Array | None
 
     @classmethod
-    def of(cls, block: Block) -> "Columns":
+    def of(cls, block: Block) -> "KernelBlock":
         (x, x_low), (y, y_low) = split(block.x), split(block.y)
         if block.absent is not None:
             y = np.where(block.absent, math.nan, y)
@@ -66,9 +66,9 @@ class RunningTotals:
 
     def add(self, block: Block) -> None:
         self._ticks = ticks_per_unit(block.x), ticks_per_unit(block.y)
-        columns = Columns.of(block)
+        columns = KernelBlock.of(block)
         if kernel.loops.sum_groups(self.table(len(block.labels)).totals, *columns):
-            self._add_awkward(columns, block.lines)
+            self._add_awkward(columns, block.line_numbers)
 
     def cancelling(self, most: float = _MOST_CANCELLATION) -> bool:
         """Whether a group's first row lay so far from its others that it made a poor shift."""
@@ -80,7 +80,7 @@ class RunningTotals:
         self._totals, self._outsized = empty_totals(len(shifts)), {}
         self._totals[:, SHIFTS] = shifts
 
-    def _add_awkward(self, columns: Columns, lines: range | Array) -> None:
+    def _add_awkward(self, columns: KernelBlock, lines: range | Array) -> None:
         """Refuse the impossible rows; bring the very large and very small near 1 by powers of two."""
         awkward = twin.sort_out(*columns[:3])[1]
         rows = np.flatnonzero(awkward if columns.group is None else awkward & (columns.group >= 0))
@@ -155,7 +155,7 @@ def quick_columns(block: Block) -> tuple[Array, Array, Array | None] | None:
         return None
     if needs_no_copy(block):
         return block.x, block.y, block.weight
-    x, y, w, x_low, y_low, _ = Columns.of(block)
+    x, y, w, x_low, y_low, _ = KernelBlock.of(block)
     return (x, y, w) if x_low is None and y_low is None else None
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from fitline.methods import FOR_ORDER, FOR_OUTLIERS, method_of, offers
 from fitline.methods.model import Model
 from fitline.show.numbers import term, time_unit
-from fitline.stats.checks import Finding
+from fitline.stats.checks import CheckFinding
 from fitline.stats.covariance.names import LOCAL
 from fitline.stats.covariance.thresholds import FEWEST_IN_ORDER
 from fitline.stats.covariance.words import ALLOW_FOR_ORDER, ALLOW_FOR_SHARED_ERRORS, ALLOW_FOR_SPREAD
@@ -16,8 +16,8 @@ _MOST_NAMED = 10
 
 
 def explain(
-    findings: Sequence[Finding], model: Model, place: Callable[[int], str]
-) -> list[tuple[Finding, str]]:
+    findings: Sequence[CheckFinding], model: Model, place: Callable[[int], str]
+) -> list[tuple[CheckFinding, str]]:
     """Those that the model has not allowed for, each with its message. `place` says where a row is."""
     bend = next((each for each in findings if each.kind == "curvature"), None)
     messages: dict[str, str | None] = {}
@@ -41,14 +41,14 @@ def explain(
     return [(finding, message) for finding in findings if (message := messages[finding.kind])]
 
 
-def _curvature(finding: Finding, model: Model) -> str:
+def _curvature(finding: CheckFinding, model: Model) -> str:
     return (
         f"The data bend {_direction(finding)}: a curve explains {abs(finding.size):.0%} of what the line "
         f"leaves ({p_value(finding.p)}). Look at the residuals (--plot), and try {_straighteners(model)}."
     )
 
 
-def _direction(bend: Finding) -> str:
+def _direction(bend: CheckFinding) -> str:
     return "upwards" if bend.size > 0 else "downwards"
 
 
@@ -57,7 +57,7 @@ def _straighteners(model: Model) -> str:
     return f"{other} or a narrower range of x (--where)"
 
 
-def _lack_of_fit(finding: Finding, model: Model, bend: Finding | None) -> str | None:
+def _lack_of_fit(finding: CheckFinding, model: Model, bend: CheckFinding | None) -> str | None:
     if int(model.estimate.estimators) & ALLOW_FOR_SHARED_ERRORS or model.estimate.shared > 0:
         return None
     x = term(model.variables.x.name, None, log=False)
@@ -77,7 +77,7 @@ def _lack_of_fit(finding: Finding, model: Model, bend: Finding | None) -> str | 
     )
 
 
-def _seasonality(finding: Finding, model: Model) -> str:
+def _seasonality(finding: CheckFinding, model: Model) -> str:
     instead = "" if "season" in model.method.accepts else f" (in place of {model.method.title})"
     instead += " (and --by in place of --within)" * bool(model.variables.within)
     instead += " (in place of --through)" * bool(model.settings.through and not instead)
@@ -88,7 +88,7 @@ def _seasonality(finding: Finding, model: Model) -> str:
     )
 
 
-def _serial_correlation(finding: Finding, model: Model) -> str | None:
+def _serial_correlation(finding: CheckFinding, model: Model) -> str | None:
     flags, by_rule = int(model.estimate.estimators) & ~LOCAL, _by_rule(model)
     # Whatever the rule selects is the widest of the estimators that it tried.
     if flags & ALLOW_FOR_ORDER or (by_rule and flags) or math.isnan(model.slope_ci[0]):
@@ -103,7 +103,7 @@ def _serial_correlation(finding: Finding, model: Model) -> str | None:
     return f"{found} Fit again {_changes(model, 'auto' if rule_would else FOR_ORDER)}."
 
 
-def _unequal_spread(finding: Finding, model: Model) -> str | None:
+def _unequal_spread(finding: CheckFinding, model: Model) -> str | None:
     method, flags = model.method, int(model.estimate.estimators)
     x = term(model.variables.x.name, None, log=model.variables.x.log)
     found = f"The scatter {'grows' if finding.size > 0 else 'shrinks'} with {x} ({p_value(finding.p)})"
@@ -149,10 +149,10 @@ def _changes(model: Model, errors: str, others: Sequence[str] = ()) -> str:
     return f"{listed(changes)}, and keep the wider interval"
 
 
-def _named_rows(finding: Finding, model: Model, place: Callable[[int], str]) -> str | None:
+def _named_rows(finding: CheckFinding, model: Model, place: Callable[[int], str]) -> str | None:
     if model.method.resists_outliers and (model.method.resists_leverage or not finding.far_out):
         return None
-    one, places = finding.rows == 1, places_named(list(map(place, finding.places[:_MOST_NAMED])))
+    one, places = finding.rows == 1, places_named(list(map(place, finding.line_numbers[:_MOST_NAMED])))
     them, which = "it" if one else "them", ", among them" if finding.rows > _MOST_NAMED else ":"
     if finding.kind == "influence":
         start = (

@@ -111,9 +111,9 @@ def _error_of_a_mean(rows: Floats, rho: Floats) -> Floats:
 
 @np.errstate(all="ignore")
 def without_shared_drift(own: Covariance, residuals: ParallelResiduals, year: float | None) -> Covariance:
-    """A drift that runs through cells which take turns moves them alike, so it must not weaken their tests.
+    """A drift that runs through strata which take turns moves them alike, so it must not weaken their tests.
 
-    At worst, the rows of one turn count as one. `year` is its length in x, if the cells are months.
+    At worst, the rows of one turn count as one. `year` is its length in x, if the strata are months.
     """
     rows, span = residuals.sharing.own.rows, residuals.x_range[1] - residuals.x_range[0]
     if not np.any(_is_serial(own)):
@@ -125,15 +125,15 @@ def without_shared_drift(own: Covariance, residuals: ParallelResiduals, year: fl
 
 
 def _gaps(residuals: ParallelResiduals, span: Array) -> Array:
-    """How many even gaps between a cell's turns would give its steps in x. NaN unless they share a drift.
+    """How many even gaps between a stratum's turns would give its steps in x. NaN unless they share a drift.
 
-    They do if a row is far more like the one before it, in any cell, than like its own cell's last.
+    They do if a row is far more like the one before it, in any stratum, than like its own stratum's last.
     """
-    sharing, across, cells = residuals.sharing, Order.of(residuals.across), Order.of(residuals.cells).sums
-    step_inside = 1 - sharing.total(sharing.own.rows * np.nan_to_num(lag_one(cells))) / sharing.rows
+    sharing, across, strata = residuals.sharing, Order.of(residuals.across), Order.of(residuals.strata).sums
+    step_inside = 1 - sharing.total(sharing.own.rows * np.nan_to_num(lag_one(strata))) / sharing.rows
     one_at_a_time = across.is_series & (across.sums.rows == sharing.rows)
     shared = one_at_a_time & (1 - lag_one(across.sums) < thresholds.STEP_ACROSS * step_inside)
-    gaps = (span * residuals.cells.scale.per_sd) ** 2 / (cells.step_zz * cells.rows)
+    gaps = (span * residuals.strata.scale.per_sd) ** 2 / (strata.step_zz * strata.rows)
     return np.where(shared[sharing.owners], gaps, math.nan)
 
 
@@ -152,7 +152,7 @@ def slopes_p(best: BestLines, scatter: Scatter, own: Covariance, owners: Array) 
 
 @np.errstate(all="ignore")
 def intercepts_p(sharing: Sharing, scatter: Scatter, own: Covariance) -> Array:
-    """Welch's test of whether the cells' means lie on one line, whose slope is the one found inside them."""
+    """Welch's test of whether the strata's means lie on one line, with the slope found inside them."""
     owners, df = sharing.owners, _df(scatter, own)
     centre_se = own.centre * scatter.sd / sharing.own.root_weight
     # The shared slope is one more figure, measured as a rise over one SD of x. Its df are Satterthwaite's.

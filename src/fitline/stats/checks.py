@@ -17,11 +17,11 @@ from fitline.stats.covariance.evidence import Spread, has_unequal_spread
 from fitline.stats.covariance.order import Order
 from fitline.stats.distributions import f_test_p, two_sided_p
 from fitline.stats.lack_of_fit import lack_of_fit
-from fitline.stats.pool import pool_of
 from fitline.stats.records import rows_of
 from fitline.stats.residuals import Standardiser
 from fitline.stats.rows import Altered, Used
 from fitline.stats.second_pass import Residuals
+from fitline.stats.subsample import subsample_of
 from fitline.stats.suspects import DECIDES, Suspects, suspects_among, worth_a_look
 
 Kind = Literal[
@@ -33,11 +33,11 @@ _PLAINLY_CURVED = 0.6  # a share that errors which follow one another seldom rea
 _MOST_LISTED = 1000
 
 
-class Finding(NamedTuple):
+class CheckFinding(NamedTuple):
     kind: Kind
     size: float  # signed R²; ρ; or the slope without the rows named (NaN if no other row can check them)
     p: float = math.nan
-    places: tuple[int, ...] = ()  # of the rows named, or of the first of them
+    line_numbers: tuple[int, ...] = ()  # of the rows named, or of the first of them
     rows: int = 0  # how many it names
     far_out: bool = False  # in x
     points: tuple[
@@ -50,7 +50,7 @@ class _Mending:
     """Takes the suspects and the curves out of some rows."""
 
     scale: Standardiser
-    dropped: Array  # places
+    dropped: Array  # line_numbers
     guide: Array  # for each line, as in Suspects
     limit: Array
     bend: Array  # the coefficient of z² to take from y
@@ -59,7 +59,7 @@ class _Mending:
     @np.errstate(all="ignore")
     def __call__(self, rows: Used) -> Used:
         z, lines = self.scale.z(rows), rows.lines
-        kept = ~np.isin(rows.places, self.dropped)
+        kept = ~np.isin(rows.line_numbers, self.dropped)
         if np.isfinite(self.limit).any():
             root_v = np.sqrt(rows.w) * self.scale.per_root_weight[lines]
             misses = self.scale.e(rows) + root_v * (self.guide[lines, 0] + self.guide[lines, 1] * z)
@@ -76,12 +76,12 @@ class _Mending:
 @np.errstate(all="ignore")
 def check(
     residuals: Residuals, months_of: Callable[[Used], Array] | None = None, year: float = 1
-) -> dict[int, list[Finding]]:
+) -> dict[int, list[CheckFinding]]:
     """The findings of each line that has any.
 
     `months_of` gives the month of each row, if x may have seasons; `year` is then the length of one.
     """
-    found: dict[int, list[Finding]] = defaultdict(list)
+    found: dict[int, list[CheckFinding]] = defaultdict(list)
     judged = np.isfinite(residuals.best.slope) & (residuals.count > residuals.best.parameters + 1)
     residuals = _without_suspects(residuals, judged, found)
     has_residuals = judged & residuals.has_residuals
@@ -93,7 +93,7 @@ def check(
         _spread_and_order(each, chosen & each.has_residuals & ~seasonal, found)
     share, p = lack_of_fit(residuals, has_residuals & ~seasonal)
     for line in np.flatnonzero((share > MATTERS) & (p < CLEAR)).tolist():
-        found[line].append(Finding("lack_of_fit", float(share[line]), float(p[line])))
+        found[line].append(CheckFinding("lack_of_fit", float(share[line]), float(p[line])))
     return dict(found)
 
 
@@ -115,22 +115,22 @@ def _mended(residuals: Residuals, chosen: Array, **changes: Array) -> Residuals:
     )
 
 
-def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list[Finding]]) -> Residuals:
+def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list[CheckFinding]]) -> Residuals:
     scale, best, has_residuals = residuals.scale, residuals.best, residuals.has_residuals
-    reach = np.maximum(scale.x_max - scale.mean_x, scale.mean_x - scale.x_min) * scale.per_sd
-    lone = reach**2 > 0.9 * (best.rows - 1)
+    half_width = np.maximum(scale.x_max - scale.mean_x, scale.mean_x - scale.x_min) * scale.per_sd
+    lone = half_width**2 > 0.9 * (best.rows - 1)
     chosen = judged & np.where(has_residuals, worth_a_look(residuals.sums, best.rows, best.parameters), lone)
     if not chosen.any():
         return residuals
-    pool, even = pool_of(residuals, chosen, with_extremes=True)
-    root_v = np.sqrt(pool.w) * scale.per_root_weight[pool.lines]
-    basis = np.column_stack([root_v * (not best.pinned), root_v * scale.z(pool)])
+    subsample, even = subsample_of(residuals, chosen, with_extremes=True)
+    root_v = np.sqrt(subsample.w) * scale.per_root_weight[subsample.lines]
+    basis = np.column_stack([root_v * (not best.pinned), root_v * scale.z(subsample)])
     e, slopes = (
-        np.where(has_residuals[pool.lines], scale.e(pool), 0),
+        np.where(has_residuals[subsample.lines], scale.e(subsample), 0),
         best.slope * best.sd_x * best.root_weight * scale.per_unit,
     )
     named: dict[int, tuple[Array, Suspects]] = {}
-    for line, own in pool.members():
+    for line, own in subsample.members():
         seen = suspects_among(
             basis[own], e[own], even[own], int(best.rows[line]), best.parameters, slopes[line]
         )
@@ -142,7 +142,7 @@ def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list
     guide, limit = np.zeros((len(judged), 2)), np.full(len(judged), math.inf)
     for line, (_, seen) in named.items():
         guide[line], limit[line] = seen.guide, seen.limit
-    dropped = np.concatenate([pool.places[own[seen.deciding]] for own, seen in named.values()])
+    dropped = np.concatenate([subsample.line_numbers[own[seen.deciding]] for own, seen in named.values()])
     rest = _mended(residuals, judged, dropped=dropped, guide=guide, limit=limit)
     # A change matters if it is large beside both the slope and what the other rows leave in doubt.
     doubt = np.nan_to_num(
@@ -157,7 +157,7 @@ def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list
         )  # y is mostly one value, as with counts, and the rest are its data
         if not seen.alone and (counting or not (decides[line] or len(seen.gross))):
             continue
-        rows = rows_of(pool, own[np.union1d(seen.deciding, seen.gross)][:_MOST_LISTED])
+        rows = rows_of(subsample, own[np.union1d(seen.deciding, seen.gross)][:_MOST_LISTED])
         kind: Kind = "influence" if seen.alone or decides[line] else "outliers"
         slope, count = (
             math.nan if seen.alone else float(rest.best.slope[line]),
@@ -165,13 +165,15 @@ def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list
         )
         points = tuple(zip(rows.x.tolist(), rows.y.tolist(), rows.w.tolist(), strict=True))
         found[line].append(
-            Finding(kind, slope, math.nan, tuple(rows.places.tolist()), count, seen.far_out, points)
+            CheckFinding(
+                kind, slope, math.nan, tuple(rows.line_numbers.tolist()), count, seen.far_out, points
+            )
         )
     return rest
 
 
 def _without_curves(
-    residuals: Residuals, has_residuals: Array, found: dict[int, list[Finding]]
+    residuals: Residuals, has_residuals: Array, found: dict[int, list[CheckFinding]]
 ) -> list[tuple[Residuals, Array]]:
     """The residuals to go on with, and the lines that each is for."""
     s, m, k = residuals.sums, residuals.count, residuals.best.parameters
@@ -201,7 +203,9 @@ def _without_curves(
     p = f_test_p(odds * df / np.where(plain, 1, np.nan_to_num(noisy, nan=1)), 1, df)
     bends = may_bend & (p < CLEAR)
     for line in np.flatnonzero(bends).tolist():
-        found[line].append(Finding("curvature", math.copysign(share[line], s.curve[line]), float(p[line])))
+        found[line].append(
+            CheckFinding("curvature", math.copysign(share[line], s.curve[line]), float(p[line]))
+        )
     return [(residuals, has_residuals & ~bends), (curved, bends & (share < 1 - 1e-12))]
 
 
@@ -210,37 +214,39 @@ def _seasons(
     chosen: Array,
     months_of: Callable[[Used], Array],
     year: float,
-    found: dict[int, list[Finding]],
+    found: dict[int, list[CheckFinding]],
 ) -> Array:
     """Whether the residuals' means differ by month, in rows that go round the year more than once."""
     scale, lines = residuals.scale, len(chosen)
     if not (chosen := chosen & (scale.x_max - scale.x_min > 1.5 * year)).any():
         return np.asarray(chosen)
-    rows = pool_of(residuals, chosen, with_extremes=False)[0]
-    cell, e = rows.lines * 12 + months_of(rows), scale.e(rows)
-    counts, sums, squares = (np.bincount(cell, each, lines * 12).reshape(-1, 12) for each in (None, e, e * e))
+    rows = subsample_of(residuals, chosen, with_extremes=False)[0]
+    line_month, e = rows.lines * 12 + months_of(rows), scale.e(rows)
+    counts, sums, squares = (
+        np.bincount(line_month, each, lines * 12).reshape(-1, 12) for each in (None, e, e * e)
+    )
     m, months = counts.sum(axis=1), np.count_nonzero(counts, axis=1)
     share = np.minimum(np.nansum(sums**2 / counts, axis=1) / squares.sum(axis=1), 1 - 1e-16)
     df = m - months - 1
     p = f_test_p(share / (1 - share) * df / (months - 1), months - 1, df)
     seasonal = chosen & (share - (months - 1) / m > 0.1) & (p < CLEAR)
     for line in np.flatnonzero(seasonal).tolist():
-        found[line].append(Finding("seasonality", float(share[line]), float(p[line])))
+        found[line].append(CheckFinding("seasonality", float(share[line]), float(p[line])))
     return np.asarray(seasonal)
 
 
-def _spread_and_order(residuals: Residuals, chosen: Array, found: dict[int, list[Finding]]) -> None:
+def _spread_and_order(residuals: Residuals, chosen: Array, found: dict[int, list[CheckFinding]]) -> None:
     if not chosen.any():
         return
     s, m = residuals.sums, residuals.count
     share = Spread.of(s).along  # Koenker's test
     p = f_test_p(m * abs(share), 1, math.inf)
     for line in np.flatnonzero(chosen & (abs(share) > MATTERS) & (p < CLEAR)).tolist():
-        found[line].append(Finding("unequal_spread", float(share[line]), float(p[line])))
+        found[line].append(CheckFinding("unequal_spread", float(share[line]), float(p[line])))
 
     order = Order.of(residuals)
     rho, n = lag_one(order.sums), order.sums.rows
     matters = order.exists & (rho * x_correlation(order.sums, order.is_series) > 0.2)
     p = two_sided_p(rho * np.sqrt(n), math.inf) / 2
     for line in np.flatnonzero(chosen & matters & (p < CLEAR)).tolist():
-        found[line].append(Finding("serial_correlation", float(rho[line]), float(p[line])))
+        found[line].append(CheckFinding("serial_correlation", float(rho[line]), float(p[line])))

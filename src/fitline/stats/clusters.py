@@ -19,29 +19,29 @@ class Clusters:
     read: Callable[[], Iterator[tuple[Used, Array]]]  # the rows again, with the piece of each
 
     def with_rows(self, change: Callable[[Used], Used], chosen: Array) -> Pieces:
-        """The same pieces, with the rows of the `chosen` cells as a function changes them."""
-        totals, count = RunningTotals(0), len(self.pieces.cells)
+        """The same pieces, with the rows of the `chosen` strata as a function changes them."""
+        totals, count = RunningTotals(0), len(self.pieces.strata)
         for used, pieces in self.read():
             kept = chosen[used.lines]
             rows = change(rows_of(used, kept))
-            totals.add(Block(rows.x, rows.y, rows.places, rows.w, pieces[kept], range(count)))
+            totals.add(Block(rows.x, rows.y, rows.line_numbers, rows.w, pieces[kept], range(count)))
         return self.pieces._replace(best=totals.table(count).solve())
 
-    def at(self, places: Array) -> Array:
-        """The clusters of the rows at these places."""
+    def at(self, line_numbers: Array) -> Array:
+        """The clusters of the rows at these line_numbers."""
         known, clusters = self._by_place
-        return np.asarray(clusters[np.searchsorted(known, places)])
+        return np.asarray(clusters[np.searchsorted(known, line_numbers)])
 
     @cached_property
     def _by_place(self) -> tuple[Array, Array]:
-        parts = [(used.places, self.pieces.clusters[pieces]) for used, pieces in self.read()]
-        places, clusters = map(np.concatenate, zip(*parts, strict=True))
-        known, first = np.unique(places, return_index=True)
+        parts = [(used.line_numbers, self.pieces.clusters[pieces]) for used, pieces in self.read()]
+        line_numbers, clusters = map(np.concatenate, zip(*parts, strict=True))
+        known, first = np.unique(line_numbers, return_index=True)
         return known, clusters[first]
 
     def span(self, owners: Array) -> bool:
-        """Whether any has rows in two lines. `owners` has the line of each cell."""
-        lines = owners[self.pieces.cells]
+        """Whether any has rows in two lines. `owners` has the line of each stratum."""
+        lines = owners[self.pieces.strata]
         one_line = np.zeros(self.pieces.clusters.max() + 1, int)
         one_line[self.pieces.clusters] = lines
         return bool((one_line[self.pieces.clusters] != lines).any())

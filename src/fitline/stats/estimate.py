@@ -93,8 +93,8 @@ class Estimate(NamedTuple):
     @np.errstate(all="ignore")
     def interval(self, value: Floats, se: Floats, level: float) -> Array:
         """Its two ends lie along a last axis."""
-        reach = critical_value(level, self.df) * se
-        return np.array([value - reach, value + reach]).T
+        half_width = critical_value(level, self.df) * se
+        return np.array([value - half_width, value + half_width]).T
 
     @property
     @np.errstate(all="ignore")

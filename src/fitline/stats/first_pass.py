@@ -12,7 +12,7 @@ import numpy as np
 from fitline.moments.best_lines import BestLines
 from fitline.moments.exact import rounded
 from fitline.moments.fields import RUNS
-from fitline.moments.powers import EXPONENTS, Frame, Powers, Row, over
+from fitline.moments.powers import EXPONENTS, ExactRow, Frame, Powers, over
 from fitline.moments.source import Array
 from fitline.stats.covariance import thresholds
 from fitline.stats.residuals import ResidualSums
@@ -53,9 +53,11 @@ def carried_sums(powers: Powers, best: BestLines) -> tuple[ResidualSums, float]:
     # Each is keyed by the powers of z and r: plain, times v, and times v².
     plain, v, vv = (dict(zip(EXPONENTS, sums, strict=True)) for sums in p.sums)
 
-    reach = np.float64(max(over(abs(Fraction(end.x) - frame.x), frame.d_unit) for end in (p.least, p.most)))
+    half_width = np.float64(
+        max(over(abs(Fraction(end.x) - frame.x), frame.d_unit) for end in (p.least, p.most))
+    )
     h2 = level * (vv[0, 0] + 2 * vv[2, 0]) + vv[4, 0]  # Σh²
-    h_max = min(p.w_max * (level + reach**2), np.sqrt(h2))
+    h_max = min(p.w_max * (level + half_width**2), np.sqrt(h2))
 
     def mean_leverage(by_design: float, pull: float, pull2: float) -> np.float64:
         """Of the rows, each counted by its pull: as if all scattered alike, or more if those far out do."""
@@ -67,7 +69,7 @@ def carried_sums(powers: Powers, best: BestLines) -> tuple[ResidualSums, float]:
     pull, pull2 = level * vv[0, 2] + vv[2, 2], level * (p.pulls[0] + 2 * p.pulls[2]) + p.pulls[4]
     (zz, zq, rz), (_, qq, rq), (_, _, rr) = p.steps
 
-    def e2(row: Row) -> np.float64:
+    def e2(row: ExactRow) -> np.float64:
         return over(row.w, frame.w_unit) * np.float64(frame.u(row.x, row.y)[2]) ** 2
 
     figures = {

@@ -11,7 +11,7 @@ from fitline.moments import kernel
 from fitline.moments.source import Array
 from fitline.stats.records import rows_of
 from fitline.stats.rows import Origin, Rows
-from fitline.stats.runs import Runs
+from fitline.stats.segments import Segments
 
 _BATCH_ROWS = 1 << 15
 
@@ -27,53 +27,55 @@ class Kendall(NamedTuple):
 
 
 class Pairs:
-    """Rows by line, then by cell, then by x. Two rows of one cell make a pair if they differ in x.
+    """Rows by line, then by stratum, then by x. Two rows of one stratum make a pair if they differ in x.
 
-    `owners` are the lines as runs of cells, and `lines` as runs of rows. `origin` is that of the cells.
+    `owners` are the lines as runs of strata, and `lines` as runs of rows. `origin` is that of the strata.
     """
 
-    def __init__(self, x: Array, y: Array, places: Array, cells: Runs, owners: Runs, origin: Origin) -> None:
-        self.origin = Origin(*np.broadcast_arrays(*origin, cells.sizes)[:2])
-        self.cells, self.owners, self.lines = cells, owners, Runs(cells.edges[owners.edges])
-        order = cells.order(x)
-        self.x, self.y, self.places = x[order], y[order], places[order]
-        self.sorted_y, self.x_ties = cells.sorted(y), cells.ties(self.x)
-        self._table = self.x, self.y, cells.edges, owners.edges
+    def __init__(
+        self, x: Array, y: Array, line_numbers: Array, strata: Segments, owners: Segments, origin: Origin
+    ) -> None:
+        self.origin = Origin(*np.broadcast_arrays(*origin, strata.sizes)[:2])
+        self.strata, self.owners, self.lines = strata, owners, Segments(strata.edges[owners.edges])
+        order = strata.order(x)
+        self.x, self.y, self.line_numbers = x[order], y[order], line_numbers[order]
+        self.sorted_y, self.x_ties = strata.sorted(y), strata.ties(self.x)
+        self._table = self.x, self.y, strata.edges, owners.edges
 
     @classmethod
-    def batches(cls, rows: Rows, cells: Array, owners: Array) -> Iterator[tuple[Array, "Pairs"]]:
-        """These cells of the table, a few whole lines at a time. `owners` has the line of every cell."""
+    def batches(cls, rows: Rows, strata: Array, owners: Array) -> Iterator[tuple[Array, "Pairs"]]:
+        """These strata of the table, a few whole lines at a time. `owners` has the line of every stratum."""
         held: list[tuple[Array, ...]] = []
-        edges, firsts, is_last = [0], [0], np.diff(owners[cells], append=-1) != 0
-        for at, (_, parts) in enumerate(rows.each(cells)):
-            own = [(part.x, part.y, part.places) for part in parts()]
+        edges, firsts, is_last = [0], [0], np.diff(owners[strata], append=-1) != 0
+        for at, (_, parts) in enumerate(rows.each(strata)):
+            own = [(part.x, part.y, part.line_numbers) for part in parts()]
             held += own
             edges.append(edges[-1] + sum(len(x) for x, _, _ in own))
             if is_last[at]:
                 firsts.append(len(edges) - 1)
-                if edges[-1] >= _BATCH_ROWS or at == len(cells) - 1:
-                    x, y, places = map(np.concatenate, zip(*held, strict=True))
-                    batch = cells[at + 1 - firsts[-1] : at + 1]
-                    runs = Runs(np.array(edges)), Runs(np.array(firsts))
-                    yield batch, cls(x, y, places, *runs, rows_of(rows.origin, batch))
+                if edges[-1] >= _BATCH_ROWS or at == len(strata) - 1:
+                    x, y, line_numbers = map(np.concatenate, zip(*held, strict=True))
+                    batch = strata[at + 1 - firsts[-1] : at + 1]
+                    runs = Segments(np.array(edges)), Segments(np.array(firsts))
+                    yield batch, cls(x, y, line_numbers, *runs, rows_of(rows.origin, batch))
                     held, edges, firsts = [], [0], [0]
 
     def across_years(self, year: float, *, are_seasons: bool) -> "Pairs":
-        """Where the cells are seasons, only rows of different years make a pair (Hirsch and others 1982).
+        """Where the strata are seasons, only rows of different years make a pair (Hirsch and others 1982).
 
-        So the rows of one season of one year are all put at their mean x. Unless the cells `are_seasons` for
+        So the rows of one season of one year are all put at their mean x. Unless the strata `are_seasons` for
         certain, they are those of a line in which each comes round about once a `year`.
         """
-        cells, lines = self.cells, self.lines
-        times = self.x + cells.each(self.origin.x)
+        strata, lines = self.strata, self.lines
+        times = self.x + strata.each(self.origin.x)
         turns = np.argsort(lines.order(times))  # each row's place in its line's time
         begins = (np.diff(turns, prepend=0) != 1) | (np.diff(times, prepend=0) > year / 2)
-        begins[cells.starts] = True
-        visits = Runs(np.append(np.flatnonzero(begins), len(times)))
+        begins[strata.starts] = True
+        visits = Segments(np.append(np.flatnonzero(begins), len(times)))
 
         first, last = times[visits.starts], times[visits.edges[1:] - 1]
         returns = np.diff(first, prepend=math.nan)
-        returns[cells.of(visits).starts] = math.nan
+        returns[strata.of(visits).starts] = math.nan
         of_line = lines.of(visits)
         unlike_seasons = of_line.total((returns < year / 2) | (last - first >= year)) > 0
         seasonal = are_seasons | (~unlike_seasons & (of_line.sizes > self.owners.sizes))
@@ -82,18 +84,18 @@ class Pairs:
         start = visits.each(self.x[visits.starts])
         mean = start + visits.each(visits.total(self.x - start) / visits.sizes)
         x = np.where(lines.each(seasonal), mean, self.x)
-        return Pairs(x, self.y, self.places, cells, self.owners, self.origin)
+        return Pairs(x, self.y, self.line_numbers, strata, self.owners, self.origin)
 
     @cached_property
     def count(self) -> Array:
-        return self.owners.total(_among(self.cells.sizes) - self._tied(self.x_ties)[0])
+        return self.owners.total(_among(self.strata.sizes) - self._tied(self.x_ties)[0])
 
     @cached_property
     def upright(self) -> Array:
         """How many more pairs there would be, if rows that differ only in y made one."""
         if len(self.x_ties.sizes) == len(self.x):
             return np.zeros_like(self.count)
-        points = self.cells.ties(self.cells.sorted(self.x + 1j * self.y))
+        points = self.strata.ties(self.strata.sorted(self.x + 1j * self.y))
         return self.owners.total(self._tied(self.x_ties)[0] - self._tied(points)[0])
 
     def below(self, slope: float, *, or_equal: bool = False) -> Array:
@@ -110,9 +112,9 @@ class Pairs:
 
     @cached_property
     def kendall(self) -> Kendall:
-        """Summed over a line's cells, and corrected for ties in both x and y."""
-        (x2, x3), (y2, y3) = map(self._tied, (self.x_ties, self.cells.ties(self.sorted_y)))
-        n = self.cells.sizes
+        """Summed over a line's strata, and corrected for ties in both x and y."""
+        (x2, x3), (y2, y3) = map(self._tied, (self.x_ties, self.strata.ties(self.sorted_y)))
+        n = self.strata.sizes
         all2, all3 = _among(n), n * (n - 1.0) * (n - 2)
         variance = (all3 - x3) * (all3 - y3) / np.maximum(9 * all3, 1)  # Kendall's formula, factored
         variance += (all2 - x2) * ((all2 - y2) / np.maximum(all2, 1))
@@ -120,12 +122,12 @@ class Pairs:
         s = differ_in_y - self.upright - 2 * self.below(0)
         return Kendall(s / np.sqrt(self.count * 1.0 * differ_in_y), s * 1.0, self.owners.total(variance))
 
-    def _tied(self, ties: Runs) -> tuple[Array, Array]:
-        """For each cell, Σt(t − 1)/2 and Σt(t − 1)(t − 2) over its stretches of t equal values."""
-        t, cells = ties.sizes, self.cells.of(ties)
+    def _tied(self, ties: Segments) -> tuple[Array, Array]:
+        """For each stratum, Σt(t − 1)/2 and Σt(t − 1)(t − 2) over its stretches of t equal values."""
+        t, strata = ties.sizes, self.strata.of(ties)
         if len(t) == len(self.x):
-            return np.zeros_like(cells.sizes), np.zeros(len(cells.sizes))
-        return cells.total(_among(t)), cells.total(t * (t - 1.0) * (t - 2))
+            return np.zeros_like(strata.sizes), np.zeros(len(strata.sizes))
+        return strata.total(_among(t)), strata.total(t * (t - 1.0) * (t - 2))
 
 
 def _among(rows: Array) -> Array:

@@ -31,23 +31,23 @@ class Pinball(NamedTuple):
         if len(self.x) > _SAMPLED * 500 and np.ptp(self.x[::_SAMPLED]):
             few = Pinball(self.x[::_SAMPLED], self.y[::_SAMPLED], self.a[::_SAMPLED], self.tau)
             guess = few.least(slope)
-            reach = float(np.quantile(np.abs(few.residuals(guess)), 0.1))
-            line = self._gathered(guess, reach)._descent(guess.slope)
+            half_width = float(np.quantile(np.abs(few.residuals(guess)), 0.1))
+            line = self._gathered(guess, half_width)._descent(guess.slope)
             on = self.x[self.residuals(line) == 0]
             if len(on) and np.ptp(on):  # it passes through two real rows
                 return self._settled(line, set())
             slope = line.slope
         return self._descent(slope)
 
-    def _gathered(self, line: Line, reach: float) -> "Pinball":
+    def _gathered(self, line: Line, half_width: float) -> "Pinball":
         """The rows near a line, and one for all those above and one for all beneath.
 
         While none of those changes sides, every line costs the same as it does over all the rows.
         """
         residuals = self.residuals(line)
-        near = np.flatnonzero(np.abs(residuals) <= reach)
+        near = np.flatnonzero(np.abs(residuals) <= half_width)
         x, y, a = self.x[near], self.y[near], self.a[near]
-        for side in (residuals > reach, residuals < -reach):
+        for side in (residuals > half_width, residuals < -half_width):
             if total := (weights := self.a * side).sum():
                 x, y = (
                     np.append(v, np.sum(weights * every) / total) for v, every in ((x, self.x), (y, self.y))

@@ -14,8 +14,8 @@ from fitline.stats.covariance.selector import named, select
 from fitline.stats.pairs import Pairs
 from fitline.stats.records import either, rows_of
 from fitline.stats.rows import Held, Origin, Used
-from fitline.stats.runs import Runs
 from fitline.stats.second_pass import Residuals, moments_of_rows
+from fitline.stats.segments import Segments
 from fitline.stats.shared_slope import ParallelResiduals, Sharing
 
 
@@ -26,10 +26,10 @@ def rank_covariance(
     ordinary = Covariance(np.full(len(is_time), math.inf), estimators=np.zeros(len(is_time), int))
     if errors == "classical":
         return ordinary
-    cells, count = pairs.cells, len(pairs.cells.sizes)
+    strata, count = pairs.strata, len(pairs.strata.sizes)
     rows = _scored(pairs, residuals, rounding)
-    held = Held(rows_of(rows, pairs.lines.order(pairs.places)), count)
-    by_y = _is_sorted(cells, pairs.y[cells.order(pairs.places)])
+    held = Held(rows_of(rows, pairs.lines.order(pairs.line_numbers)), count)
+    by_y = _is_sorted(strata, pairs.y[strata.order(pairs.line_numbers)])
 
     found: Covariance | None
     if count > len(is_time):
@@ -47,46 +47,46 @@ def clustered_ranks(pairs: Pairs, residuals: Array, rounding: Array, clusters: A
     """The same by CR2. `clusters` has that of each row."""
     rows, span = _scored(pairs, residuals, rounding), clusters.max() + 1
     keys, piece_of = np.unique(rows.lines * span + clusters, return_inverse=True)
-    cells, pieces = (
+    strata, pieces = (
         moments_of_rows(Held(rows._replace(lines=codes), count), count).solve()
-        for codes, count in ((rows.lines, len(pairs.cells.sizes)), (piece_of, len(keys)))
+        for codes, count in ((rows.lines, len(pairs.strata.sizes)), (piece_of, len(keys)))
     )
-    sharing = Sharing(cells, pairs.owners.each(np.arange(len(pairs.lines.sizes))))
+    sharing = Sharing(strata, pairs.owners.each(np.arange(len(pairs.lines.sizes))))
     return cr2(Pieces(pieces, *np.divmod(keys, span)), sharing).lines
 
 
 def _scored(pairs: Pairs, residuals: Array, rounding: Array) -> Used:
-    """With each cell as a line."""
-    cells, scores = (
-        pairs.cells.each(np.arange(len(pairs.cells.sizes))),
-        _ranks(pairs.cells, residuals, rounding),
+    """With each stratum as a line."""
+    strata, scores = (
+        pairs.strata.each(np.arange(len(pairs.strata.sizes))),
+        _ranks(pairs.strata, residuals, rounding),
     )
-    return Used(_ranks_of_x(pairs), scores, np.ones(len(scores)), pairs.places, cells)
+    return Used(_ranks_of_x(pairs), scores, np.ones(len(scores)), pairs.line_numbers, strata)
 
 
-def _ranks(runs: Runs, values: Array, rounding: Array) -> Array:
+def _ranks(runs: Segments, values: Array, rounding: Array) -> Array:
     """Within each run. The residuals of the median pair always tie, and rounding must not part them."""
     order = runs.order(values)
     begins = np.diff(values[order], prepend=-math.inf) > rounding
     begins[runs.starts] = True
     ranks = np.empty(len(values))
-    ranks[order] = runs.centred_ranks(Runs(np.append(np.flatnonzero(begins), len(values))))
+    ranks[order] = runs.centred_ranks(Segments(np.append(np.flatnonzero(begins), len(values))))
     return ranks
 
 
 def _ranks_of_x(pairs: Pairs) -> Array:
-    """Within each line, whose cells may each have an origin of their own."""
+    """Within each line, whose strata may each have an origin of their own."""
     lines = pairs.lines
-    if len(lines.sizes) == len(pairs.cells.sizes):
+    if len(lines.sizes) == len(pairs.strata.sizes):
         return lines.centred_ranks(pairs.x_ties)
-    high, low = two_sum(pairs.x, pairs.cells.each(pairs.origin.x))
+    high, low = two_sum(pairs.x, pairs.strata.each(pairs.origin.x))
     x = high + 1j * low  # which sorts by the one, and then by the other
     order, ranks = lines.order(x), np.empty(len(x))
     ranks[order] = lines.centred_ranks(lines.ties(x[order]))
     return ranks
 
 
-def _is_sorted(runs: Runs, values: Array) -> Array:
+def _is_sorted(runs: Segments, values: Array) -> Array:
     steps = np.diff(values, prepend=0)
     steps[runs.starts] = 0
     return np.asarray(runs.total(steps > 0) * runs.total(steps < 0) == 0)

@@ -21,7 +21,7 @@ class Used(NamedTuple):
     x: Array
     y: Array
     w: Array
-    places: Array  # as `DataRows.place` takes them
+    line_numbers: Array  # as `DataRows.place` takes them
     lines: Array  # of the table
 
     def members(self) -> Iterator[tuple[int, Array]]:
@@ -47,17 +47,17 @@ class Chunk(NamedTuple):
     w: Array | None
     codes: Array | None  # None if the table has one line
     line_of: Array | None  # each code's line, or -1; and last, a -1 for the code -1
-    places: range | Array
+    line_numbers: range | Array
     sigma_x: Array | None = None
     before: Array | None = None  # where work starts amid the rows: how many each line has had by then
 
     @classmethod
     def of(cls, rows: Used, lines: int) -> "Chunk":
-        x, y, w, places, codes = map(native, rows)
+        x, y, w, line_numbers, codes = map(native, rows)
         return (
-            cls(x, y, w, codes, np.append(np.arange(lines), -1), places)
+            cls(x, y, w, codes, np.append(np.arange(lines), -1), line_numbers)
             if lines > 1
-            else cls(x, y, w, None, None, places)
+            else cls(x, y, w, None, None, line_numbers)
         )
 
     def positions(self, chosen: Array | None = None) -> Array:
@@ -82,9 +82,13 @@ class Chunk(NamedTuple):
     def at(self, rows: Array) -> Used:
         some = slice(None) if len(rows) == len(self.x) else rows
         x, y, w = (np.ones(len(rows)) if c is None else c[some].astype(float, copy=False) for c in self[:3])
-        places = self.places.start + rows if isinstance(self.places, range) else self.places[rows]
+        line_numbers = (
+            self.line_numbers.start + rows
+            if isinstance(self.line_numbers, range)
+            else self.line_numbers[rows]
+        )
         lines = np.zeros(len(rows), np.int64) if self.line_of is None else self.line_of[self.codes[rows]]  # type: ignore[index]
-        return Used(x, y, w, places, lines)
+        return Used(x, y, w, line_numbers, lines)
 
 
 Passes = Callable[[], Iterator[Used]]  # one line's rows, in order, a part at a time

@@ -70,5 +70,5 @@ def moments_of_rows(rows: Readable, lines: int) -> MomentTable:
 def _moments(lines: int, chunks: Iterator[Chunk]) -> MomentTable:
     table = MomentTable.empty(lines)
     for chunk in chunks:
-        table += moments_of(Block(chunk.x, chunk.y, chunk.places, chunk.w, chunk.codes, range(lines)))
+        table += moments_of(Block(chunk.x, chunk.y, chunk.line_numbers, chunk.w, chunk.codes, range(lines)))
     return table

@@ -1,6 +1,6 @@
 """One slope for several groups of rows, each with an intercept of its own: their centred moments add.
 
-Here a group is a cell. Cells that share a slope make a line of the table, and stand side by side.
+Here a group is a stratum. Strata that share a slope make a line of the table, and stand side by side.
 """
 
 import math
@@ -22,33 +22,33 @@ TESTS = "equal_intercepts_p", "equal_slopes_p"  # the keys that `Sharing.tests` 
 
 
 class Sharing:
-    """`cells` are each cell's own least-squares line, and `owners` the line that each belongs to."""
+    """`strata` are each stratum's own least-squares line, and `owners` the line that each belongs to."""
 
     @np.errstate(all="ignore")
-    def __init__(self, cells: BestLines, owners: Array) -> None:
-        self.own, self.owners = cells, owners
+    def __init__(self, strata: BestLines, owners: Array) -> None:
+        self.own, self.owners = strata, owners
         self.starts = np.flatnonzero(np.diff(owners, prepend=-1))
-        filled, varies = cells.rows > 0, cells.sd_x > 0
-        self.rows, self.count, self.slopes = (self.total(each * 1) for each in (cells.rows, filled, varies))
+        filled, varies = strata.rows > 0, strata.sd_x > 0
+        self.rows, self.count, self.slopes = (self.total(each * 1) for each in (strata.rows, filled, varies))
         self.df = self.rows - self.count - 1.0
 
-        self.root_weight = self._length(cells.root_weight)
-        share = (cells.root_weight / self.root_weight[owners]) ** 2  # of its line's weight
-        spans = np.sqrt(share) * np.where(varies, cells.sd_x, 0)
-        self.sd_x = self._length(spans)  # within the cells
+        self.root_weight = self._length(strata.root_weight)
+        share = (strata.root_weight / self.root_weight[owners]) ** 2  # of its line's weight
+        spans = np.sqrt(share) * np.where(varies, strata.sd_x, 0)
+        self.sd_x = self._length(spans)  # within the strata
         self.weight_shares, self.slope_shares = share, np.nan_to_num((spans / self.sd_x[owners]) ** 2)
-        self.slope, slope_low, tilts = self._mean(cells.slope, cells.slope_low, self.slope_shares)
+        self.slope, slope_low, tilts = self._mean(strata.slope, strata.slope_low, self.slope_shares)
         self.slope = np.where(self.sd_x > 0, self.slope, math.nan)
-        # Each is a root mean square: about the cells' own lines, and between those and the shared ones.
-        self.apart = self._length(np.sqrt(share) * np.where(varies, cells.scatter, cells.sd_y))
+        # Each is a root mean square: about the strata's own lines, and between those and the shared ones.
+        self.apart = self._length(np.sqrt(share) * np.where(varies, strata.scatter, strata.sd_y))
         self.tilted = self._length(spans * tilts)
         self.scatter = np.where(self.df > 0, np.hypot(self.apart, self.tilted), 0)
 
-        mean_x, mean_x_low, self.across = self._mean(cells.mean_x, cells.mean_x_low, share)
-        mean_y, mean_y_low, up = self._mean(cells.mean_y, cells.mean_y_low, share)
-        self.lifts = up - self.slope[owners] * self.across  # of each cell's line, above the mean line
+        mean_x, mean_x_low, self.across = self._mean(strata.mean_x, strata.mean_x_low, share)
+        mean_y, mean_y_low, up = self._mean(strata.mean_y, strata.mean_y_low, share)
+        self.lifts = up - self.slope[owners] * self.across  # of each stratum's line, above the mean line
         sd_x = np.hypot(self.sd_x, self._length(np.sqrt(share) * self.across))
-        sd_y = self._length(np.sqrt(share) * np.hypot(cells.sd_y, up))
+        sd_y = self._length(np.sqrt(share) * np.hypot(strata.sd_y, up))
         # One line for all the rows would tilt towards the lifts.
         tilt = self.total(np.nan_to_num(share * self.lifts * self.across / sd_x[owners] ** 2))
         self.lifted = np.hypot(
@@ -67,8 +67,8 @@ class Sharing:
     def total(self, values: Array) -> Array:
         return np.add.reduceat(values, self.starts)
 
-    def range_of(self, cells: tuple[Array, Array]) -> tuple[Array, Array]:
-        return np.fmin.reduceat(cells[0], self.starts), np.fmax.reduceat(cells[1], self.starts)
+    def range_of(self, strata: tuple[Array, Array]) -> tuple[Array, Array]:
+        return np.fmin.reduceat(strata[0], self.starts), np.fmax.reduceat(strata[1], self.starts)
 
     @property
     @np.errstate(all="ignore")
@@ -78,8 +78,8 @@ class Sharing:
 
     @cached_property
     @np.errstate(all="ignore")
-    def cells(self) -> BestLines:
-        """The same for each cell's parallel line."""
+    def strata(self) -> BestLines:
+        """The same for each stratum's parallel line."""
         line, own = rows_of(self.lines, self.owners), self.own
         times = line.root_weight / own.root_weight
         return line._replace(
@@ -113,7 +113,7 @@ class Sharing:
         return np.asarray(most * np.sqrt(self.total(np.nan_to_num(values / most[self.owners]) ** 2)))
 
     def _mean(self, high: Array, low: Array, shares: Array) -> tuple[Array, Array, Array]:
-        """Each line's mean as two floats, and how far each cell lies from it."""
+        """Each line's mean as two floats, and how far each stratum lies from it."""
         counts = np.nan_to_num(shares) > 0
         first = np.fmin.reduceat(np.where(counts, high, math.nan), self.starts)
         offsets = np.where(counts, (high - first[self.owners]) + low, 0)
@@ -123,28 +123,28 @@ class Sharing:
 
 @dataclass(frozen=True, eq=False)
 class ParallelResiduals:
-    """About the parallel lines. `is_time` is of the lines, and the other fields are of the cells."""
+    """About the parallel lines. `is_time` is of the lines, and the other fields are of the strata."""
 
     rows: Readable
     origin: Origin
     sharing: Sharing
     x_range: tuple[Array, Array]
     is_time: Array
-    sorted_by_y: Array | None = None  # of the cells, as in Residuals
+    sorted_by_y: Array | None = None  # of the strata, as in Residuals
 
     @cached_property
     @np.errstate(all="ignore")
-    def cells(self) -> Residuals:
-        """With each cell as a line. They are in units of the shared residual SD."""
+    def strata(self) -> Residuals:
+        """With each stratum as a line. They are in units of the shared residual SD."""
         sharing = self.sharing
-        scale = Standardiser.of(sharing.cells, self.x_range, self.origin)
-        best = sharing.cells._replace(rows=sharing.own.rows)
+        scale = Standardiser.of(sharing.strata, self.x_range, self.origin)
+        best = sharing.strata._replace(rows=sharing.own.rows)
         return Residuals(self.rows, best, scale, self.is_time[sharing.owners], sorted_by_y=self.sorted_by_y)
 
     @cached_property
     @np.errstate(all="ignore")
     def across(self) -> Residuals:
-        """With each line's rows together, from the origin of its first cell, less every cell's lift."""
+        """With each line's rows together, from the origin of its first stratum, less every stratum's lift."""
         sharing, origin = self.sharing, rows_of(self.origin, self.sharing.starts)
         first = rows_of(origin, sharing.owners)
         shift = partial(_shifted, self.origin.x - first.x, (self.origin.y - first.y) - sharing.lifts)
@@ -154,27 +154,27 @@ class ParallelResiduals:
         return Residuals(rows, sharing.mean_lines, scale, self.is_time, intercepts=sharing.count - 1)
 
     @property
-    def cells_overlap(self) -> Array:
-        """Whether each line's cells take turns along x, and do not merely follow one another."""
+    def strata_overlap(self) -> Array:
+        """Whether each line's strata take turns along x, and do not merely follow one another."""
         least, most = self.sharing.range_of(self.x_range)
         spans = np.maximum(self.x_range[1] - self.x_range[0], 0)
         return np.asarray(self.sharing.total(spans) > most - least)
 
     @cached_property
     def has_residuals(self) -> Array:
-        above_rounding = self.cells.scale.above_rounding(self.cells.best)
+        above_rounding = self.strata.scale.above_rounding(self.strata.best)
         return np.asarray((self.sharing.total(above_rounding * 1) > 0) & (self.sharing.df > 1))
 
     @cached_property
     @np.errstate(all="ignore")
     def pooled(self) -> ResidualSums:
-        """The sums of each line's cells, for its spread. Each x is measured from the mean of its cell."""
-        sharing, s = self.sharing, self.cells.sums
+        """The sums of each line's strata, for its spread. Each x is measured from the mean of its stratum."""
+        sharing, s = self.sharing, self.strata.sums
 
         def total(values: Array) -> Array:
             return sharing.total(np.where(s.rows > 0, values, 0).T).T
 
-        times = 1 / np.sqrt(sharing.weight_shares)  # a cell's z and v are in units of its own weight
+        times = 1 / np.sqrt(sharing.weight_shares)  # a stratum's z and v are in units of its own weight
         powers = {"z": 1, "z2": 2, "z4": 4, "e2_z": 1, "e2_z2": 2, "u2": -2, "u2_z": -1}
         pooled = ResidualSums._make(
             total(getattr(s, name) * times ** powers.get(name, 0)) for name in s._fields

@@ -7,10 +7,10 @@ import numpy as np
 from fitline.moments.source import Array
 from fitline.stats.covariance.evidence import Spread
 from fitline.stats.estimate import Estimate
-from fitline.stats.pool import pool_of
 from fitline.stats.records import rows_of
 from fitline.stats.residuals import ResidualSums
 from fitline.stats.second_pass import Residuals
+from fitline.stats.subsample import subsample_of
 
 _ROUNDS = 5
 _FLOOR = 0.2  # of the mean |residual|
@@ -26,7 +26,7 @@ def with_spread(
     The `sums` say whether it does. Residuals beyond `clip` may be outliers.
     """
     standard, spread = residuals.scale, Spread.of(sums)
-    rows = pool_of(residuals, chosen, with_extremes=False)[0]
+    rows = subsample_of(residuals, chosen, with_extremes=False)[0]
     rows = rows_of(rows, np.argsort(rows.lines, kind="stable"))
     lines, starts, counts = np.unique(rows.lines, return_index=True, return_counts=True)
     z, sizes = standard.z(rows), abs(standard.e(rows))

@@ -16,7 +16,7 @@ _GAP = 3  # gross outliers miss by so many times as much as any other row
 
 
 class Suspects(NamedTuple):
-    deciding: Array  # positions in the pool
+    deciding: Array  # positions in the subsample
     alone: bool  # no other row is near enough in x to check those
     far_out: bool  # in x
     gross: Array
@@ -35,7 +35,7 @@ def worth_a_look(s: ResidualSums, m: Floats, parameters: int) -> Floats:
 
 @np.errstate(all="ignore")
 def suspects_among(basis: Array, e: Array, even: Array, rows: int, parameters: int, slope: float) -> Suspects:
-    """`basis` holds √v (0 through a fixed point) and t for each row of the pool.
+    """`basis` holds √v (0 through a fixed point) and t for each row of the subsample.
 
     `slope` is in units of e per t.
     """

@@ -92,7 +92,7 @@ class Variables(NamedTuple):
         return self._replace(y=self.y._replace(name=parts_of(label)[0]), y_columns=())
 
     @property
-    def cell_name(self) -> GroupName | None:
+    def stratum_name(self) -> GroupName | None:
         """What picks one intercept: the group, and then any column that the slope is within."""
         if self.within is None or self.season:
             return self.group_name
@@ -128,7 +128,8 @@ class Variables(NamedTuple):
             if bad.any():
                 row = bad.argmax()
                 raise RowError(
-                    int(block.lines[row]), f"{name} is {values[row]:g}, but {why} a finite value above 0."
+                    int(block.line_numbers[row]),
+                    f"{name} is {values[row]:g}, but {why} a finite value above 0.",
                 )
             return np.where(counts, values, np.nan)
 

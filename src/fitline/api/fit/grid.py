@@ -13,8 +13,8 @@ from fitline.api.fit.lines import Lines
 from fitline.api.fit.per import spoken_per
 from fitline.api.fit.solving import Recipe, models_of, settings_for
 from fitline.api.options import straightened
-from fitline.data.cells import CellRows, Cells, boxes
-from fitline.data.grids import Grid, grid_of, is_grid, is_labelled, place_in, shape_of
+from fitline.data.cells import CellArrays, CellRows, boxes
+from fitline.data.grids import GridData, grid_of, is_grid, is_labelled, place_in, shape_of
 from fitline.data.interrupts import stoppable, stoppable_lines
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, OptionError
@@ -36,7 +36,7 @@ Figures = tuple[Array, dict[str, Any]]  # some cells' numbers, and their columns
 class GridLines(Lines):
     """A line for each cell."""
 
-    def __init__(self, models: Models, grid: Grid) -> None:
+    def __init__(self, models: Models, grid: GridData) -> None:
         coordinates = {name: Coordinate(*each) for name, each in grid.coordinates.items()}
         super().__init__(
             models.variables, models.settings, models.method, grid.sizes, coordinates, grid.units
@@ -116,7 +116,7 @@ def fit_grid(
     return GridLines(models, grid)
 
 
-def _blocks(method: Method, cells: Cells, threads: int) -> Iterator[Cells]:
+def _blocks(method: Method, cells: CellArrays, threads: int) -> Iterator[CellArrays]:
     """Small ones where their rows may be held: by the method, or to sort them by x for the errors."""
     cells, most = cells.as_stored(), math.ceil(_SMALL_BLOCK_VALUES / len(cells.y))
     if cells.are_in_order and not method.needs_rows:
@@ -124,12 +124,16 @@ def _blocks(method: Method, cells: Cells, threads: int) -> Iterator[Cells]:
     return map(cells.box, boxes(cells.numbers.shape, min(most, _CELLS_AT_ONCE // threads)))
 
 
-def _in_turn(method: Method, solve: Callable[[Cells], Figures], cells: Cells) -> list[Figures]:
+def _in_turn(method: Method, solve: Callable[[CellArrays], Figures], cells: CellArrays) -> list[Figures]:
     return list(map(solve, _blocks(method, cells, 1))) if cells.y.size else []
 
 
 def _solve(
-    method: Method, variables: Variables, settings: Settings, place: Callable[[int, int], str], cells: Cells
+    method: Method,
+    variables: Variables,
+    settings: Settings,
+    place: Callable[[int, int], str],
+    cells: CellArrays,
 ) -> Figures:
     rows = _StoppableRows(cells, variables, place)
     table = rows.moments

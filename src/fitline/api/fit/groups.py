@@ -300,7 +300,7 @@ class Groups(Fitted):
 
     @property
     def _cell_variables(self) -> Variables:
-        return self._models.variables._replace(group_name=self._models.variables.cell_name)
+        return self._models.variables._replace(group_name=self._models.variables.stratum_name)
 
     def _model_of(self, label: Label) -> Model:
         if not self.within or self.season:

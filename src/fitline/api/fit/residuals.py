@@ -24,7 +24,7 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
     names, sharing = table.dataset.summary, table.task and table.task.sharing
     labels = None if names.labels is None else label_array(names.labels)
     owners = sharing.owners if sharing else np.arange(len(models))
-    estimates, moments = (models.cells or models).estimate, sharing.cells if sharing else table.best
+    estimates, moments = (models.cells or models).estimate, sharing.strata if sharing else table.best
     for given, used in rows.read():
         if only is not None:
             own = np.flatnonzero(owners[used.lines] == only)
@@ -48,7 +48,7 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
                 leverage < 1 - 1e-12, 1 - leverage, math.nan
             )  # else the line must pass through the row
             columns: dict[str, Any] = {
-                "line": line_of(used.places),
+                "line": line_of(used.line_numbers),
                 "x": given.x,
                 "y": given.y,
                 "fitted": y_axis.outward(line.anchor_y + rise),
@@ -63,9 +63,9 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
                 weights = models.method.row_weights(sizes, line.residual_sd)
                 columns[f"{models.method.name}_weight"] = np.where(np.isnan(sizes), math.nan, weights)
         columns |= {} if labels is None else {"group": labels[lines]}
-        files = rows.file_of(used.places)
+        files = rows.file_of(used.line_numbers)
         columns |= {} if files is None else {"file": files}
-        columns |= {} if rows.paths else {"position": line_of(used.places) - 1}
+        columns |= {} if rows.paths else {"position": line_of(used.line_numbers) - 1}
         columns |= {"residual_unit": "ln(y)"} if y_axis.log else {}
         frame = frame_of(with_parts_apart(columns, names.variables.group_name))
         yield frame if rows.index is None else _with_index(frame, rows.index, columns["position"])

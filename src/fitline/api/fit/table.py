@@ -26,7 +26,7 @@ from fitline.methods.model import Model, Models
 from fitline.moments.best_lines import BestLines
 from fitline.moments.source import Array, Label
 from fitline.show.findings import explain
-from fitline.stats.checks import Finding, Kind, check
+from fitline.stats.checks import CheckFinding, Kind, check
 from fitline.stats.records import column_of, entries_of, entry_of
 from fitline.stats.rows import Mark, Points, Used
 from fitline.stats.seasons import months_of
@@ -61,7 +61,7 @@ class FittedTable:
         models: Models,
         dataset: Dataset,
         task: Task | None,
-        findings: dict[int, list[Finding]] | None = None,
+        findings: dict[int, list[CheckFinding]] | None = None,
     ) -> None:
         self.models, self.dataset, self.task, self._findings = models, dataset, task, findings
 
@@ -79,7 +79,7 @@ class FittedTable:
     def is_checked(self) -> bool:
         return self._findings is not None
 
-    def findings(self) -> dict[int, list[Finding]]:
+    def findings(self) -> dict[int, list[CheckFinding]]:
         """For each line that has any. All lines share the passes over the rows, on first use."""
         if self._findings is None:
             self.dataset.rows.require("the checks", here=False)
@@ -106,7 +106,7 @@ class FittedTable:
         points = self.dataset.summary.points
         return adjusted(self.models, points) if points and self.models.cells else points
 
-    def explained(self, line: int, *, naming_files: bool = True) -> list[tuple[Finding, str]]:
+    def explained(self, line: int, *, naming_files: bool = True) -> list[tuple[CheckFinding, str]]:
         """Those findings of a line that its method and its errors have not allowed for, each with its
         message.
         """
@@ -118,7 +118,7 @@ class FittedTable:
 
     def checks(self, line: int) -> list[Check]:
         return [
-            Check(each.kind, message, tuple(map(line_of, each.places)))
+            Check(each.kind, message, tuple(map(line_of, each.line_numbers)))
             for each, message in self.explained(line)
         ]
 
@@ -137,7 +137,7 @@ class FittedTable:
             Mark(line, x + entry_of(x0, line), y + entry_of(y0, line), w, f"{word} {line_of(place)}")
             for line in lines
             for finding, _ in self.explained(line)
-            for (x, y, w), place in zip(finding.points, finding.places, strict=False)
+            for (x, y, w), place in zip(finding.points, finding.line_numbers, strict=False)
         ]
 
     def why_unchecked(self, wanted: bool | None) -> str | None:

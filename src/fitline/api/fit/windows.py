@@ -70,7 +70,9 @@ class Windows(Lines):
         self.window, self.min_rows, self.notes = window.name, window.least, [*summary.notes, *guesses]
         self.index, self._files = index, dataset.inputs
         if index is not None and len(index) != count:  # `where` left some out
-            self.index = index[np.concatenate([line_array(b.lines) for b in self._rows.as_given()]) - 1]
+            self.index = index[
+                np.concatenate([line_array(b.line_numbers) for b in self._rows.as_given()]) - 1
+            ]
         # Arrays may change at any time, but a file may be meant only to stream.
         if not dataset.inputs or (count <= MOST_KEPT_ROWS and "slope" in self._sliding.cheap):
             self._flat("slope")
@@ -161,7 +163,7 @@ class Windows(Lines):
 
     def _places(self, rows: Block) -> Figures:
         """What says where each window ends."""
-        places, columns = line_array(rows.lines), {"x": rows.x}
+        places, columns = line_array(rows.line_numbers), {"x": rows.x}
         if rows.absent is not None and rows.x.dtype.kind in "iu":  # where x is absent, it holds a 0
             columns["x"] = np.where(rows.absent & (rows.x == 0), np.array(None), rows.x)
         if rows.group is not None:

@@ -35,7 +35,7 @@ class Stacking:
                 yield Block(
                     np.tile(first.x, len(some)),
                     np.concatenate([ys[at] for at in some]),
-                    np.tile(line_array(first.lines), len(some)),
+                    np.tile(line_array(first.line_numbers), len(some)),
                     None if first.weight is None else np.tile(first.weight, len(some)),
                     np.maximum(np.add.outer(some, groups * count), -1).ravel(),
                     self._labels,

@@ -1,7 +1,7 @@
 """`cluster`: the sandwich estimator CR2, with Bell and McCaffrey's (2002) degrees of freedom.
 
 Multiply each row by √w, and let Q be the design with columns of length 1: one for each intercept, and one for
-x less its cell's mean. A cluster's rows have the leverage B = Q'Q and the score Q'e, which moments give.
+x less its stratum's mean. A cluster's rows have the leverage B = Q'Q and the score Q'e, which moments give.
 CR2 is the sum of the squares of (I − B)^−½·Q'e, so no matrix has a row for each row of the data.
 """
 
@@ -19,16 +19,16 @@ from fitline.stats.covariance.names import CLUSTER
 from fitline.stats.records import rows_of
 from fitline.stats.shared_slope import Sharing
 
-MOST_CROSSED = 1000  # cells that one cluster shares with others, since its work grows as their cube
+MOST_CROSSED = 1000  # strata that one cluster shares with others, since its work grows as their cube
 _ALONE = 1e-10  # a leverage so near 1 is 1: the cluster alone sets that coefficient
 _BATCH = 1 << 20  # entries of the matrices that are solved at once
 
 
 class Pieces(NamedTuple):
-    """A piece is the rows of one cluster in one cell. Without `within`, each line is one cell."""
+    """A piece is the rows of one cluster in one stratum. Without `within`, each line is one stratum."""
 
     best: BestLines  # of each piece alone
-    cells: Array
+    strata: Array
     clusters: Array  # numbered from 0
 
 
@@ -36,18 +36,18 @@ class Clustered(NamedTuple):
     """Both are undefined for a line whose slope one cluster alone sets."""
 
     lines: Covariance
-    cells: Covariance  # of the parallel lines
+    strata: Covariance  # of the parallel lines
 
 
 class _Terms(NamedTuple):
     """Each piece's part in its cluster's leverage and score. Scores are in residual SDs."""
 
-    cell_leverage: Array
+    stratum_leverage: Array
     cross_leverage: Array
     slope_leverage: Array
-    cell_score: Array
+    stratum_score: Array
     slope_score: Array
-    centre: Array  # how much its cell's coefficient counts in the mean line's height
+    centre: Array  # how much its stratum's coefficient counts in the mean line's height
 
 
 class _Adjusted(NamedTuple):
@@ -62,39 +62,39 @@ class _Adjusted(NamedTuple):
 def cr2(pieces: Pieces, fitted: BestLines | Sharing) -> Clustered:
     """`fitted` has the least-squares lines of the pieces' rows."""
     if isinstance(fitted, Sharing):
-        lines, cells, owners = fitted.lines, fitted.own, fitted.owners
+        lines, strata, owners = fitted.lines, fitted.own, fitted.owners
     else:
-        lines, cells, owners = fitted, fitted, np.arange(len(fitted.rows))
-    line_of, count = owners[pieces.cells], len(lines.rows)
-    terms = _terms(pieces.best, rows_of(cells, pieces.cells), rows_of(lines, line_of))
+        lines, strata, owners = fitted, fitted, np.arange(len(fitted.rows))
+    line_of, count = owners[pieces.strata], len(lines.rows)
+    terms = _terms(pieces.best, rows_of(strata, pieces.strata), rows_of(lines, line_of))
 
     # A cluster that has rows in several lines counts in each on its own.
     span = pieces.clusters.max() + 1
     keys, cluster_of = np.unique(line_of * span + pieces.clusters, return_inverse=True)
-    # A cell that lies in one cluster takes that cluster's shared error into its intercept, and drops out.
-    is_split = np.bincount(pieces.cells, minlength=len(owners)) > 1
-    split = np.flatnonzero(is_split[pieces.cells] & (not lines.pinned))
+    # A stratum that lies in one cluster takes that cluster's shared error into its intercept, and drops out.
+    is_split = np.bincount(pieces.strata, minlength=len(owners)) > 1
+    split = np.flatnonzero(is_split[pieces.strata] & (not lines.pinned))
     split = split[np.argsort(cluster_of[split], kind="stable")]
     slope, centre, own = _adjusted(terms, cluster_of, split)
 
     def per_line(values: Array) -> Array:
         return np.bincount(keys // span, values, count)
 
-    def per_cell(values: Array) -> Array:
-        return np.bincount(pieces.cells[split], values, len(owners))
+    def per_stratum(values: Array) -> Array:
+        return np.bincount(pieces.strata[split], values, len(owners))
 
     # Where clusters cannot show the error of an intercept, it keeps the ordinary one.
-    whole = np.bincount(line_of, terms.centre**2 * ~is_split[pieces.cells], count)
+    whole = np.bincount(line_of, terms.centre**2 * ~is_split[pieces.strata], count)
     slope_se = np.sqrt(per_line(slope.score**2))
     centre_se = np.sqrt(per_line(centre.score**2 + centre.unseen) + whole)
-    cell_se = np.sqrt(per_cell(own.score**2 + own.unseen) + ~is_split)
+    stratum_se = np.sqrt(per_stratum(own.score**2 + own.unseen) + ~is_split)
 
     # Satterthwaite's tr(P)²/tr(P²), where P has `seen` on its diagonal, and −overlap·overlap off it.
     seen = np.bincount(cluster_of, terms.slope_leverage) - slope.unseen
     lengths = slope.overlap**2 + np.bincount(cluster_of[split], own.overlap**2, len(keys))
     products = per_line(slope.overlap**2) ** 2
-    products += 2 * np.bincount(owners, per_cell(own.overlap * slope.overlap[cluster_of[split]]) ** 2)
-    products += _squared_products(own.overlap, cluster_of[split], pieces.cells[split], line_of[split], count)
+    products += 2 * np.bincount(owners, per_stratum(own.overlap * slope.overlap[cluster_of[split]]) ** 2)
+    products += _squared_products(own.overlap, cluster_of[split], pieces.strata[split], line_of[split], count)
     df = 1 / (per_line(seen**2) + np.maximum(products - per_line(lengths**2), 0))
 
     defined = np.where(abs(per_line(seen) - 1) < math.sqrt(_ALONE), 1, math.nan)
@@ -107,29 +107,30 @@ def cr2(pieces: Pieces, fitted: BestLines | Sharing) -> Clustered:
         shared=_shared(pieces.best, lines, line_of),
         cluster_count=np.bincount(keys // span, minlength=count),
     )
-    with_slope = per_cell(own.score * slope.score[cluster_of[split]])
-    of_cells = rows_of(found, owners)._replace(
-        centre=cell_se * defined[owners], correlation=_correlation(with_slope, cell_se, slope_se[owners])
+    with_slope = per_stratum(own.score * slope.score[cluster_of[split]])
+    of_strata = rows_of(found, owners)._replace(
+        centre=stratum_se * defined[owners],
+        correlation=_correlation(with_slope, stratum_se, slope_se[owners]),
     )
-    return Clustered(found, of_cells)
+    return Clustered(found, of_strata)
 
 
-def _terms(piece: BestLines, cell: BestLines, line: BestLines) -> _Terms:
+def _terms(piece: BestLines, stratum: BestLines, line: BestLines) -> _Terms:
     """Each argument has an entry for each piece."""
-    across = (piece.mean_x - cell.mean_x) + (piece.mean_x_low - cell.mean_x_low)
-    up = (piece.mean_y - cell.mean_y) + (piece.mean_y_low - cell.mean_y_low)
+    across = (piece.mean_x - stratum.mean_x) + (piece.mean_x_low - stratum.mean_x_low)
+    up = (piece.mean_y - stratum.mean_y) + (piece.mean_y_low - stratum.mean_y_low)
     mean_se = line.scatter / np.sqrt(line.rows - line.parameters)
     lift = np.where(mean_se > 0, (up - line.slope * across) / mean_se, 0)  # the piece's mean residual
     tilt = np.where(mean_se > 0, _tilt(piece, line) / mean_se, 0)
     z, z_sd = across / line.sd_x, piece.sd_x / line.sd_x
-    of_cell, of_line = piece.root_weight / cell.root_weight, piece.root_weight / line.root_weight
+    of_stratum, of_line = piece.root_weight / stratum.root_weight, piece.root_weight / line.root_weight
     terms = _Terms(
-        cell_leverage=of_cell**2,
-        cross_leverage=of_cell * of_line * z,
+        stratum_leverage=of_stratum**2,
+        cross_leverage=of_stratum * of_line * z,
         slope_leverage=of_line**2 * (z * z + z_sd * z_sd),
-        cell_score=of_cell * of_line * lift,
+        stratum_score=of_stratum * of_line * lift,
         slope_score=of_line**2 * (z * lift + z_sd * tilt),
-        centre=cell.root_weight / line.root_weight,
+        centre=stratum.root_weight / line.root_weight,
     )
     return _Terms._make(np.where(np.isfinite(line.slope), each, 0) for each in terms)
 
@@ -141,26 +142,26 @@ def _tilt(piece: BestLines, line: BestLines) -> Array:
 
 
 def _adjusted(terms: _Terms, cluster_of: Array, split: Array) -> tuple[_Adjusted, _Adjusted, _Adjusted]:
-    """For the slope and the mean line's height in each cluster, and the cell of each `split` piece."""
+    """For the slope and the mean line's height in each cluster, and the stratum of each `split` piece."""
     leverage, score = (np.bincount(cluster_of, each) for each in (terms.slope_leverage, terms.slope_score))
     slope, centre, own = np.zeros((3, len(score))), np.zeros((3, len(score))), np.zeros((3, len(split)))
-    for clusters, places in _batches(np.bincount(cluster_of[split], minlength=len(score))):
-        t, size = rows_of(terms, split[places]), places.shape[1]
+    for clusters, line_numbers in _batches(np.bincount(cluster_of[split], minlength=len(score))):
+        t, size = rows_of(terms, split[line_numbers]), line_numbers.shape[1]
         b = np.zeros((len(clusters), size + 1, size + 1))  # the slope comes last
-        b[:, range(size), range(size)] = t.cell_leverage
+        b[:, range(size), range(size)] = t.stratum_leverage
         b[:, -1, :-1], b[:, -1, -1] = t.cross_leverage, leverage[clusters]
         values, vectors = np.linalg.eigh(b, UPLO="L")
         alone = values > 1 - _ALONE
         stretch = np.where(alone, 0, 1 / np.sqrt(1 - values))
 
-        scores = np.einsum("gij,gi->gj", vectors, np.column_stack([t.cell_score, score[clusters]]))
+        scores = np.einsum("gij,gi->gj", vectors, np.column_stack([t.stratum_score, score[clusters]]))
         factors = [stretch * scores, alone, values * stretch * vectors[:, -1]]
         for_centre = np.einsum("gij,gi->gj", vectors[:, :-1], t.centre)[:, None]
         each = np.concatenate([for_centre, vectors], axis=1)
         found = np.array(
             [np.einsum("gij,gj->gi", each**n, f) for n, f in zip((1, 2, 1), factors, strict=True)]
         )
-        centre[:, clusters], own[:, places], slope[:, clusters] = (
+        centre[:, clusters], own[:, line_numbers], slope[:, clusters] = (
             found[..., 0],
             found[..., 1:-1],
             found[..., -1],
@@ -169,7 +170,7 @@ def _adjusted(terms: _Terms, cluster_of: Array, split: Array) -> tuple[_Adjusted
 
 
 def _batches(sizes: Array) -> Iterator[tuple[Array, Array]]:
-    """Clusters with equally many pieces, and a row for each with the places of those."""
+    """Clusters with equally many pieces, and a row for each with the line_numbers of those."""
     if (most := sizes.max()) > MOST_CROSSED:
         raise DataError(
             f"One cluster shares {most:,} labels of --within with other clusters, but at most "
@@ -183,14 +184,14 @@ def _batches(sizes: Array) -> Iterator[tuple[Array, Array]]:
             yield some, starts[some, None] + np.arange(size)
 
 
-def _squared_products(values: Array, clusters: Array, cells: Array, line_of: Array, count: int) -> Array:
-    """For each line, the sum of the squares of H'H, where H has these values by cluster and cell."""
+def _squared_products(values: Array, clusters: Array, strata: Array, line_of: Array, count: int) -> Array:
+    """For each line, the sum of the squares of H'H, where H has these values by cluster and stratum."""
     if not len(values):
         return np.zeros(count)
     from scipy import sparse
 
     # HH' has the same sum, so the one with fewer terms is taken.
-    inner, outer = sorted([clusters, cells], key=lambda each: np.sum(np.bincount(each) ** 2))
+    inner, outer = sorted([clusters, strata], key=lambda each: np.sum(np.bincount(each) ** 2))
     h = sparse.csr_matrix((values, (inner, outer)))
     products = (h.T @ h).tocoo()
     lines = np.zeros(h.shape[1], int)

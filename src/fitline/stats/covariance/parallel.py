@@ -1,6 +1,6 @@
-"""The same rule for one slope that several cells share, each with an intercept of its own.
+"""The same rule for one slope that several strata share, each with an intercept of its own.
 
-Rows may follow one another inside each cell, as at separate sites, or across the cells, as the months do.
+Rows may follow one another inside each stratum, as at separate sites, or across the strata, as the months do.
 """
 
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from fitline.stats.shared_slope import ParallelResiduals, Sharing
 
 class SharedSelection(NamedTuple):
     lines: Covariance
-    cells: Covariance  # of the parallel lines
+    strata: Covariance  # of the parallel lines
 
 
 @np.errstate(all="ignore")
@@ -35,20 +35,20 @@ def select_shared(residuals: ParallelResiduals, errors: str, *, season: bool) ->
         crosses = np.ones_like(crosses)
     lines = either(crosses, across, inside)
 
-    # What crosses the cells adds as much to each one's variance as to that of their mean.
-    owners, cells = residuals.sharing.owners, rows_of(lines, residuals.sharing.owners)
-    centre = np.sqrt(1 + (cells.centre**2 - 1) * residuals.sharing.weight_shares)
-    cells = cells._replace(centre=np.where(crosses[owners], centre, cells.centre))
+    # What crosses the strata adds as much to each one's variance as to that of their mean.
+    owners, strata = residuals.sharing.owners, rows_of(lines, residuals.sharing.owners)
+    centre = np.sqrt(1 + (strata.centre**2 - 1) * residuals.sharing.weight_shares)
+    strata = strata._replace(centre=np.where(crosses[owners], centre, strata.centre))
     if errors == "auto" and not season and (differ := _slopes_differ(residuals)).any():
         by_labels = _labels_as_clusters(residuals.sharing).only(differ)
         lines = widest(lines, _with_heights(by_labels, lines))
-        of_cells = _with_heights(rows_of(lines, owners), cells)
-        cells = either((lines.estimators == CLUSTER)[owners], of_cells, cells)
-    return SharedSelection(lines, cells)
+        of_strata = _with_heights(rows_of(lines, owners), strata)
+        strata = either((lines.estimators == CLUSTER)[owners], of_strata, strata)
+    return SharedSelection(lines, strata)
 
 
 def _slopes_differ(residuals: ParallelResiduals) -> Floats:
-    """In enough cells to be a sample. The F test is the ordinary one: such slopes widen HC3 themselves."""
+    """In enough strata to be a sample. The F test is the ordinary one: such slopes widen HC3 themselves."""
     sharing = residuals.sharing
     between, within = sharing.slopes - 1, sharing.df + 1 - sharing.slopes
     f = (sharing.tilted / sharing.apart) ** 2 * within / between
@@ -70,14 +70,14 @@ def _with_heights(by_labels: Covariance, before: Covariance) -> Covariance:
 def _by_the_rule(residuals: ParallelResiduals, _errors: str, season: bool) -> tuple[Covariance, Covariance]:
     s, line = residuals.pooled, residuals.across
     across = Order.of(line)
-    # Cells that are measured together, but share no error, follow one another only inside.
-    linked = residuals.cells_overlap & (across.replicates_share | (across.sums.rows == line.count))
+    # Strata that are measured together, but share no error, follow one another only inside.
+    linked = residuals.strata_overlap & (across.replicates_share | (across.sums.rows == line.count))
     across = across._replace(exists=across.is_series & (season | linked))
-    in_cells = None if season else Order.of(residuals.cells)
+    in_strata = None if season else Order.of(residuals.strata)
 
     rho = lag_one(across.sums) * across.exists
-    if in_cells:
-        own = np.where(in_cells.exists, lag_one(in_cells.sums), 0)
+    if in_strata:
+        own = np.where(in_strata.exists, lag_one(in_strata.sums), 0)
         rho = np.fmax(rho, _mean(residuals, own, residuals.sharing.weight_shares))
     unequal = residuals.has_residuals & has_unequal_spread(s, rho)
     sandwich = hc3(s, np.minimum(s.hc3_df, line.df), pinned=False)._replace(scatter_df=line.df)
@@ -86,13 +86,13 @@ def _by_the_rule(residuals: ParallelResiduals, _errors: str, season: bool) -> tu
     for_replicates = across.independent.only(across.replicates_share)
     for_series = serial(*serial_pair(across, for_unequal, 2)).only(line.has_residuals & order_matters(across))
     inside = for_unequal
-    if in_cells:
-        own = np.where(in_cells.exists, durbin_watson_correlation(in_cells.sums), np.nan)
+    if in_strata:
+        own = np.where(in_strata.exists, durbin_watson_correlation(in_strata.sums), np.nan)
         owners, common = residuals.sharing.owners, _mean(residuals, own, residuals.sharing.weight_shares)
-        # The cells' intercepts cost their effective rows nothing.
-        pair = serial_pair(in_cells, rows_of(for_unequal, owners), 0, common[owners])
-        for_order = serial(*(_combined(residuals, each.only(in_cells.exists)) for each in pair))
-        inside = widest(for_unequal, for_order.only(_order_matters_inside(residuals, in_cells)))
+        # The strata's intercepts cost their effective rows nothing.
+        pair = serial_pair(in_strata, rows_of(for_unequal, owners), 0, common[owners])
+        for_order = serial(*(_combined(residuals, each.only(in_strata.exists)) for each in pair))
+        inside = widest(for_unequal, for_order.only(_order_matters_inside(residuals, in_strata)))
     return inside, widest(for_unequal, for_replicates, for_series)
 
 
@@ -103,39 +103,39 @@ def _by_name(residuals: ParallelResiduals, errors: str, season: bool) -> tuple[C
     if season:
         return Covariance(line.df), named(errors, line)
     across = named(errors, line).only(Order.of(line).is_series)
-    return _combined(residuals, named(errors, residuals.cells)), across
+    return _combined(residuals, named(errors, residuals.strata)), across
 
 
 def _order_matters_inside(residuals: ParallelResiduals, order: Order) -> Floats:
-    """One test of all the cells."""
+    """One test of all the strata."""
     each = OrderEvidence.of(order.sums, order.is_series)
-    counts = order.exists & (each.rows >= thresholds.FEWEST_IN_A_CELL) & np.isfinite(each.lag_score)
+    counts = order.exists & (each.rows >= thresholds.FEWEST_IN_A_STRATUM) & np.isfinite(each.lag_score)
     pooled = OrderEvidence._make(residuals.sharing.total(np.where(counts, field, 0)) for field in each)
     is_clear = pooled.z > z_for(thresholds.P_OTHER_ORDER)
     return is_clear & residuals.has_residuals & (pooled.rows >= thresholds.FEWEST_IN_ORDER)
 
 
-def _combined(residuals: ParallelResiduals, cells: Covariance) -> Covariance:
-    """The variances of independent cells add, with Satterthwaite's (1946) degrees of freedom.
+def _combined(residuals: ParallelResiduals, strata: Covariance) -> Covariance:
+    """The variances of independent strata add, with Satterthwaite's (1946) degrees of freedom.
 
-    A cell for which the estimator is undefined keeps its ordinary errors.
+    A stratum for which the estimator is undefined keeps its ordinary errors.
     """
     sharing, df = residuals.sharing, residuals.across.df
-    defined = np.isfinite(cells.half_width) & (cells.estimators > 0)
-    cells = either(defined, cells, Covariance(df[sharing.owners]))
-    parts = sharing.slope_shares * cells.slope**2
+    defined = np.isfinite(strata.half_width) & (strata.estimators > 0)
+    strata = either(defined, strata, Covariance(df[sharing.owners]))
+    parts = sharing.slope_shares * strata.slope**2
     variance = sharing.total(parts)
     return Covariance(
-        df=np.minimum(variance**2 / sharing.total(parts**2 / cells.df), df),
+        df=np.minimum(variance**2 / sharing.total(parts**2 / strata.df), df),
         slope=np.sqrt(variance),
-        centre=np.sqrt(sharing.total(sharing.weight_shares * cells.centre**2)),
-        estimators=np.bitwise_or.reduceat(cells.estimators.astype(int), sharing.starts),
-        rho=_mean(residuals, cells.rho, sharing.weight_shares),
+        centre=np.sqrt(sharing.total(sharing.weight_shares * strata.centre**2)),
+        estimators=np.bitwise_or.reduceat(strata.estimators.astype(int), sharing.starts),
+        rho=_mean(residuals, strata.rho, sharing.weight_shares),
     )
 
 
 def _mean(residuals: ParallelResiduals, values: Floats, shares: Floats) -> Floats:
-    """Over those of each line's cells that have a value."""
+    """Over those of each line's strata that have a value."""
     known = np.isfinite(values)
     total = residuals.sharing.total
     return total(np.where(known, values * shares, 0)) / total(np.where(known, shares, 0))

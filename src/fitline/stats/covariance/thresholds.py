@@ -18,7 +18,7 @@ FEWEST_LEVELS, REPLICATES, MOST_UNEVEN = 10, (2, 12), 1.5
 MOST_TIES = 1 / 3  # the share of rows that may repeat an x, in a table sorted by x that is still a series
 CALENDAR_YEARS = (1600, 2200)  # numbers in this range are time
 FEWEST_IN_ORDER = 12  # rows, for their order to be tested
-FEWEST_IN_A_CELL = 9  # likewise, for one label of `within` to count in the test of all
+FEWEST_IN_A_STRATUM = 9  # likewise, for one label of `within` to count in the test of all
 
 # As ρ nears 1, `ar1` grows without bound, though even a random walk does limited harm.
 FEWEST_EFFECTIVE_ROWS, MOST_TIMES_BLOCKS = 4, 3
@@ -37,4 +37,4 @@ USUAL_LEVELS, WELCH_SLACK, P_BEYOND_DOUBT = (0.05, 0.01), 1.5, 1e-6
 FEWEST_IN_A_GROUP, FEWEST_TO_BEND = 5, 20
 WELCH_DF_FOR_EACH_GROUP = 2  # of k groups, every one needs 2k degrees of freedom for Welch's test to hold
 HUBER_DF_SHARE = 0.5  # a robust scale is about as sure as an SD from this share of the rows
-STEP_ACROSS = 0.5  # cells share a drift if squared steps across them are below this share of those inside
+STEP_ACROSS = 0.5  # strata share a drift if squared steps across them are below this share of those inside

@@ -12,18 +12,18 @@ from fitline.stats.residuals import Standardiser
 from fitline.stats.rows import Chunk, Used
 from fitline.stats.second_pass import Residuals
 
-POOL_ROWS = 12_000
+SUBSAMPLE_ROWS = 12_000
 
 
-def pool_of(residuals: Residuals, chosen: Array, *, with_extremes: bool) -> tuple[Used, Array]:
+def subsample_of(residuals: Residuals, chosen: Array, *, with_extremes: bool) -> tuple[Used, Array]:
     """All the rows of the chosen lines, or an even share of a long line's; and which rows are of that share.
 
     `with_extremes` raises a row's chance by its e² or its z², so that those far out are sure to be there.
     """
-    if not with_extremes and len(chosen) == 1 and residuals.count[0] > POOL_ROWS:
+    if not with_extremes and len(chosen) == 1 and residuals.count[0] > SUBSAMPLE_ROWS:
         sample = residuals.rows.sample()
         return sample, np.ones(len(sample.x), bool)
-    share = POOL_ROWS / np.maximum(residuals.count, 1)
+    share = SUBSAMPLE_ROWS / np.maximum(residuals.count, 1)
     parts = residuals.rows.total(partial(_gather, residuals.scale, chosen, share, with_extremes))
     *columns, even = map(np.concatenate, zip(*parts, strict=True))
     return Used(*columns), even
@@ -38,7 +38,12 @@ def _gather(
         rows = chunk.used(chosen)
         even = kept = np.ones(len(rows.x), bool)
         if (share[chosen] < 1).any():
-            dice = rows.places.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) / 2.0**64 / share[rows.lines]
+            dice = (
+                rows.line_numbers.astype(np.uint64)
+                * np.uint64(0x9E3779B97F4A7C15)
+                / 2.0**64
+                / share[rows.lines]
+            )
             even = kept = dice < 1
             if with_extremes:
                 kept = even | (dice < np.maximum(scale.e(rows) ** 2, scale.z(rows) ** 2))

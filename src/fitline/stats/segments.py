@@ -1,4 +1,4 @@
-"""Values of many lines or cells, laid end to end."""
+"""Values of many lines or strata, laid end to end."""
 
 from itertools import pairwise
 
@@ -7,7 +7,7 @@ import numpy as np
 from fitline.moments.source import Array
 
 
-class Runs:
+class Segments:
     """`edges` are where each run begins, and where the last ends. None is empty."""
 
     def __init__(self, edges: Array) -> None:
@@ -38,18 +38,18 @@ class Runs:
     def median(self, values: Array) -> Array:
         return np.asarray(np.add(*self.middle(self.sorted(values))))
 
-    def ties(self, ordered: Array) -> "Runs":
+    def ties(self, ordered: Array) -> "Segments":
         """The stretches of equal values within the runs."""
         begins = np.ones(len(ordered) + 1, bool)
         np.not_equal(ordered[1:], ordered[:-1], out=begins[1:-1])
         begins[self.starts] = True
-        return Runs(np.flatnonzero(begins))
+        return Segments(np.flatnonzero(begins))
 
-    def of(self, shorter: "Runs") -> "Runs":
+    def of(self, shorter: "Segments") -> "Segments":
         """These same runs, as runs of the shorter ones that make them up."""
-        return Runs(np.searchsorted(shorter.edges, self.edges))
+        return Segments(np.searchsorted(shorter.edges, self.edges))
 
-    def centred_ranks(self, ties: "Runs") -> Array:
+    def centred_ranks(self, ties: "Segments") -> Array:
         """Of sorted values, between −1 and 1. Ties share their mean rank."""
         twice = ties.each(2 * ties.starts + ties.sizes) - self.each(2 * self.starts + self.sizes)
         return np.asarray(twice / self.each(self.sizes + 1.0))
