@@ -184,12 +184,12 @@ def _is_mean(row: Array, means: Array, above: Array) -> bool:
     finer = decimals > np.max([_decimals(each) for each in above], axis=0)
     exact = np.isclose(row, means, rtol=1e-12, atol=0)
     rounded = exact | (abs(row - means) <= 0.501 * 10.0**-decimals)
-    # On a perfect line, the middle x has the mean y by itself.
+    # On a perfect line, y follows from x, so neither its value nor its decimals show a mean.
     offsets = above - row
     scattered = ~np.isclose(offsets * offsets[0, 0], offsets[:, :1] * offsets[0], atol=0, equal_nan=True).all(
         axis=0
     )
-    agrees = (rounded & rounded[0] & (finer | finer[0])) | (exact & exact[0] & scattered)
+    agrees = (rounded & rounded[0] & (finer[0] | (finer & scattered))) | (exact & exact[0] & scattered)
     return bool(agrees[1:].any())
 
 

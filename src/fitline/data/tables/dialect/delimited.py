@@ -34,15 +34,18 @@ class TextTable(Grid):
         self.guessed_encoding = self._text.guessed_encoding
         head, self._more = self._text.head()
         try:
-            self._find_table(head, wanted, reading)
+            rows = self._find_header(head, wanted, reading)
         except DataError as error:
             if self.guessed_encoding:
                 raise DataError(f"{error} {self.encoding_note}") from None
             raise
         if self.guessed_encoding:
             self.notes = [self.encoding_note, *self.notes]
+        self._remarks = Notes()
+        self.keep(rows, self._remarks, more=self._more, unended=_unended(head, rows))
 
-    def _find_table(self, head: bytes, wanted: Wanted, reading: Reading) -> None:
+    def _find_header(self, head: bytes, wanted: Wanted, reading: Reading) -> list[Row]:
+        """Find the separator and the header, and return the first rows."""
         lines = splitting.lines_of(head, self._first_line, self.place)
         names = {name for name in names_in(wanted) if not name.isdigit()}
         heading, typical = likely_table(lines, names)
@@ -52,8 +55,7 @@ class TextTable(Grid):
         rows = self._split(lines, self._first_line)
         named = list(map(self._spacing.as_names, rows)) if self._spacing else rows
         self.lay_out(named, wanted, reading, more=self._more)
-        self._remarks = Notes()
-        self.keep(rows, self._remarks, more=self._more, unended=_unended(head, rows))
+        return rows
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         if self._more:
