@@ -5,6 +5,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
+from enum import Enum, auto
 
 # Embeddings, overrides and isolates: each can reorder the text that follows it.
 _DIRECTION_CONTROLS = frozenset(map(chr, [*range(0x202A, 0x202F), *range(0x2066, 0x206A)]))
@@ -20,6 +21,32 @@ _SPELLINGS |= {
     "σ": "sigma",
 }
 _SPELLINGS |= {"τ": "tau", "χ": "chi", "ρ": "rho", "λ": "lambda", "δ": "delta"}
+_OUTPUT_METHODS = {"json": "to_dict()", "csv": "to_frame()", "plot": "plot()"}  # in place of those options
+
+
+class Audience(Enum):
+    """Whom a sentence is for. The reader of a page to hand in cannot change an option."""
+
+    COMMAND = auto()
+    PYTHON = auto()
+    PAGE = auto()
+
+    def option(self, keyword: str, value: str | bool | None = None, *, placeholder: str = "") -> str:
+        """An option as this audience types it: `--cost huber` or `cost="huber"`. True is for a flag."""
+        if self is Audience.COMMAND:
+            argument = value if isinstance(value, str) else placeholder
+            return f"--{keyword.replace('_', '-')} {argument}".rstrip()
+        if keyword in _OUTPUT_METHODS:
+            return _OUTPUT_METHODS[keyword]
+        return f'{keyword}="{value}"' if isinstance(value, str) else f"{keyword}={value or placeholder}"
+
+    def advice(self, text: str) -> str:
+        """The part of a sentence that is only for those who can change an option."""
+        return "" if self is Audience.PAGE else text
+
+    def aside(self, keyword: str, value: str | bool | None = None) -> str:
+        """An option in brackets, to follow the words that it stands for."""
+        return self.advice(f" ({self.option(keyword, value)})")
 
 
 def written(text: object) -> str:

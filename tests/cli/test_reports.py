@@ -14,8 +14,8 @@ from PIL import Image
 from scipy import stats
 
 import fitline
-from fitline.show.document import Code, Paragraph, Table
-from fitline.show.paper.latex import as_latex
+from fitline.show.document import Code, Paragraph, ReportTable
+from fitline.show.export.latex import as_latex
 from fitline.show.rounding import rounded
 
 X = np.arange(1.0, 25)
@@ -179,7 +179,7 @@ def test_latex_compiles_and_keeps_text_as_text(tmp_path):
     blocks = [
         Paragraph([letters]),
         Code(letters),
-        Table([["", "w" * 9000], *[["[1]", "*"]] * 100, ["", "last"]]),
+        ReportTable([["", "w" * 9000], *[["[1]", "*"]] * 100, ["", "last"]]),
     ]
     (tmp_path / "all.tex").write_text(as_latex("t", blocks), encoding="utf-8")
     assert "last" in compiled("all.tex")

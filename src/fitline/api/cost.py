@@ -9,7 +9,7 @@ from fitline.api.dataset import Dataset, ReadingOptions, gather
 from fitline.api.examples import cost_named, examples_of, is_squared
 from fitline.api.keys import flat_frame
 from fitline.api.options import as_theta, fixed_point
-from fitline.api.result import Lettering, Pictured, look
+from fitline.api.result import Lettering, Result, look
 from fitline.data.partitions import paired_in_memory
 from fitline.exceptions import DataError, OptionError
 from fitline.learn import cost as textbook
@@ -22,7 +22,8 @@ from fitline.moments.line import Line
 from fitline.moments.source import Array
 from fitline.moments.values import flat
 from fitline.show.cost_report import Scored, cost_report
-from fitline.text import counted
+from fitline.show.document import Document
+from fitline.text import Audience, counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-class Cost(Pictured):
+class Cost(Result):
     """J, the cost of the line θ0 + θ1·x. Call it as J(θ0, θ1) or J(θ); through a point, as J(θ1)."""
 
     def __init__(
@@ -83,12 +84,16 @@ class Cost(Pictured):
         ]
         return flat_frame(rows)
 
-    def report(self) -> str:
+    def _document(self, audience: Audience) -> Document:
         summary = self._dataset.summary
         plain = summary.points if summary.variables.weighting is None else None
         scored = Scored(self._centred, self._loss, self._bowl.least_cost, self._best, plain)
         return cost_report(
-            scored, [(*theta, *self._exactly(theta)) for theta in self._thetas], self.skipped, self.notes
+            scored,
+            [(*theta, *self._exactly(theta)) for theta in self._thetas],
+            self.skipped,
+            self.notes,
+            audience,
         )
 
     def plot(

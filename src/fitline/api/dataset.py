@@ -22,7 +22,7 @@ from fitline.data.summary import Summary, summarise
 from fitline.exceptions import DataError, NoLineError, OptionError
 from fitline.moments.best_lines import why_no_line
 from fitline.moments.source import parts_of
-from fitline.show.layout import few_notes
+from fitline.show.notes import few_notes
 from fitline.stats.variables import RULE_POWERS, Axis, Variables, Weighting
 from fitline.text import counted, quoted
 

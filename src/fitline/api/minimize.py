@@ -8,13 +8,13 @@ import numpy as np
 
 from fitline.api.descend import STEP_LIMIT
 from fitline.api.options import as_list, finite, is_many, positive, whole_number
-from fitline.api.result import Lettering, Pictured, Result, Several, look
+from fitline.api.result import Lettering, Result, Several, look
 from fitline.exceptions import OptionError
 from fitline.learn.search import Search, search
 from fitline.moments.source import Array
 from fitline.show.descent_report import search_report
-from fitline.show.layout import sentences
-from fitline.text import counted
+from fitline.show.document import Document, document, paragraph
+from fitline.text import Audience, counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 Function = Callable[[Array], float]
 
 
-class _Searches(Pictured):
+class _Searches(Result):
     def __init__(self, f: Function, searches: Sequence[Search]) -> None:
         self._f, self._searches = f, searches
 
-    def report(self) -> str:
-        return sentences(*map(search_report, self._searches), indent="  ")
+    def _document(self, audience: Audience) -> Document:
+        return document(paragraph(*map(search_report, self._searches), indent="  "))
 
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
@@ -43,8 +43,9 @@ class _Searches(Pictured):
             f"{each.outcome} after {counted(len(each.path) - 1, 'step')}" for each in self._searches
         )
 
-    def _repr_html_(self) -> str:
-        return (Pictured if self._searches[0].path.shape[1] <= 2 else Result)._repr_html_(self)
+    @property
+    def _drawable(self) -> bool:
+        return bool(self._searches[0].path.shape[1] <= 2)
 
 
 class Minimization(_Searches):

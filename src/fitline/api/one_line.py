@@ -8,7 +8,7 @@ import numpy as np
 
 from fitline.api import model_file
 from fitline.api.dataset import Dataset, ReadingOptions, as_reading
-from fitline.api.handing_in import Reportable
+from fitline.api.export import Reportable
 from fitline.api.keys import Attribute, figure_of, plain, plain_interval
 from fitline.api.predict import Answers, ByGroup, Inversions, Predictions, invert, predict
 from fitline.data.output import FilePath
@@ -140,9 +140,6 @@ class OneLine(Described):
     @property
     def _fitted(self) -> Model:
         return self._model
-
-    def _predicted(self, at: Any) -> str:
-        return self.predict(at)._on_paper()
 
     def _key(self, key: str) -> Any:
         value = figure_of(self._model, key)

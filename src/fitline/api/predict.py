@@ -19,12 +19,14 @@ from fitline.methods.model import Model
 from fitline.moments.exact import defined
 from fitline.moments.source import Array, Label, parts_of
 from fitline.moments.values import as_dates, as_inputs, is_dated, offsets
+from fitline.show.document import Document
+from fitline.show.layout import as_text
 from fitline.show.prediction_report import MOST_SHOWN, prediction_report
 from fitline.stats.prediction import Inversion
 from fitline.stats.records import entries_of
 from fitline.stats.seasons import MONTHS, months_of
 from fitline.stats.variables import Axis, Variables
-from fitline.text import printable, quoted
+from fitline.text import Audience, printable, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,7 +41,7 @@ class Answers(Result):
     shape: tuple[int, ...]  # of the question: () if it was one value
     own: "pl.DataFrame | None" = None  # the columns of the file that the questions came from
     notes: Sequence[str] = ()
-    doubts: Sequence[tuple[str, Callable[[], list[str]]]] = ()  # of several lines, each after its name
+    doubts: Sequence[tuple[str, Callable[[Audience], list[str]] | None]] = ()  # of several lines, by name
 
     @property
     def x(self) -> Any:
@@ -65,7 +67,11 @@ class Answers(Result):
     @property
     def warnings(self) -> list[str]:
         """What the checks of the fit said, for that bears on its predictions too."""
-        return [name + text for name, doubts in self.doubts or [("", self.model.doubts)] for text in doubts()]
+        return self._warnings(Audience.COMMAND)
+
+    def _warnings(self, audience: Audience) -> list[str]:
+        named = self.doubts or [("", self.model.doubts)]
+        return [name + text for name, doubts in named if doubts for text in doubts(audience)]
 
     def to_dict(self) -> dict[str, Any]:
         return {"predictions": self._records(), "warnings": self.warnings}
@@ -97,16 +103,15 @@ class Answers(Result):
         return pl.DataFrame(series)
 
     def report(self, *, warnings: bool = True) -> str:
-        return prediction_report(
-            self.model, self.columns, self._own_cells, self.notes, self.warnings if warnings else ()
-        )
+        return as_text(self._document(Audience.PYTHON, warnings=warnings))
 
-    def _on_paper(self) -> str:
-        return prediction_report(self.model, self.columns, self._own_cells, self.notes, (), rounded=True)
+    def _document(self, audience: Audience, *, warnings: bool = True) -> Document:
+        own = {} if self.own is None else self.own.head(MOST_SHOWN).to_dict(as_series=False)
+        repeated = self._warnings(audience) if warnings else ()
+        return prediction_report(self.model, self.columns, own, self.notes, repeated, audience)
 
-    @property
-    def _own_cells(self) -> dict[str, list[Any]]:
-        return {} if self.own is None else self.own.head(MOST_SHOWN).to_dict(as_series=False)
+    def __repr__(self) -> str:
+        return str(self)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
         return np.array(list(self.columns.values())[1].reshape(self.shape), dtype)

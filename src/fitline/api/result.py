@@ -1,16 +1,17 @@
 """What every result can do: give its figures, its report and its picture."""
 
 import io
-from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypedDict, TypeVar, Unpack
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypedDict, TypeVar
 
 from fitline.api.inline import image_element, text_element
-from fitline.text import for_stdout
+from fitline.show.document import Document
+from fitline.show.layout import as_text
+from fitline.text import Audience, for_stdout
 
 if TYPE_CHECKING:
     import polars as pl
-    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from fitline.show.figures import Look
@@ -39,23 +40,51 @@ class FitLettering(LineLettering, total=False):
     equation: bool
 
 
-class Result(ABC):
+class Result:
+    """A result supplies `to_dict`, `_document` and `_headline`, and `plot` if it can be drawn."""
+
+    plot: Callable[..., "Figure"]
+
     @abstractmethod
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with --json."""
 
     @abstractmethod
+    def _document(self, audience: Audience) -> Document:
+        """The report, worded for this audience."""
+
+    def _headline(self) -> str:
+        """The answer in one line."""
+        raise NotImplementedError
+
+    @property
+    def _drawable(self) -> bool:
+        return hasattr(self, "plot")
+
     def report(self) -> str:
-        """What the command prints."""
+        """What the command prints, but with options as Python spells them."""
+        return as_text(self._document(Audience.PYTHON))
 
     def __str__(self) -> str:
         return for_stdout(self.report())
 
     def __repr__(self) -> str:
-        return str(self)
+        return for_stdout(f"<{type(self).__name__}: {self._headline()}>")
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(self.report())
 
     def _repr_html_(self) -> str:
-        return text_element(self.report())
+        text = text_element(self.report())
+        return text + image_element(self._picture("png"), "png", self._headline()) if self._drawable else text
+
+    def _picture(self, format: str, **options: Any) -> bytes:
+        from fitline.show.figures import not_displayed, write_figure
+
+        file = io.BytesIO()
+        with not_displayed():
+            write_figure(self.plot(**options), file, format)
+        return file.getvalue()
 
     def _attributes(self, names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names.split()}
@@ -66,33 +95,12 @@ class Tabular(Protocol):
 
     def to_dict(self) -> dict[str, Any]: ...
     def to_frame(self) -> "pl.DataFrame": ...
-    def report(self) -> str: ...
+    def _document(self, audience: Audience) -> Document: ...
 
 
-class Pictured(Result):
-    @abstractmethod
-    def plot(
-        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
-    ) -> "Figure":
-        """The whole figure, or one panel of it, on `ax` if that is given."""
-
-    @abstractmethod
-    def _headline(self) -> str:
-        """The answer in one line."""
-
-    def __repr__(self) -> str:
-        return for_stdout(f"<{type(self).__name__}: {self._headline()}>")
-
-    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
-        printer.text(self.report())
-
-    def _repr_html_(self) -> str:
-        from fitline.show.figures import offstage, write_figure
-
-        picture = io.BytesIO()
-        with offstage():
-            write_figure(self.plot(), picture, "png")
-        return super()._repr_html_() + image_element(picture.getvalue(), "png", self._headline())
+def command_report(result: Tabular, **options: Any) -> str:
+    """The report, with options as the command spells them."""
+    return as_text(result._document(Audience.COMMAND, **options))
 
 
 class Several(Result, Generic[R]):

@@ -23,7 +23,8 @@ from fitline.cli.options import (
 )
 from fitline.cli.output import check_outputs, print_text, progress_bar
 from fitline.cli.values import as_numbers
-from fitline.show.layout import sentences
+from fitline.show.document import paragraph
+from fitline.show.layout import as_text
 from fitline.text import printable
 
 
@@ -64,7 +65,7 @@ def explore(
     with progress_bar() as progress:
         options = table.reading() | {"scheduler": scheduler, "progress": progress}
         notes = fitline.explore(table.x, table.y, data=files, output=output, **opening, **options)
-    print_text(sentences(*notes, f"Wrote {printable(output)}.") + "\n")
+    print_text(as_text([paragraph(*notes, f"Wrote {printable(output)}.")]) + "\n")
     if sys.stdout.isatty() and not no_open:
         import webbrowser
 

@@ -34,7 +34,7 @@ from fitline.cli.values import as_point, as_values
 from fitline.cli.windows import print_windows, refuse_with_windows
 from fitline.exceptions import OptionError
 from fitline.methods import ERRORS, offers
-from fitline.show.layout import few_notes
+from fitline.show.notes import few_notes
 
 
 @click.command(cls=Verb, epilog=FILES_HELP)

@@ -63,8 +63,12 @@ def print_result(
         for aside in asides():
             print_text(aside + "\n", sys.stderr)
     else:
+        from fitline.api.result import command_report
+
         drawn = sketches(page_width()) if sys.stdout.isatty() else []
-        parts = [*drawn, result.report(**options), "" if answers is None else answers.report(warnings=False)]
+        parts = [*drawn, command_report(result, **options)]
+        if answers is not None:
+            parts.append(command_report(answers, warnings=False))
         print_text("\n\n".join(part.rstrip("\n") for part in parts if part) + "\n")
 
 

@@ -15,7 +15,7 @@ from fitline.text import quoted
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from fitline.api.handing_in import Reportable
+    from fitline.api.export import Reportable
 
 _INCHES = 2, 40
 _PATH_OPTIONS = ("report", "plot", "save", "residuals", "history", "scheduler", "model", "file")
@@ -54,7 +54,7 @@ class Picture:
 
     @property
     def outputs(self) -> list[str | None]:
-        from fitline.api.handing_in import report_files
+        from fitline.api.export import report_files
 
         return [self.plot, *([] if self.report is None else map(str, report_files(self.report)))]
 

@@ -15,7 +15,7 @@ from fitline.stats.estimate import Estimate
 from fitline.stats.records import either, row_of, rows_of
 from fitline.stats.rows import Chunk
 from fitline.stats.variables import Variables
-from fitline.text import number
+from fitline.text import Audience, number
 
 _CACHED_ROWS = 1 << 14
 _UPRIGHT = (
@@ -82,15 +82,17 @@ class Deming(Method):
             return Solution(estimate)
         return Solution(either(upright, Estimate(), estimate), {}, np.where(upright, _UPRIGHT, None))  # type: ignore[call-overload]
 
-    def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
+    def notes(self, model: Model, place: Callable[[int], str]) -> list[Callable[[Audience], str]]:
         x, y = model.variables[:2]
         units = ", with dates in days" * (x.dated or y.dated) + ", after logarithms" * (x.log or y.log)
         why = ", and undefined: one row alone sets the slope"
         undefined = model.rows > 2 and math.isnan(model.estimate.slope_se)
         return [
-            f"The errors of x and y are taken to be in the ratio σx/σy = "
-            f"{number(model.settings.own['sigma_ratio'])}{units} (--sigma-ratio). "
-            f"Standard errors are the jackknife's{why * undefined}."
+            lambda audience: (
+                f"The errors of x and y are taken to be in the ratio σx/σy = "
+                f"{number(model.settings.own['sigma_ratio'])}{units}{audience.aside('sigma_ratio')}. "
+                f"Standard errors are the jackknife's{why * undefined}."
+            )
         ]
 
 

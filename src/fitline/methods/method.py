@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -24,6 +24,7 @@ from fitline.stats.rows import LineRows, Origin, Rows
 from fitline.stats.second_pass import Residuals
 from fitline.stats.shared_slope import ParallelResiduals, Sharing
 from fitline.stats.variables import Variables
+from fitline.text import Audience
 
 if TYPE_CHECKING:
     from fitline.methods.model import Model
@@ -205,8 +206,11 @@ class Method(ABC):
         asked = self.default_errors if settings.errors == "auto" else settings.errors
         return bool(self.errors) and asked == "auto" and variables.weighting != "sigma"
 
-    def notes(self, model: "Model", place: Callable[[int], str]) -> list[str]:
-        """Sentences for the report of one line. `place` says where a row is."""
+    def notes(self, model: "Model", place: Callable[[int], str]) -> Sequence[str | Callable[[Audience], str]]:
+        """Sentences for the report of one line. `place` says where a row is.
+
+        One that names an option is a function of the audience.
+        """
         return []
 
     def cells(self, model: "Model") -> dict[str, str]:

@@ -21,6 +21,7 @@ from fitline.stats.estimate import Estimate
 from fitline.stats.prediction import Forecast, Inversion, forecast, inversion
 from fitline.stats.records import column_of, entries_of, entry_of, row_of, rows_of, stacked
 from fitline.stats.variables import Variables
+from fitline.text import Audience
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +143,7 @@ class Model(_Fitted):
     """One line."""
 
     by_descent: bool = False  # so it has no intervals
-    doubts: Callable[[], list[str]] = list  # what its checks say, for a prediction to repeat
+    doubts: Callable[[Audience], list[str]] | None = None  # its checks' messages, for predictions to repeat
 
     @property
     def line(self) -> Line:

@@ -15,6 +15,7 @@ from fitline.stats.records import column_of, row_of, rows_of, stacked
 from fitline.stats.rows import Chunk, Held, Used
 from fitline.stats.second_pass import Residuals
 from fitline.stats.variables import Variables, with_errors_in_x
+from fitline.text import Audience
 
 _STEP = 0.2  # in ln|slope|, between those that are tried. No row's weight changes by more than half in one
 _MARGIN = 30  # times the slopes at which weights change, beyond which they have settled
@@ -65,9 +66,11 @@ class York(Method):
         rows = rows._replace(w=with_errors_in_x(np.sqrt(rows.w), slope, sigma_x) ** 2)
         return Residuals.of(Held(rows, lines), lines, None, task.is_time)
 
-    def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
+    def notes(self, model: Model, place: Callable[[int], str]) -> list[Callable[[Audience], str]]:
         unit = model.variables.x.unit
-        return [f"The errors of x (--sigma-x) are taken to be in {unit}s."] if unit else []
+        if not unit:
+            return []
+        return [lambda audience: f"The errors of x{audience.aside('sigma_x')} are taken to be in {unit}s."]
 
 
 def _held(task: Task) -> tuple[Used, Array]:

@@ -1,42 +1,33 @@
 """The standards as their line reads them back, the lack-of-fit test and the limits, for any format."""
 
 import math
-from collections.abc import Sequence
 
 from fitline.methods.model import Model, Models
-from fitline.show.layout import headed, sentences, table
+from fitline.show.document import Document, Heading, ReportTable, document, paragraph
+from fitline.show.notes import not_shown
 from fitline.stats.calibration import DETECTION, QUANTITATION, Level
-from fitline.text import counted, number, p_value, printable
+from fitline.text import Audience, counted, number, p_value, printable
 
 _MOST_LINES = 20
 
 
-def calibration_parts(fitted: Model | Models) -> tuple[list[list[str]], list[str]]:
-    """The table of levels, headings first, and its sentences. Both are empty without a calibration."""
+def calibration_report(fitted: Model | Models, audience: Audience) -> Document:
+    """The table of levels and what it shows. It is empty without a calibration."""
     if fitted.calibration is None:
-        return [], []
+        return []
     variables = fitted.variables
     headings = [printable(variables.x.name), "rows", "mean read back", "recovery", "CV"]
     if isinstance(fitted, Model):
-        return [headings, *map(_cells, fitted.calibration.levels)], _findings(fitted)
+        rows = [headings, *map(_cells, fitted.calibration.levels)]
+        return document(Heading("Calibration"), ReportTable(rows, left=0), paragraph(*_findings(fitted)))
     rows, said, lines = [[printable(variables.group_name), *headings]], [], fitted.with_lines.tolist()
     for line in lines[:_MOST_LINES]:
         label, model = printable((fitted.labels or ())[line]), fitted[line]
         rows += [[label, *_cells(level)] for level in model.calibration.levels]
         said.append(f"{label}: {' '.join(_findings(model))}")
-    if hidden := len(lines[_MOST_LINES:]):
-        said.append(f"{counted(hidden, 'more calibration')} not shown: --json has all.")
-    return rows, said
-
-
-def calibration_sections(fitted: Model | Models) -> Sequence[str]:
-    rows, said = calibration_parts(fitted)
-    grouped = isinstance(fitted, Models)
-    return (
-        [headed("Calibration", table(rows, left=int(grouped))), sentences(*said, indent="  " * grouped)]
-        if rows
-        else []
-    )
+    if len(lines) > _MOST_LINES:
+        said.append(not_shown(counted(len(lines) - _MOST_LINES, "more calibration"), "json", audience))
+    return document(Heading("Calibration"), ReportTable(rows), paragraph(*said, indent="  "))
 
 
 def _cells(level: Level) -> list[str]:
@@ -59,9 +50,9 @@ def _lack_of_fit(model: Model) -> str:
         found = (
             f"Lack of fit: the levels lie further from the line than their replicates allow ({p_value(p)})."
         )
-    return found + " The test assumes an even spread, which these residuals lack." * bool(
-        model.calibration.uneven
-    )
+    if model.calibration.uneven:
+        found += " The test assumes an even spread, which these residuals lack."
+    return found
 
 
 def _limits(model: Model) -> str:

@@ -9,9 +9,10 @@ from fitline.learn.losses import Loss
 from fitline.moments.exact import ROUNDING
 from fitline.moments.exact_moments import Centred
 from fitline.moments.line import Line
-from fitline.show.layout import few_notes, rows_used, sections, sentences, table
+from fitline.show.document import Document, ReportTable, document, formula, paragraph
+from fitline.show.notes import opening_notes, rows_used
 from fitline.stats.rows import Points
-from fitline.text import number
+from fitline.text import Audience, number
 
 _MOST_ROWS_SUMMED, _MOST_SUMS = 12, 3
 
@@ -24,7 +25,9 @@ class Scored(NamedTuple):
     points: Points | None
 
 
-def cost_report(scored: Scored, lines: Sequence[Sequence[float]], skipped: int, notes: Sequence[str]) -> str:
+def cost_report(
+    scored: Scored, lines: Sequence[Sequence[float]], skipped: int, notes: Sequence[str], audience: Audience
+) -> Document:
     """Each of the lines is θ0, θ1, J and the gradient."""
     c, loss, least_cost, best, points = scored
     rows = [["θ0 (b)", "θ1 (w)", "cost J", *(["dJ/dθ1"] if c.pinned else ["∂J/∂θ0", "∂J/∂θ1"])]]
@@ -32,19 +35,19 @@ def cost_report(scored: Scored, lines: Sequence[Sequence[float]], skipped: int, 
     where = ": x never varies, so many lines share it"
     if best:
         where = f", at θ0 = {number(best.intercept, 7)} and θ1 = {number(best.slope, 7)}"
-    sums = []
+    sums: Document = []
     if points and len(points.x) == c.rows <= _MOST_ROWS_SUMMED and len(lines) <= _MOST_SUMS:
-        sums = [_row_by_row(loss, points, *line[:3]) for line in lines]
-    return sections(
-        sentences(f"{loss.formula}, over {rows_used(c.rows, skipped)}.", *few_notes(notes)),
+        sums = [block for line in lines for block in _row_by_row(loss, points, *line[:3])]
+    return document(
+        paragraph(f"{loss.formula}, over {rows_used(c.rows, skipped)}.", *opening_notes(notes, audience)),
         *sums,
-        table(rows, left=0) if lines else "",
-        f"The least cost is {number(least_cost, 8)}{where}.",
+        ReportTable(rows, left=0) if lines else None,
+        formula(f"The least cost is {number(least_cost, 8)}{where}."),
     )
 
 
 @np.errstate(all="ignore")
-def _row_by_row(loss: Loss, points: Points, theta0: float, theta1: float, cost: float) -> str:
+def _row_by_row(loss: Loss, points: Points, theta0: float, theta1: float, cost: float) -> Document:
     """The sum as one would work it by hand."""
     heights = theta0 + theta1 * points.x.astype(float)
     errors = heights - points.y
@@ -58,4 +61,8 @@ def _row_by_row(loss: Loss, points: Points, theta0: float, theta1: float, cost: 
         ["", "", "", "sum", total],
     ]
     line = f"h(x) = {number(theta0, 8)} {'-' if theta1 < 0 else '+'} {number(abs(theta1), 8)} × x"
-    return f"{line}\n{table(rows, left=0)}\nJ = {total} / {divisor} = {number(cost, 8)}"
+    return document(
+        formula(line),
+        ReportTable(rows, left=0, keep_with_next=True),
+        formula(f"J = {total} / {divisor} = {number(cost, 8)}", keep_with_next=False),
+    )

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from fitline.learn.descent import DEFAULT_LEARNING_RATE, Descent
 from fitline.learn.search import Search
 from fitline.methods.model import Model
+from fitline.show.document import Document, ReportTable, document, formula, paragraph
 from fitline.show.hovering_report import explanation, manner
-from fitline.show.layout import few_notes, rows_used, sections, sentences, stacked, table
+from fitline.show.notes import opening_notes, rows_used
 from fitline.show.numbers import above_least, digits_for, equation, rate
-from fitline.text import counted, number, printable
+from fitline.text import Audience, counted, number, printable
 
 _DISTANCE = (
     "The distance is the RMS gap from the best line: at the end, or over the last half of a hovering run."
@@ -17,7 +18,7 @@ _DISTANCE = (
 _HALVING = "If your own cost has 1/m in place of 1/(2m), its gradient is twice this one, and the limit halves"
 
 
-def run_report(run: Descent, model: Model, notes: Sequence[str]) -> str:
+def run_report(run: Descent, model: Model, notes: Sequence[str], audience: Audience) -> Document:
     diverged = run.outcome == "diverged"
     lead = "Took" if run.outcome == "unfinished" and run.as_asked else f"{run.outcome.capitalize()} after"
     if run.safe_rate and run.outcome != "converged" and (not diverged or run.peak < run.steps):
@@ -35,17 +36,17 @@ def run_report(run: Descent, model: Model, notes: Sequence[str]) -> str:
         ["θ1 (w, slope)", *(number(theta[1], digits) for theta in lines.values())],
         ["cost J", *(number(cost, 8) for cost in costs.values())],
     ]
-    answer = "" if diverged else equation(run.last, model.variables, model.x_range, least=7)
-    return sections(
-        stacked(answer, sentences(summary, _nearness(run), *few_notes(notes))),
-        table(rows),
-        sentences(
-            *_formula(run), *(_advice(run) if run.foreseeable else explanation(run)), *_units(run, model)
-        ),
+    answer = None if diverged else formula(equation(run.last, model.variables, model.x_range, least=7))
+    advice = _advice(run, audience) if run.foreseeable else explanation(run, audience)
+    return document(
+        answer,
+        paragraph(summary, _nearness(run), *opening_notes(notes, audience)),
+        ReportTable(rows),
+        paragraph(*_cost_formula(run), *advice, *_units(run, model)),
     )
 
 
-def runs_report(runs: Sequence[Descent], model: Model, notes: Sequence[str]) -> str:
+def runs_report(runs: Sequence[Descent], model: Model, notes: Sequence[str], audience: Audience) -> Document:
     first = runs[0]
     digits = digits_for(first.best.intercept, first.best.slope, model.x_range, least=7)
     foreseeable, dealt = all(run.foreseeable for run in runs), [run for run in runs if run.batch_size]
@@ -69,26 +70,28 @@ def runs_report(runs: Sequence[Descent], model: Model, notes: Sequence[str]) -> 
     how = ("" if first.squared else f", on {first.loss.title}") + (
         f", with seed {dealt[0].seed}" if dealt else ""
     )
-    return sections(
-        stacked(
-            names,
-            sentences(f"{summary}, from {rows_used(model.rows, model.skipped)}{how}.", *few_notes(notes)),
+    return document(
+        formula(names),
+        paragraph(
+            f"{summary}, from {rows_used(model.rows, model.skipped)}{how}.", *opening_notes(notes, audience)
         ),
-        table(rows, left=4 if dealt else 3),
-        sentences(*_formula(first), *_lessons(runs), *_days(model)),
+        ReportTable(rows, left=4 if dealt else 3),
+        paragraph(*_cost_formula(first), *_lessons(runs, audience), *_days(model)),
     )
 
 
-def _lessons(runs: Sequence[Descent]) -> list[str]:
+def _lessons(runs: Sequence[Descent], audience: Audience) -> list[str]:
     if all(run.foreseeable for run in runs):
-        limits = _limits(runs[0], "this" if len({tuple(run.path[0]) for run in runs}) == 1 else "the first")
+        limits = _limits(
+            runs[0], audience, "this" if len({tuple(run.path[0]) for run in runs}) == 1 else "the first"
+        )
         return [limits, f"{_HALVING}." if any(run.outcome == "diverged" for run in runs) else ""]
     troubled = (run for run in runs if run.outcome in ("hovering", "diverged") or run.leapt)
-    told = (line for run in troubled for line in explanation(run))
+    told = (line for run in troubled for line in explanation(run, audience))
     return [_DISTANCE, *dict.fromkeys(told)]
 
 
-def _formula(run: Descent) -> list[str]:
+def _cost_formula(run: Descent) -> list[str]:
     return [] if run.squared else [f"{run.loss.formula}."]
 
 
@@ -135,16 +138,18 @@ def _nearness(run: Descent) -> str:
     return f"Its cost is {excess}, and its line {gap}" if excess else f"Its line {gap}"
 
 
-def _limits(run: Descent, which: str = "this") -> str:
+def _limits(run: Descent, audience: Audience, which: str = "this") -> str:
     if not 0 < run.bowl.max_learning_rate < math.inf:
-        return "At this size of x, no learning rate that a float can hold will do. Scale x (--scale)."
+        remedy = audience.advice(f" Scale x{audience.aside('scale', True)}.")
+        return f"At this size of x, no learning rate that a float can hold will do.{remedy}"
     limit, fastest = rate(run.bowl.max_learning_rate), rate(run.fastest_learning_rate)
     data = "scaled x" if run.scaled else "these data"
     return f"For {data} the learning rate must be below {limit}; from {which} start the fastest is {fastest}."
 
 
-def _advice(run: Descent) -> list[str]:
-    scaling = "Scaling x helps: leave out the learning rate, or use --scale with a rate below 2."
+def _advice(run: Descent, audience: Audience) -> list[str]:
+    how = f": leave out the learning rate, or use {audience.option('scale', True)} with a rate below 2"
+    scaling = f"Scaling x helps{audience.advice(how)}."
     if run.outcome == "converged":
         enough = run.steps_from_start(run.learning_rate)
         early = (
@@ -152,18 +157,27 @@ def _advice(run: Descent) -> list[str]:
             if enough < run.steps
             else ""
         )
-        return [early, "" if run.scaled and run.learning_rate == DEFAULT_LEARNING_RATE else _limits(run)]
+        return [
+            early,
+            "" if run.scaled and run.learning_rate == DEFAULT_LEARNING_RATE else _limits(run, audience),
+        ]
     if run.outcome == "diverged":
         lines = ["The learning rate is too large: each step overshoots by at least as much as it corrects."]
         halved = f", to {rate(run.bowl.max_learning_rate / 2)}" if run.bowl.max_learning_rate else ""
-        return [*lines, _limits(run), f"{_HALVING}{halved}.", *([] if run.scaled else [scaling])]
+        return [*lines, _limits(run, audience), f"{_HALVING}{halved}.", *([] if run.scaled else [scaling])]
     more = run.steps_needed()
     needed = run.steps + more
     if run.stalled:
-        lines = ["It stalled: its steps have become too small to change θ in floating point.", _limits(run)]
+        lines = [
+            "It stalled: its steps have become too small to change θ in floating point.",
+            _limits(run, audience),
+        ]
     else:
         in_all = f", {_count(needed)} in all" if run.steps and needed < 1e12 else ""
-        lines = [f"At this rate it needs {_count(more)} more steps to converge{in_all}.", _limits(run)]
+        lines = [
+            f"At this rate it needs {_count(more)} more steps to converge{in_all}.",
+            _limits(run, audience),
+        ]
         fastest = float(rate(run.fastest_learning_rate))
         if 0 < fastest < math.inf and (sooner := run.steps_from_start(fastest)) < 0.9 * needed:
             lines.append(f"Run again at learning rate {rate(fastest)}, it needs {_steps(sooner)}.")

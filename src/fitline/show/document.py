@@ -1,6 +1,6 @@
-"""What a report is made of, whatever it is written in. All its text is plain, and none is markup."""
+"""What a report is made of. Its text is plain, never markup; layout.py and export/ render it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -9,16 +9,19 @@ class Heading(NamedTuple):
 
 
 class Paragraph(NamedTuple):
-    texts: Sequence[str]  # its sentences
+    texts: Sequence[str]  # in a terminal, each starts on a new line
     strong: bool = False
+    indent: str = ""  # in a terminal, of what is wrapped
+    keep_with_next: bool = False  # in a terminal, no blank line follows
 
 
-class Table(NamedTuple):
+class ReportTable(NamedTuple):
     rows: Sequence[Sequence[str]]  # the first holds the headings
     left: int = 1  # so many columns hold words, and the others numbers
+    keep_with_next: bool = False
 
 
-class Picture(NamedTuple):
+class Image(NamedTuple):
     source: str  # a file's name, or a data address
     description: str
 
@@ -27,25 +30,20 @@ class Code(NamedTuple):
     text: str
 
 
-Block = Heading | Paragraph | Table | Picture | Code
+Block = Heading | Paragraph | ReportTable | Image | Code
+Document = list[Block]
 
 
-class Passage(str):
-    """Text as a terminal shows it, which keeps the blocks that it was laid out from."""
-
-    blocks: tuple[Block, ...] = ()
-
-    @classmethod
-    def of(cls, text: str, blocks: Iterable[Block]) -> "Passage":
-        passage = cls(text)
-        passage.blocks = tuple(blocks)
-        return passage
+def document(*blocks: Block | None) -> Document:
+    """The blocks that have something to say."""
+    return [block for block in blocks if block and not (isinstance(block, Paragraph) and not block.texts)]
 
 
-def blocks_of(*parts: str) -> list[Block]:
-    """Each line of plain text is a paragraph."""
-    found: list[Block] = []
-    for part in parts:
-        lines = filter(None, part.split("\n"))
-        found += part.blocks if isinstance(part, Passage) else [Paragraph([line]) for line in lines]
-    return found
+def paragraph(*texts: str | None, indent: str = "") -> Paragraph:
+    """A paragraph of the texts that are not empty."""
+    return Paragraph([text for text in texts if text], indent=indent)
+
+
+def formula(text: str, *, keep_with_next: bool = True) -> Paragraph:
+    """An equation, set directly above the block that explains it."""
+    return Paragraph([text], indent="    ", keep_with_next=keep_with_next)

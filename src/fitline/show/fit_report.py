@@ -9,14 +9,15 @@ from fitline.methods.method import Settings
 from fitline.methods.model import Model
 from fitline.moments.source import Array
 from fitline.show.agreement import agreement
-from fitline.show.calibration_report import calibration_sections
-from fitline.show.layout import few_notes, headed, rows_used, sections, sentences, stacked, table
+from fitline.show.calibration_report import calibration_report
+from fitline.show.document import Document, Heading, ReportTable, document, formula, paragraph
+from fitline.show.notes import not_shown, opening_notes, rows_used
 from fitline.show.numbers import date, digits_for, equation, minute, percent, span, term, time_unit
 from fitline.show.rounding import r_squared_name, rounded_cells, share
 from fitline.stats.covariance.words import allowed_for, estimators_of, why_undefined
 from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Variables
-from fitline.text import counted, number, p_value, printable
+from fitline.text import Audience, counted, number, p_value, printable
 
 _MOST_INTERCEPTS = 30
 
@@ -27,24 +28,26 @@ def fit_report(
     warnings: Sequence[str],
     unchecked: str | None,
     place: Callable[[int], str],
-    *,
-    rounded: bool = False,
-) -> str:
+    audience: Audience,
+) -> Document:
     if model.problem:
-        return sentences(f"No line. {model.problem}")
+        return document(paragraph(f"No line. {model.problem}"))
+    rounded = audience is Audience.PAGE
     used = rows_used(model.rows, model.skipped, weighted=model.variables.weighting == "weights")
-    return sections(
-        stacked(*_equations(model), sentences(f"{how_fitted(model)} {used}.", *few_notes(notes))),
-        table(_coefficients(model, rounded)),
-        *_intercepts(model),
-        sentences(
+    return document(
+        *map(formula, _equations(model)),
+        paragraph(f"{how_fitted(model)} {used}.", *opening_notes(notes, audience)),
+        ReportTable(_coefficients(model, rounded)),
+        *_intercepts(model, audience),
+        paragraph(
             *_quality(model, rounded),
             *agreement(model),
             *_in_original_units(model),
-            *_method_notes(model, place, rounded),
+            _estimator(model, audience),
+            *_method_notes(model, place, audience),
         ),
-        *calibration_sections(model),
-        cautions(warnings, unchecked),
+        *calibration_report(model, audience),
+        *checks_report(warnings, unchecked, audience),
     )
 
 
@@ -70,11 +73,13 @@ def fixed_point(variables: Variables, settings: Settings) -> str:
     return f"({x}, {y})"
 
 
-def cautions(warnings: Sequence[str], unchecked: str | None) -> str:
+def checks_report(warnings: Sequence[str], unchecked: str | None, audience: Audience) -> Document:
     if unchecked:
-        return headed("Checks", sentences(f"The checks were not run: {unchecked}."))
+        return document(Heading("Checks"), paragraph(f"The checks were not run: {unchecked}."))
     said = [f"Warning: {warning}" for warning in warnings]
-    return headed("Checks", sentences(*said, indent="  "), *said or ["The checks gave no warning."])
+    if audience is Audience.PAGE:
+        return document(Heading("Checks"), *map(paragraph, said or ["The checks gave no warning."]))
+    return document(paragraph(*said, indent="  "))
 
 
 def in_logarithms(variables: Variables) -> list[str]:
@@ -154,7 +159,7 @@ def _coefficients(model: Model, rounded: bool) -> list[list[str]]:
     ]
 
 
-def _intercepts(model: Model) -> list[str]:
+def _intercepts(model: Model, audience: Audience) -> Document:
     """Where the slope is shared. Far from x = 0 the intercepts say little, so their gaps are shown too."""
     if not model.cells:
         return []
@@ -173,10 +178,9 @@ def _intercepts(model: Model) -> list[str]:
         gap = height_at(each, near)[0] - height_at(model, near)[0]
         rows.append([printable(label), f"{each.rows:,}", *[intercept] * plain, number(gap, 4)])
     hidden, alpha = len(own) + 1 - len(rows), 1 - model.settings.level
-    said = [
-        f"The equation is the mean of {counted(len(own), 'parallel line')}.",
-        *[f"{hidden:,} of them are not shown: --json has all."] * bool(hidden),
-    ]
+    said = [f"The equation is the mean of {counted(len(own), 'parallel line')}."]
+    if hidden:
+        said.append(not_shown(f"{hidden:,} of them are", "json", audience))
     if (p := model.extras.get("equal_intercepts_p", math.nan)) >= 0:
         finding = (
             "The intercepts differ" if p < alpha else "These data do not show that the intercepts differ"
@@ -185,9 +189,11 @@ def _intercepts(model: Model) -> list[str]:
     if (p := model.extras.get("equal_slopes_p", math.nan)) >= alpha:
         said.append(f"These data do not show that the slopes differ ({p_value(p)}).")
     elif p < alpha:
-        option = "" if model.variables.season else ": --by gives each its own"
+        option = (
+            "" if model.variables.season else audience.advice(f": {audience.option('by')} gives each its own")
+        )
         said.append(f"The slopes differ too ({p_value(p)}), so this one is their average{option}.")
-    return [table(rows), sentences(*said)]
+    return document(ReportTable(rows), paragraph(*said))
 
 
 def _quality(model: Model, rounded: bool) -> list[str]:
@@ -248,23 +254,19 @@ def _in_original_units(model: Model) -> list[str]:
     return lines
 
 
-def _method_notes(model: Model, place: Callable[[int], str], rounded: bool) -> list[str | None]:
-    lines = ["The slope, the errors and the residuals are in days."] * model.variables.y.dated
-    lines += in_logarithms(model.variables)
+def _method_notes(model: Model, place: Callable[[int], str], audience: Audience) -> list[str]:
+    said = ["The slope, the errors and the residuals are in days."] if model.variables.y.dated else []
+    said += in_logarithms(model.variables)
     if model.rows == model.parameters and model.variables.weighting != "sigma":
-        lines.append("The line passes through every row, which leaves no scatter to judge it by.")
-    return [
-        _estimator(model, rounded),
-        *lines,
-        *model.method.notes(model, place),
-    ]
+        said.append("The line passes through every row, which leaves no scatter to judge it by.")
+    return said + [note(audience) if callable(note) else note for note in model.method.notes(model, place)]
 
 
 def only_predictions_follow_spread(estimate: Estimate) -> Array:
     return np.asarray((estimate.estimators == 0) & np.isfinite(estimate.spread))
 
 
-def _estimator(model: Model, rounded: bool) -> str | None:
+def _estimator(model: Model, audience: Audience) -> str | None:
     estimate = model.estimate
     if only_predictions_follow_spread(estimate):
         return "The errors stay ordinary, but prediction intervals follow the unequal spread."
@@ -273,12 +275,13 @@ def _estimator(model: Model, rounded: bool) -> str | None:
     if math.isnan(model.slope_ci[0]):
         return why_undefined(int(estimate.estimators), model.rows) if model.rows > model.parameters else None
     allowed = allowed_for(estimators_of(estimate)[0], model.variables)
+    option = audience.aside("errors", "classical")
     if not model.method.has_standard_errors:
-        return f"The interval and p allow for {allowed}; the ordinary ones (--errors classical) do not."
+        return f"The interval and p allow for {allowed}; the ordinary ones{option} do not."
     ordinary = estimate.classical_slope_se * time_unit(model.variables.x, model.x_range).length
     if math.isnan(ordinary):
         return f"The errors allow for {allowed}."
     return (
-        f"The errors allow for {allowed}; the slope's ordinary error (--errors classical) would be "
-        f"{number(ordinary, 2 if rounded else 6)}."
+        f"The errors allow for {allowed}; the slope's ordinary error{option} would be "
+        f"{number(ordinary, 2 if audience is Audience.PAGE else 6)}."
     )

@@ -9,19 +9,20 @@ import numpy as np
 from fitline.methods.model import Model, Models
 from fitline.moments.source import Array, parts_of
 from fitline.show.agreement import agreement_cells
-from fitline.show.calibration_report import calibration_sections
+from fitline.show.calibration_report import calibration_report
+from fitline.show.document import Document, ReportTable, document, formula, paragraph
 from fitline.show.fit_report import (
-    cautions,
+    checks_report,
     height_at,
     how_fitted,
     in_logarithms,
     only_predictions_follow_spread,
 )
-from fitline.show.layout import few_notes, rows_used, sections, sentences, stacked, table
+from fitline.show.notes import few_notes, not_shown, opening_notes, rows_used
 from fitline.show.numbers import digits_for, percent, span, term, time_unit
 from fitline.show.rounding import r_squared_name, rounded_cells, share
 from fitline.stats.covariance.words import allowed_for, estimators_of
-from fitline.text import counted, listed, number, p_value, printable, quoted
+from fitline.text import Audience, counted, listed, number, p_value, printable, quoted
 
 _MOST_SHOWN = 200
 _MOST_REPEATS = 3
@@ -37,14 +38,10 @@ def groups_report(
     notes: Sequence[str],
     warnings: Warnings,
     unchecked: str | None,
-    *,
-    rounded: bool = False,
-) -> str:
-    first, variables, labels = (
-        models[0],
-        models.variables,
-        list(map(printable, (models.labels or ())[:_MOST_SHOWN])),
-    )
+    audience: Audience,
+) -> Document:
+    first, variables, rounded = models[0], models.variables, audience is Audience.PAGE
+    labels = list(map(printable, (models.labels or ())[:_MOST_SHOWN]))
     shown = [models[line] for line in range(len(labels))]
     x_range = float(models.x_range[0].min()), float(models.x_range[1].max())
     y = term(variables.y.name, variables.y.unit, log=variables.y.log)
@@ -64,28 +61,23 @@ def groups_report(
     kind = "column" if variables.y_columns and isinstance(variables.group_name, str) else "group"
     names = [f"({label})" for label in labels] if isinstance(variables.group_name, tuple) else labels
     hidden = len(models) - len(shown)
-    return sections(
-        stacked(
-            f"{y} = intercept + slope × {unit.term}, for each "
-            f"{printable(listed(parts_of(variables.group_name)))}",
-            sentences(f"{how_fitted(first)} {used} in {counted(len(models), kind)}.", *few_notes(notes)),
+    each = printable(listed(parts_of(variables.group_name)))
+    return document(
+        formula(f"{y} = intercept + slope × {unit.term}, for each {each}"),
+        paragraph(
+            f"{how_fitted(first)} {used} in {counted(len(models), kind)}.", *opening_notes(notes, audience)
         ),
-        table([[by, *headings], *rows]),
-        sentences(
-            f"{counted(hidden, 'more group')} not shown: --csv (in Python, to_frame) has all."
-            if hidden
-            else None,
+        ReportTable([[by, *headings], *rows]),
+        paragraph(
+            not_shown(counted(hidden, "more group"), "csv", audience) if hidden else None,
             *(f"{labels[line]} has no line. {m.problem}" for line, m in enumerate(shown) if m.problem),
-            "Columns share their rows, so whether their slopes differ "
-            "is not tested: for two, fit their difference."
-            if variables.y_columns
-            else _verdict(equal_slopes_p, first.settings.level),
-            _shared(shared, models, unit.length, rounded) if shared else None,
+            _verdict(equal_slopes_p, models),
+            _shared(shared, models, unit.length, audience) if shared else None,
             *in_logarithms(variables),
-            *_allowances(models, names, kind),
+            *_allowances(models, names, kind, audience),
         ),
-        *calibration_sections(models),
-        cautions(_warned(warnings, labels, names), unchecked),
+        *calibration_report(models, audience),
+        *checks_report(_warned(warnings, labels, names, audience), unchecked, audience),
     )
 
 
@@ -106,7 +98,7 @@ def why_no_group_has_a_line(models: Models, skipped: int, notes: Sequence[str]) 
     return " ".join([*said, *few_notes(notes)])
 
 
-def _warned(warnings: Warnings, labels: Sequence[str], names: Sequence[str]) -> list[str]:
+def _warned(warnings: Warnings, labels: Sequence[str], names: Sequence[str], audience: Audience) -> list[str]:
     """A warning that many lines share, but for its figures, is spelled out for the first alone."""
     found = [
         (line, text, (line, text) if names_rows else re.sub(r"[=<]? ?[0-9][-+.,e0-9]*", "", text))
@@ -123,7 +115,8 @@ def _warned(warnings: Warnings, labels: Sequence[str], names: Sequence[str]) -> 
             said.append(f"{labels[line]}: {text}")
         elif line == first:
             rest = listed(names[other] for other in others)
-            said.append(f"{labels[line]}: {text} The same goes for {rest}; --json has their figures.")
+            where = audience.advice(f"; {audience.option('json')} has their figures")
+            said.append(f"{labels[line]}: {text} The same goes for {rest}{where}.")
     return said
 
 
@@ -164,7 +157,7 @@ def _cells(model: Model, per: float, origin: float, rounded: bool) -> dict[str, 
     return cells
 
 
-def _allowances(models: Models, labels: Sequence[str], kind: str) -> list[str]:
+def _allowances(models: Models, labels: Sequence[str], kind: str, audience: Audience) -> list[str]:
     """A sentence for each kind, which names its groups if they are few."""
 
     def whose(own: Array) -> str:
@@ -177,7 +170,7 @@ def _allowances(models: Models, labels: Sequence[str], kind: str) -> list[str]:
         if each.flags
     ]
     if said and models.method.has_standard_errors:
-        said.append("The ordinary errors (--errors classical) do not.")
+        said.append(f"The ordinary errors{audience.aside('errors', 'classical')} do not.")
     if len(own := np.flatnonzero(only_predictions_follow_spread(models.estimate))):
         said.append(
             f"The errors of {whose(own)} stay ordinary, but prediction intervals follow the unequal spread."
@@ -185,19 +178,27 @@ def _allowances(models: Models, labels: Sequence[str], kind: str) -> list[str]:
     return said
 
 
-def _verdict(p: float | None, level: float) -> str:
+def _verdict(p: float | None, models: Models) -> str:
+    if models.variables.y_columns:
+        return (
+            "Columns share their rows, so whether their slopes differ "
+            "is not tested: for two, fit their difference."
+        )
     if p is None:
         return "Whether the slopes differ cannot be tested: that needs two lines that have intervals."
-    finding = "The slopes differ" if p < 1 - level else "These data do not show that the slopes differ"
+    alpha = 1 - models.settings.level
+    finding = "The slopes differ" if p < alpha else "These data do not show that the slopes differ"
     return f"{finding} ({p_value(p)} against equal slopes)."
 
 
-def _shared(figures: Mapping[str, Any], models: Models, per: float, rounded: bool) -> str:
+def _shared(figures: Mapping[str, Any], models: Models, per: float, audience: Audience) -> str:
     slope, low, high = np.array([figures["slope"], *(figures["slope_ci"] or [None] * 2)], float) * per
-    option = " (--within in place of --by)" * isinstance(models.variables.group_name, str)
-    value, _, ends = (
-        rounded_cells(slope, np.nan, low, high) if rounded else (number(slope), "", span(low, high, 4))
-    )
+    option = ""
+    if isinstance(models.variables.group_name, str):
+        option = audience.advice(f" ({audience.option('within')} in place of {audience.option('by')})")
+    value, ends = number(slope), span(low, high, 4)
+    if audience is Audience.PAGE:
+        value, _, ends = rounded_cells(slope, np.nan, low, high)
     return (
         f"One slope for all{option} is {value}, with a {percent(models.settings.level)} interval of {ends}."
     )

@@ -2,7 +2,7 @@
 
 from fitline.learn.descent import Descent
 from fitline.show.numbers import rate
-from fitline.text import counted, number
+from fitline.text import Audience, counted, number
 
 
 def batches_named(run: Descent) -> str:
@@ -15,8 +15,8 @@ def manner(run: Descent) -> str:
     return dealt + ("" if run.squared else f", on {run.loss.title}")
 
 
-def explanation(run: Descent) -> list[str]:
-    return [*_spikes(run), *_causes(run)]
+def explanation(run: Descent, audience: Audience) -> list[str]:
+    return [*_spikes(run), *_causes(run, audience)]
 
 
 def _spikes(run: Descent) -> list[str]:
@@ -28,13 +28,13 @@ def _spikes(run: Descent) -> list[str]:
     ]
 
 
-def _causes(run: Descent) -> list[str]:
+def _causes(run: Descent, audience: Audience) -> list[str]:
     if run.outcome == "diverged" or run.safe_rate:
         safe = f" With {batches_named(run)}, {rate(run.safe_rate)} is safe." if run.safe_rate else ""
         why = " for some batches, which throw the line far off, though others may bring it back"
         return [f"The learning rate is too large{why if run.safe_rate else ''}.{safe}"]
     if run.outcome == "unfinished":
-        scaling = "" if run.scaled else " Scaling x helps: leave out the learning rate."
+        scaling = "" if run.scaled else f" Scaling x helps{audience.advice(': leave out the learning rate')}."
         return [f"It has not settled about the minimum. Take more steps, or start nearer.{scaling}"]
     if run.outcome == "converged":
         return []

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fitline.moments.source import Array
-from fitline.show.layout import sections, sentences, stacked, table
+from fitline.show.document import Document, ReportTable, document, formula, paragraph
 from fitline.show.numbers import percent, term, time_unit
 from fitline.stats.covariance.words import Estimator, allowed_for
 from fitline.stats.variables import Variables
@@ -51,24 +51,26 @@ def slope_unit(variables: Variables, units: Units, per: str | None = None) -> st
     return f"{rise} per {f'ln({x.name})' if x.log else x_unit or x.name}"
 
 
-def lines_report(slopes: Slopes, title: str, noun: str, rows: Array, estimators: list[Estimator]) -> str:
+def lines_report(slopes: Slopes, title: str, noun: str, rows: Array, estimators: list[Estimator]) -> Document:
     x, y = (term(axis.name, None, log=axis.log) for axis in slopes.variables[:2])
     slope, interval, name = slopes.as_read()
     found = ~np.isnan(slope)
     count, shape = int(found.sum()), " × ".join(map(str, slope.shape))
     opening = f"{y} = intercept + slope × {x}, for each of {counted(slope.size, noun)}"
-    opening += f" ({shape})" * (slope.ndim > 1)
+    if slope.ndim > 1:
+        opening += f" ({shape})"
     lineless = f"No line in {counted(slope.size - count, noun)}: too few rows, or x never varies."
     if not count:
-        return sentences(opening, lineless)
+        return document(paragraph(opening, lineless))
     least, most = int(rows[found].min()), int(rows[found].max())
-    used = f"{least:,} to " * (least < most) + counted(most, "row")
+    used = f"{least:,} to {counted(most, 'row')}" if least < most else counted(most, "row")
     quartiles = np.percentile(slope[found], list(_QUARTILES.values()), method="nearest")
     above, below = int(np.sum(interval[..., 0] > 0)), int(np.sum(interval[..., 1] < 0))
-    return sections(
-        stacked(opening, sentences(f"{title}, on {used} each.", lineless if count < slope.size else None)),
-        table([["", *_QUARTILES], [printable(name), *(number(value, 4) for value in quartiles)]]),
-        sentences(
+    return document(
+        formula(opening),
+        paragraph(f"{title}, on {used} each.", lineless if count < slope.size else None),
+        ReportTable([["", *_QUARTILES], [printable(name), *(number(value, 4) for value in quartiles)]]),
+        paragraph(
             f"The {percent(slopes.level)} interval lies above 0 in {counted(above, noun)}, and below it in "
             f"{below:,}. With no slope anywhere, chance would leave about "
             f"{count * (1 - slopes.level):,.0f} clear of 0.",

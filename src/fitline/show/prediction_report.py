@@ -9,10 +9,11 @@ import numpy as np
 from fitline.methods.model import Model
 from fitline.moments.source import Array
 from fitline.moments.values import is_dated, offsets
-from fitline.show.layout import few_notes, sections, sentences, table
+from fitline.show.document import Document, ReportTable, document, paragraph
+from fitline.show.notes import few_notes, not_shown
 from fitline.show.numbers import date, instant, percent, span, time_unit
 from fitline.show.rounding import rounded_cells
-from fitline.text import number, printable
+from fitline.text import Audience, number, printable
 
 MOST_SHOWN = 1000
 _BELOW = {"below_detection": "< LOD", "below_quantitation": "< LOQ"}
@@ -24,9 +25,8 @@ def prediction_report(
     own: Mapping[str, Sequence[Any]],
     notes: Sequence[str],
     warnings: Sequence[str],
-    *,
-    rounded: bool = False,
-) -> str:
+    audience: Audience,
+) -> Document:
     """`columns` begin with the question and the answer. `own` are the asking file's, as far as shown."""
     variables, level = model.variables, percent(model.settings.level)
     question, answer, *_ = columns
@@ -56,7 +56,7 @@ def prediction_report(
     shown = [
         [printable(name), *("" if c is None else printable(c) for c in cells)] for name, cells in own.items()
     ]
-    short = _to_uncertainty(columns) if rounded else {}
+    short = _to_uncertainty(columns) if audience is Audience.PAGE else {}
     shown += [
         [
             title,
@@ -71,16 +71,18 @@ def prediction_report(
     outside = columns["extrapolated"]
     shown.append(["", *(_mark(columns, row) for row in range(min(len(outside), MOST_SHOWN)))])
     hidden = len(outside) - MOST_SHOWN
-    return sections(
-        table(list(zip(*shown, strict=True)), left=0),
-        sentences(
-            f"{hidden:,} more not shown: --csv (in Python, to_frame) has all." if hidden > 0 else None,
+    return document(
+        ReportTable(list(zip(*shown, strict=True)), left=0),
+        paragraph(
+            not_shown(f"{hidden:,} more", "csv", audience) if hidden > 0 else None,
             *notes,
             _extrapolation(model, grouped="group" in columns) if outside.any() else None,
             *_limits(model, columns),
-            *_caveats(model, columns),
+            *_caveats(model, columns, audience),
         ),
-        sentences(*(f"Warning from the fit: {warning}" for warning in few_notes(warnings)), indent="  "),
+        paragraph(
+            *(f"Warning from the fit: {warning}" for warning in few_notes(warnings, audience)), indent="  "
+        ),
     )
 
 
@@ -148,7 +150,7 @@ def _extrapolation(model: Model, *, grouped: bool) -> str:
     return f"Extrapolation: {printable(variables.x.name)} lies outside {where}, where the line may not hold."
 
 
-def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
+def _caveats(model: Model, columns: Mapping[str, Array], audience: Audience) -> list[str]:
     lines, weighting = [], model.variables.weighting
     of_a_point = columns["x_ci" if "x_ci" in columns else "prediction_interval"]
     for axis in model.variables[:2]:
@@ -167,9 +169,8 @@ def _caveats(model: Model, columns: Mapping[str, Array]) -> list[str]:
         lines.append("A new point has no interval: the scatter about this line mixes the errors of x and y.")
     elif weighting in ("weights", "sigma") and np.isnan(of_a_point).all():
         what = "weight" if weighting == "weights" else "sigma"
-        lines.append(
-            f"An interval for a new point needs that point's {what}: give it to predict, with --{weighting}."
-        )
+        how = audience.advice(f": give it to predict, with {audience.option(weighting)}")
+        lines.append(f"An interval for a new point needs that point's {what}{how}.")
     elif (ruler := model.variables.ruled_by) and (
         np.isnan(of_a_point[:, 0]) & (offsets(columns[ruler]) <= 0)
     ).any():

@@ -6,13 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from fitline.moments.source import Array, Label, parts_of
-from fitline.show.layout import few_notes, sections, sentences, table
+from fitline.show.document import Document, ReportTable, document, paragraph
 from fitline.show.lines_report import Slopes
+from fitline.show.notes import opening_notes
 from fitline.show.numbers import date, percent, span, term
 from fitline.show.rounding import rounded_cells
 from fitline.stats.covariance.words import Estimator, allowed_for
 from fitline.stats.variables import Axis, Variables
-from fitline.text import counted, listed, number, printable
+from fitline.text import Audience, counted, listed, number, printable
 
 MOST_LISTED = 30
 
@@ -40,13 +41,14 @@ def windows_report(
     least_rows: int,
     count: int,
     notes: Sequence[str],
-    rounded: bool = False,
-) -> str:
+    audience: Audience,
+) -> Document:
     """`last`, `estimators` and `ends` are of the last window of each group that is listed.
 
     Windows end at a `time`, or with none at a row's number.
     """
     x, y = (term(axis.name, None, log=axis.log) for axis in last.variables[:2])
+    rounded = audience is Audience.PAGE
     slope, interval, name = last.as_read()
     least, most, _ = last._replace(slope=overview.least, interval=overview.most).as_read()
     heading = ["", "windows", "least", "greatest", "last", f"its {percent(last.level)} interval"]
@@ -64,23 +66,23 @@ def windows_report(
         [row[0], _when(ends[at], time), _when(overview.steepest_end[at], time)] for at, row in enumerate(rows)
     ]
     each = "" if labels is None else f" of its own {printable(listed(parts_of(last.variables.group_name)))}"
-    return sections(
-        sentences(
-            f"{y} = intercept + slope × {x}, in the window of "
-            f"{window}{each} that ends at each row{'.' * rounded}",
+    stop = "." if audience is Audience.PAGE else ""  # a page runs the sentences together
+    return document(
+        paragraph(
+            f"{y} = intercept + slope × {x}, in the window of {window}{each} that ends at each row{stop}",
             f"{title}. {overview.lines.sum():,} of {counted(count, 'window')} have a line, which takes "
             f"{counted(least_rows, 'usable row')} and an x that varies.",
         ),
-        table([heading, *rows]),
-        table([["", "last ends at", "steepest ends at"], *dates]) if labels is not None else "",
-        sentences(
+        ReportTable([heading, *rows]),
+        ReportTable([["", "last ends at", "steepest ends at"], *dates]) if labels is not None else None,
+        paragraph(
             f"The last window ends at {dates[0][1]}, and the steepest at {dates[0][2]}."
             if labels is None and overview.lines[0]
             else None,
             f"And {counted(hidden, 'more group')}." if hidden else None,
             *_allowances(estimators, last.variables, grouped=labels is not None),
-            *gaps_warning(int(overview.gapped.sum())),
-            *few_notes(notes),
+            *gaps_warning(int(overview.gapped.sum()), audience),
+            *opening_notes(notes, audience),
         ),
     )
 
@@ -94,12 +96,11 @@ def _allowances(estimators: list[Estimator], variables: Variables, *, grouped: b
     return said
 
 
-def gaps_warning(gapped: int) -> list[str]:
+def gaps_warning(gapped: int, audience: Audience = Audience.COMMAND) -> list[str]:
     if not gapped:
         return []
-    return [
-        f"Missing values leave {counted(gapped, 'window')} with too few rows. Lower --min-rows to fit those."
-    ]
+    remedy = audience.advice(f" Lower {audience.option('min_rows')} to fit those.")
+    return [f"Missing values leave {counted(gapped, 'window')} with too few rows.{remedy}"]
 
 
 def _when(end: float, time: Axis | None) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 
 from fitline.api import model_file
 from fitline.api.dataset import Dataset
-from fitline.api.handing_in import Reportable
+from fitline.api.export import Reportable
 from fitline.api.inline import Animation
 from fitline.api.keys import flat_frame, frame_of
 from fitline.api.one_line import OneLine
@@ -26,12 +26,12 @@ from fitline.moments.exact import defined
 from fitline.moments.exact_moments import Centred
 from fitline.moments.source import Array
 from fitline.show.descent_report import run_report, runs_report
-from fitline.show.layout import sections
+from fitline.show.document import Document, document, formula, paragraph
+from fitline.show.export.contents import Account, descent_answer, descent_method
 from fitline.show.numbers import rate
-from fitline.show.paper.contents import Account, descent_answer, descent_method
 from fitline.show.terminal_plots import cost_plot, sketch
 from fitline.stats.estimate import Estimate
-from fitline.text import counted
+from fitline.text import Audience, counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -187,10 +187,12 @@ class Run(OneLine):
         """The figures as one row of a polars frame."""
         return flat_frame([self._row()])
 
-    def _text(self, *, rounded: bool) -> str:
+    def _document(self, audience: Audience) -> Document:
         if self._walk is None:
-            return sections(f"{self._headline()}\nLearned from {counted(self.rows, 'row')}.")
-        return run_report(self._walk.descents[0], self._model, self.notes)
+            return document(
+                formula(self._headline()), paragraph(f"Learned from {counted(self.rows, 'row')}.")
+            )
+        return run_report(self._walk.descents[0], self._model, self.notes, audience)
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
         return self._walked().account(self._model)
@@ -278,8 +280,8 @@ class Runs(Reportable, Several[Run]):
         """A polars frame with a row for each run."""
         return flat_frame([run._row() for run in self.runs])
 
-    def _text(self, *, rounded: bool) -> str:
-        return runs_report(self._walk.descents, self.runs[0]._model, self.runs[0].notes)
+    def _document(self, audience: Audience) -> Document:
+        return runs_report(self._walk.descents, self.runs[0]._model, self.runs[0].notes, audience)
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
         return self._walk.account(self.runs[0]._model)
@@ -287,9 +289,6 @@ class Runs(Reportable, Several[Run]):
     @property
     def _inputs(self) -> Sequence[str]:
         return self._walk.dataset.inputs
-
-    def _predicted(self, at: Any) -> str:
-        return self.predict(at)._on_paper()
 
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]

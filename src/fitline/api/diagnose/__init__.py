@@ -14,7 +14,7 @@ from fitline.api.diagnose.functions import judge_function
 from fitline.api.diagnose.runs import judge_best, judge_path, judge_theta
 from fitline.api.keys import flat_frame
 from fitline.api.options import positive, whole_number
-from fitline.api.result import Lettering, Pictured, Result, look
+from fitline.api.result import Lettering, Result, look
 from fitline.exceptions import DataError, OptionError
 from fitline.learn.bowl import Bowl
 from fitline.learn.descent import MOST_STEPS
@@ -23,8 +23,9 @@ from fitline.learn.replay import Exercise
 from fitline.moments.exact_moments import Centred
 from fitline.moments.source import Array
 from fitline.show.diagnosis_report import Finding, headline, message
-from fitline.show.layout import few_notes, sections, sentences
-from fitline.text import quoted
+from fitline.show.document import Document, document, paragraph
+from fitline.show.notes import few_notes
+from fitline.text import Audience, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -35,7 +36,7 @@ _MOST_ROWS = 1_000_000
 _MOST_ROWS_FOR_FUNCTIONS = 5_000  # one that broadcasts makes a table of this many squared
 
 
-class Diagnosis(Pictured):
+class Diagnosis(Result):
     """`mistake` is the first that was found. `alternatives` are those that the evidence fits as well."""
 
     def __init__(self, findings: Sequence[Finding], dataset: Dataset, c: Centred) -> None:
@@ -56,9 +57,9 @@ class Diagnosis(Pictured):
         row = self._attributes("correct mistake message rows skipped")
         return flat_frame([row | {"alternatives": " ".join(self.alternatives)}])
 
-    def report(self) -> str:
-        parts = [sentences(*message(each).splitlines()) for each in self._findings]
-        return sections(*parts, sentences(*few_notes(self.notes)))
+    def _document(self, audience: Audience) -> Document:
+        parts = [paragraph(*message(each).splitlines()) for each in self._findings]
+        return document(*parts, paragraph(*few_notes(self.notes, audience)))
 
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
@@ -76,8 +77,9 @@ class Diagnosis(Pictured):
     def _headline(self) -> str:
         return headline(self._main)
 
-    def _repr_html_(self) -> str:
-        return (Result if self._drawn is None else Pictured)._repr_html_(self)
+    @property
+    def _drawable(self) -> bool:
+        return self._drawn is not None
 
 
 def diagnose(

@@ -23,13 +23,14 @@ from fitline.methods.group_tests import between_lines
 from fitline.methods.model import Model, Models
 from fitline.moments.exact import defined
 from fitline.moments.source import Array, Label, parts_of
+from fitline.show.document import Document
+from fitline.show.export.contents import Account, groups_answer
 from fitline.show.groups_report import groups_report, why_no_group_has_a_line
-from fitline.show.paper.contents import Account, groups_answer
 from fitline.show.terminal_plots import sketch
 from fitline.stats.records import column_of, entry_of
 from fitline.stats.shared_slope import Sharing
 from fitline.stats.variables import Variables
-from fitline.text import counted, listed, printable, quoted
+from fitline.text import Audience, counted, listed, printable, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -183,13 +184,12 @@ class Groups(Fitted):
             f"equal_slopes_p shared_slope rows skipped by errors {SETTINGS}"
         )
 
-    def _text(self, *, rounded: bool, checks: bool | None = None) -> str:
+    def _document(self, audience: Audience, *, checks: bool | None = None) -> Document:
         why_not = self.why_unchecked(checks)
 
         def warnings(line: int) -> list[tuple[str, bool]]:
-            return (
-                [] if why_not else [(check.message, bool(check.lines)) for check in self._table.checks(line)]
-            )
+            found = [] if why_not else self._table.checks(line, audience)
+            return [(check.message, bool(check.lines)) for check in found]
 
         return groups_report(
             self._models,
@@ -199,7 +199,7 @@ class Groups(Fitted):
             self.notes,
             warnings,
             why_not,
-            rounded=rounded,
+            audience,
         )
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
@@ -214,9 +214,6 @@ class Groups(Fitted):
     @property
     def _drawable(self) -> bool:
         return len(self._models.with_lines) > 0
-
-    def _predicted(self, at: Any) -> str:
-        return self.predict(at)._on_paper()
 
     def to_frame(self, *, checks: bool | None = None) -> "pl.DataFrame":
         """A polars frame with a row for each group.

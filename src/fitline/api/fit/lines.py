@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from fitline.api.handing_in import Reportable
+from fitline.api.export import Reportable
 from fitline.api.keys import Attribute, figure_of, frame_of, plain, unit_columns
-from fitline.api.result import Lettering, Pictured, look
+from fitline.api.result import Lettering, look
 from fitline.exceptions import OptionError
 from fitline.methods.method import Method, Settings
 from fitline.methods.model import Models
 from fitline.moments.source import Array
+from fitline.show.document import Document
+from fitline.show.export.contents import Account, lines_answer
+from fitline.show.export.methods import fit_method
 from fitline.show.lines_report import Coordinate, Slopes, lines_report, slope_unit
-from fitline.show.paper.contents import Account, lines_answer
-from fitline.show.paper.methods import fit_method
 from fitline.stats.covariance.words import Estimator, estimators_named
 from fitline.stats.variables import Variables
-from fitline.text import counted
+from fitline.text import Audience, counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -164,7 +165,7 @@ class Lines(Reportable):
         attributes = self._attributes("x_name y_name level")
         return xr.Dataset(variables, coordinates | {"end": ["low", "high"]}, attributes)
 
-    def _text(self, *, rounded: bool) -> str:
+    def _document(self, audience: Audience) -> Document:
         return lines_report(self._slopes(), self._method.title, self._noun, self.rows, self._estimators())
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
@@ -190,9 +191,6 @@ class Lines(Reportable):
         from fitline.show.figures.grid import grid_figure
 
         return grid_figure(self._slopes(), look(labels), panel, ax)
-
-    def _repr_html_(self) -> str:
-        return super()._repr_html_() if self._drawable else super(Pictured, self)._repr_html_()
 
     def _slopes(self) -> Slopes:
         least, most = self._models.x_range

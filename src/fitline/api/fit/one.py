@@ -20,12 +20,13 @@ from fitline.exceptions import NoLineError, OptionError
 from fitline.methods.model import Model, Models
 from fitline.moments.exact import defined
 from fitline.moments.source import Label
+from fitline.show.document import Document
+from fitline.show.export.contents import Account, line_answer
 from fitline.show.fit_report import fit_report
-from fitline.show.paper.contents import Account, line_answer
 from fitline.show.terminal_plots import sketch
 from fitline.stats.records import rows_of
 from fitline.stats.rows import Points
-from fitline.text import quoted
+from fitline.text import Audience, quoted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -97,12 +98,10 @@ class Fit(OneLine, Fitted):
         """What the command prints with --json. `checks=False` saves reading the rows again."""
         return self._table.records(self._lines, checks)[0] | self._attributes(SETTINGS)
 
-    def _text(self, *, rounded: bool, checks: bool | None = None) -> str:
+    def _document(self, audience: Audience, *, checks: bool | None = None) -> Document:
         why_not = self.why_unchecked(checks)
-        messages = [] if why_not else [check.message for check in self.checks]
-        return fit_report(
-            self._model, self.notes, messages, why_not, self._dataset.rows.place, rounded=rounded
-        )
+        messages = [] if why_not else [check.message for check in self._table.checks(self._line, audience)]
+        return fit_report(self._model, self.notes, messages, why_not, self._dataset.rows.place, audience)
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
         variables = self._model.variables

@@ -13,7 +13,7 @@ from fitline.api.fit.table import FittedTable
 from fitline.api.one_line import Described
 from fitline.data.output import FilePath
 from fitline.moments.source import Array
-from fitline.show.paper.methods import fit_method
+from fitline.show.export.methods import fit_method
 from fitline.stats.covariance.words import estimators_of
 from fitline.stats.variables import Variables, Weighting
 

@@ -30,7 +30,7 @@ from fitline.stats.checks import CheckFinding, Kind, check
 from fitline.stats.records import column_of, entries_of, entry_of
 from fitline.stats.rows import Mark, Points, Used
 from fitline.stats.seasons import months_of
-from fitline.text import written
+from fitline.text import Audience, written
 
 if TYPE_CHECKING:
     import polars as pl
@@ -106,7 +106,9 @@ class FittedTable:
         points = self.dataset.summary.points
         return adjusted(self.models, points) if points and self.models.cells else points
 
-    def explained(self, line: int, *, naming_files: bool = True) -> list[tuple[CheckFinding, str]]:
+    def explained(
+        self, line: int, audience: Audience = Audience.COMMAND, *, naming_files: bool = True
+    ) -> list[tuple[CheckFinding, str]]:
         """Those findings of a line that its method and its errors have not allowed for, each with its
         message.
         """
@@ -114,18 +116,20 @@ class FittedTable:
         if not found:
             return []
         place = rows.place if naming_files else lambda place: f"{rows.place_word} {line_of(place)}"
-        return explain(found, self.models[line], place)
+        return explain(found, self.models[line], place, audience)
 
-    def checks(self, line: int) -> list[Check]:
+    def checks(self, line: int, audience: Audience = Audience.COMMAND) -> list[Check]:
         return [
             Check(each.kind, message, tuple(map(line_of, each.line_numbers)))
-            for each, message in self.explained(line)
+            for each, message in self.explained(line, audience)
         ]
 
-    def doubts(self, line: int) -> list[str]:
+    def doubts(self, line: int, audience: Audience) -> list[str]:
         """What a prediction from this line should repeat."""
         return (
-            [] if self.why_unchecked(None) else [text for _, text in self.explained(line, naming_files=False)]
+            []
+            if self.why_unchecked(None)
+            else [text for _, text in self.explained(line, audience, naming_files=False)]
         )
 
     def marks(self, lines: Iterable[int], wanted: bool | None) -> list[Mark]:

@@ -22,13 +22,14 @@ from fitline.exceptions import NoLineError, OptionError
 from fitline.methods.model import Models
 from fitline.moments.source import Array, Block, line_array
 from fitline.moments.values import offsets
-from fitline.show.layout import few_notes
+from fitline.show.document import Document
+from fitline.show.export.contents import Account, lines_answer
 from fitline.show.lines_report import Coordinate, Slopes
-from fitline.show.paper.contents import Account, lines_answer
+from fitline.show.notes import few_notes
 from fitline.show.windows_report import MOST_LISTED, Overview, gaps_warning, windows_report
 from fitline.stats.covariance.words import estimators_named
 from fitline.stats.variables import Axis
-from fitline.text import counted, quoted
+from fitline.text import Audience, counted, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -211,7 +212,7 @@ class Windows(Lines):
         """When these windows end; or, with no time, at which row."""
         return self._timeline.numbers(rows) if self._timeline else positions + 1.0
 
-    def _text(self, *, rounded: bool) -> str:
+    def _document(self, audience: Audience) -> Document:
         found = self._thinned(self._listed, 1)
         last = {}
         for key in ("slope", "slope_ci", "errors", "df", "rho", "end"):  # a group may have no row with a time
@@ -230,7 +231,7 @@ class Windows(Lines):
             least_rows=self.min_rows,
             count=len(self),
             notes=self.notes,
-            rounded=rounded,
+            audience=audience,
         )
 
     def _account(self, labels: Mapping[str, Any]) -> Account:

@@ -5,10 +5,10 @@ from fitline.show.figures.cost import cost_figure
 from fitline.show.figures.descent import descent_figure
 from fitline.show.figures.fit import fit_figure
 from fitline.show.figures.look import Look
+from fitline.show.figures.pyplot_display import not_displayed
 from fitline.show.figures.search import search_figure
 from fitline.show.figures.sheet import write_figure
 from fitline.show.figures.slopes import groups_figure
-from fitline.show.figures.stage import offstage
 
 __all__ = [
     "Look",
@@ -16,7 +16,7 @@ __all__ = [
     "descent_figure",
     "fit_figure",
     "groups_figure",
-    "offstage",
+    "not_displayed",
     "search_figure",
     "write_animation",
     "write_figure",

@@ -14,7 +14,7 @@ from fitline.moments.source import Array
 from fitline.show.figures.descent import Scene
 from fitline.show.figures.look import Look
 from fitline.show.figures.plane import TrainingSet
-from fitline.show.figures.stage import offstage
+from fitline.show.figures.pyplot_display import not_displayed
 from fitline.stats.rows import Points
 from fitline.stats.variables import Variables
 
@@ -35,7 +35,7 @@ def write_animation(
 ) -> None:
     """The backdrop is drawn once; a frame adds only what moves."""
     scene = Scene(runs, TrainingSet(c, variables, points, look), moving=True)
-    with offstage():
+    with not_displayed():
         figure = scene.figure(panel)
     figure.set_dpi(90)
     canvas = FigureCanvasAgg(figure)

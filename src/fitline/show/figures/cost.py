@@ -12,7 +12,7 @@ from fitline.learn.bowl import Bowl
 from fitline.moments.exact_moments import Centred
 from fitline.moments.line import Line
 from fitline.moments.source import Array
-from fitline.show.figures import terrain
+from fitline.show.figures import cost_surface
 from fitline.show.figures.lettering import head, name_axes
 from fitline.show.figures.look import BEST_LINE, INK, Look, colour_and_marker
 from fitline.show.figures.plane import TrainingSet
@@ -48,7 +48,7 @@ def cost_figure(
 
 class _Cost:
     def __init__(self, data: TrainingSet, bowl: Bowl, best: Line | None, chosen: Array) -> None:
-        self.data, self.c, self.bowl, self.best = data, data.c, terrain.for_drawing(bowl), best
+        self.data, self.c, self.bowl, self.best = data, data.c, cost_surface.for_drawing(bowl), best
         self.thetas, self.costs = chosen[:, :2], chosen[:, 2]
         self.marks: list[dict[str, Any]] = [
             {"color": colour, "marker": marker, "ms": 9, "mec": "white", "zorder": 7, "gid": "theta"}
@@ -73,20 +73,22 @@ class _Cost:
         return key + self._key()
 
     def contour_panel(self, ax: Axes) -> Key:
-        view = terrain.view_of(self.bowl, self.thetas, 1.1, terrain.telling_distance(self.bowl))
-        terrain.draw_depth_scale(ax, terrain.draw_contours(ax, self.bowl, view), "J")
+        view = cost_surface.view_of(self.bowl, self.thetas, 1.1, cost_surface.telling_distance(self.bowl))
+        cost_surface.draw_depth_scale(ax, cost_surface.draw_contours(ax, self.bowl, view), "J")
         head(ax, "The cost J(θ₀, θ₁), as contours")
-        name_axes(ax, terrain.INTERCEPT, terrain.SLOPE)
+        name_axes(ax, cost_surface.INTERCEPT, cost_surface.SLOPE)
         for theta, mark in zip(self.thetas, self.marks, strict=True):
             ax.plot(*drawable(theta), **mark)
-        return self._key() + terrain.mark_bottom(ax, self.bowl, view)
+        return self._key() + cost_surface.mark_bottom(ax, self.bowl, view)
 
     def bowl_panel(self, ax: Axes) -> Key:
         head(ax, "The cost J(θ₀, θ₁), as a bowl")
         return self._key() + draw_bowl(ax, self.bowl, self.thetas, self.marks)
 
     def parabola_panel(self, ax: Axes) -> Key:
-        key = terrain.draw_parabola(ax, self.bowl, self.thetas[:, 1], terrain.telling_distance(self.bowl))
+        key = cost_surface.draw_parabola(
+            ax, self.bowl, self.thetas[:, 1], cost_surface.telling_distance(self.bowl)
+        )
         head(ax, "The cost J(θ₁)")
         for slope, cost, mark in zip(self.thetas[:, 1], self.costs, self.marks, strict=True):
             ax.plot(*drawable([slope, cost]), **mark)

@@ -14,7 +14,7 @@ from fitline.learn.descent import Descent
 from fitline.learn.examples import Basin
 from fitline.moments.exact_moments import Centred
 from fitline.moments.source import Array
-from fitline.show.figures import terrain
+from fitline.show.figures import cost_surface
 from fitline.show.figures.lettering import head, name_axes
 from fitline.show.figures.look import BEST_LINE, SLATE, Look
 from fitline.show.figures.plane import Plane, TrainingSet
@@ -50,7 +50,12 @@ class Scene:
     """Once it is drawn, each of `movers` winds a part of it to a given step, and returns that part."""
 
     def __init__(self, runs: Sequence[Descent], data: TrainingSet, *, moving: bool = False) -> None:
-        self.runs, self.data, self.moving, self.bowl = runs, data, moving, terrain.for_drawing(runs[0].bowl)
+        self.runs, self.data, self.moving, self.bowl = (
+            runs,
+            data,
+            moving,
+            cost_surface.for_drawing(runs[0].bowl),
+        )
         with np.errstate(all="ignore"):
             self.trails = trails_of(self.runs)
             self.seen = [trail.steps_in_view(self.bowl.least_cost) for trail in self.trails]
@@ -94,7 +99,7 @@ class Scene:
 
     def _parabola_panel(self, ax: Axes) -> Key:
         slopes = np.concatenate([run.path[steps, 1] for run, steps in zip(self.runs, self.seen, strict=True)])
-        key = terrain.draw_parabola(ax, replace(self.bowl, sd_x=self.data.c.sd_x), slopes)
+        key = cost_surface.draw_parabola(ax, replace(self.bowl, sd_x=self.data.c.sd_x), slopes)
         head(ax, "The path down the cost J(θ₁)")
         self.movers += [Track(ax, t, t.run.path[:, 1], t.run.costs, "path").show for t in self.trails]
         starts = mark_starts(ax, [(run.path[0, 1], run.costs[0]) for run in self.runs])
@@ -104,7 +109,7 @@ class Scene:
         """Over the parameters that the descent works on, so that scaling is seen to make the valley round."""
         pairs = zip(self.runs, self.seen, strict=True)
         thetas = np.concatenate([run.working_path[steps] for run, steps in pairs])
-        view = terrain.view_of(self.bowl, thetas, 0.4)
+        view = cost_surface.view_of(self.bowl, thetas, 0.4)
         if self.runs[0].scaled:
             view, x_name = _square(view), self.data.variables.x.name
             ax.set(box_aspect=1, anchor="N")
@@ -112,16 +117,16 @@ class Scene:
             name_axes(ax, f"θ₀, the height at the mean of {x_name}", f"θ₁, the rise over one SD of {x_name}")
         else:
             head(ax, _heading(self.bowl))
-            name_axes(ax, terrain.INTERCEPT, terrain.SLOPE)
+            name_axes(ax, cost_surface.INTERCEPT, cost_surface.SLOPE)
         tops, starts = self._map(ax, view)
-        terrain.draw_depth_scale(ax, tops, "J")
+        cost_surface.draw_depth_scale(ax, tops, "J")
         share = (np.ptp(thetas, axis=0) / np.ptp(view, axis=1)).max()
         if 1e-12 < share < _TINY and self.bowl.distance(*thetas[0]) > self.runs[0].tolerance:
             self._close_up(ax, thetas, 1.6 * share * np.ptp(view, axis=1))
-        return trail_key(self.trails) + starts + terrain.mark_bottom(ax, self.bowl, view)
+        return trail_key(self.trails) + starts + cost_surface.mark_bottom(ax, self.bowl, view)
 
-    def _map(self, ax: Axes, view: terrain.View) -> tuple[Array, Key]:
-        tops = terrain.draw_contours(ax, self.bowl, view)
+    def _map(self, ax: Axes, view: cost_surface.View) -> tuple[Array, Key]:
+        tops = cost_surface.draw_contours(ax, self.bowl, view)
         for run, trail in zip(self.runs, self.trails, strict=True):
             self.movers.append(Track(ax, trail, run.working_path[:, 0], run.working_path[:, 1], "path").show)
         return tops, mark_starts(ax, [run.working_path[0] for run in self.runs])
@@ -142,7 +147,7 @@ class Scene:
         return trail_key(self.trails)
 
 
-def _square(view: terrain.View) -> terrain.View:
+def _square(view: cost_surface.View) -> cost_surface.View:
     half = max(high - low for low, high in view) / 2
     x, y = ((low + high) / 2 for low, high in view)
     return (x - half, x + half), (y - half, y + half)

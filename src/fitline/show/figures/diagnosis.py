@@ -10,7 +10,7 @@ from fitline.learn.bowl import Bowl
 from fitline.moments.exact_moments import Centred
 from fitline.moments.line import Line
 from fitline.show.diagnosis_report import Finding, headline
-from fitline.show.figures import terrain
+from fitline.show.figures import cost_surface
 from fitline.show.figures.lettering import head, name_axes
 from fitline.show.figures.look import BLUE, INK, VERMILION, Look
 from fitline.show.figures.plane import TrainingSet
@@ -72,17 +72,17 @@ class _Pair:
         far = _RUNAWAY * np.nanmax([self.bowl.sd_y, *(self.bowl.distance(*path[0]) for path in self.paths)])
         counts = [count_leading(self.bowl.distance(*path.T) <= far) for path in self.paths]
         seen = [path[:count] for path, count in zip(self.paths, counts, strict=True)]
-        view = terrain.view_of(self.bowl, np.concatenate(seen), 0.4)
-        terrain.draw_depth_scale(ax, terrain.draw_contours(ax, self.bowl, view), "J")
+        view = cost_surface.view_of(self.bowl, np.concatenate(seen), 0.4)
+        cost_surface.draw_depth_scale(ax, cost_surface.draw_contours(ax, self.bowl, view), "J")
         head(ax, headline(self.finding))
-        name_axes(ax, terrain.INTERCEPT, terrain.SLOPE)
+        name_axes(ax, cost_surface.INTERCEPT, cost_surface.SLOPE)
         key: Key = []
         for path, count, style, name in zip(self.paths, counts, _STYLES, self.names, strict=True):
             key.append((ax.plot(*drawable(path[: count + 1]).T, **style)[0], name))
             if count == len(path):
                 ax.plot(*path[-1], "o", ms=4 + 2 * style["lw"], mec="white", color=style["color"], zorder=7)
         starts = mark_starts(ax, [self.paths[0][0]]) if len(self.paths[0]) > 1 else []
-        return key + starts + terrain.mark_bottom(ax, self.bowl, view)
+        return key + starts + cost_surface.mark_bottom(ax, self.bowl, view)
 
     def gap_panel(self, ax: Axes) -> Key:
         """A small mistake hides beneath the right path, but not here."""

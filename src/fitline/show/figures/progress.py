@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from fitline.moments.source import Array
+from fitline.show.figures.cost_surface import OUT_OF_RANGE
 from fitline.show.figures.lettering import axis_name, head, name_axes, say_instead
 from fitline.show.figures.look import INK
 from fitline.show.figures.scales import drawable, exponential, span, tick_plainly
-from fitline.show.figures.terrain import OUT_OF_RANGE
 from fitline.show.figures.track import Track
 from fitline.show.figures.trails import Trail
 

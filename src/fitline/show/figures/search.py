@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 from fitline.exceptions import OptionError
 from fitline.learn.search import Search
 from fitline.moments.source import Array
+from fitline.show.figures.cost_surface import draw_depth_scale, set_map
 from fitline.show.figures.lettering import head, name_axes
 from fitline.show.figures.look import CONTOUR, DEPTHS, Look
 from fitline.show.figures.progress import draw_costs
 from fitline.show.figures.scales import Span, drawable, span, tick_plainly
 from fitline.show.figures.sheet import Key, Mosaic, compose
-from fitline.show.figures.terrain import draw_depth_scale, set_map
 from fitline.show.figures.track import Track, mark_starts
 from fitline.show.figures.trails import Trail, trail_key, trails_of
 

@@ -22,7 +22,7 @@ from matplotlib.text import Text
 from fitline.exceptions import OptionError
 from fitline.show.figures.lettering import head, inches_of, write
 from fitline.show.figures.look import Look, style
-from fitline.show.figures.stage import present, show_once
+from fitline.show.figures.pyplot_display import present, show_once
 from fitline.text import quoted
 
 Key = list[tuple[Artist, str]]  # what each mark on a panel stands for

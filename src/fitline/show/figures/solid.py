@@ -8,10 +8,7 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from fitline.learn.bowl import Bowl
 from fitline.moments.source import Array
-from fitline.show.figures.look import CONTOUR, GREY, SLATE
-from fitline.show.figures.scales import LARGEST, Span, labels, round_values, span
-from fitline.show.figures.sheet import Key
-from fitline.show.figures.terrain import (
+from fitline.show.figures.cost_surface import (
     OUT_OF_RANGE,
     STAR,
     bottom_name,
@@ -19,6 +16,9 @@ from fitline.show.figures.terrain import (
     usual_distance,
     view_of,
 )
+from fitline.show.figures.look import CONTOUR, GREY, SLATE
+from fitline.show.figures.scales import LARGEST, Span, labels, round_values, span
+from fitline.show.figures.sheet import Key
 
 _GLAZE = LinearSegmentedColormap.from_list("glaze", ["#6f94c2", "#b9cde5", "#dfe8f2", "#f3f5f6"])
 _THINNEST = 8  # mean x over its SD: beyond this a whole bowl is too thin to see into

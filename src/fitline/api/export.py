@@ -1,7 +1,6 @@
 """Results whose report can be written as a page, as Markdown or as LaTeX."""
 
 import base64
-import io
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -11,15 +10,18 @@ import fitline
 from fitline.api.call import Call, without_folders
 from fitline.api.predict import Answers
 from fitline.api.report_figure import figure_path, stamped
-from fitline.api.result import FitLettering, Pictured
+from fitline.api.result import FitLettering, Result
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
 from fitline.exceptions import OptionError
-from fitline.show.document import Picture
-from fitline.show.paper.contents import Account, contents, reworded, title_of
-from fitline.show.paper.html import as_html
-from fitline.show.paper.latex import as_latex
-from fitline.show.paper.markdown import as_markdown
-from fitline.text import printable, quoted
+from fitline.show.document import (
+    Image,
+)
+from fitline.show.export.contents import Account, contents, reworded, title_of
+from fitline.show.export.html import as_html
+from fitline.show.export.latex import as_latex
+from fitline.show.export.markdown import as_markdown
+from fitline.show.layout import as_text
+from fitline.text import Audience, printable, quoted
 
 _FORMATS = {".html": (as_html, None), ".md": (as_markdown, "png"), ".tex": (as_latex, "pdf")}
 
@@ -31,7 +33,9 @@ class ReportOptions(FitLettering, total=False):
     call: str  # shown as what made the report, in place of the Python call
 
 
-class Reportable(Pictured):
+class Reportable(Result):
+    """A result that also supplies `_account`, and `_inputs` if it read any files."""
+
     _call: Call | None = None
 
     @overload
@@ -39,7 +43,7 @@ class Reportable(Pictured):
     @overload
     def report(self, path: FilePath, **options: Unpack[ReportOptions]) -> None: ...
     def report(self, path: FilePath | None = None, **options: Unpack[ReportOptions]) -> str | None:
-        """What the command prints; or write a report to hand in, as .html, .md or .tex.
+        """The report as text; or write a report to hand in, as .html, .md or .tex.
 
         A written report takes the keywords of `plot`, and lists the predictions `at` some x.
         """
@@ -52,11 +56,9 @@ class Reportable(Pictured):
             raise OptionError(
                 f'{next(iter(own))} is for a written report. Give a path, such as "report.html".'
             )
-        return self._text(rounded=False, **checks)[:]  # a slice is a plain str
+        return as_text(self._document(Audience.PYTHON, **checks))
 
     def _write(self, path: FilePath, checks: dict[str, Any], labels: dict[str, Any]) -> None:
-        from fitline.show.figures import offstage, write_figure
-
         _, *beside = files = report_files(path)
         refuse_overwriting(files, self._inputs)
         writer, format = _FORMATS[Path(path).suffix.lower()]
@@ -64,28 +66,24 @@ class Reportable(Pictured):
         answers = labels.pop("answers", None)
         if answers is not None and labels.get("at") is not None:
             raise OptionError("at and answers each give the report its predictions. Keep one.")
-        account, drawn, picture = self._account(labels), io.BytesIO(), None
+        account, drawn, picture = self._account(labels), b"", None
         account = account._replace(method=f"{account.method} The software was fitline {fitline.__version__}.")
         title = labels.pop("title", None) or title_of(account.variables)
         if self._drawable:
-            with offstage():
-                write_figure(self.plot(**labels, **checks), drawn, format or "png")
-            inline = "data:image/png;base64," + base64.b64encode(drawn.getvalue()).decode()
-            picture = Picture(beside[0].name if beside else inline, f"Figure: {title}")
-        predictions = "" if labels.get("at") is None else self._predicted(labels["at"])
-        predictions = predictions if answers is None else answers._on_paper()
-        blocks = contents(account, self._text(rounded=True, **checks), picture, predictions, call)
+            drawn = self._picture(format or "png", **labels, **checks)
+            inline = "data:image/png;base64," + base64.b64encode(drawn).decode()
+            picture = Image(beside[0].name if beside else inline, f"Figure: {title}")
+        if labels.get("at") is not None:
+            answers = self._predictions(labels["at"])
+        predictions = [] if answers is None else answers._document(Audience.PAGE, warnings=False)
+        blocks = contents(account, self._document(Audience.PAGE, **checks), picture, predictions, call)
         private = without_folders([*self._inputs, *(self._call.paths if self._call else ())])
         page = writer(printable(title), [reworded(each, lambda t: printable(private(t))) for each in blocks])
         with whole_file(path) as file:  # so that a failure leaves an earlier report with its own figure
             file.write(page.encode())
             if picture and beside:
                 with whole_file(beside[0]) as figure_file:
-                    figure_file.write(stamped(drawn.getvalue(), beside[0]))
-
-    @abstractmethod
-    def _text(self, *, rounded: bool) -> str:
-        """The report, with its figures `rounded` to their uncertainty or not."""
+                    figure_file.write(stamped(drawn, beside[0]))
 
     @abstractmethod
     def _account(self, labels: Mapping[str, Any]) -> Account: ...
@@ -94,12 +92,11 @@ class Reportable(Pictured):
     def _inputs(self) -> Sequence[str]:
         return ()
 
-    @property
-    def _drawable(self) -> bool:
-        return True
-
-    def _predicted(self, at: Any) -> str:
-        raise OptionError("at is for one line or a line for each group. Leave it out.")
+    def _predictions(self, at: Any) -> Answers:
+        if not hasattr(self, "predict"):
+            raise OptionError("at is for one line or a line for each group. Leave it out.")
+        answers: Answers = self.predict(at)
+        return answers
 
 
 def report_files(path: FilePath) -> list[Path]:

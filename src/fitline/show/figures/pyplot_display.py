@@ -18,7 +18,7 @@ _hidden = ContextVar("hidden", default=False)
 
 
 @contextmanager
-def offstage() -> Iterator[None]:
+def not_displayed() -> Iterator[None]:
     """For a figure that is only a means to a picture."""
     token = _hidden.set(True)
     try:

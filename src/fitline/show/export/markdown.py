@@ -1,17 +1,24 @@
 """A report in Markdown, with tables as GitHub and pandoc read them."""
 
 import re
-from collections.abc import Sequence
 
-from fitline.show.document import Block, Code, Heading, Paragraph, Picture, Table
+from fitline.show.document import (
+    Block,
+    Code,
+    Document,
+    Heading,
+    Image,
+    Paragraph,
+    ReportTable,
+)
 
 # Markup, mathematics, citations, emoji, bare links, and the dashes that pandoc would join.
 _ACTIVE = re.compile(r"[\\`*_{}\[\]<>#|~&$^@]|:(?=\S)|(?<=www)\.|(?<=-)-", re.IGNORECASE)
 _LIST_MARK = re.compile(r"^(\(?\w*)([-+=:.)])(?=\s|$)")
 
 
-def as_markdown(title: str, blocks: Sequence[Block]) -> str:
-    return "\n\n".join([f"# {_text(title)}", *map(_part, blocks)]) + "\n"
+def as_markdown(title: str, document: Document) -> str:
+    return "\n\n".join([f"# {_text(title)}", *map(_part, document)]) + "\n"
 
 
 def _text(words: str) -> str:
@@ -25,11 +32,11 @@ def _part(block: Block) -> str:
         case Paragraph(texts, strong):
             words = _LIST_MARK.sub(r"\1\\\2", _text(" ".join(texts)))
             return f"**{words}**" if strong else words
-        case Table(rows, left):
+        case ReportTable(rows, left):
             heading, *body = ([_text(cell) for cell in row] for row in rows)
             rule = [":--" if at < left else "--:" for at in range(len(heading))]
             return "\n".join(f"| {' | '.join(row)} |" for row in (heading, rule, *body))
-        case Picture(source, description):
+        case Image(source, description):
             return f"![{_text(description)}]({source})"
         case Code(text):
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])

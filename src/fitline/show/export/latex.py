@@ -4,7 +4,15 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from fitline.show.document import Block, Code, Heading, Paragraph, Picture, Table
+from fitline.show.document import (
+    Block,
+    Code,
+    Document,
+    Heading,
+    Image,
+    Paragraph,
+    ReportTable,
+)
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[margin=2.3cm]{geometry}
@@ -72,8 +80,8 @@ _SPELLED = {
 _UNKNOWN = re.compile(r"[^ -~\xa0-\u017e–—‘’“”„…‰€]|[ĦħĸĿŀŉŦŧ]")
 
 
-def as_latex(title: str, blocks: Sequence[Block]) -> str:
-    parts = [_PREAMBLE, rf"\section*{{{_text(title)}}}", *map(_part, blocks), r"\end{document}"]
+def as_latex(title: str, document: Document) -> str:
+    parts = [_PREAMBLE, rf"\section*{{{_text(title)}}}", *map(_part, document), r"\end{document}"]
     return "\n\n".join(parts) + "\n"
 
 
@@ -95,10 +103,10 @@ def _part(block: Block) -> str:
         case Paragraph(texts, strong):
             words = "\n".join(map(_text, texts))
             return rf"\textbf{{{words}}}" if strong else words
-        case Table(rows, left):
+        case ReportTable(rows, left):
             starts = range(1, max(len(rows), 2), _ROWS_A_PAGE)
             return "\n\n".join(_tabular([rows[0], *rows[at : at + _ROWS_A_PAGE]], left) for at in starts)
-        case Picture(source, _):
+        case Image(source, _):
             return rf"\includegraphics[width=\linewidth,height=0.5\textheight,keepaspectratio]{{{source}}}"
         case Code(text):
             return rf"{{\small\ttfamily\raggedright {_text(text, '-')}\par}}"

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 from html import escape
 
-from fitline.show.document import Block, Code, Heading, Paragraph, Picture, Table
+from fitline.show.document import (
+    Block,
+    Code,
+    Document,
+    Heading,
+    Image,
+    Paragraph,
+    ReportTable,
+)
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """
@@ -30,7 +38,7 @@ pre { font-size: 9.5pt; white-space: pre-wrap }
 """
 
 
-def as_html(title: str, blocks: Sequence[Block]) -> str:
+def as_html(title: str, document: Document) -> str:
     return "\n".join(
         [
             '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
@@ -38,7 +46,7 @@ def as_html(title: str, blocks: Sequence[Block]) -> str:
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f"<title>{escape(title)}</title>\n<style>{_STYLE}</style>\n</head>\n<body>",
             f"<h1>{escape(title)}</h1>",
-            *map(_element, blocks),
+            *map(_element, document),
             "</body>\n</html>\n",
         ]
     )
@@ -51,10 +59,10 @@ def _element(block: Block) -> str:
         case Paragraph(texts, strong):
             words = escape(" ".join(texts))
             return f"<p><strong>{words}</strong></p>" if strong else f"<p>{words}</p>"
-        case Table(rows, left):
+        case ReportTable(rows, left):
             body = "\n".join(_row(row, "td", left) for row in rows[1:])
             return f"<div><table>\n<thead>{_row(rows[0], 'th', left)}</thead>\n{body}\n</table></div>"
-        case Picture(source, description):
+        case Image(source, description):
             # Word takes the width from the attribute, and the alignment of a cell too.
             return f'<p><img width="620" alt="{escape(description)}" src="{escape(source)}"></p>'
         case Code(text):

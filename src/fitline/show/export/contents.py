@@ -8,20 +8,29 @@ import numpy as np
 from fitline.learn.descent import Descent
 from fitline.methods.model import Model, Models
 from fitline.moments.source import Label, parts_of
-from fitline.show.document import Block, Code, Heading, Paragraph, Picture, Table, blocks_of
-from fitline.show.layout import few_notes, rows_used
+from fitline.show.document import (
+    Block,
+    Code,
+    Document,
+    Heading,
+    Image,
+    Paragraph,
+    ReportTable,
+    document,
+)
 from fitline.show.lines_report import Slopes
+from fitline.show.notes import few_notes, rows_used
 from fitline.show.numbers import equation, term
 from fitline.show.rounding import slope_found, slope_of
 from fitline.stats.references import cited_in
 from fitline.stats.variables import Variables
-from fitline.text import counted, listed, number, printable, quoted
+from fitline.text import Audience, counted, listed, number, printable, quoted
 
 _MOST_ANSWERS = 3
 
 
 class Account(NamedTuple):
-    """What a result says on paper, beyond its text report."""
+    """What an exported report says beyond the text report."""
 
     answer: str
     method: str
@@ -33,46 +42,40 @@ class Account(NamedTuple):
 
 
 def contents(
-    account: Account, report: str, picture: Picture | None, predictions: str, call: str | None
-) -> list[Block]:
+    account: Account, report: Document, picture: Image | None, predictions: Document, call: str | None
+) -> Document:
     """The figure follows the results, and comes before the report's first heading."""
-    notes = few_notes(account.notes)
-    body: list[Block] = [
-        Paragraph([text for text in block.texts if text not in notes])
-        if isinstance(block, Paragraph)
-        else block
-        for block in blocks_of(report)
-    ]
-    first = next((at for at, block in enumerate(body) if isinstance(block, Heading)), len(body))
+    first = next((at for at, block in enumerate(report) if isinstance(block, Heading)), len(report))
     variables = account.variables
     noun, weighted = "value" if variables.y_columns else account.noun, variables.weighting == "weights"
     used = rows_used(account.rows, account.skipped, weighted=weighted, noun=noun)
     none = "" if account.skipped else " None was left out for a missing value."
-    blocks: list[Block] = [
+    blocks = document(
         Paragraph([account.answer], strong=True),
-        *body[:first],
-        *([picture] if picture else []),
-        *([Heading("Predictions"), *blocks_of(predictions)] if predictions else []),
-        *body[first:],
+        *report[:first],
+        picture,
+        Heading("Predictions") if predictions else None,
+        *predictions,
+        *report[first:],
         Heading("What was left out"),
-        Paragraph([f"The result rests on {used}.{none}", *notes]),
+        Paragraph([f"The result rests on {used}.{none}", *few_notes(account.notes, Audience.PAGE)]),
         Heading("Method"),
         Paragraph([account.method]),
-    ]
+    )
     if references := cited_in(account.method):
         blocks += Heading("References"), *(Paragraph([reference]) for reference in references)
     if call:
         blocks += Heading("The call that made it"), Code(call)
-    return [block for block in blocks if not isinstance(block, Paragraph) or block.texts]
+    return blocks
 
 
 def reworded(block: Block, change: Callable[[str], str]) -> Block:
     match block:
         case Paragraph():
             return block._replace(texts=list(map(change, block.texts)))
-        case Table():
+        case ReportTable():
             return block._replace(rows=[list(map(change, row)) for row in block.rows])
-        case Picture():
+        case Image():
             return block._replace(description=change(block.description))
     return block._replace(text=change(block.text))
 
