@@ -13,7 +13,7 @@ from fitline.moments import kernel
 from fitline.moments.exact import rounded
 from fitline.moments.fields import X_SHIFT, empty_totals
 from fitline.moments.powers import End, ExactRow, Frame, Powers, over
-from fitline.moments.source import Array, Block, usable
+from fitline.moments.source import PART_ROWS, Array, Block, usable
 from fitline.moments.summing import KernelBlock, moments_of, quick_columns, quickly
 from fitline.moments.table import MomentTable
 from fitline.moments.twin_powers import carry_powers
@@ -21,6 +21,7 @@ from fitline.moments.values import ticks_per_unit
 
 _PILOT_ROWS = 509  # a prime, so as not to keep in step with a cycle
 _MOST_BLOCK_STRIPS = 4096
+_TWIN_PART_ROWS = 1 << 14  # the twin has no quick loop, so it copies every row, and more than once
 _MOST_EXCESS = 4  # of a sum of squares about the pilot, over that about the block's own line
 _SAFE = 2.0**70  # products of twelve values within this factor of 1 neither overflow nor underflow
 # The layout of Powers in c/powers.h.
@@ -91,7 +92,8 @@ def carried(block: Block) -> Carried:
             x, y, slope = map(Fraction, carrier.pilot)
             frame = Frame(x * x_unit, y * y_unit, slope * y_unit / x_unit, x_unit, y_unit, Fraction(1))
             return Carried(table, carrier.found(block, table, frame, y_unit))
-    if len(parts := list(block.parts())) > 1:  # so that no copy is large
+    parts = list(block.parts(PART_ROWS if kernel.is_compiled() else _TWIN_PART_ROWS))
+    if len(parts) > 1:  # so that no copy is large
         return reduce(operator.add, map(_about_own_line, parts))
     return _about_own_line(block, table)
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from fitline.moments.source import Array, usable
 
-_ROWS_AT_A_TIME = 1 << 13  # few enough to stay in the processor's cache
+_ROWS_AT_A_TIME = 1 << 11  # their 25 powers and products stay in the processor's cache
 
 
 @np.errstate(all="ignore")
@@ -18,17 +18,15 @@ def carry_powers(
     pilot: tuple[float, float, float],
     /,
 ) -> None:
-    """What the kernel's `sum_rows` does with its last four arguments."""
+    """What the kernel's `sum_rows` does with its last four arguments. The columns are float64."""
     terms, (x0, y0, slope) = powers[:-5].reshape(3, -1), pilot
     used = np.flatnonzero(usable(x, y, w))
-    x, y, given = x[used].astype(float), y[used].astype(float), w is not None
-    w = np.ones(len(x)) if w is None else w[used].astype(float)
+    x, y, given = x[used], y[used], w is not None
+    w = np.broadcast_to(1.0, len(x)) if w is None else w[used]
     powers[-5:] = x.min(), np.sum(x == x.min()), x.max(), np.sum(x == x.max()), w.max()
     for start in range(0, len(x), _ROWS_AT_A_TIME):
-        part, with_last = (
-            slice(start, start + _ROWS_AT_A_TIME),
-            slice(max(start - 1, 0), start + _ROWS_AT_A_TIME),
-        )
+        part = slice(start, start + _ROWS_AT_A_TIME)
+        with_last = slice(max(start - 1, 0), part.stop)
         d = x[part] - x0
         r = (y[part] - y0) - slope * d
         of_d, of_r = ([np.ones(len(d)), v, v * v, v * v * v, (v * v) ** 2] for v in (d, r))

@@ -14,7 +14,7 @@ from fitline.moments.exact import rounded
 from fitline.moments.fields import RUNS
 from fitline.moments.powers import EXPONENTS, ExactRow, Frame, Powers, over
 from fitline.moments.source import Array
-from fitline.stats.covariance import thresholds
+from fitline.stats.covariance.order import may_be_replicates
 from fitline.stats.residuals import ResidualSums
 from fitline.stats.second_pass import Residuals
 
@@ -37,7 +37,7 @@ def unseen_notes(residuals: Residuals) -> list[str]:
             "Bare moments cannot be sorted, and these times were out of order or repeated. So the errors may "
             f"miss a drift, or an error that the rows of one time share. {remedy}"
         ]
-    if 2 < s.at_ends[0] <= 2 * thresholds.REPLICATES[1] * thresholds.MOST_UNEVEN:
+    if may_be_replicates(s)[0]:
         return [
             "Bare moments cannot be sorted, and values of x repeat. So the errors may miss an error that the "
             f"rows at one x share. {remedy}"

@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from fitline.moments.source import Floats
 from fitline.stats.covariance import thresholds
 from fitline.stats.covariance.covariance import Covariance
@@ -64,8 +62,12 @@ class Order(NamedTuple):
 
 
 def _may_be_designed(s: ResidualSums, is_sorted: Floats, ties: Floats) -> Floats:
-    """What the sums can tell of that, so that other rows need not be searched."""
-    fewest, most = thresholds.REPLICATES
-    repeats = (s.at_ends > 2) | (is_sorted & (ties > thresholds.MOST_TIES * s.rows))
-    few_enough = s.at_ends <= 2 * most * thresholds.MOST_UNEVEN
-    return np.asarray(repeats & few_enough & (s.rows > fewest * thresholds.FEWEST_LEVELS * 3 / 4))
+    """Whether the rows may be a designed experiment, going by their sums, so that no others are searched."""
+    enough_rows = s.rows > thresholds.REPLICATES[0] * thresholds.FEWEST_LEVELS * 3 / 4
+    return enough_rows & may_be_replicates(s, many_ties=is_sorted & (ties > thresholds.MOST_TIES * s.rows))
+
+
+def may_be_replicates(s: ResidualSums, many_ties: Floats = False) -> Floats:
+    """Whether x is known to repeat, yet has no more rows at its two ends than replicates would give it."""
+    few_enough = s.at_ends <= 2 * thresholds.REPLICATES[1] * thresholds.MOST_UNEVEN
+    return ((s.at_ends > 2) | many_ties) & few_enough
