@@ -8,7 +8,7 @@ import polars as pl
 from fitline.data.labels import PADDING as PADDING
 from fitline.data.labels import tidy as tidy
 from fitline.data.request import Reading
-from fitline.data.tables.columns.evidence import Cell, Evidence, Fact, Style
+from fitline.data.tables.columns.evidence import Cell, Evidence, Style
 from fitline.data.tables.table import Batch, Table
 from fitline.exceptions import DataError
 from fitline.moments.source import Array
@@ -57,11 +57,10 @@ class Reader(ABC):
         text = str(batch[self.column][row]).strip(PADDING)
         return Cell(self.table.place(int(batch.lines[row])), self.evidence.column, text)
 
-    def note_where(self, fact: Fact, found: pl.Series, batch: Batch, rows: pl.Series | None = None) -> None:
-        """Note the fact if any cell shows it. `found` is about these `rows` of the batch, or else all."""
-        if count := int(found.sum()):
-            first = found.arg_max() or 0
-            self.evidence.note(fact, self.cell(batch, first if rows is None else rows[first]), count)
+    def first_cell(self, batch: Batch, found: pl.Series, rows: pl.Series | None = None) -> Cell:
+        """The first for which `found` is true. That is about these `rows` of the batch, or else all."""
+        first = found.arg_max() or 0
+        return self.cell(batch, first if rows is None else rows[first])
 
 
 def is_text(cells: pl.Series) -> bool:

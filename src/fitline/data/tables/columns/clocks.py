@@ -21,7 +21,7 @@ _MINUTES = "^([0-5]?[0-9]):[0-5][0-9]$"
 
 class Durations(Reader):
     def read(self, batch: Batch, keep: Array | None = None) -> Values:
-        cells, bad = batch[self.column], None
+        cells, bad, evidence = batch[self.column], None, self.evidence
         hourless = np.zeros(len(cells), dtype=bool)
         if cells.dtype == pl.Duration:
             return Values(cells.to_numpy())
@@ -32,11 +32,13 @@ class Durations(Reader):
             lengths = durations(texts)
             hourless = texts.str.contains(days.STOPWATCH).fill_null(False).to_numpy()
             short = lengths.is_null() & texts.str.contains(days.DURATION)
-            self.note_where("short time", short, batch)
+            if short.any():
+                evidence.short_times += int(short.sum())
+                evidence.first_short_time = evidence.first_short_time or self.first_cell(batch, short)
             if (with_hours := lengths.filter(~hourless).dt.total_seconds()).count():
-                self.evidence.widen("seconds", with_hours.min(), with_hours.max())
+                evidence.long_seconds.widen(with_hours.min(), with_hours.max())
             if (minutes := texts.filter(short).str.extract(_MINUTES).cast(pl.Int64)).count():
-                self.evidence.widen("minutes", minutes.min(), minutes.max())
+                evidence.short_minutes.widen(minutes.min(), minutes.max())
             if self.style.short_is_minutes:
                 lengths = durations(texts.str.replace(_MINUTES, "${0}.0"))
                 hourless = hourless | short.fill_null(False).to_numpy()
@@ -45,13 +47,12 @@ class Durations(Reader):
             raise wrong_kind(self.table, self.column, cells.dtype, "durations")
         array = lengths.to_numpy()
         if (known := ~np.isnat(array)).any():
-            self.evidence.note("time", self.cell(batch, int(known.argmax())))
+            evidence.first_time = evidence.first_time or self.cell(batch, int(known.argmax()))
         if self.follows_order:
             cycles = np.where(hourless[known], HOUR.seconds, DAY.seconds)
-            for seconds in np.unique(cycles):
-                self.evidence.note(("cycle", int(seconds)))
+            evidence.cycles.update(np.unique(cycles).tolist())
             shares = array[known] / cycles.astype("m8[s]")
-            self.evidence.steps = self.evidence.steps.then(Steps.of(shares))
+            evidence.steps = evidence.steps.then(Steps.of(shares))
         return Values(array, bad=bad)
 
 
@@ -81,23 +82,23 @@ def without_offset(texts: pl.Series) -> pl.Series:
 
 def short_is_minutes(evidence: Evidence) -> bool:
     """Whether short times pass any clock's hours, as 50:00 does, and long ones start in the second hour."""
-    _, most_minutes = evidence.ranges.get("minutes", (0, 0))
-    least_seconds, _ = evidence.ranges.get("seconds", (0, 0))
+    _, most_minutes = evidence.short_minutes.ends or (0, 0)
+    least_seconds, _ = evidence.long_seconds.ends or (0, 0)
     return bool(most_minutes > 24 and HOUR.seconds <= least_seconds < 2 * HOUR.seconds)
 
 
 def verdict(evidence: Evidence, reading: Reading) -> Iterator[str]:
     """Notes on how the column was read. Refuses it if that is still in doubt."""
-    if short_is_minutes(evidence):
-        short = quoted(evidence.firsts["short time"].text)
-        yield f"Times such as {short} in {evidence.column} are read as minutes and seconds."
-    elif evidence.counts["short time"] > 1 or ("short time" in evidence and "time" not in evidence):
+    short, cell = evidence.first_short_time, evidence.first_time
+    if short and short_is_minutes(evidence):
+        yield f"Times such as {quoted(short.text)} in {evidence.column} are read as minutes and seconds."
+    elif evidence.short_times > 1 or (short and not cell):
         raise DataError(
-            f"{evidence.firsts['short time']} could be hours and minutes (--date-format '%H:%M') or minutes "
+            f"{short} could be hours and minutes (--date-format '%H:%M') or minutes "
             "and seconds (--date-format '%M:%S'). Say which."
         )
-    if evidence.steps.may_run_on and len(evidence.about("cycle")) == 1 and reading.date_format != "none":
-        cell, hourless = evidence.firsts["time"], ("cycle", HOUR.seconds) in evidence
+    if cell and evidence.steps.may_run_on and len(evidence.cycles) == 1 and reading.date_format != "none":
+        hourless = HOUR.seconds in evidence.cycles
         end = HOUR.end if hourless else DAY.end
         form = f"%M:%S{',' if ',' in cell.text else '.'}%f" if hourless else clock_format(cell.text)
         raise DataError(

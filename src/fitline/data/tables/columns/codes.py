@@ -27,21 +27,22 @@ def watch(reader: Reader, batch: Batch, column: Values) -> None:
         code = next((end for end in (low, high) if _CODE.fullmatch(_written(end))), None)
         if code is None:
             if low == low:
-                reader.evidence.widen("values", float(low), float(high))
+                reader.evidence.other_values.widen(float(low), float(high))
             return
         cell = reader.cell(batch, int(np.argmax(values == code)))
-        reader.evidence.note(("code", _written(code)), cell, int(np.count_nonzero(rest == code)))
+        reader.evidence.codes.setdefault(_written(code), cell)
+        reader.evidence.code_counts[_written(code)] += int(np.count_nonzero(rest == code))
         rest = rest[rest != code]
 
 
 def refuse(evidence: Evidence) -> None:
-    if "values" not in evidence.ranges:
+    if not evidence.other_values.ends:
         return
-    low, high = evidence.ranges["values"]
-    if codes := [c for c, count in evidence.about("code").items() if _apart(float(c), count, low, high)]:
+    low, high = evidence.other_values.ends
+    if codes := [c for c, count in evidence.code_counts.items() if _apart(float(c), count, low, high)]:
         options = " ".join(map(missing_option, codes))
         raise DataError(
-            f"{evidence.firsts['code', codes[0]].place}: {codes[0]} in {evidence.column} looks like a code "
+            f"{evidence.codes[codes[0]].place}: {codes[0]} in {evidence.column} looks like a code "
             f"for a missing value, as the others lie from {low:g} to {high:g}. Give {options} if it is one, "
             "or --missing none if it is data."
         )

@@ -43,7 +43,7 @@ class Dates(Reader):
             if cells.dtype.is_float():
                 texts = texts.str.strip_suffix(".0")  # pandas makes floats of whole numbers beside a gap
             if texts.str.contains(r":[0-9]{2}[.,][0-9]{6}0*[1-9]").any():
-                self.evidence.note("nanoseconds")
+                self.evidence.has_nanoseconds = True
             instants = self._in_format(texts, date_format, batch) if date_format else self._free(texts, batch)
             if instants.null_count() > texts.null_count():
                 bad = (instants.is_null() & texts.is_not_null()).to_numpy()
@@ -69,20 +69,13 @@ class Dates(Reader):
         return instants
 
     def _in_century(self, instants: pl.Series, batch: Batch) -> pl.Series:
-        years = instants.dt.year()
-        shifts = set()
-        for year in years.drop_nulls().unique(maintain_order=True):
-            cell = (
-                None
-                if "short year" in self.evidence
-                else self.cell(batch, years.is_not_null().arg_max() or 0)
-            )
-            self.evidence.note(("year", (self.style.order, year % 100)))
-            self.evidence.note("short year", cell)
-            shifts.add(days.in_century(year, self.style.last_year) - year)
-        if shifts <= {0}:
+        evidence, years, last = self.evidence, instants.dt.year(), self.style.last_year
+        distinct = years.drop_nulls().unique()
+        if len(distinct) and not evidence.first_short_year:
+            evidence.first_short_year = self.first_cell(batch, years.is_not_null())
+        evidence.short_years.update((self.style.order, year % 100) for year in distinct)
+        if all(days.in_century(year, last) == year for year in distinct):
             return instants
-        last = self.style.last_year
         return instants.dt.offset_by((last - (last - years) % 100 - years).cast(pl.String) + "y")
 
     def _free(self, texts: pl.Series, batch: Batch) -> pl.Series:
@@ -117,36 +110,32 @@ class Dates(Reader):
         settled, months = dict(self.style.months), {}
         for written, first in month_names.names_among(texts).items():
             name = written.lower()
-            self.evidence.note(("month name", name), self.cell(batch, rows[first]))
+            self.evidence.month_names.setdefault(name, self.cell(batch, rows[first]))
             months[written] = settled.get(name, month_names.meanings(name)[0])
         return month_names.translated(texts, months)
 
     def _note_day(self, text: str, count: int, batch: Batch, row: int) -> date | None:
         """The day that the text means in this style."""
         evidence, (ways, short) = self.evidence, days.meanings(text)
-
-        def note(*fact: object, count: int = 1) -> None:
-            key = fact if len(fact) > 1 else str(fact[0])
-            evidence.note(key, None if key in evidence else self.cell(batch, row), count)
-
         named = _MONTH_AND_NUMBER.fullmatch(text)
         if named and 1 <= int(named[2]) <= 31 and (month := days.meanings(f"{named[1]} 2000")[0]):
-            note("month and number", (month[days.DAY_FIRST].month, int(named[2])))
+            pair = month[days.DAY_FIRST].month, int(named[2])
+            evidence.months_with_number.setdefault(pair, self.cell(batch, row))
         elif re.fullmatch("[0-9]{4}[-/][0-9]{2}", text) and (int(text[:4]) + 1) % 100 == int(text[5:]):
-            note("pair of years", text)
+            evidence.year_pairs.setdefault(text, self.cell(batch, row))
         elif ways:
-            note("plain day")
+            evidence.has_plain_day = True
         for order, day in ways.items():
-            note("order", order, count=count)
-            evidence.widen(("days", order), day, day)
+            evidence.orders[order] += count
+            evidence.days[order].widen(day)
             if short:
-                note("short year")
-                note("year", (order, day.year % 100))
+                evidence.first_short_year = evidence.first_short_year or self.cell(batch, row)
+                evidence.short_years.add((order, day.year % 100))
             else:
-                evidence.widen("full years", day.year, day.year)
+                evidence.full_years.widen(day.year)
             for rival in ways:
-                if ways[rival] != day:
-                    note("differ", (order, rival))
+                if ways[rival] != day and (order, rival) not in evidence.disagreements:
+                    evidence.disagreements[order, rival] = self.cell(batch, row)
         meant = ways.get(self.style.order)
         if not (meant and short):
             return meant
@@ -159,7 +148,7 @@ class Dates(Reader):
         if not known.any():
             return instants
         shares = (instants[known] - np.datetime64(0, "s")) / length
-        self.evidence.note("time", self.cell(batch, int(known.argmax())))
+        self.evidence.first_time = self.evidence.first_time or self.cell(batch, int(known.argmax()))
         if self.style.steps_before is not None:
             instants = instants.copy()
             instants[known] += (

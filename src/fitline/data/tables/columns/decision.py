@@ -14,21 +14,15 @@ from fitline.data.tables.columns.numbers import Numbers
 READERS: dict[Kind, type[Reader]] = {"numbers": Numbers, "dates": Dates, "durations": Durations}
 
 
-def kind_shown(evidence: Evidence) -> Kind:
-    """The kind that most of the parts' first cells have."""
-    votes = evidence.about("kind")
-    return max(READERS, key=lambda kind: votes.get(kind, 0))
-
-
 def decide(evidence: Evidence, reading: Reading) -> Style:
-    kind = kind_shown(evidence)
+    kind = max(READERS, key=lambda kind: evidence.kinds[kind])
     if kind == "dates":
         order = calendar.orders(evidence)[0]
         return Style(
             kind,
             order=order,
             last_year=calendar.last_year(evidence, order),
-            unit="ns" if "nanoseconds" in evidence else "us",
+            unit="ns" if evidence.has_nanoseconds else "us",
             steps_before=Steps() if evidence.steps.run_on else None,
             adds_times=time_of_day.is_meant(evidence),
             months=calendar.months(evidence),

@@ -3,7 +3,7 @@
 Evidence adds, as moments do, so that blocks, files and partitions all have their say in one decision.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -14,7 +14,6 @@ from fitline.text import quoted
 
 Kind = Literal["numbers", "dates", "durations"]
 Unit = Literal["us", "ns"]
-Fact = str | tuple[Any, ...]  # a tuple starts with its topic
 
 
 class Cell(NamedTuple):
@@ -27,41 +26,119 @@ class Cell(NamedTuple):
 
 
 @dataclass
+class Range:
+    """The least and the greatest value seen."""
+
+    ends: tuple[Any, ...] = ()  # empty until there is one
+
+    def widen(self, *values: Any) -> None:
+        if seen := (*self.ends, *values):
+            self.ends = min(seen), max(seen)
+
+
+@dataclass
 class Evidence:
+    """A field of type Cell holds the first cell to show that thing."""
+
     column: str = ""  # as a message mentions it
-    counts: Counter[Fact] = field(default_factory=Counter)
-    firsts: dict[Fact, Cell] = field(default_factory=dict)  # the first cell to show each fact
-    ranges: dict[Fact, tuple[Any, Any]] = field(default_factory=dict)
+    kinds: Counter[str] = field(default_factory=Counter)  # each part has a vote, by its first cells
+    heeds_decimal: bool = False  # whether that option can apply
+    heeds_date_format: bool = False
+
+    # The decimal mark
+    proofs: dict[str, Cell] = field(default_factory=dict)  # for each mark, a cell that only it can read
+    doubts: dict[str, Cell] = field(default_factory=dict)  # a cell such as 1.250, which both can
+    doubt_ends_in_zero: bool = False
+    has_tens: bool = False  # whole numbers below 100
+    has_hundreds: bool = False
+    table_marks: set[str] = field(default_factory=set)  # those that any column proves
+    separators: set[str] = field(default_factory=set)
+
+    # What is written around numbers
+    with_unit: int = 0
+    without_unit: int = 0
+    units: set[str] = field(default_factory=set)
+    signs: set[str] = field(default_factory=set)  # of currencies, and %
+    footnotes: Counter[str] = field(default_factory=Counter)
+
+    # Codes for a missing value, such as -9999
+    codes: dict[str, Cell] = field(default_factory=dict)
+    code_counts: Counter[str] = field(default_factory=Counter)
+    other_values: Range = field(default_factory=Range)
+
+    # Numbers that may be dates, such as 20200131
+    first_number: Cell | None = None
+    has_dated_name: bool = False
+    fitting_formats: set[str] = field(default_factory=set)
+    failed_formats: set[str] = field(default_factory=set)
+    date_fields: dict[tuple[str, str], Range] = field(default_factory=lambda: defaultdict(Range))
+
+    # Dates
+    orders: Counter[str] = field(default_factory=Counter)  # how many cells each order of d, m and y reads
+    days: dict[str, Range] = field(default_factory=lambda: defaultdict(Range))  # in each order
+    disagreements: dict[tuple[str, str], Cell] = field(default_factory=dict)  # between two orders
+    first_short_year: Cell | None = None
+    short_years: set[tuple[str, int]] = field(default_factory=set)  # an order, and the two digits in it
+    full_years: Range = field(default_factory=Range)
+    near: float | None = None  # the day, since 1970, to which years of two digits lie nearest
+    month_names: dict[str, Cell] = field(default_factory=dict)
+    months_with_number: dict[tuple[int, int], Cell] = field(default_factory=dict)  # such as Jan 15
+    year_pairs: dict[str, Cell] = field(default_factory=dict)  # such as 2010-11
+    has_plain_day: bool = False  # which is neither of those two
+    has_nanoseconds: bool = False
+
+    # Times of day in the column beside the dates
+    time_columns: dict[str, bool] = field(default_factory=dict)  # whether each has a clock's name
+    rows_by_day: Counter[int] = field(default_factory=Counter)
+    has_own_times: bool = False
+    first_bad_time: Cell | None = None
+
+    # Clock times and durations
+    first_time: Cell | None = None
     steps: Steps = field(default_factory=Steps)
+    cycles: set[int] = field(default_factory=set)  # in seconds
+    first_short_time: Cell | None = None  # such as 10:30
+    short_times: int = 0
+    short_minutes: Range = field(default_factory=Range)  # their first field
+    long_seconds: Range = field(default_factory=Range)  # the lengths of times that have hours
+
+    # Labels of groups
+    missing_marks: Counter[str] = field(default_factory=Counter)  # such as NA
+    has_plain_label: bool = False  # unlike a code such as EU
 
     @classmethod
     def of(cls, parts: Iterable["Evidence"]) -> "Evidence":
+        """The sum of the evidence of consecutive parts."""
         total = cls()
         for part in parts:
-            total.column = total.column or part.column
-            total.counts.update(part.counts)
-            for fact, cell in part.firsts.items():
-                total.firsts.setdefault(fact, cell)
-            for fact, ends in part.ranges.items():
-                total.widen(fact, *ends)
-            total.steps = total.steps.then(part.steps)
+            for name, later in vars(part).items():
+                setattr(total, name, _added(getattr(total, name), later))
         return total
 
-    def __contains__(self, fact: Fact) -> bool:
-        return fact in self.counts
 
-    def note(self, fact: Fact, cell: Cell | None = None, count: int = 1) -> None:
-        self.counts[fact] += count
-        if cell:
-            self.firsts.setdefault(fact, cell)
-
-    def widen(self, fact: Fact, low: Any, high: Any) -> None:
-        known = self.ranges.get(fact, (low, high))
-        self.ranges[fact] = min(known[0], low), max(known[1], high)
-
-    def about(self, topic: str) -> dict[Any, int]:
-        """How often each thing was noted under this topic, in order of appearance."""
-        return {f[1]: count for f, count in self.counts.items() if isinstance(f, tuple) and f[0] == topic}
+def _added(total: Any, later: Any) -> Any:
+    """A field's type says how it adds. `total` may be changed in place."""
+    if total is None or total == "":
+        return later
+    if not later:
+        return total
+    if isinstance(total, Counter | set):
+        total.update(later)
+    elif isinstance(total, Range):
+        total.widen(*later.ends)
+    elif isinstance(total, defaultdict):
+        for key, each in later.items():
+            total[key].widen(*each.ends)
+    elif isinstance(total, dict):
+        for key, cell in later.items():
+            total.setdefault(key, cell)
+    elif isinstance(total, Steps):
+        return total.then(later)
+    elif isinstance(total, bool):
+        return True
+    elif isinstance(total, int):
+        return total + later
+    return total
 
 
 class Style(NamedTuple):

@@ -17,20 +17,20 @@ class GroupLabels(Labels):
         if text in self._missing or not guesses_missing(self.table, self.reading):
             return super()._position(cell)
         if text in _MARKS:
-            self.evidence.note(("mark", text))
+            self.evidence.missing_marks[text] += 1
             return -1 if text != "NA" or self.style.na_is_missing else super()._position(cell)
         if not re.fullmatch("[A-Z]{2,5}", text):
-            self.evidence.note("label that is no code")
+            self.evidence.has_plain_label = True
         return super()._position(cell)
 
 
 def na_is_missing(evidence: Evidence) -> bool:
     """Among other codes, NA is North America or Namibia."""
-    return ("mark", "NA") in evidence and "label that is no code" in evidence
+    return "NA" in evidence.missing_marks and evidence.has_plain_label
 
 
 def verdict(evidence: Evidence, style: Style) -> Iterator[str]:
-    for mark in evidence.about("mark"):
+    for mark in evidence.missing_marks:
         if mark != "NA" or style.na_is_missing:
             yield f"{mark} in {evidence.column} is read as missing; --missing none makes it a group."
         else:

@@ -23,31 +23,30 @@ _DATED_NAME = re.compile(r"(?i)(?<![a-z])(?:date|datum|day|month|period|doy)(?![
 def watch(reader: Reader, batch: Batch, column: Values) -> None:
     """Note the forms in which all these numbers are valid dates, such as 20200131."""
     evidence = reader.evidence
-    forms = [form for form in _FORMS if ("not", form) not in evidence]
+    forms = [form for form in _FORMS if form not in evidence.failed_formats]
     if not forms or not (filled := known(column)).any():
         return
     numbers = column.array[filled]
-    evidence.note("number", reader.cell(batch, int(filled.argmax())))
-    if _DATED_NAME.search(reader.table.header[reader.column]):
-        evidence.note("dated name")
+    evidence.first_number = evidence.first_number or reader.cell(batch, int(filled.argmax()))
+    evidence.has_dated_name = bool(_DATED_NAME.search(reader.table.header[reader.column]))
     for form in forms:
         fields = _fields(numbers[:1], form) and _fields(numbers, form)
         if not fields:
-            evidence.note(("not", form))
+            evidence.failed_formats.add(form)
             continue
         for letter, field in fields.items():
-            evidence.widen((form, letter), field.min(), field.max())
+            evidence.date_fields[form, letter].widen(field.min(), field.max())
         if form != "%m.%Y" or (fields["Y"] % 10).any():  # 1.2 is not January 2000
-            evidence.note(("form", form))
+            evidence.fitting_formats.add(form)
 
 
 def verdict(evidence: Evidence) -> Iterator[str]:
-    named = "dated name" in evidence
-    forms = [form for form in _FORMS if ("form", form) in evidence and ("not", form) not in evidence]
-    if not forms or (forms[0] in _IF_NAMED and not named):
+    named, cell = evidence.has_dated_name, evidence.first_number
+    forms = [form for form in _FORMS if form in evidence.fitting_formats - evidence.failed_formats]
+    if not (cell and forms) or (forms[0] in _IF_NAMED and not named):
         return
-    form, cell = forms[0], evidence.firsts["number"]
-    *larger, last = (len(set(evidence.ranges[form, letter])) > 1 for letter in _letters(form))
+    form = forms[0]
+    *larger, last = (len(set(evidence.date_fields[form, letter].ends)) > 1 for letter in _letters(form))
     # As numbers, dates jump at the end of a month or a year. A rate such as 1.2010 has one whole part.
     if named or (any(larger) and (last or form != "%m.%Y")):
         options = " or ".join(f"--date-format {each}" for each in forms)

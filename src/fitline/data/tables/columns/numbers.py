@@ -46,7 +46,7 @@ class Numbers(Reader):
             values = self._spelled(cells.cast(pl.String), batch, keep)
         elif cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
             values = _typed(cells)
-            self.evidence.note("no unit", count=cells.count())
+            self.evidence.without_unit += cells.count()
             if self.table.separator and cells.dtype == pl.Int64:
                 self._note_whole_numbers(cells)
         else:
@@ -71,9 +71,9 @@ class Numbers(Reader):
         if mark == ",":
             plain = cells.str.replace_all(".", "?", literal=True).str.replace(",", ".", literal=True)
         floats = plain.cast(pl.Float64, strict=False)
-        self.evidence.note("no unit", count=floats.count())
+        self.evidence.without_unit += floats.count()
         odd = floats.null_count() > cells.null_count()
-        if not (self.reading.decimal or ("proof", mark) in self.evidence):
+        if not (self.reading.decimal or mark in self.evidence.proofs):
             self._weigh_plain(cells.set(floats.is_null(), None) if odd else cells, batch)
         bad = None
         if odd:
@@ -102,14 +102,12 @@ class Numbers(Reader):
             return texts, texts.is_not_null()
         bare = present(spelling.undressed(texts), self.reading)
         units = spelling.units(bare)
-        self.evidence.note("with unit", count=units.count())
-        self.evidence.note("no unit", count=int(bare.str.contains("[0-9]$").filter(units.is_null()).sum()))
+        self.evidence.with_unit += units.count()
+        self.evidence.without_unit += int(bare.str.contains("[0-9]$").filter(units.is_null()).sum())
+        kept = pl.repeat(True, len(rows), eager=True) if keep is None else keep[rows.to_numpy()]
         if self.style.has_unit:
             bare = bare.zip_with(units.is_null(), bare.str.replace(spelling.UNIT, "${1}"))
-            for unit in (
-                (units if keep is None else units.filter(keep[rows.to_numpy()])).drop_nulls().unique()
-            ):
-                self.evidence.note(("unit", unit))
+            self.evidence.units.update(units.filter(kept).drop_nulls().unique())
         if not self.reading.decimal:
             point, comma = (bare.str.contains(spelling.GRAMMAR[mark]) for mark in ".,")
             signs = {
@@ -118,11 +116,10 @@ class Numbers(Reader):
             }
             self._weigh(bare, signs, batch, rows)
         rewritten = spelling.plainly(bare, self.style.mark)
-        numbers = texts.set(rewritten.is_null(), None)
-        used = numbers if keep is None else numbers.filter(keep[rows.to_numpy()])
-        for topic, pattern in (("sign", f"({spelling.SIGN})"), ("footnote", spelling.FOOTNOTE)):
-            for found, count in used.str.extract(pattern).drop_nulls().alias("").value_counts().rows():
-                self.evidence.note((topic, found), count=count)
+        used = texts.set(rewritten.is_null(), None).filter(kept)
+        self.evidence.signs.update(used.str.extract(f"({spelling.SIGN})").drop_nulls().unique())
+        footnotes = used.str.extract(spelling.FOOTNOTE).drop_nulls()
+        self.evidence.footnotes.update(dict(footnotes.alias("").value_counts().rows()))
         return rewritten, bare.is_not_null() & rewritten.is_null()
 
     def _weigh_plain(self, cells: pl.Series, batch: Batch) -> None:
@@ -130,7 +127,7 @@ class Numbers(Reader):
         # One of the first cells is usually proof, and a glance at those costs far less than a search.
         for row, text in enumerate(cells[:8].to_list()):
             if text and mark in text and not re.match(_TWO_WAYS, text):
-                self.evidence.note(("proof", mark), self.cell(batch, row))
+                self.evidence.proofs[mark] = self.cell(batch, row)
                 return
         self._weigh(cells, {mark: cells.str.contains(mark, literal=True)}, batch, None)
 
@@ -138,50 +135,54 @@ class Numbers(Reader):
         self, bare: pl.Series, signs: dict[str, pl.Series], batch: Batch, rows: pl.Series | None
     ) -> None:
         """`signs` has the cells that speak for each mark, whether they prove it or not."""
+        evidence = self.evidence
         for mark, found in signs.items():
             if not found.any():
                 continue
             stored = mark == "." and self.table.stores_points and (rows is None or self.style.mark == ",")
             doubtful = found & (not stored and bare.str.contains(_TWO_WAYS))
-            self.note_where(("proof", mark), found & ~doubtful, batch, rows)
-            if ("proof", mark) not in self.evidence:
-                self.note_where(("doubt", mark), doubtful, batch, rows)
-                if (doubtful & bare.str.ends_with("0")).any():
-                    self.evidence.note("last zero")
-        if self.table.separator and not self.evidence.about("proof"):
+            proving = found & ~doubtful
+            if proving.any():
+                evidence.proofs.setdefault(mark, self.first_cell(batch, proving, rows))
+            if mark not in evidence.proofs and doubtful.any():
+                evidence.doubts.setdefault(mark, self.first_cell(batch, doubtful, rows))
+                evidence.doubt_ends_in_zero |= (doubtful & bare.str.ends_with("0")).any()
+        if self.table.separator and not evidence.proofs:
             self._note_whole_numbers(bare.cast(pl.Int64, strict=False))
 
     def _note_whole_numbers(self, numbers: pl.Series) -> None:
-        if "hundreds" not in self.evidence and numbers.count():
+        if not self.evidence.has_hundreds and numbers.count():
             sizes = abs(numbers.to_numpy())
-            if len(small := sizes[sizes < 1000]):
-                self.evidence.note("hundreds" if small.max() >= 100 else "tens")
+            small = sizes[sizes < 1000]
+            self.evidence.has_tens |= bool((small < 100).any())
+            self.evidence.has_hundreds = bool((small >= 100).any())
 
 
 def decimal_mark(evidence: Evidence, reading: Reading) -> str:
     """The mark that the column proves, or else the one that the other columns show."""
-    marks = list(evidence.about("proof")) or list(evidence.about("shown"))
-    return reading.decimal or (marks[0] if evidence.about("proof") or len(marks) == 1 else ".")
+    if reading.decimal:
+        return reading.decimal
+    if evidence.proofs:
+        return next(iter(evidence.proofs))
+    return "," if evidence.table_marks == {","} else "."
 
 
 def has_unit(evidence: Evidence) -> bool:
     """Whether most numbers have a unit. The others are then the bad cells."""
-    return evidence.counts["with unit"] > evidence.counts["no unit"]
+    return evidence.with_unit > evidence.without_unit
 
 
 def needs_witnesses(evidence: Evidence) -> bool:
     """Whether it matters how the table's other columns spell their numbers."""
-    if evidence.about("proof"):
+    if evidence.proofs:
         return False
-    return ("doubt", ",") in evidence or (("doubt", ".") in evidence and ("shown", ".") not in evidence)
+    return "," in evidence.doubts or ("." in evidence.doubts and "." not in evidence.table_marks)
 
 
 def needs_no_text(evidence: Evidence, reading: Reading) -> bool:
     """Whether no further cell such as 1.250 or 900 could change the decision."""
-    signs = ("proof", "."), ("shown", "."), ("separator", ",")
-    return decimal_mark(evidence, reading) == "." and (
-        bool(reading.decimal) or any(sign in evidence for sign in signs)
-    )
+    point_shown = "." in evidence.proofs or "." in evidence.table_marks or "," in evidence.separators
+    return decimal_mark(evidence, reading) == "." and (bool(reading.decimal) or point_shown)
 
 
 def problem(text: str, evidence: Evidence, style: Style) -> str:
@@ -192,19 +193,19 @@ def problem(text: str, evidence: Evidence, style: Style) -> str:
         return "is not a number"
     if style.has_unit:
         return "has no unit, unlike most of the column"
-    proof = evidence.firsts.get(("proof", style.mark))
+    proof = evidence.proofs.get(style.mark)
     reason = f"{quoted(proof.text)} has ({proof.place})" if proof else "--decimal says"
     return f"is not a number with a decimal {_MARK_NAMES[style.mark]}, as {reason}"
 
 
 def verdict(evidence: Evidence, style: Style) -> Iterator[str]:
     """Notes on how the column was read. Refuses it if that is still in doubt."""
-    column, signs, proofs = evidence.column, evidence.about("sign"), evidence.about("proof")
+    column, signs, proofs = evidence.column, evidence.signs, evidence.proofs
     ask = "Give --decimal , or --decimal . to say which is the decimal mark."
     if len(proofs) > 1:
-        cell = evidence.firsts["proof", spelling.OTHER_MARK[style.mark]]
+        cell = proofs[spelling.OTHER_MARK[style.mark]]
         raise DataError(f"{cell} {problem(cell.text, evidence, style)}. {ask}")
-    units = [quoted(unit) for unit in sorted(evidence.about("unit"))[:_MOST_UNITS]]
+    units = [quoted(unit) for unit in sorted(evidence.units)[:_MOST_UNITS]]
     for found in (sorted(signs), units):
         if len(found) > 1:
             raise DataError(
@@ -215,19 +216,19 @@ def verdict(evidence: Evidence, style: Style) -> Iterator[str]:
         yield f"The numbers in {column} are read without their unit, {units[0]}."
     if "%" in signs:
         yield f"Percentages in {column} are read as written: 5% is 5."
-    if footnotes := evidence.about("footnote"):
+    if footnotes := evidence.footnotes:
         numbers = counted(sum(footnotes.values()), "number")
         yield f"Ignored the footnote mark {' or '.join(sorted(footnotes))} on {numbers} in {column}."
-    if proofs or not (doubts := evidence.about("doubt")):
+    doubts, shown = evidence.doubts, evidence.table_marks
+    if proofs or not doubts:
         return
-    shown = evidence.about("shown")
     if "," in doubts:
-        settled = len(shown) == 1 if shown else ("separator", ",") in evidence
+        settled = len(shown) == 1 if shown else "," in evidence.separators
     elif style.mark == "," or _points_may_group(evidence):
-        settled = bool(shown) or ("separator", ",") in evidence
+        settled = bool(shown) or "," in evidence.separators
     else:
         return
-    cell = evidence.firsts["doubt", "," if "," in doubts else "."]
+    cell = doubts.get(",") or doubts["."]
     if not settled:
         raise DataError(
             f"{cell} could have a decimal mark or a thousands separator, and no other cell settles it. {ask}"
@@ -248,9 +249,9 @@ def as_floats(values: Values) -> Array:
 def _points_may_group(evidence: Evidence) -> bool:
     """A point is taken at its word, unless there is a reason to doubt it."""
     # A format that drops the decimals of 50 would drop the last zero of 1.050 too.
-    mixed = "hundreds" in evidence or ("tens" in evidence and "last zero" in evidence)
-    money = evidence.about("sign").keys() - {"%"}
-    return mixed or bool(money) or ("separator", ";") in evidence or ("shown", ",") in evidence
+    mixed = evidence.has_hundreds or (evidence.has_tens and evidence.doubt_ends_in_zero)
+    money = evidence.signs - {"%"}
+    return mixed or bool(money) or ";" in evidence.separators or "," in evidence.table_marks
 
 
 def _typed(cells: pl.Series) -> Values:

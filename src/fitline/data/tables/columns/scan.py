@@ -15,7 +15,7 @@ from fitline.data.tables.columns import choice, codes, hints, numbers, time_of_d
 from fitline.data.tables.columns.cells import Reader, Values, guesses_missing, is_text
 from fitline.data.tables.columns.clocks import Durations
 from fitline.data.tables.columns.dates import Dates
-from fitline.data.tables.columns.decision import READERS, decide, kind_shown
+from fitline.data.tables.columns.decision import READERS, decide
 from fitline.data.tables.columns.evidence import Evidence, Kind, Style
 from fitline.data.tables.columns.faults import Faults
 from fitline.data.tables.columns.labels import Labels
@@ -150,8 +150,7 @@ class Scan:
         style = style._replace(kind=kind or style.kind)
         reader = READERS[style.kind](self.table, column, self.reading, style)
         reader.follows_order, reader.wall_clock = given, wall_clock
-        if near is not None:
-            reader.evidence.note(("near", near))
+        reader.evidence.near = near
         if given and isinstance(reader, Dates):
             fitted = [slot.column for slot in self.slots[: self._given]]
             reader.beside = time_of_day.column_beside(self.table, column, fitted, self.reading)
@@ -167,10 +166,11 @@ class Scan:
             compared.append(replace(values, bad=undecided))
         columns = [*(reader.read(batch, keep) for reader in self.readers[: self._given]), *compared]
         for slot, reader in zip(self.slots, self.readers, strict=True):
-            if slot.kind is None and not reader.evidence.about("kind"):
+            if slot.kind is None and not reader.evidence.kinds:
                 kind = choice.kind_at_start(self.table, slot.column, self.reading)
-                if kind := kind or choice.kind_among(batch[slot.column], self.reading):
-                    reader.evidence.note(("kind", kind))
+                kind = kind or choice.kind_among(batch[slot.column], self.reading)
+                if kind:
+                    reader.evidence.kinds[kind] = 1
         if keep is None:
             return batch, columns
         return batch.only(keep), [values.only(keep) for values in columns]
@@ -193,10 +193,11 @@ class Scan:
         """What the first rows show."""
         found = []
         for n, (column, kind, *_) in enumerate(self.slots):
-            votes = Evidence()
-            if isinstance(vote := kind or choice.kind_at_start(self.table, column, self.reading), str):
-                votes.note(("kind", vote))
-            found.append(Evidence.of([votes, self._sampled(self._reader(n, Style(kind_shown(votes))))]))
+            vote = kind or choice.kind_at_start(self.table, column, self.reading)
+            evidence = self._sampled(self._reader(n, Style(vote if vote in READERS else "numbers")))
+            if isinstance(vote, str):
+                evidence.kinds[vote] = 1
+            found.append(evidence)
         numeric = [e for e, s in zip(found, self.slots, strict=True) if not isinstance(s.kind, type)]
         self._share(numeric, numeric)
         if any(map(numbers.needs_witnesses, numeric)):
@@ -223,11 +224,10 @@ class Scan:
 
     def _share(self, columns: Sequence[Evidence], witnesses: Iterable[Evidence]) -> None:
         """Tell each column which decimal marks the table shows."""
-        marks = {mark for each in witnesses for topic in ("proof", "shown") for mark in each.about(topic)}
+        marks = {mark for each in witnesses for mark in (*each.proofs, *each.table_marks)}
         for evidence in columns:
-            evidence.note(("separator", self.table.separator))
-            for mark in marks:
-                evidence.note(("shown", mark))
+            evidence.separators.add(self.table.separator)
+            evidence.table_marks |= marks
 
     def _provisional(self) -> Plan:
         styles = tuple(decide(evidence, self.reading) for evidence in self._preview)
@@ -252,7 +252,7 @@ class Scan:
                 return None
             if (
                 preview is None
-                or ("proof", ".") in preview
+                or "." in preview.proofs
                 or (not plan.as_text and numbers.needs_no_text(preview, self.reading))
             ):
                 return pl.Float64 if reader.style.mark == "." else None
@@ -276,15 +276,14 @@ class Scan:
         """Each slot's evidence, with what the first rows showed of cells that then came as floats."""
         for reader, preview in zip(self.readers, self._preview, strict=True):
             evidence, dtype = reader.evidence, self.table.sample(reader.column).dtype
-            for kind in preview.about("kind").keys() - evidence.about("kind"):
-                evidence.note(("kind", kind))
-            if isinstance(reader, Numbers) and (proof := preview.firsts.get(("proof", "."))):
-                evidence.note(("proof", "."), proof._replace(place=self.table.subject))
+            evidence.kinds |= preview.kinds
+            if isinstance(reader, Numbers) and "." in preview.proofs:
+                evidence.proofs.setdefault(".", preview.proofs["."]._replace(place=self.table.subject))
             if isinstance(reader, Numbers) and not dtype.is_numeric():
-                evidence.note("heeds --decimal")
+                evidence.heeds_decimal = True
             dated = reader.style.kind == "dates" or self.reading.date_format == "none"
             if dated and dtype not in (pl.Date, pl.Datetime, pl.Duration):
-                evidence.note("heeds --date-format")
+                evidence.heeds_date_format = True
         numeric = [reader.evidence for reader in self.readers if isinstance(reader, Numbers)]
         self._share(numeric, [*numeric, *self._preview, *(witness.evidence for witness in witnesses)])
         return [reader.evidence for reader in self.readers]

@@ -127,9 +127,11 @@ def _verdict(
     found: Sequence[Findings], evidence: Sequence[Evidence], styles: Sequence[Style], reading: Reading
 ) -> list[str]:
     """Notes on the decision. Refuses whatever it leaves in doubt, and any bad cell."""
-    options = ("--date-format", reading.date_format, "dates"), ("--decimal", reading.decimal, "numbers")
-    for option, given, kind in options:
-        if given and not any(f"heeds {option}" in slot for slot in evidence):
+    for option, given, heeded, kind in (
+        ("--date-format", reading.date_format, any(each.heeds_date_format for each in evidence), "dates"),
+        ("--decimal", reading.decimal, any(each.heeds_decimal for each in evidence), "numbers"),
+    ):
+        if given and not heeded:
             raise OptionError(f"{option} is for {kind} written as text, and no column in use holds those.")
     columns = list(zip(evidence, styles, strict=True))
     notes = [note for column in columns for note in decision.on_times(*column, reading)]

@@ -46,33 +46,34 @@ def added(reader: Reader, column: int, batch: Batch, dates: Values, keep: Array 
     """The dates, with their times if the style says so. Notes what shows whether that is meant."""
     evidence, table = reader.evidence, reader.table
     if reader.reading.date_format == "none":
-        evidence.note("heeds --date-format")
+        evidence.heeds_date_format = True
         return dates
     is_clock = _names_a_clock(table.header[column])
     dated = ~np.isnat(dates.array)
     midnights = dates.array[dated].astype("M8[D]")
-    evidence.note(("times in" if is_clock else "other times in", table.mention(column)))
+    evidence.time_columns[table.mention(column)] = is_clock
     if (midnights != dates.array[dated]).any():
-        evidence.note("own times")
+        evidence.has_own_times = True
     for day, count in zip(*np.unique(midnights.view(np.int64), return_counts=True), strict=True):
-        evidence.note(("rows on", int(day)), count=int(count))
+        evidence.rows_by_day[int(day)] += int(count)
     if not (is_clock and reader.style.adds_times):
         return dates
     texts = present(batch[column], reader.reading)
     times = _times(clocks.without_offset(texts) if reader.wall_clock else texts, table.header[column])
     written = batch[column].cast(pl.String).fill_null("").str.strip_chars()
     bad = dated & np.isnat(times) & ~written.is_in(named_missing(reader.reading)).to_numpy()
-    if (bad := bad if keep is None else bad & keep).any():
+    if keep is not None:
+        bad &= keep
+    if bad.any() and not evidence.first_bad_time:
         row = int(bad.argmax())
-        evidence.note(
-            "bad time", Cell(table.place(int(batch.lines[row])), table.mention(column), written[row])
-        )
+        place = table.place(int(batch.lines[row]))
+        evidence.first_bad_time = Cell(place, table.mention(column), written[row])
     return Values(dates.array + times.astype(f"m8[{reader.style.unit}]"), bad=dates.bad)
 
 
 def is_meant(evidence: Evidence) -> bool:
     """Whether the dates alone cannot tell the rows apart."""
-    return "own times" not in evidence and any(count > 1 for count in evidence.about("rows on").values())
+    return not evidence.has_own_times and any(count > 1 for count in evidence.rows_by_day.values())
 
 
 def verdict(evidence: Evidence, reading: Reading) -> Iterator[str]:
@@ -80,17 +81,19 @@ def verdict(evidence: Evidence, reading: Reading) -> Iterator[str]:
         return
     how = "give that column another name" if format_of(reading) else "give --date-format none"
     alone = f"To fit the dates alone, {how}."
-    if cell := evidence.firsts.get("bad time"):
+    if cell := evidence.first_bad_time:
         raise DataError(
             f"{cell} is not a time of day, which the date in {evidence.column} needs. Correct it, or give "
             f"{missing_option(cell.text)} to leave out such rows. {alone}"
         )
-    for column in evidence.about("times in"):
+    joined = [column for column, is_clock in evidence.time_columns.items() if is_clock]
+    apart = [column for column in evidence.time_columns if column not in joined]
+    for column in joined:
         yield (
             f"The dates in {evidence.column} repeat, so they are joined with the times of day in {column}. "
             f"{alone}"
         )
-    for column in evidence.about("other times in"):
+    for column in apart:
         yield (
             f"The dates in {evidence.column} are fitted alone. If {column} holds their times of day, name it "
             '"time" to join them.'

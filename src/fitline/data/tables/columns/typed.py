@@ -19,6 +19,11 @@ from fitline.moments.source import Array
 from fitline.text import printable, quoted
 
 
+class _TypedTexts(PolarsTable):
+    def place(self, line: int) -> str:
+        return ""
+
+
 def parse_dates(
     texts: Sequence[str],
     date_format: str | None = None,
@@ -37,13 +42,12 @@ def parse_dates(
     iso = cells.str.contains("^[0-9]{4}-").all()
     reading = Reading(date_format=None if iso and not fitting else date_format)
     frame = cells.to_frame("0")
-    table, batch = PolarsTable(frame), Batch(frame, range(len(cells)))
+    table, batch = _TypedTexts(frame), Batch(frame, range(len(cells)))
     trial = Dates(table, 0, reading, Style("dates"))
     trial.read(batch)
     evidence = trial.evidence
-    evidence.note(("kind", "dates"))
-    if near is not None:
-        evidence.note(("near", near))
+    evidence.kinds["dates"] = 1
+    evidence.near = near
     evidence.steps = Steps()  # typed times are in no order
     style = decision.decide(evidence, reading)
     style = style._replace(last_year=last_year or style.last_year)
@@ -53,7 +57,6 @@ def parse_dates(
     if (bad := np.isnat(instants)).any():
         expected = f"in the format {quoted(date_format)}" if date_format else "such as 2030-01-31"
         raise OptionError(f"{quoted(cells[int(bad.argmax())])} is not a date {expected}.")
-    evidence.firsts = {fact: cell._replace(place="") for fact, cell in evidence.firsts.items()}
     try:
         list(calendar.verdict(evidence, style, reading))
     except DataError as doubt:
