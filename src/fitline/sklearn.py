@@ -23,8 +23,7 @@ from fitline.moments.source import Array
 class LineRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     """y = intercept_ + coef_[0]·x, for X of one column. The parameters are those of `fitline.descend`.
 
-    `run_` is the descent itself. A rate that diverges raises an error; a run that uses up its
-    million steps warns.
+    `run_` is the descent itself. One that diverges raises an error; one that uses up its steps warns.
     """
 
     def __init__(
@@ -60,7 +59,9 @@ class LineRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         first = not hasattr(self, "moments_")
         X, y = validate_data(self, X, y, y_numeric=True, reset=first)
         weights = np.asarray(1.0 if sample_weight is None else sample_weight)
-        more = Moments.of(self._feature(X), y, weights=weights if weights.ndim else np.full(len(y), weights))
+        if weights.ndim == 0:
+            weights = np.full(len(y), weights)
+        more = Moments.of(self._feature(X), y, weights=weights)
         self.moments_: Moments = more if first else self.moments_ + more
 
     def _descend(self) -> Self:

@@ -13,13 +13,13 @@ _SETTINGS = ("through", "start", "learning_rate", "batch_size", "where", "missin
 _MOST_LISTED = 20
 
 
-class Call(NamedTuple):
+class RecordedCall(NamedTuple):
     text: str
     paths: tuple[str, ...]  # as they were given
 
 
 def remembered(verb: Callable[P, R]) -> Callable[P, R]:
-    """Give the verb's result its call."""
+    """Decorate a function, so that its result records the call that made it."""
 
     @functools.wraps(verb)
     def remembering(*columns: P.args, **options: P.kwargs) -> R:
@@ -34,21 +34,21 @@ def remembered(verb: Callable[P, R]) -> Callable[P, R]:
             for name, value in options.items()
             if name != "progress"
         ]
-        vars(result)["_call"] = Call(f"fitline.{verb.__name__}({', '.join(parts)})", paths)
+        vars(result)["_call"] = RecordedCall(f"fitline.{verb.__name__}({', '.join(parts)})", paths)
         return result
 
     return remembering
 
 
 def short_path(path: str) -> str:
-    """A shell or a program may have filled in the folders, and an address may hold a key."""
+    """The path without what may be private: its absolute folders, or a URL's credentials."""
     if "://" in path:
         return path.partition("?")[0].rpartition("/")[2].rpartition("@")[2]
     return os.path.basename(path.rstrip(os.sep)) if os.path.isabs(path) else path
 
 
 def without_folders(paths: Iterable[str]) -> Callable[[str], str]:
-    """What takes these files' folders out of a sentence that names them."""
+    """Return a function that removes these files' folders from a sentence."""
     folders = {os.path.dirname(os.path.expanduser(path)) for path in paths}
     whole = [folder for folder in folders if os.path.isabs(folder) and os.path.dirname(folder) != folder]
     pattern = "|".join(re.escape(folder + os.sep) for folder in sorted(whole, key=len, reverse=True))
@@ -56,7 +56,7 @@ def without_folders(paths: Iterable[str]) -> Callable[[str], str]:
 
 
 def _written(value: Any, name: str, listable: bool) -> str:
-    """A column of values is written as the parameter's name."""
+    """An argument as source code. Data are left out, and written as the parameter's name."""
     if isinstance(value, str | os.PathLike):
         text = str(os.fspath(value))
         return repr(short_path(text) if name in ("data", "scheduler") else text)
@@ -64,5 +64,7 @@ def _written(value: Any, name: str, listable: bool) -> str:
         return str(value) if isinstance(value, float) else repr(value)
     if listable and isinstance(value, list | tuple) and len(value) <= _MOST_LISTED:
         items = ", ".join(_written(each, name, listable) for each in value)
-        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+        if isinstance(value, list):
+            return f"[{items}]"
+        return f"({items},)" if len(value) == 1 else f"({items})"
     return name

@@ -32,7 +32,14 @@ if TYPE_CHECKING:
 
 
 class Cost(Result):
-    """J, the cost of the line θ0 + θ1·x. Call it as J(θ0, θ1) or J(θ); through a point, as J(θ1)."""
+    """The cost J of the line θ0 + θ1·x. Call it as J(θ0, θ1) or J(θ); through a fixed point, as J(θ1).
+
+    Examples
+    --------
+    >>> J = fitline.cost([1, 2, 3], [1, 2, 3])
+    >>> J(1, 1), J.gradient(1, 1)
+    (0.5, array([1., 2.]))
+    """
 
     def __init__(
         self,
@@ -41,30 +48,26 @@ class Cost(Result):
         examples: Examples | None = None,
         thetas: Sequence[tuple[float, float]] = (),
     ) -> None:
-        """Only another cost than the squared one needs the examples."""
+        """`examples` is None for the squared cost, which needs only the moments."""
         self._dataset, self._centred, self._examples, self._thetas = dataset, c, examples, thetas
         self._loss, self._bowl = (examples.loss, examples.bowl()) if examples else (SQUARED, Bowl.of(c))
         self.cost_function, self.threshold = self._loss.name, self._loss.threshold
-        variables = dataset.summary.variables
-        self.rows, self.skipped, self.notes = (
-            c.rows,
-            dataset.summary.skipped,
-            list(dataset.summary.notes),
-        )
-        self.x_name, self.y_name = variables.x.name, variables.y.name
+        summary = dataset.summary
+        self.rows, self.skipped, self.notes = c.rows, summary.skipped, list(summary.notes)
+        self.x_name, self.y_name = summary.variables.x.name, summary.variables.y.name
 
     def __call__(self, *theta: Any) -> Any:
         """J at one θ, exactly; or at arrays of θ0 and θ1, for a grid."""
         parts = self._parameters(theta)
         if not any(map(np.ndim, parts)):
-            return self._exactly(as_theta(parts, "θ", self._centred))[0]
+            return self._cost_and_gradient(as_theta(parts, "θ", self._centred))[0]
         theta0, theta1 = np.asarray(parts[0], float), np.asarray(parts[-1], float)
         return self._bowl.cost(0 * theta0 if self._centred.pinned else theta0, theta1)
 
     def gradient(self, *theta: Any) -> Array:
         """[∂J/∂θ0, ∂J/∂θ1]; through a fixed point, [dJ/dθ1]."""
         parts = [np.asarray(part).item() if np.size(part) == 1 else part for part in self._parameters(theta)]
-        return np.array(self._exactly(as_theta(parts, "θ", self._centred))[1:])
+        return np.array(self._cost_and_gradient(as_theta(parts, "θ", self._centred))[1:])
 
     def at(self, *thetas: Any) -> "Cost":
         """The same cost with these θ chosen: its report, `to_dict` and figure then show them."""
@@ -86,24 +89,18 @@ class Cost(Result):
 
     def _document(self, audience: Audience) -> Document:
         summary = self._dataset.summary
-        plain = summary.points if summary.variables.weighting is None else None
-        scored = Scored(self._centred, self._loss, self._bowl.least_cost, self._best, plain)
-        return cost_report(
-            scored,
-            [(*theta, *self._exactly(theta)) for theta in self._thetas],
-            self.skipped,
-            self.notes,
-            audience,
-        )
+        unweighted = summary.points if summary.variables.weighting is None else None
+        scored = Scored(self._centred, self._loss, self._bowl.least_cost, self._best, unweighted)
+        return cost_report(scored, self._scores(), self.skipped, self.notes, audience)
 
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
     ) -> "Figure":
-        """h beside J. The panels are "line", "contours" and "bowl"; through a point, "parabola"."""
+        """Draw the line beside J. Panels: "line", "contours", "bowl"; through a point, "parabola"."""
         from fitline.show.figures import cost_figure
 
         summary = self._dataset.summary
-        chosen = [(*theta, self._exactly(theta)[0]) for theta in self._thetas]
+        chosen = [score[:3] for score in self._scores()]
         data = self._centred, summary.variables, summary.points
         return cost_figure(*data, self._bowl, self._best, chosen, look(labels), panel, ax)
 
@@ -120,7 +117,7 @@ class Cost(Result):
             raise OptionError(f"J takes θ0 and θ1, but was given {counted(len(parts), 'value')}.")
         return parts
 
-    def _exactly(self, theta: tuple[float, float]) -> list[float]:
+    def _cost_and_gradient(self, theta: tuple[float, float]) -> list[float]:
         if self._examples is None:
             return self._centred.cost_and_gradient(*theta)
         c = self._centred
@@ -130,8 +127,12 @@ class Cost(Result):
             gradient = [float(pulls.mean()), float(pulls @ x / len(x))]
             return [float(self._loss.cost(errors)), *gradient[-c.parameters :]]
 
+    def _scores(self) -> list[tuple[Any, ...]]:
+        """(θ0, θ1, J, *gradient) at each chosen θ."""
+        return [(*theta, *self._cost_and_gradient(theta)) for theta in self._thetas]
+
     def _points(self) -> list[dict[str, Any]]:
-        figures = [list(map(defined, [*theta, *self._exactly(theta)])) for theta in self._thetas]
+        figures = [map(defined, score) for score in self._scores()]
         return [
             {"intercept": a, "slope": b, "cost": j, "gradient": gradient} for a, b, j, *gradient in figures
         ]
@@ -149,9 +150,19 @@ def cost(
     cost: str | None = None,
     **reading: Unpack[ReadingOptions],
 ) -> Cost:
-    """The cost of these data, given as they are to `fit`: "squared" by default, "absolute" or "huber".
+    """Return the cost of a line on these data, as a function of θ0 and θ1.
 
-    Each use of the squared cost takes constant time; the others take a pass over the rows.
+    Parameters
+    ----------
+    x, y, data, through, **reading
+        As for `fit`.
+    cost : {"squared", "absolute", "huber"}, default "squared"
+        Each use of the squared cost takes constant time; the others take a pass over the rows.
+
+    Examples
+    --------
+    >>> fitline.cost([1, 2, 3], [1, 2, 3])(1, 1)
+    0.5
     """
     method = cost_named(cost)
     rows_for = None if is_squared(method) else method.title
@@ -162,17 +173,29 @@ def cost(
 
 
 def squared_error(theta: Array, x: Array, y: Array) -> float:
-    """J = 1/(2m) · Σ (h(x) − y)², as a plain sum over the examples."""
+    """Return J = 1/(2m) · Σ (h(x) − y)², as a plain sum over the examples.
+
+    Examples
+    --------
+    >>> fitline.squared_error([1, 1], [1, 2, 3], [1, 2, 3])
+    0.5
+    """
     return textbook.cost(*_flattened(theta, x, y))
 
 
 def squared_error_gradient(theta: Array, x: Array, y: Array) -> Array:
-    """∂J/∂θ0 = 1/m · Σ (h(x) − y)   and   ∂J/∂θ1 = 1/m · Σ (h(x) − y)·x"""
+    """Return ∂J/∂θ0 = 1/m · Σ (h(x) − y) and ∂J/∂θ1 = 1/m · Σ (h(x) − y)·x.
+
+    Examples
+    --------
+    >>> fitline.squared_error_gradient([1, 1], [1, 2, 3], [1, 2, 3])
+    array([1., 2.])
+    """
     return textbook.gradient(*_flattened(theta, x, y))
 
 
 def _flattened(theta: Array, x: Array, y: Array) -> tuple[Array, Array, Array]:
-    """A column less a row would be a whole table."""
+    """Make each one-dimensional, since a column minus a row would broadcast to a matrix."""
     x, y = paired_in_memory({"x": x, "y": y}).values()
     x, y = flat(np.asarray(x), "x"), flat(np.asarray(y), "y")
     if len(x) != len(y):

@@ -35,12 +35,19 @@ def explore(
     scale: bool = False,
     **reading: Unpack[ReadingOptions],
 ) -> list[str] | Page:
-    """Write one HTML page that works offline, and return the notes on how the data were read.
+    """Make an HTML page on which to watch the descent. It works offline, and holds up to 3,000 rows.
 
-    Without `output`, return the page for a notebook to show.
+    Parameters
+    ----------
+    x, y, data, learning_rate, start, scale, **reading
+        As for `descend`. They set how the page opens.
+    output : path, optional
+        Write the page here, and return the notes on how the data were read.
+        Without it, return the page for a notebook to show.
 
-    The page holds the moments and a sample of up to 3,000 rows. The other arguments are as for `descend`,
-    and set how it opens.
+    Examples
+    --------
+    >>> notes = fitline.explore([1, 2, 3], [3, 5, 8], output="page.html")
     """
     from fitline.show.explorer import page
 
@@ -51,8 +58,9 @@ def explore(
     summary = dataset.summary
     c = summary.moments.exactly().centred()
     dataset.require_line(c.problem, c.pinned)
-    # Dates are given in no unit, and in days since 1970 no rate would arrive.
-    theta, scaled = as_theta(start, "start", c), scale or (summary.variables.x.dated and rate is None)
+    theta = as_theta(start, "start", c)
+    # Dates count days since 1970, and unscaled no learning rate would converge on those.
+    scaled = scale or (summary.variables.x.dated and rate is None)
     points = summary.points and with_extremes(summary.points, dataset.rows, c)
     text = page(c, summary.variables, points, start=theta, learning_rate=rate, scaled=scaled)
     if output is None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Unpack, overload
 
 import fitline
-from fitline.api.call import Call, without_folders
+from fitline.api.call import RecordedCall, without_folders
 from fitline.api.predict import Answers
 from fitline.api.report_figure import figure_path, stamped
 from fitline.api.result import FitLettering, Result
@@ -36,7 +36,7 @@ class ReportOptions(FitLettering, total=False):
 class Reportable(Result):
     """A result that also supplies `_account`, and `_inputs` if it read any files."""
 
-    _call: Call | None = None
+    _call: RecordedCall | None = None
 
     @overload
     def report(self, path: None = None, **options: Unpack[ReportOptions]) -> str: ...

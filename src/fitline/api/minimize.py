@@ -33,7 +33,7 @@ class _Searches(Result):
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
     ) -> "Figure":
-        """A function of one or two parameters, with each start's path. The panel "cost" suits any number."""
+        """Draw f with each path, for one or two parameters. The panel "cost" suits any number."""
         from fitline.show.figures import search_figure
 
         return search_figure(self._f, self._searches, look(labels), panel, ax)
@@ -49,7 +49,14 @@ class _Searches(Result):
 
 
 class Minimization(_Searches):
-    """One descent. `theta` and `cost` are where it ended, or None if it diverged."""
+    """One descent of `minimize`. `theta` and `cost` are where it ended, or None if it diverged.
+
+    Examples
+    --------
+    >>> found = fitline.minimize(lambda t: t**2, lambda t: 2 * t, start=8, learning_rate=0.25, steps=3)
+    >>> found.path.ravel(), found.cost
+    (array([8., 4., 2., 1.]), 1.0)
+    """
 
     def __init__(self, f: Function, found: Search) -> None:
         super().__init__(f, [found])
@@ -64,7 +71,14 @@ class Minimization(_Searches):
 
 
 class Minimizations(_Searches, Several[Minimization]):
-    """A descent from each of several starts. It is a sequence of Minimization."""
+    """A sequence of `Minimization`, one for each start.
+
+    Examples
+    --------
+    >>> both = fitline.minimize(np.cos, lambda t: -np.sin(t), start=[[-1], [1]], learning_rate=0.5)
+    >>> [each.theta.round(2) for each in both]
+    [array([-3.14]), array([3.14])]
+    """
 
     def __init__(self, f: Function, searches: Sequence[Search]) -> None:
         super().__init__(f, searches)
@@ -80,12 +94,25 @@ def minimize(
     steps: int | None = None,
     tolerance: float = 1e-8,
 ) -> Any:
-    """Repeat θ := θ − learning_rate·gradient(θ), where θ is an array, to find a local minimum of f(θ).
+    """Find a local minimum of f by repeating θ := θ − learning_rate·gradient(θ).
 
-    It has converged when the gradient's length is below `tolerance`, and below that share of the first
-    gradient's, unless the gradient does not match f.
-    With `steps` it takes exactly that many. Returns a Minimization; for a list of starts,
-    such as [[-2], [2]], Minimizations.
+    Parameters
+    ----------
+    f, gradient : callable
+        Functions of θ, which is an array.
+    start : float, array_like or list of them
+        The first θ. One gives a `Minimization`; several, such as [[-2], [2]], give `Minimizations`.
+    learning_rate : float
+    steps : int, optional
+        Take exactly this many.
+    tolerance : float
+        It has converged when the gradient's length is below this, and below this share of its first
+        length, unless the gradient does not match f.
+
+    Examples
+    --------
+    >>> fitline.minimize(lambda t: (t - 3) ** 2, lambda t: 2 * (t - 3), start=0, learning_rate=0.1).theta
+    array([3.])
     """
     learning_rate, tolerance = positive(learning_rate, "The learning rate"), positive(tolerance, "tolerance")
     steps = None if steps is None else whole_number(steps, "steps", STEP_LIMIT)
@@ -118,7 +145,7 @@ def minimize(
 
 
 def _shape_of_one_start(f: Function, gradient: Callable[[Array], Any], start: Any) -> tuple[int, ...] | None:
-    """A column is one θ if the functions take it whole, and not its first number alone."""
+    """Tell one θ written as a column from several starts, by the shape that the functions accept."""
 
     def takes(theta: Array) -> bool:
         try:
@@ -130,7 +157,9 @@ def _shape_of_one_start(f: Function, gradient: Callable[[Array], Any], start: An
     if len(start) < 2 or any(len(each) != 1 for each in start):
         return None
     column = np.array([[finite(each[0], "start")] for each in start], float)
-    return None if takes(column[0]) else next((t.shape for t in (column, column.ravel()) if takes(t)), None)
+    if takes(column[0]):
+        return None
+    return next((theta.shape for theta in (column, column.ravel()) if takes(theta)), None)
 
 
 def _numbers(returned: Any, count: int, name: str) -> Array:

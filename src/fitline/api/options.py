@@ -25,7 +25,7 @@ def one_of(value: T, name: str, choices: Iterable[object]) -> T:
 
 
 def finite(value: Any, name: str) -> float:
-    """A real number. An integer stays one, and so keeps its digits."""
+    """Require a finite number. An integer stays an integer, and so keeps its digits."""
     if isinstance(value, numbers.Integral) and math.isfinite(rounded(int(value))):
         return int(value)
     if isinstance(value, numbers.Real) and not isinstance(value, int) and math.isfinite(value):
@@ -78,7 +78,7 @@ def fixed_point(through: Any, variables: Variables) -> tuple[float, float] | Non
 
 
 def straightened(point: tuple[float, float] | None, variables: Variables) -> Point | None:
-    """The point where the line is straight: in logarithms, if those were taken."""
+    """The point on the scale of the fit: in logarithms, if those were taken."""
     if point is None:
         return None
     x, y = point

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Answers(Result):
-    """One row for each value asked about. As an array or a sequence, it is the answers alone."""
+    """What `Predictions` and `Inversions` share. As an array or a sequence, it is the answers alone."""
 
     model: Model
     columns: dict[str, Array]  # the question, the answer, and then the rest; an interval is a row of two
@@ -66,7 +66,7 @@ class Answers(Result):
 
     @property
     def warnings(self) -> list[str]:
-        """What the checks of the fit said, for that bears on its predictions too."""
+        """The warnings of the fit's checks, which apply to its predictions too."""
         return self._warnings(Audience.COMMAND)
 
     def _warnings(self, audience: Audience) -> list[str]:
@@ -80,7 +80,7 @@ class Answers(Result):
         columns = {name: plain(column) for name, column in self.columns.items()}
         if self.own is not None:
             columns["row"] = [
-                {name: _cell(cell) for name, cell in row.items()} for row in self.own.to_dicts()
+                {name: _for_json(value) for name, value in row.items()} for row in self.own.to_dicts()
             ]
         rows = zip(*columns.values(), strict=True)
         return [dict(zip(columns, row, strict=True)) for row in rows]
@@ -152,21 +152,35 @@ class Answers(Result):
 
 
 class Predictions(Answers):
-    """y at some x."""
+    """The result of `predict`: y at each x, with its intervals. As an array, it is y alone.
+
+    Examples
+    --------
+    >>> found = fitline.fit([1, 2, 3, 4], [3, 4, 8, 9]).predict([2.5, 10])
+    >>> found.y, found.extrapolated
+    (array([ 6. , 22.5]), array([False,  True]))
+    """
 
     @property
     def mean_ci(self) -> Any:
-        """Where the true line lies."""
+        """The confidence interval of the line's height."""
         return self._column("mean_ci")
 
     @property
     def prediction_interval(self) -> Any:
-        """Where a new point will lie."""
+        """The interval in which a new point will lie."""
         return self._column("prediction_interval")
 
 
 class Inversions(Answers):
-    """x at some measured y."""
+    """The result of `invert`: x at each measured y, with its interval. As an array, it is x alone.
+
+    Examples
+    --------
+    >>> found = fitline.fit([1, 2, 3, 4], [3, 4, 8, 9]).invert(6)
+    >>> found.x, found.unbounded
+    (2.5, False)
+    """
 
     @property
     def x_ci(self) -> Any:
@@ -188,11 +202,12 @@ class Inversions(Answers):
 
 
 A = TypeVar("A", bound=Answers)
-A_FACTOR = "a dilution must be a factor of 1 or more: 1 for a neat sample, and 10 for 1 part in 10."
+_MOST_NAMED = 12
+DILUTION_RULE = "a dilution must be a factor of 1 or more: 1 for a neat sample, and 10 for 1 part in 10."
 
 
 class ByGroup(NamedTuple):
-    """Lines of which each row's own group picks one."""
+    """A line for each group. A row's label says which one to use."""
 
     variables: Variables
     model_of: Callable[[Label], Model]
@@ -224,7 +239,7 @@ def invert(
     dilution: Any = None,
     own_sd: Array | None = None,
 ) -> Inversions:
-    """`own_sd` is that of each y's replicates, in the line's own terms."""
+    """Find x from y. `own_sd` is the SD of each y's replicates, on the scale of the fit."""
     if model.variables.season:
         raise OptionError(
             "With seasons, a y comes round again, so it has no one x. "
@@ -243,9 +258,9 @@ def invert(
     found = model.inversion(y_axis.inward(column), weight, replicates, math.nan if own_sd is None else own_sd)
     factor = None if dilution is None else _dilutions(model, dilution, len(column))
     answers = {"y": _shown(column), **results_of(model, found, factor), **marks_of(model, found.x)}
-    answers |= {"unbounded": found.unbounded} | (
-        {} if own_sd is None else {"replicates_disagree": found.disagree}
-    )
+    answers["unbounded"] = found.unbounded
+    if own_sd is not None:
+        answers["replicates_disagree"] = found.disagree
     notes = [] if factor is None else ["Each result and its interval are multiplied by the dilution."]
     return Inversions(model, answers, shape, notes=notes)
 
@@ -253,15 +268,17 @@ def invert(
 @np.errstate(over="ignore")
 def results_of(model: Model, found: Inversion, dilution: Array | None) -> dict[str, Array]:
     x, x_ci = map(model.variables.x.outward, found[:2])
-    return (
-        {"x": x, "x_ci": x_ci} if dilution is None else {"x": x * dilution, "x_ci": x_ci * dilution[:, None]}
-    )
+    if dilution is not None:
+        x, x_ci = x * dilution, x_ci * dilution[:, None]
+    return {"x": x, "x_ci": x_ci}
 
 
 def marks_of(model: Model, x: Array) -> dict[str, Array]:
-    """`x` is as it was measured, in the line's own terms."""
+    """Flag each x that is extrapolated or below a limit. x is on the scale of the fit, undiluted."""
     marks = {"extrapolated": model.extrapolates(x)}
-    for name in ("detection", "quantitation") if model.calibration else ():
+    if not model.calibration:
+        return marks
+    for name in ("detection", "quantitation"):
         limit = getattr(model.calibration, f"{name}_limit")
         unknown = np.isnan(x + limit)
         marks[f"below_{name}"] = np.where(unknown, np.array(None), x < limit) if unknown.any() else x < limit
@@ -274,15 +291,18 @@ def _dilutions(model: Model, given: Any, count: int) -> Array:
     model.variables.x.require_as_measured("A dilution")
     factor = _one_each(given, "dilution", count)
     if (factor < 1).any():
-        raise DataError(f"dilution is {factor[factor < 1][0]:g}, but {A_FACTOR}")
+        raise DataError(f"dilution is {factor[factor < 1][0]:g}, but {DILUTION_RULE}")
     return factor
 
 
 def parallel(model: Model, label: Label) -> Model:
     """One label's line, where the slope is shared."""
     labels = model.parallels.labels or ()
-    if (position := LabelIndex(labels).position(label)) < 0:
-        known = ", ".join(map(quoted, labels[:12])) + (", …" if len(labels) > 12 else "")
+    position = LabelIndex(labels).position(label)
+    if position < 0:
+        known = ", ".join(map(quoted, labels[:_MOST_NAMED]))
+        if len(labels) > _MOST_NAMED:
+            known += ", …"
         raise OptionError(
             f"No row had the {printable(model.variables.within)} {quoted(label)}, "
             f"so it has no intercept. The rows had {known}."
@@ -292,7 +312,7 @@ def parallel(model: Model, label: Label) -> Model:
 
 def _of_each_parallel(model: Model, answer: Callable[[Model], A]) -> A:
     own = model.parallels
-    parts = [answer(replace(own[cell], doubts=model.doubts)) for cell in range(len(own))]
+    parts = [answer(replace(own[line], doubts=model.doubts)) for line in range(len(own))]
     return replace(parts[0].joined(parts, "group", own.labels or ()), doubts=())
 
 
@@ -318,23 +338,23 @@ def _by_month(model: Model, x: Array, shape: tuple[int, ...], weights: Any, sigm
 
 def _shown(column: Array) -> Array:
     """A copy as results give it: durations in seconds, and exact fractions as floats."""
-    fractions = column.dtype == object and any(isinstance(cell, Fraction) for cell in column)
+    fractions = column.dtype == object and any(isinstance(value, Fraction) for value in column)
     return offsets(column) if fractions or column.dtype.kind == "m" else column.copy()
 
 
 def _asked(given: Any, axis: Axis, name: str) -> tuple[Array, tuple[int, ...]]:
     """The values as a column, and the shape that they came in."""
-    (column, shape), log = as_inputs(as_asked(given, name), axis.unit, name), axis.log
+    column, shape = as_inputs(as_asked(given, name), axis.unit, name)
     with np.errstate(invalid="ignore"):
         values = offsets(column)
-    bad = np.isinf(values) | (log & (values <= 0))
+    bad = np.isinf(values) | (axis.log & (values <= 0))
     if bad.any():
-        needed = "a finite value above 0, to take its logarithm" if log else "a finite value"
+        needed = "a finite value above 0, to take its logarithm" if axis.log else "a finite value"
         row = f"row {bad.argmax() + 1}: " if len(values) > 1 else ""
         raise DataError(f"{row}{name} is {values[bad.argmax()]:g}, but this line needs {needed}.")
-    return (
-        as_dates(values) if axis.dated and not is_dated(column) else column
-    ), shape  # none, or all missing
+    if axis.dated and not is_dated(column):  # it is empty, or all missing
+        column = as_dates(values)
+    return column, shape
 
 
 def new_weight(model: Model, weights: Any, sigma: Any, count: int) -> Array | None:
@@ -367,7 +387,7 @@ def _one_each(values: Any, name: str, count: int) -> Array:
     return np.broadcast_to(column, count)
 
 
-def _cell(value: Any) -> Any:
-    return (
-        defined(value) if isinstance(value, float) else value if isinstance(value, int | None) else str(value)
-    )
+def _for_json(value: Any) -> Any:
+    if isinstance(value, float):
+        return defined(value)
+    return value if isinstance(value, int | None) else str(value)

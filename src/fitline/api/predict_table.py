@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from fitline.api.predict import (
-    A_FACTOR,
+    DILUTION_RULE,
     Answers,
     ByGroup,
     invert,
@@ -30,8 +30,12 @@ from fitline.stats.dilution import Readings, at_each_dilution
 from fitline.stats.records import entries_of
 from fitline.text import listed, number, printable, quoted
 
+_MOST_NAMED = 20
+
 
 class _Questions(NamedTuple):
+    """The values to predict at: one for each row, or for each sample once replicates are averaged."""
+
     values: Array
     spread: Array | None  # each one's weight or sigma
     replicates: Array
@@ -54,10 +58,7 @@ def predict_table(
     weights: float | str | None,
     sigma: float | str | None,
 ) -> Answers:
-    """`weights`, `sigma` and `dilution` are a number for all rows or a column's name.
-
-    `by` averages replicates.
-    """
+    """`weights`, `sigma` and `dilution` are a number or a column's name. `by` averages replicates."""
     if by is not None and not inverse:
         raise OptionError("--by averages measured values of y, so it needs --inverse.")
     if dilution is not None and not inverse:
@@ -66,7 +67,9 @@ def predict_table(
         )
     if isinstance(lines, Model) and lines.cells and not lines.variables.season:
         lines = ByGroup(lines.parallels.variables, partial(parallel, lines))
-    variables, spread = lines.variables, weights if sigma is None else sigma
+    variables = lines.variables
+    known, sought = (variables.y, variables.x) if inverse else (variables.x, variables.y)
+    spread = weights if sigma is None else sigma
     if weights is not None and sigma is not None:
         raise OptionError("Give the new points' weights or their sigma, not both.")
     labels = [*parts_of(variables.group_name if isinstance(lines, ByGroup) else None), *parts_of(by)]
@@ -74,34 +77,28 @@ def predict_table(
         data,
         column,
         reading,
-        likely=variables.y.name if inverse else variables.x.name,
-        derived_from=(variables.y if inverse else variables.x).derived_from,
-        unit=variables.y.unit if inverse else variables.x.unit,
+        likely=known.name,
+        derived_from=known.derived_from,
+        unit=known.unit,
         also=[name for name in (spread, dilution) if isinstance(name, str)],
         labels=labels,
-        near=near if (variables.y if inverse else variables.x).dated else None,
+        near=near if known.dated else None,
         wall_clock=variables.wall_clock,
     )
-    asks, gives = (variables.y.name, variables.x.name)[:: 1 if inverse else -1]
-    if column is None and rows.name.strip().casefold() == gives.strip().casefold() != asks.strip().casefold():
+    chosen = rows.name.strip().casefold()
+    if column is None and chosen == sought.name.strip().casefold() != known.name.strip().casefold():
         raise DataError(
-            f"The table has {quoted(rows.name)} but no {quoted(asks)}. "
-            f"To find {quoted(asks)} from it, {'leave out' if inverse else 'add'} --inverse."
+            f"The table has {quoted(rows.name)} but no {quoted(known.name)}. "
+            f"To find {quoted(known.name)} from it, {'leave out' if inverse else 'add'} --inverse."
         )
-    count = len(rows.values)
-    each = rows.also[0] if isinstance(spread, str) else None if spread is None else np.full(count, spread)
-    logged = variables.y.log if inverse else variables.x.log
-    _require(rows, offsets(rows.values), rows.name, above_zero=logged)
-    if isinstance(spread, str):
-        _require(rows, rows.also[0], spread, above_zero=True)
-    asked = read = _Questions(
-        rows.values, each, np.ones(count, int), np.arange(count), dilution=_dilutions(rows, dilution)
-    )
+    asked = read = _each_row(rows, spread, dilution, log=known.log)
     own = rows.cells
     if by is not None:
-        asked, own = _averaged(rows, asked, log=logged, power=1 if sigma is None else -2)
+        asked, own = _averaged(rows, asked, log=known.log, power=1 if sigma is None else -2)
         if isinstance(dilution, str):
             own = _with_dilutions(own, rows, read, asked)
+
+    is_mixed = _has_several_dilutions(asked)
 
     def answer(model: Model, which: Array) -> Answers:
         given = None if asked.spread is None else asked.spread[which]
@@ -110,23 +107,21 @@ def predict_table(
             return predict(model, asked.values[which], weight, sd)
         factor, own_sd = entries_of(asked.dilution, which), entries_of(asked.own_sd, which)
         found = invert(model, asked.values[which], weight, sd, asked.replicates[which], factor, own_sd)
-        if by is not None and factor is not None and len(mixed := np.flatnonzero(_mixed(asked, which))):
+        if is_mixed[which].any():
+            mixed = np.flatnonzero(is_mixed[which])
             members = [asked.members[sample] for sample in which[mixed]]
             for key, values in _across_dilutions(model, read, members, is_sigma=sigma is not None).items():
                 found.columns[key][mixed] = values
         return found
 
-    answers = (
-        _by_group(lines, rows, asked.rows, answer)
-        if isinstance(lines, ByGroup)
-        else answer(lines, np.arange(len(asked.values)))
-    )
+    if isinstance(lines, ByGroup):
+        answers = _by_group(lines, rows, asked.rows, answer)
+    else:
+        answers = answer(lines, np.arange(len(asked.values)))
     if by is not None:
-        answers = replace(
-            answers, columns=answers.columns | {"replicates": np.nan_to_num(asked.replicates).astype(int)}
-        )
+        answers.columns["replicates"] = np.nan_to_num(asked.replicates).astype(int)
     notes = [*rows.notes, *answers.notes]
-    if by is not None and dilution is not None and _mixed(asked, slice(None)).any():
+    if is_mixed.any():
         notes.append(
             "A sample read at several dilutions has the mean of their results, and is marked if any of them "
             "is. --where can leave a dilution out."
@@ -134,20 +129,39 @@ def predict_table(
     return replace(answers, own=own, notes=[*notes, *_disagreements(rows, asked, answers)])
 
 
-def _dilutions(rows: WholeTable, given: float | str | None) -> Array | None:
-    if not isinstance(given, str):
-        return None if given is None else np.full(len(rows.values), given, float)
-    factor = rows.also[-1]
-    if (bad := ~((factor >= 1) & np.isfinite(factor)) & ~np.isnan(offsets(rows.values))).any():
-        found = "missing" if np.isnan(value := factor[bad.argmax()]) else f"{value:g}"
-        raise DataError(
-            f"{rows.place(int(rows.lines[bad.argmax()]))}: {quoted(given)} is {found}, but {A_FACTOR}"
-        )
-    return np.where(factor >= 1, factor, math.nan)
+def _each_row(
+    rows: WholeTable, spread: float | str | None, dilution: float | str | None, *, log: bool
+) -> _Questions:
+    count, values = len(rows.values), offsets(rows.values)
+    _require(rows, values, rows.name, above_zero=log)
+    spreads = factors = None
+    if isinstance(spread, str):
+        spreads = rows.also[0]
+        _require(rows, spreads, spread, above_zero=True)
+    elif spread is not None:
+        spreads = np.full(count, spread)
+    if isinstance(dilution, str):
+        factors = np.where(rows.also[-1] >= 1, rows.also[-1], math.nan)
+        bad = ~np.isfinite(factors) & ~np.isnan(values)
+        if bad.any():
+            value = rows.also[-1][bad.argmax()]
+            found = "missing" if np.isnan(value) else f"{value:g}"
+            raise DataError(
+                f"{_place(rows, bad.argmax())}: {quoted(dilution)} is {found}, but {DILUTION_RULE}"
+            )
+    elif dilution is not None:
+        factors = np.full(count, dilution, float)
+    return _Questions(rows.values, spreads, np.ones(count, int), np.arange(count), dilution=factors)
 
 
-def _mixed(asked: _Questions, which: Array | slice) -> Array:
-    return np.asarray(np.isnan(entries_of(asked.dilution, which)) & (asked.replicates[which] > 1))
+def _place(rows: WholeTable, row: int | np.integer) -> str:
+    return rows.place(int(rows.lines[row]))
+
+
+def _has_several_dilutions(asked: _Questions) -> Array:
+    if asked.dilution is None:
+        return np.zeros(len(asked.values), bool)
+    return np.asarray(np.isnan(asked.dilution) & (asked.replicates > 1))
 
 
 def _with_dilutions(own: pl.DataFrame, rows: WholeTable, read: _Questions, asked: _Questions) -> pl.DataFrame:
@@ -167,8 +181,8 @@ def _across_dilutions(
     weight = new_weight(model, None if is_sigma else spread, spread if is_sigma else None, len(rows))
     sample = np.repeat(np.arange(len(members)), counts)
     readings = Readings(model.variables.y.inward(y), weight, entries_of(read.dilution, rows), sample)
-    pool = model.pooled(readings)
-    found = model.inversion(pool.y, pool.weight, counts, pool.own_sd)
+    pooled = model.pooled(readings)
+    found = model.inversion(pooled.y, pooled.weight, counts, pooled.own_sd)
     measured, whose = at_each_dilution(readings)
     marks = {
         key: np.bincount(whose, marked) > 0
@@ -177,7 +191,7 @@ def _across_dilutions(
     }
     return {
         "y": np.full(len(members), math.nan),
-        **results_of(model, found, pool.dilution),
+        **results_of(model, found, pooled.dilution),
         **marks,
         "unbounded": found.unbounded,
         "replicates_disagree": found.disagree,
@@ -188,8 +202,9 @@ def _disagreements(rows: WholeTable, asked: _Questions, answers: Answers) -> lis
     samples = asked.rows[answers.columns.get("replicates_disagree", slice(0))]
     if not len(samples):
         return []
-    names = [" ".join(quoted(labels[row]) for _, labels in rows.labels) for row in samples[:20]]
-    names += [f"{len(samples) - 20:,} more"] * (len(samples) > 20)
+    names = [" ".join(quoted(labels[row]) for _, labels in rows.labels) for row in samples[:_MOST_NAMED]]
+    if len(samples) > _MOST_NAMED:
+        names.append(f"{len(samples) - _MOST_NAMED:,} more")
     return [
         f"The replicates of {printable(rows.labels[-1][0])} "
         f"{listed(names)} disagree by more than the line's own "
@@ -201,7 +216,7 @@ def _require(rows: WholeTable, values: Array, name: str, *, above_zero: bool) ->
     bad = np.isinf(values) | (above_zero & (values <= 0))
     if bad.any():
         raise DataError(
-            f"{rows.place(int(rows.lines[bad.argmax()]))}: {quoted(name)} is {values[bad.argmax()]:g}, "
+            f"{_place(rows, bad.argmax())}: {quoted(name)} is {values[bad.argmax()]:g}, "
             f"but this line needs a finite value{' above 0' if above_zero else ''}."
         )
 
@@ -216,10 +231,10 @@ def _members(keys: Sequence[Any]) -> dict[Any, list[int]]:
 def _averaged(
     rows: WholeTable, asked: _Questions, *, log: bool, power: int
 ) -> tuple[_Questions, pl.DataFrame]:
-    """One question for each sample: the weighted mean of its replicates, taken where the line is straight."""
+    """Average each sample's replicates on the scale of the fit. A row's weight is spread ** power."""
     name, samples = rows.labels[-1]
     if None in samples:
-        where = rows.place(int(rows.lines[samples.index(None)]))
+        where = _place(rows, samples.index(None))
         raise DataError(f"{where}: {quoted(name)} is empty, so this row belongs to no sample. Fill it in.")
     keys = list(zip(*(labels for _, labels in rows.labels), strict=True))
     members = _members(keys)
@@ -244,7 +259,9 @@ def _averaged(
         for column in rows.cells.get_columns()
         if column.name != rows.name and column.eq_missing(column[firsts[sample]]).all()
     ]
-    values = np.exp(mean) if log else as_dates(mean) if is_dated(asked.values) else mean
+    values = np.exp(mean) if log else mean
+    if is_dated(asked.values):
+        values = as_dates(mean)
     replicates = np.where(counts > 0, counts, math.nan)
     averaged = _Questions(values, None if asked.spread is None else spread, replicates, firsts, own_sd)
     if asked.dilution is not None:
@@ -265,7 +282,7 @@ def _by_group(
     labels = [every[position] for position in positions]
     members, parts = _members(labels), []
     for label, which in members.items():
-        where = rows.place(int(rows.lines[positions[which[0]]]))
+        where = _place(rows, positions[which[0]])
         if label is None or None in parts_of(label):
             name = names[0 if label is None else label.index(None)]
             raise DataError(f"{where}: {quoted(name)} is empty, so there is no line to use. Fill it in.")

@@ -25,7 +25,7 @@ class _Option(click.Option):
 
 
 class Verb(click.Command):
-    """Its help has the options under their headings, and it knows what courses call some of them."""
+    """A command that groups its help under headings, and suggests -a for a course's --alpha."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         try:
@@ -49,7 +49,7 @@ class Verb(click.Command):
 
 
 def under(heading: str, *options: Decorator) -> Decorator:
-    """Add options that answer one question."""
+    """Add options under one heading of the help."""
 
     def decorate(command: Command) -> Command:
         earlier = len(getattr(command, "__click_params__", ()))
@@ -90,13 +90,13 @@ def option(usage: str, help: str, *, name: str = "", **settings: Any) -> Decorat
 
 
 def offered(flag: str, purposes: Mapping[str, str], **settings: Any) -> Decorator:
-    """An option whose choices, and what each is for, are the registry's."""
+    """An option whose help lists each choice and its purpose."""
     told = "; ".join(f"{name} {purpose}" for name, purpose in purposes.items() if purpose)
     return option(f"{flag} NAME", f"{told}.", **settings)
 
 
 def packed(group: type[Any], *options: Decorator) -> Decorator:
-    """Add options that reach the command as one dataclass, named for it in lower case, without "Options"."""
+    """Add options that reach the command as one dataclass: a `TableOptions` as `table`, and so on."""
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)

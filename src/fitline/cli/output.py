@@ -50,7 +50,7 @@ def print_result(
     asides: Callable[[], Iterable[str]] = list,
     **options: Any,
 ) -> None:
-    """`sketches` draws for a terminal of some width. `asides` are what CSV has no room for."""
+    """Print JSON, CSV or the report. With CSV, the notes in `asides` go to standard error."""
     if printing.json:
         more = {} if answers is None else {"predictions": [vars(each) for each in answers.predictions]}
         indent = 2 if sys.stdout.isatty() else None  # indenting is slow, and only people need it

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
     from fitline.api.export import Reportable
 
-_INCHES = 2, 40
+_LEAST_INCHES, _MOST_INCHES = 2, 40
 _PATH_OPTIONS = ("report", "plot", "save", "residuals", "history", "scheduler", "model", "file")
 
 
@@ -38,19 +38,20 @@ class Picture:
 
     def labels(self, *other_formats: str, styled: bool = False) -> dict[str, Any]:
         """The figure's options, checked. `styled` says that the command was given others of its own."""
-        if self.plot is self.report is None and (styled or any(v is not None for v in vars(self).values())):
+        any_given = styled or any(value is not None for value in vars(self).values())
+        if any_given and self.plot is None and self.report is None:
             raise OptionError("An option for the figure was given, but no figure. Add --plot OUT.png.")
         formats = ["png", "svg", "pdf", *other_formats]
         if self.plot is not None and self.format not in formats:
             raise OptionError(f"--plot must end in .{', .'.join(formats)}, but it is {quoted(self.plot)}.")
         size = None if self.size is None else as_numbers(self.size.replace("x", ","), "--size")
-        if size and not (len(size) == 2 and all(_INCHES[0] <= side <= _INCHES[1] for side in size)):
+        if size and not (len(size) == 2 and all(_LEAST_INCHES <= side <= _MOST_INCHES for side in size)):
             raise OptionError(
-                f"--size must be a width and a height, each {_INCHES[0]} to {_INCHES[1]} inches, as in 6,4."
+                f"--size must be a width and a height, "
+                f"each {_LEAST_INCHES} to {_MOST_INCHES} inches, as in 6,4."
             )
-        inches = (size[0], size[1]) if size else None
         words = {"title": self.title, "x_label": self.x_label, "y_label": self.y_label}
-        return {"panel": self.panel, **words, "size": inches, "dpi": self.dpi}
+        return {"panel": self.panel, **words, "size": size, "dpi": self.dpi}
 
     @property
     def outputs(self) -> list[str | None]:
@@ -72,15 +73,17 @@ class Picture:
 
 
 def _command_line() -> str:
-    """As it was given, but for the folders that a shell may have filled in."""
+    """The command as it was typed, without absolute folders, which may be private."""
     from fitline.api.call import short_path
 
     context, words = click.get_current_context(), ["fitline"]
     paths = {*context.params.get("files", ()), *(context.params.get(name) for name in _PATH_OPTIONS)}
     for word in context.obj or ():
         flag, _, value = word.partition("=")
-        joined = flag.startswith("--") and value in paths
-        words.append(f"{flag}={short_path(value)}" if joined else short_path(word) if word in paths else word)
+        if flag.startswith("--") and value in paths:
+            words.append(f"{flag}={short_path(value)}")
+        else:
+            words.append(short_path(word) if word in paths else word)
     return shlex.join(words)
 
 

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -23,9 +23,6 @@ from fitline.cli.picture import REPORT, Picture
 from fitline.cli.values import as_number, as_values
 from fitline.exceptions import OptionError
 from fitline.text import quoted
-
-if TYPE_CHECKING:
-    from fitline.api.predict import Answers
 
 
 # Unknown options pass through as values, since a value may be negative; the true ones are refused below.
@@ -84,19 +81,19 @@ def predict(
     result = fitline.load(model, level=level)
     if group:
         result = _chosen(result, list(group))
+    given = {"weights": weights, "sigma": sigma, "dilution": dilution}
+    texts = {name: text for name, text in given.items() if text is not None}
     if file is not None:
-        answers = _from_table(
-            result, file, table, inverse=inverse, by=by, weights=weights, sigma=sigma, dilution=dilution
-        )
+        column, other = (table.y, table.x) if inverse else (table.x, table.y)
+        if other is not None:
+            raise OptionError("Name the table's column with -x; with --inverse, where it holds y, with -y.")
+        new: Any = {name: _number_or_column(text) for name, text in texts.items()}
+        answers = result.predict_table(file, column, inverse=inverse, by=by, **new, **table.reading())
     else:
         if by is not None or table != TableOptions(date_format=table.date_format):
             raise OptionError("--by, -x, -y and the reading options apply to a table. Give one with --from.")
         asked = as_values(values, "Each value", result, table.date_format, of_y=inverse)
-        new = {
-            name: as_number(v, f"--{name}")
-            for name, v in (("weights", weights), ("sigma", sigma), ("dilution", dilution))
-            if v is not None
-        }
+        new = {name: as_number(text, f"--{name}") for name, text in texts.items()}
         answers = (result.invert if inverse else result.predict)(asked, **new)
     page.hand_in(result, answers=answers)
     print_result(
@@ -111,7 +108,9 @@ def predict(
 
 def _chosen(result: "fitline.Fit | fitline.Groups | fitline.Run", labels: list[str]) -> "fitline.Fit":
     if isinstance(result, fitline.Groups):
-        count = len(labels) if not result.within else 1 if isinstance(result.by, str) else len(result.by)
+        count = len(labels)
+        if result.within:  # the labels after the group's own choose among its parallel lines
+            count = 1 if isinstance(result.by, str) else len(result.by)
         own, labels = labels[:count], labels[count:]
         result = result[tuple(own) if len(own) > 1 else own[0]]
     if not isinstance(result, fitline.Fit):
@@ -119,24 +118,8 @@ def _chosen(result: "fitline.Fit | fitline.Groups | fitline.Run", labels: list[s
     return result.line_for(tuple(labels) if len(labels) > 1 else labels[0]) if labels else result
 
 
-def _from_table(
-    result: "fitline.Fit | fitline.Groups | fitline.Run",
-    file: str,
-    table: TableOptions,
-    *,
-    inverse: bool,
-    by: str | None,
-    **spread: str | None,
-) -> "Answers":
-    if (table.x if inverse else table.y) is not None:
-        raise OptionError("Name the table's column with -x; with --inverse, where it holds y, with -y.")
-    new: Any = {name: _number_or_column(given) for name, given in spread.items()}
-    column = table.y if inverse else table.x
-    return result.predict_table(file, column, inverse=inverse, by=by, **new, **table.reading())
-
-
-def _number_or_column(given: str | None) -> float | str | None:
+def _number_or_column(given: str) -> float | str:
     try:
-        return None if given is None else float(given)
+        return float(given)
     except ValueError:
         return given

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def as_number(given: str, name: str) -> float:
-    """An integer stays one, and so keeps its digits."""
+    """Parse a finite number. An integer stays an integer, and so keeps its digits."""
     for kind in (int, float):
         try:
             value: float = kind(given.replace("−", "-"))

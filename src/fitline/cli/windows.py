@@ -24,7 +24,7 @@ def refuse_with_windows(options: Mapping[str, object]) -> None:
 
 
 def print_windows(windows: "Windows", printing: Printing) -> None:
-    """The tables have errors only if an option speaks of them, since those take a pass over each window."""
+    """Print the windows. Standard errors take a pass over each, so only --errors or --level adds them."""
     from fitline.data.output import csv_text
 
     errors = _was_given("errors") or _was_given("level")

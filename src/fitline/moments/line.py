@@ -11,10 +11,15 @@ from fitline.moments.values import Unit, as_inputs, offsets
 
 @dataclass(frozen=True)
 class Line:
-    """h(x) = intercept + slope·x. Call it with a number, a date, or many of either.
+    """The line h(x) = intercept + slope·x. Call it with a number, a date, or many of either.
 
-    A learned line also has an anchor, a point of it near the data, and measures from there:
+    A fitted line also has an `anchor`, a point on it near the data, and measures from there:
     where x is large, intercept + slope·x is a small difference of large numbers and loses its digits.
+
+    Examples
+    --------
+    >>> fitline.Line(intercept=1, slope=2)([0, 10])
+    array([ 1., 21.])
     """
 
     intercept: float

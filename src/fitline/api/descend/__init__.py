@@ -8,7 +8,7 @@ import numpy as np
 
 from fitline.api.call import remembered
 from fitline.api.dataset import ReadingOptions, gather
-from fitline.api.descend.plan import Plan
+from fitline.api.descend.plan import descend_on_rows
 from fitline.api.descend.runs import Run, Runs
 from fitline.api.examples import cost_named, examples_of, is_squared
 from fitline.api.options import as_list, as_theta, fixed_point, is_many, positive, whole_number
@@ -69,18 +69,34 @@ def descend(
 ) -> Run | Runs:
     """Learn h(x) = θ0 + θ1·x by repeating θj := θj − α·∂J/∂θj, for both parameters at once.
 
-    x, y, data      As for `fit`.
-    learning_rate   α, on the data as given. Without it, x is scaled and α is 0.5, which always converges.
-    steps           Take exactly this many. Without it, go on while the run gets closer, up to a million.
-    start           (θ0, θ1) in the data's own units, or "random", which `seed` makes repeatable.
-    scale           Work on (x − mean)/SD even with a learning rate. θ is reported in the data's units.
-    through         A point (x, y) that the line must pass through, which leaves the slope alone to learn.
-    batch_size      Use only this many rows in each step, dealt by `seed` (0 by default). The run then hovers.
-    cost            "squared" by default, "absolute" or "huber". With these two options the default rate and
-                    steps suit the run: see docs/methods.md.
+    Parameters
+    ----------
+    x, y, data, through, **reading
+        As for `fit`.
+    learning_rate : float or list, optional
+        α, on the data as given. Without it, x is scaled and α is 0.5, which always converges.
+    steps : int, optional
+        Take exactly this many. Without it, go on while the run gets closer, up to a million.
+    start : (float, float), "random" or list
+        (θ0, θ1) in the data's own units. Through a fixed point, θ1 alone will do.
+    seed : int, optional
+        Makes a random start repeatable, and shuffles the batches, for which it is 0 by default.
+    scale : bool, optional
+        Work on (x − mean)/SD even with a learning rate. θ is reported in the data's units.
+    batch_size : int or list, optional
+        Use only this many rows in each step. A list also gets the run that uses all the rows.
+    cost : {"squared", "absolute", "huber"}, default "squared"
+        Another cost, or a batch size, has its own default rate and steps: see docs/methods.md.
 
-    A list of learning rates, starts or batch sizes gives Runs: one run for each pairing, to compare.
-    A list of batch sizes also gets the run that uses all the rows.
+    Returns
+    -------
+    Run or Runs
+        Lists of learning rates, starts or batch sizes give `Runs`: a run for each combination.
+
+    Examples
+    --------
+    >>> fitline.descend([1, 2, 3], [3, 5, 7]).theta
+    array([1., 2.])
     """
     rates = [DEFAULT_LEARNING_RATE] if learning_rate is None else as_list(learning_rate)
     if not rates:
@@ -101,7 +117,9 @@ def descend(
         )
     seed = None if seed is None else whole_number(seed, "seed")
 
-    rows_for = "a batch size" if any(sizes) else None if is_squared(method) else method.title
+    rows_for = None if is_squared(method) else method.title
+    if any(sizes):
+        rows_for = "a batch size"
     dataset = gather(x, y, data, reading, rows_for=rows_for)
     point = fixed_point(through, dataset.summary.variables)
     c = dataset.summary.moments.exactly().centred(point)
@@ -110,8 +128,9 @@ def descend(
     thetas = _thetas(starts, c, seed, scaled=scaled)
     unit = dataset.summary.variables.x.unit
     if rows_for:
-        plan = Plan(None if learning_rate is None else rates, thetas, sizes, steps, seed or 0, scaled)
-        descents = plan.carried_out(examples_of(dataset, c, method, through))
+        examples = examples_of(dataset, c, method, through)
+        given = None if learning_rate is None else rates
+        descents = descend_on_rows(examples, given, thetas, sizes, steps=steps, seed=seed or 0, scaled=scaled)
     else:
         descents = [learn(c, t, rate, steps, scaled=scaled, x_unit=unit) for rate in rates for t in thetas]
     runs = [Run.of(descent, dataset, c, point) for descent in descents]
@@ -129,14 +148,15 @@ def _batch_sizes(given: Any) -> list[int | None]:
 
 
 def _thetas(starts: list[Any], c: Centred, seed: int | None, *, scaled: bool) -> list[tuple[float, float]]:
-    generator = np.random.default_rng(seed) if any(isinstance(start, str) for start in starts) else None
+    generator = None  # numpy.random is imported only if it is needed
     thetas = []
     for start in starts:
-        if isinstance(start, str) and start != "random":
-            raise OptionError(f'start must be two numbers or "random", but it is {quoted(start)}.')
-        theta = as_theta(
-            random_start(c, generator) if generator and isinstance(start, str) else start, "start", c
-        )
+        if isinstance(start, str):
+            if start != "random":
+                raise OptionError(f'start must be two numbers or "random", but it is {quoted(start)}.')
+            generator = generator or np.random.default_rng(seed)
+            start = random_start(c, generator)
+        theta = as_theta(start, "start", c)
         if not all(map(math.isfinite, Scaling.of(c, scaled=scaled).working(*theta))):
             raise OptionError(
                 f"The start {theta} is too far from these data to compute with. Choose a nearer one."

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import product
-from typing import NamedTuple
 
 from fitline.exceptions import OptionError
 from fitline.learn.by_examples import HOVERING_STEPS, learn_by_examples, usual_rate
@@ -14,42 +13,45 @@ _MOST_ROWS_READ = 2_000_000_000  # by one run, over all its steps
 _STEPS_TO_SETTLE = 100_000
 
 
-class Plan(NamedTuple):
-    rates: list[float] | None
-    starts: list[tuple[float, float]]
-    sizes: list[int | None]
-    steps: int | None
-    seed: int
-    scaled: bool
+def descend_on_rows(
+    examples: Examples,
+    rates: list[float] | None,
+    starts: list[tuple[float, float]],
+    sizes: list[int | None],
+    *,
+    steps: int | None,
+    seed: int,
+    scaled: bool,
+) -> list[Descent]:
+    """One run for each rate, start and batch size. They share one default rate and number of steps."""
+    data, squared = examples.data, examples.loss is SQUARED
+    sizes = list(dict.fromkeys(size if size and size < data.rows else None for size in sizes))
+    rates = rates or [usual_rate(examples, starts, min(filter(None, sizes), default=None))]
+    asked = steps
+    if steps is None and (any(sizes) or not examples.loss.smooth):
+        steps = HOVERING_STEPS
+    # Only the squared J comes from the moments. The others read every row, whatever the batch size.
+    rows_per_step = max(size or 1 for size in sizes) if squared else data.rows
+    most = min(MOST_STEPS, _MOST_ROWS_READ // rows_per_step)
+    if steps is not None and steps > most:
+        raise OptionError(
+            f"These steps read the rows, so a run can take {most:,} at most, but steps is {steps:,}."
+        )
+    limit = min(most, _STEPS_TO_SETTLE) if steps is None else steps
 
-    def carried_out(self, examples: Examples) -> list[Descent]:
-        """Runs that are compared share one default rate and number of steps."""
-        data, squared = examples.data, examples.loss is SQUARED
-        sizes = list(dict.fromkeys(size if size and size < data.rows else None for size in self.sizes))
-        rates = self.rates or [usual_rate(examples, self.starts, min(filter(None, sizes), default=None))]
-        steps = self.steps
-        if steps is None and (any(sizes) or not examples.loss.smooth):
-            steps = HOVERING_STEPS
-        read = max(size or 1 for size in sizes) if squared else data.rows  # for J, if not for the step
-        most = min(MOST_STEPS, _MOST_ROWS_READ // read)
-        if steps is not None and steps > most:
-            raise OptionError(
-                f"These steps read the rows, so a run can take {most:,} at most, but steps is {steps:,}."
-            )
+    def run(rate: float, start: tuple[float, float], size: int | None) -> Descent:
+        if squared and size is None:
+            return learn(data, start, rate, steps, scaled=scaled, x_unit=examples.best.x_unit)
+        return learn_by_examples(
+            examples,
+            start,
+            rate,
+            limit,
+            scaled=scaled,
+            batch_size=size,
+            seed=seed,
+            until_converged=steps is None,
+        )
 
-        def run(rate: float, start: tuple[float, float], size: int | None) -> Descent:
-            if squared and size is None:
-                return learn(data, start, rate, steps, scaled=self.scaled, x_unit=examples.best.x_unit)
-            return learn_by_examples(
-                examples,
-                start,
-                rate,
-                min(most, _STEPS_TO_SETTLE) if steps is None else steps,
-                scaled=self.scaled,
-                batch_size=size,
-                seed=self.seed,
-                until_converged=steps is None,
-            )
-
-        runs = [run(*each) for each in product(rates, self.starts, sizes)]
-        return [replace(each, as_asked=each.steps == self.steps) for each in runs]
+    runs = [run(*each) for each in product(rates, starts, sizes)]
+    return [replace(each, as_asked=each.steps == asked) for each in runs]

@@ -14,7 +14,7 @@ from fitline.api.inline import Animation
 from fitline.api.keys import flat_frame, frame_of
 from fitline.api.one_line import OneLine
 from fitline.api.predict import Predictions
-from fitline.api.result import Lettering, LineLettering, Several, look
+from fitline.api.result import LineLettering, Several, look
 from fitline.data.output import FilePath, refuse_overwriting, require_ending, whole_file
 from fitline.exceptions import DivergedError, OptionError
 from fitline.learn.descent import Descent
@@ -45,7 +45,7 @@ _DETAILS = (
 
 
 class Best(NamedTuple):
-    """The bottom of the bowl."""
+    """The line of least cost."""
 
     intercept: float | None
     slope: float | None
@@ -53,53 +53,81 @@ class Best(NamedTuple):
 
 
 class Walk(NamedTuple):
-    """Descents on one bowl, with all that their pictures need."""
+    """The steps of one or more descents, and the data that they ran on."""
 
     descents: Sequence[Descent]
     centred: Centred
     dataset: Dataset
 
-    def figure(self, panel: str | None, ax: "Axes | None", labels: Lettering) -> "Figure":
+    def account(self, model: Model) -> Account:
+        about = model.variables, model.rows, model.skipped, self.dataset.summary.notes
+        return Account(descent_answer(self.descents, model), descent_method(self.descents), *about)
+
+
+class _Descents(Reportable):
+    """The figures of one descent or several."""
+
+    _walk: Walk | None  # None for a saved model
+
+    def plot(
+        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]
+    ) -> "Figure":
+        """Draw the line as it improves, its path over the contours, and J: "line", "path" and "cost"."""
         from fitline.show.figures import descent_figure
 
-        summary = self.dataset.summary
-        return descent_figure(
-            self.descents, self.centred, summary.variables, summary.points, look(labels), panel, ax
-        )
+        descents, c, dataset = self._walked()
+        summary = dataset.summary
+        return descent_figure(descents, c, summary.variables, summary.points, look(labels), panel, ax)
 
-    def animate(self, path: FilePath | None, panel: str | None, labels: Lettering) -> Animation | None:
+    def animate(
+        self, path: FilePath | None = None, panel: str | None = None, **labels: Unpack[LineLettering]
+    ) -> Animation | None:
+        """Write the figure as a moving GIF. Without a path, return it for a notebook to play."""
         from fitline.show.figures import write_animation
 
+        descents, c, dataset = self._walked()
         if labels.get("dpi") is not None:
             raise OptionError("A moving GIF has one resolution. Leave out dpi, and set its size instead.")
         if path is not None:
             require_ending(path, ".gif")
-            refuse_overwriting([path], self.dataset.inputs)
-        variables, points = self.dataset.summary.variables, self.dataset.summary.points
+            refuse_overwriting([path], dataset.inputs)
+        summary = dataset.summary
         drawn = io.BytesIO()  # so that a program killed while it draws leaves no draft
-        write_animation(self.descents, self.centred, variables, points, look(labels), drawn, panel)
+        write_animation(descents, c, summary.variables, summary.points, look(labels), drawn, panel)
         if path is None:
             return Animation(drawn.getvalue())
         with whole_file(path) as file:
             file.write(drawn.getvalue())
         return None
 
-    def account(self, model: Model) -> Account:
-        about = model.variables, model.rows, model.skipped, self.dataset.summary.notes
-        return Account(descent_answer(self.descents, model), descent_method(self.descents), *about)
-
     def sketches(self, width: int) -> list[str]:
-        nearest = min(self.descents, key=lambda run: (run.outcome == "diverged", run.distance))
+        """The figure in characters, for a terminal of this width."""
+        descents, _, dataset = self._walked()
+        nearest = min(descents, key=lambda run: (run.outcome == "diverged", run.distance))
         lines = [] if nearest.outcome == "diverged" else [(None, nearest.last)]
-        summary = self.dataset.summary
+        summary = dataset.summary
         return [
             sketch(lines, summary.variables, summary.points, summary.rows, width),
-            cost_plot(self.descents, width),
+            cost_plot(descents, width),
         ]
 
+    def _walked(self) -> Walk:
+        if self._walk is None:
+            raise OptionError(
+                "A saved model holds the line, but not the steps that led to it. Descend again."
+            )
+        return self._walk
 
-class Run(OneLine):
-    """One descent. A diverged run has no line: its intercept, slope and cost are None."""
+
+class Run(_Descents, OneLine):
+    """One descent of `descend`. A diverged run has no line: its intercept, slope and cost are None.
+
+    Examples
+    --------
+    >>> run = fitline.descend([-1, 1], [0, 8], learning_rate=0.5, steps=2)
+    >>> run.theta, run.costs
+    (array([3., 3.]), array([16.,  4.,  1.]))
+    """
 
     def __init__(
         self, model: Model, dataset: Dataset, details: Mapping[str, Any], walk: Walk | None = None
@@ -115,11 +143,11 @@ class Run(OneLine):
         self.distance: float | None = details["distance"]  # from the best line, as an RMS over the data
         self.steps_needed: int | None = details["steps_needed"]  # further steps, until it has converged
         self.best = Best(**details["best"])
-        # The first format has none of these.
         self.cost_function: str = model.method.name
+        # Models saved in format 1 have none of the rest.
         self.threshold: float | None = details.get("threshold")  # of Huber's cost
         self.batch_size: int | None = details.get("batch_size")
-        self.seed: int | None = details.get("seed")  # that dealt the batches
+        self.seed: int | None = details.get("seed")  # that shuffled the batches
         self.hover: float | None = details.get("hover")  # the RMS distance over the last half of the steps
 
     @classmethod
@@ -132,11 +160,9 @@ class Run(OneLine):
         model = Model(*how, estimate, (least, most), c.rows, summary.skipped, by_descent=True)
         needed = limit = fastest = math.nan
         if descent.foreseeable:
-            needed, limit, fastest = (
-                descent.steps_needed(),
-                bowl.max_learning_rate,
-                descent.fastest_learning_rate,
-            )
+            needed = descent.steps_needed()
+            limit, fastest = bowl.max_learning_rate, descent.fastest_learning_rate
+        best = Best(defined(descent.best.intercept), defined(descent.best.slope), defined(bowl.least_cost))
         details = {
             "outcome": descent.outcome,
             "steps": descent.steps,
@@ -151,9 +177,7 @@ class Run(OneLine):
             "batch_size": descent.batch_size,
             "seed": descent.seed,
             "hover": descent.hover and defined(descent.hover),
-            "best": Best(
-                *map(defined, (descent.best.intercept, descent.best.slope, bowl.least_cost))
-            )._asdict(),
+            "best": best._asdict(),
         }
         return cls(model, dataset, details, Walk([descent], c, dataset))
 
@@ -200,29 +224,12 @@ class Run(OneLine):
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]
     ) -> "Figure":
-        """The line as it improves, the path over the contours, and the cost: "line", "path" and "cost"."""
+        """Draw the descent: the panels "line", "path" and "cost". A saved model has its line alone."""
         if self._walk is not None:
-            return self._walk.figure(panel, ax, labels)
+            return super().plot(panel, ax=ax, **labels)
         from fitline.show.figures import fit_figure
 
         return fit_figure(Models.of([self._model]), None, look(labels), panel, ax)
-
-    def animate(
-        self, path: FilePath | None = None, panel: str | None = None, **labels: Unpack[LineLettering]
-    ) -> Animation | None:
-        """Write the figure as a moving GIF. Without a path, return it for a notebook to play."""
-        return self._walked().animate(path, panel, labels)
-
-    def _walked(self) -> Walk:
-        if self._walk is None:
-            raise OptionError(
-                "A saved model holds the line, but not the steps that led to it. Descend again."
-            )
-        return self._walk
-
-    def sketches(self, width: int) -> list[str]:
-        """The figure in characters, for a terminal of this width."""
-        return self._walked().sketches(width)
 
     def _details(self) -> dict[str, Any]:
         return self._attributes(_DETAILS) | {"best": self.best._asdict()}
@@ -248,8 +255,17 @@ class Run(OneLine):
         return how if self.outcome == "diverged" else f"{super()._headline()}, {how}"
 
 
-class Runs(Reportable, Several[Run]):
-    """Several descents on the same data, to compare. It is a sequence of Run."""
+class Runs(_Descents, Several[Run]):
+    """A sequence of `Run` on the same data, to compare.
+
+    Examples
+    --------
+    >>> runs = fitline.descend([1, 2, 3], [3, 5, 7], learning_rate=[0.1, 1])
+    >>> [run.outcome for run in runs]
+    ['converged', 'diverged']
+    """
+
+    _walk: Walk
 
     def __init__(self, runs: Sequence[Run]) -> None:
         self.runs = list(runs)
@@ -257,9 +273,9 @@ class Runs(Reportable, Several[Run]):
 
     def predict(self, x: Any) -> Predictions:
         """The y at these x of every run that has a line. Runs are numbered from 1."""
-        usable = {n: run for n, run in enumerate(self.runs, 1) if run.outcome != "diverged"} or {
-            1: self.runs[0]
-        }
+        usable = {n: run for n, run in enumerate(self, 1) if run.outcome != "diverged"}
+        if not usable:
+            return self[0].predict(x)  # raises DivergedError
         return Predictions.joined([run.predict(x) for run in usable.values()], "run", list(usable))
 
     def history(self) -> "pl.DataFrame":
@@ -290,21 +306,5 @@ class Runs(Reportable, Several[Run]):
     def _inputs(self) -> Sequence[str]:
         return self._walk.dataset.inputs
 
-    def plot(
-        self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]
-    ) -> "Figure":
-        """As for one run, with a colour for each."""
-        return self._walk.figure(panel, ax, labels)
-
-    def animate(
-        self, path: FilePath | None = None, panel: str | None = None, **labels: Unpack[LineLettering]
-    ) -> Animation | None:
-        """Write the figure as a moving GIF. Without a path, return it for a notebook to play."""
-        return self._walk.animate(path, panel, labels)
-
     def _headline(self) -> str:
         return ", ".join(run.outcome for run in self.runs)
-
-    def sketches(self, width: int) -> list[str]:
-        """The figure in characters, for a terminal of this width."""
-        return self._walk.sketches(width)
