@@ -173,7 +173,7 @@ def test_frames(frame):
 def test_large_arrays_are_not_copied():
     x = np.arange(4_000_000.0)
     y = np.sqrt(x)
-    fitline.fit(x[:9], y[:9])
+    fitline.fit(x[:99], y[:99])  # enough rows to import all that the errors need
     tracemalloc.start()
     fitline.fit(x, y)
     peak = tracemalloc.get_traced_memory()[1]

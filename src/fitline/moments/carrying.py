@@ -13,7 +13,7 @@ from fitline.moments import kernel
 from fitline.moments.exact import rounded
 from fitline.moments.fields import X_SHIFT, empty_totals
 from fitline.moments.powers import End, ExactRow, Frame, Powers, over
-from fitline.moments.source import PART_ROWS, Array, Block, usable
+from fitline.moments.source import Array, Block, usable
 from fitline.moments.summing import KernelBlock, moments_of, quick_columns, quickly
 from fitline.moments.table import MomentTable
 from fitline.moments.twin_powers import carry_powers
@@ -21,7 +21,6 @@ from fitline.moments.values import ticks_per_unit
 
 _PILOT_ROWS = 509  # a prime, so as not to keep in step with a cycle
 _MOST_BLOCK_STRIPS = 4096
-_TWIN_PART_ROWS = 1 << 14  # the twin has no quick loop, so it copies every row, and more than once
 _MOST_EXCESS = 4  # of a sum of squares about the pilot, over that about the block's own line
 _SAFE = 2.0**70  # products of twelve values within this factor of 1 neither overflow nor underflow
 # The layout of Powers in c/powers.h.
@@ -87,13 +86,17 @@ def carried(block: Block) -> Carried:
     table = None
     if columns := quick_columns(block):
         carrier = _Carrier.of(len(block.x), _pilot_for(*columns))
-        if (table := quickly(block, columns, carrier)) and _was_good(carrier, table):
+        if kernel.is_compiled():
+            table = quickly(block, columns, carrier)
+        else:
+            table = moments_of(block)
+            carry_powers(*columns, *carrier)
+        if table and _pilot_was_good(carrier, table):
             x_unit, y_unit = (Fraction(1, ticks) for ticks in table.ticks)
             x, y, slope = map(Fraction, carrier.pilot)
             frame = Frame(x * x_unit, y * y_unit, slope * y_unit / x_unit, x_unit, y_unit, Fraction(1))
             return Carried(table, carrier.found(block, table, frame, y_unit))
-    parts = list(block.parts(PART_ROWS if kernel.is_compiled() else _TWIN_PART_ROWS))
-    if len(parts) > 1:  # so that no copy is large
+    if len(parts := list(block.parts())) > 1:  # so that no copy is large
         return reduce(operator.add, map(_about_own_line, parts))
     return _about_own_line(block, table)
 
@@ -109,7 +112,7 @@ def _pilot_for(x: Array, y: Array, w: Array | None) -> tuple[float, float, float
     return w @ x, w @ y, (w * d) @ (y - w @ y) / ((w * d) @ d)
 
 
-def _was_good(carrier: _Carrier, table: MomentTable) -> bool:
+def _pilot_was_good(carrier: _Carrier, table: MomentTable) -> bool:
     """Whether the pilot lay near the block's own line, and the powers within the range of floats."""
     best, (x_ticks, y_ticks) = table.solve(), table.ticks
     sd_x, scatter = best.sd_x.item() * x_ticks, best.scatter.item() * y_ticks

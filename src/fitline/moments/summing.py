@@ -127,7 +127,8 @@ def needs_no_copy(block: Block) -> bool:
 
 def moments_of(block: Block) -> MomentTable:
     """A table with a line for each group, or with one line if the block has none."""
-    if (columns := quick_columns(block)) and (quick := quickly(block, columns)):
+    columns = quick_columns(block) if kernel.is_compiled() else None
+    if columns and (quick := quickly(block, columns)):
         return quick
     if len(block.x) > PART_ROWS:
         return reduce(operator.add, map(moments_of, block.parts()))
@@ -151,7 +152,7 @@ def moments_of_cells(x: Array, x_low: Array | None, ticks: int, y: Array) -> Mom
 
 def quick_columns(block: Block) -> tuple[Array, Array, Array | None] | None:
     """x, y and the weights, if the quick loop can take them."""
-    if block.group is not None or not kernel.is_compiled() or len(block.x) < _QUICK_LOOP_ROWS:
+    if block.group is not None or len(block.x) < _QUICK_LOOP_ROWS:
         return None
     if needs_no_copy(block):
         return block.x, block.y, block.weight
