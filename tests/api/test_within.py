@@ -161,7 +161,7 @@ def test_groups_whose_slopes_agree_give_the_shared_one():
     groups = fitline.fit(d.x, d.y, by=d.tree)
     assert groups.shared_slope["slope"] == pytest.approx(dummies(d.x, d.y, d.tree).params.x)
     assert groups.shared_slope["slope_ci"] == pytest.approx(fitline.fit(d.x, d.y, within=d.tree).slope_ci)
-    assert "--within" in groups.report()
+    assert "within=" in groups.report()
     assert fitline.fit(d.x, d.y + 9 * d.x * (d.tree == "ash"), by=d.tree).shared_slope is None
 
 

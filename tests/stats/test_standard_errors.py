@@ -214,7 +214,7 @@ def test_the_report_says_what_was_done_beside_the_ordinary_error():
         ordinary.pvalues.const, 9
     )
     named = f"(hc3, {found.df:.1f} degrees of freedom)"
-    said = f"allow for unequal spread {named}; the slope's ordinary error (--errors classical) would be"
+    said = f'allow for unequal spread {named}; the slope\'s ordinary error (errors="classical") would be'
     assert f"{said} {ordinary.bse.income:.6g}." in " ".join(found.report().split())
 
 

@@ -12,6 +12,8 @@ from fitline.show.notes import opening_notes, rows_used
 from fitline.show.numbers import above_least, digits_for, equation, rate
 from fitline.text import Audience, counted, number, printable
 
+_MOST_SPELLED_OUT = 1e12  # a larger count of steps gets an exponent
+_WORTH_RERUNNING = 0.9  # another rate is advised if it takes less than this share of the steps
 _DISTANCE = (
     "The distance is the RMS gap from the best line: at the end, or over the last half of a hovering run."
 )
@@ -120,7 +122,9 @@ def _given(run: Descent) -> str:
 
 
 def _count(steps: float) -> str:
-    return "countless" if steps == math.inf else f"{steps:,.0f}" if steps < 1e12 else f"{steps:.2g}"
+    if steps == math.inf:
+        return "countless"
+    return f"{steps:,.0f}" if steps < _MOST_SPELLED_OUT else f"{steps:.2g}"
 
 
 def _nearness(run: Descent) -> str:
@@ -162,48 +166,49 @@ def _advice(run: Descent, audience: Audience) -> list[str]:
             "" if run.scaled and run.learning_rate == DEFAULT_LEARNING_RATE else _limits(run, audience),
         ]
     if run.outcome == "diverged":
-        lines = ["The learning rate is too large: each step overshoots by at least as much as it corrects."]
+        said = ["The learning rate is too large: each step overshoots by at least as much as it corrects."]
         halved = f", to {rate(run.bowl.max_learning_rate / 2)}" if run.bowl.max_learning_rate else ""
-        return [*lines, _limits(run, audience), f"{_HALVING}{halved}.", *([] if run.scaled else [scaling])]
+        return [*said, _limits(run, audience), f"{_HALVING}{halved}.", *([] if run.scaled else [scaling])]
     more = run.steps_needed()
     needed = run.steps + more
     if run.stalled:
-        lines = [
+        said = [
             "It stalled: its steps have become too small to change θ in floating point.",
             _limits(run, audience),
         ]
     else:
-        in_all = f", {_count(needed)} in all" if run.steps and needed < 1e12 else ""
-        lines = [
+        in_all = f", {_count(needed)} in all" if run.steps and needed < _MOST_SPELLED_OUT else ""
+        said = [
             f"At this rate it needs {_count(more)} more steps to converge{in_all}.",
             _limits(run, audience),
         ]
         fastest = float(rate(run.fastest_learning_rate))
-        if 0 < fastest < math.inf and (sooner := run.steps_from_start(fastest)) < 0.9 * needed:
-            lines.append(f"Run again at learning rate {rate(fastest)}, it needs {_steps(sooner)}.")
+        sooner = run.steps_from_start(fastest) if 0 < fastest < math.inf else math.inf
+        if sooner < _WORTH_RERUNNING * needed:
+            said.append(f"Run again at learning rate {rate(fastest)}, it needs {_steps(sooner)}.")
     first = float(run.bowl.distance(*run.working_path[0]))
     halvings = (
         math.ceil(math.log2(first) - math.log2(run.tolerance)) if 0 < run.tolerance < first < 1e300 else 0
     )
     if not run.scaled and halvings < needed:
         again = f"Run again on scaled x at learning rate 0.5, it needs {_steps(halvings)}."
-        lines += [scaling, again if halvings else ""]
-    return lines
+        said += [scaling, again if halvings else ""]
+    return said
 
 
 def _steps(count: float) -> str:
-    return f"{_count(count)} step{'' if count == 1 else 's'}"
+    return "1 step" if count == 1 else f"{_count(count)} steps"
 
 
 def _units(run: Descent, model: Model) -> list[str]:
-    lines = _days(model)
+    said = _days(model)
     if run.scaled and run.outcome != "diverged":
         origin, x = float(run.scaling.x_origin), printable(model.variables.x.name)
         theta0, theta1 = run.working_path[-1].tolist()
         about = "RMS distance from the fixed point" if run.bowl.pinned else "mean and population SD"
         digits = digits_for(origin, 1.0, (0.0, model.x_range[1] - model.x_range[0]), least=7)
         centred = f"({x} {'+' if origin < 0 else '-'} {number(abs(origin), digits)})"
-        lines.append(f"Scaled x is {centred} / {number(run.scaling.x_scale, 7)}, by its {about}.")
+        said.append(f"Scaled x is {centred} / {number(run.scaling.x_scale, 7)}, by its {about}.")
         theta0 += float(run.scaling.y_origin)
-        lines.append(f"In scaled units, θ0 = {number(theta0, 7)} and θ1 = {number(theta1, 7)}.")
-    return lines
+        said.append(f"In scaled units, θ0 = {number(theta0, 7)} and θ1 = {number(theta1, 7)}.")
+    return said

@@ -92,16 +92,16 @@ def headline(finding: Finding) -> str:
 
 
 def message(finding: Finding) -> str:
-    lines = [f"{headline(finding)}.", finding.evidence]
+    said = [f"{headline(finding)}.", finding.evidence]
     known = [_WORDS[mistake] for mistake in finding.mistakes if mistake != "unknown"]
     if len(known) > 1:
-        lines.append("Each of these gives the same, so this cannot tell them apart:")
-        lines += [f"- Perhaps {name}. {mend}" for name, mend in known]
+        said.append("Each of these gives the same, so this cannot tell them apart:")
+        said += [f"- Perhaps {name}. {mend}" for name, mend in known]
     else:
-        lines += [mend for _, mend in known]
+        said += [mend for _, mend in known]
     if finding.unseen:
         names = listed(finding.unseen)
-        lines.append(
+        said.append(
             f"But {names} would look the same here. To rule that out, give the first steps, with every digit."
         )
-    return "\n".join(line for line in lines if line)
+    return "\n".join(filter(None, said))

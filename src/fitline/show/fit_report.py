@@ -20,6 +20,7 @@ from fitline.stats.variables import Variables
 from fitline.text import Audience, counted, number, p_value, printable
 
 _MOST_INTERCEPTS = 30
+_EXCESS_SCATTER_P = 0.005  # strict, so that right sigmas are seldom doubted
 
 
 def fit_report(
@@ -169,14 +170,16 @@ def _intercepts(model: Model, audience: Audience) -> Document:
         or model.variables.x.dated
         or model.variables.y.dated
     )
-    rows = [[within, "rows", *["intercept"] * plain, "above the mean line"]]
+    rows = [[within, "rows", "intercept", "above the mean line"]]
     for cell, label in enumerate((own.labels or ())[:_MOST_INTERCEPTS]):
         each = own[cell]
         intercept = number(
             each.estimate.intercept, digits_for(each.estimate.intercept, each.estimate.slope, model.x_range)
         )
         gap = height_at(each, near)[0] - height_at(model, near)[0]
-        rows.append([printable(label), f"{each.rows:,}", *[intercept] * plain, number(gap, 4)])
+        rows.append([printable(label), f"{each.rows:,}", intercept, number(gap, 4)])
+    if not plain:  # x = 0 is no date that a reader knows
+        rows = [[label, count, gap] for label, count, _, gap in rows]
     hidden, alpha = len(own) + 1 - len(rows), 1 - model.settings.level
     said = [f"The equation is the mean of {counted(len(own), 'parallel line')}."]
     if hidden:
@@ -202,21 +205,21 @@ def _quality(model: Model, rounded: bool) -> list[str]:
     if model.method.scatter_name is None:
         return [f"{p}."]
     scatter = f"{model.method.scatter_name} {number(estimate.residual_sd, 3 if rounded else 6)}"
-    scatter += f" in {term(model.variables.y.name, None, log=True)}" * model.variables.y.log
-    scatter += " at weight 1" if model.variables.weighting else ""
-    r_squared = [
-        f"{r_squared_name(model)} {share(estimate.r_squared, 2 if rounded else 4)}"
-    ] * model.method.has_r_squared
-    if model.variables.weighting == "sigma":
-        chi_squared, chi_p = model.chi_squared, model.chi_squared_p
-        df = counted(model.rows - model.parameters, "degree")
-        verdict = ": the scatter is larger than sigma says" if chi_p < 0.005 else ""
-        lines = [
-            f"χ² {number(chi_squared, 3 if rounded else 6)} on {df} of freedom, {p_value(chi_p)}{verdict}."
-        ]
-        shares = [each[0].upper() + each[1:] for each in r_squared]
-        return ["; ".join([*shares, p]) + ".", *lines]
-    return ["; ".join([scatter, *r_squared, p]) + "."]
+    if model.variables.y.log:
+        scatter += f" in {term(model.variables.y.name, None, log=True)}"
+    if model.variables.weighting:
+        scatter += " at weight 1"
+    figures = p
+    if model.method.has_r_squared:
+        figures = f"{r_squared_name(model)} {share(estimate.r_squared, 2 if rounded else 4)}; {p}"
+    if model.variables.weighting != "sigma":
+        return [f"{scatter}; {figures}."]
+    chi_squared, chi_p = number(model.chi_squared, 3 if rounded else 6), model.chi_squared_p
+    df = counted(model.rows - model.parameters, "degree")
+    verdict = ": the scatter is larger than sigma says" if chi_p < _EXCESS_SCATTER_P else ""
+    if model.method.has_r_squared:
+        figures = figures[0].upper() + figures[1:]
+    return [f"{figures}.", f"χ² {chi_squared} on {df} of freedom, {p_value(chi_p)}{verdict}."]
 
 
 def _in_original_units(model: Model) -> list[str]:
@@ -244,14 +247,14 @@ def _in_original_units(model: Model) -> list[str]:
             return []
         rates = slope * length
         if np.any(np.abs(rates) > math.log(1000)):  # a percentage would round to -100, or say as little
-            lines = [f"Change in ln({y}) per {name}: {with_interval(rates.tolist())}."]
+            said = [f"Change in ln({y}) per {name}: {with_interval(rates.tolist())}."]
         else:
-            lines = [f"Growth rate per {name}: {with_interval((100 * np.expm1(rates)).tolist(), '%')}."]
+            said = [f"Growth rate per {name}: {with_interval((100 * np.expm1(rates)).tolist(), '%')}."]
     for key, title in (("doubling_time", "Doubling time"), ("half_life", "Half-life")):
         if (time := model.law.get(key)) is not None:
             units = unit.plural if unit.name else f"units of {x}"
-            lines.append(f"{title} in {units}: {with_interval([value / length for value in time])}.")
-    return lines
+            said.append(f"{title} in {units}: {with_interval([value / length for value in time])}.")
+    return said
 
 
 def _method_notes(model: Model, place: Callable[[int], str], audience: Audience) -> list[str]:

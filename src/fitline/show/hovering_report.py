@@ -1,4 +1,4 @@
-"""Why a descent that reads the examples ended as it did, and what would do better."""
+"""Why a descent with batches, or on another cost, ended as it did, and what would do better."""
 
 from fitline.learn.descent import Descent
 from fitline.show.numbers import rate

@@ -17,7 +17,7 @@ _QUARTILES = {"least": 0, "lower quartile": 25, "median": 50, "upper quartile": 
 
 
 class Coordinate(NamedTuple):
-    """As xarray has one."""
+    """A coordinate of a grid, in the form that xarray takes."""
 
     dims: tuple[Any, ...]
     values: Any

@@ -94,7 +94,9 @@ def counting(name: str, unit: Unit) -> str:
 
 def term(name: str, unit: Unit, *, log: bool) -> str:
     named = counting(name, unit)
-    return f"ln({named})" if log else f"({named})" if unit else named
+    if log:
+        return f"ln({named})"
+    return f"({named})" if unit else named
 
 
 def minute(days: float) -> str:

@@ -95,24 +95,25 @@ def _digits_earned(intervals: Array) -> int:
 
 def _mark(columns: Mapping[str, Array], row: int) -> str:
     below = [mark for key, mark in _BELOW.items() if key in columns and columns[key][row]]
-    return ", ".join(below[:1] + ["extrapolation"] * bool(columns["extrapolated"][row]))
+    outside = ["extrapolation"] if columns["extrapolated"][row] else []
+    return ", ".join(below[:1] + outside)
 
 
 def _limits(model: Model, columns: Mapping[str, Array]) -> list[str]:
     if "below_detection" not in columns:
         return []
-    lines, found = [], ~np.isnan(columns["x"])
+    said, found = [], ~np.isnan(columns["x"])
     if None in columns["below_detection"][found].tolist():
         whose = "Some groups have" if "group" in columns else "This line has"
-        lines.append(f"{whose} no limit of detection, so no result could be held against one.")
+        said.append(f"{whose} no limit of detection, so no result could be held against one.")
     if any(columns["below_quantitation"]):
         limits = model.calibration.detection_limit, model.calibration.quantitation_limit
         lod, loq = ("" if "group" in columns else f" ({number(limit, 3)})" for limit in limits)
-        lines.append(
+        said.append(
             f"< LOD, < LOQ: as it was measured, the sample lies below the limit of detection{lod} "
             f"or of quantitation{loq}."
         )
-    return lines
+    return said
 
 
 def _rounded(dates: Array, tick: str) -> Array:
@@ -151,39 +152,35 @@ def _extrapolation(model: Model, *, grouped: bool) -> str:
 
 
 def _caveats(model: Model, columns: Mapping[str, Array], audience: Audience) -> list[str]:
-    lines, weighting = [], model.variables.weighting
+    said, weighting, ruler = [], model.variables.weighting, model.variables.ruled_by
     of_a_point = columns["x_ci" if "x_ci" in columns else "prediction_interval"]
     for axis in model.variables[:2]:
         if axis.derived_from:
             name, source = printable(axis.name), printable(axis.derived_from)
-            lines.append(
-                f"Typed values and answers are {name}, not {source}; a table may have either column."
-            )
+            said.append(f"Typed values and answers are {name}, not {source}; a table may have either column.")
     if math.isnan(model.estimate.slope_se) and model.estimate.slope:
-        return lines
+        return said
     if columns.get("unbounded", np.zeros(1)).any():
-        lines.append("The slope is too uncertain for a finite interval: a flat line fits these data too.")
+        said.append("The slope is too uncertain for a finite interval: a flat line fits these data too.")
     elif model.method.scatter_name is None:
-        lines.append(f"{model.method.title} does not model the scatter, so a new point has no interval.")
+        said.append(f"{model.method.title} does not model the scatter, so a new point has no interval.")
     elif model.method.errs_in_x and not weighting:
-        lines.append("A new point has no interval: the scatter about this line mixes the errors of x and y.")
+        said.append("A new point has no interval: the scatter about this line mixes the errors of x and y.")
     elif weighting in ("weights", "sigma") and np.isnan(of_a_point).all():
         what = "weight" if weighting == "weights" else "sigma"
         how = audience.advice(f": give it to predict, with {audience.option(weighting)}")
-        lines.append(f"An interval for a new point needs that point's {what}{how}.")
-    elif (ruler := model.variables.ruled_by) and (
-        np.isnan(of_a_point[:, 0]) & (offsets(columns[ruler]) <= 0)
-    ).any():
-        lines.append(
+        said.append(f"An interval for a new point needs that point's {what}{how}.")
+    elif ruler and (np.isnan(of_a_point[:, 0]) & (offsets(columns[ruler]) <= 0)).any():
+        said.append(
             f"At {ruler} of 0 or less the rule {weighting} gives no weight, so a new point has no interval."
         )
     if not math.isnan(model.estimate.spread) and "group" not in columns:
-        lines.append(
+        said.append(
             f"The scatter changes with {printable(model.variables.x.name)}, "
             f"and the interval for a new point follows it."
         )
     if model.variables.y.log and "mean_ci" in columns and model.method.height_name == "mean":
-        lines.append(
+        said.append(
             "After a logarithm, a prediction is the geometric mean, which lies below the ordinary one."
         )
-    return lines
+    return said

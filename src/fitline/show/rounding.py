@@ -9,31 +9,33 @@ from fitline.stats.variables import Variables
 from fitline.text import number
 
 
-def rounded(value: float, doubt: float) -> str:
-    """To the decimal place of the doubt's second digit."""
-    if not (0 < doubt < math.inf and math.isfinite(value)):
+def rounded(value: float, uncertainty: float) -> str:
+    """The value, to the decimal place of the second digit of its uncertainty."""
+    if not (0 < uncertainty < math.inf and math.isfinite(value)):
         return number(value)
     exact = Decimal(float(value))
-    place = max(Decimal(f"{doubt:.1e}").adjusted() - 1, exact.adjusted() - 14 if value else -400)
+    place = max(Decimal(f"{uncertainty:.1e}").adjusted() - 1, exact.adjusted() - 14 if value else -400)
     kept = exact.quantize(Decimal(1).scaleb(place))
     if not kept:
         return f"{abs(kept):f}" if -8 < place < 0 else "0"
     return f"{kept:f}" if -6 < kept.adjusted() < 9 else f"{kept:e}"
 
 
-def doubt_of(se: float, low: float, high: float) -> float:
+def _uncertainty(se: float, low: float, high: float) -> float:
     """The standard error; without one, a quarter of the interval, which is about as much."""
     return (high - low) / 4 if math.isnan(se) else se
 
 
 def rounded_cells(value: float, se: float, low: float, high: float) -> list[str]:
     """An estimate, its standard error and its interval."""
-    value_text, se_text, *ends = (rounded(each, doubt_of(se, low, high)) for each in (value, se, low, high))
+    value_text, se_text, *ends = (
+        rounded(each, _uncertainty(se, low, high)) for each in (value, se, low, high)
+    )
     return [value_text, se_text, "undefined" if "undefined" in ends else " to ".join(ends)]
 
 
 def share(r_squared: float, digits: int = 4) -> str:
-    """With digits enough that it shows as 1 only if it is."""
+    """R², with enough digits that it shows as 1 only if it is 1."""
     needed = 2 - int(math.log10(1 - r_squared)) if r_squared < 1 else 0
     return number(r_squared, min(max(digits, needed), 16))
 
@@ -57,12 +59,15 @@ def slope_found(
     per = per or ("" if x.log else x.unit or "")
     figures = (times * each for each in (estimate.slope, estimate.slope_se, *model.slope_ci))
     slope, se, ends = rounded_cells(*figures)
-    erring = with_error and se != "undefined"
-    words = (
-        slope + f" ± {se}" * erring + f" {y.unit}s" * bool(y.unit and not y.log) + f" per {per}" * bool(per)
-    )
+    words, legend = slope, ""
+    if with_error and se != "undefined":
+        words, legend = f"{slope} ± {se}", "± standard error; "
+    if y.unit and not y.log:
+        words += f" {y.unit}s"
+    if per:
+        words += f" per {per}"
     if ends != "undefined":
-        words += f" ({'± standard error; ' * erring}{percent(model.settings.level)} interval {ends})"
+        words += f" ({legend}{percent(model.settings.level)} interval {ends})"
     if with_r_squared and model.method.has_r_squared and not math.isnan(estimate.r_squared):
         words += f", {r_squared_name(model)} = {share(estimate.r_squared, 2)}"
     return words

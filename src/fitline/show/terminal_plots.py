@@ -80,7 +80,7 @@ def data_plot(lines: Named, variables: Variables, points: Points, width: int) ->
 
 
 def cost_plot(runs: Sequence[Descent], width: int) -> str:
-    """J by step. Beside runs that settle, one that diverges soon leaves by the top."""
+    """J by step. The scale suits the runs that settle, so one that diverges goes off the top."""
     shown = [run for run in runs if run.steps][: len(_SYMBOLS)]
     if not shown:
         return ""
@@ -118,7 +118,8 @@ def _spell_power(logarithm: float, digits: int) -> str:
 
 def _spell_date(days: float, digits: int) -> str:
     """The day, and its time only when more is asked for."""
-    return date(days)[: 10 if digits == 3 else 16 if digits == 4 else None]
+    lengths = {3: len("2000-01-31"), 4: len("2000-01-31 12:00")}
+    return date(days)[: lengths.get(digits)]
 
 
 def _spell_step(step: float, _: int) -> str:

@@ -19,7 +19,7 @@ MOST_LISTED = 30
 
 
 class Overview(NamedTuple):
-    """Each has an entry for each group."""
+    """A summary of the windows. Each array has an entry for each group."""
 
     lines: Array  # how many windows have one
     least: Array  # slope

@@ -14,11 +14,13 @@ Column = Sequence[str]  # its heading, and then its cells
 
 
 def width_of(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(
-        0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text
-    )
+    return len(text) if text.isascii() else sum(map(_char_width, text))
+
+
+def _char_width(char: str) -> int:
+    if unicodedata.combining(char):
+        return 0
+    return 2 if unicodedata.east_asian_width(char) in "WF" else 1
 
 
 def wrapped(text: str, width: int, indent: str = "") -> list[str]:
@@ -68,7 +70,8 @@ def _words(text: str, room: int) -> Iterator[tuple[str, str]]:
         for word in [phrase] if width_of(phrase) <= room else phrase.split(" "):
             start = used = 0
             for at, char in enumerate(word):
-                if (used := used + width_of(char)) > room:
+                used += width_of(char)
+                if used > room:
                     yield gap, word[start:at]
                     gap, start, used = "", at, width_of(char)
             yield gap, word[start:]
@@ -76,9 +79,9 @@ def _words(text: str, room: int) -> Iterator[tuple[str, str]]:
 
 
 def _least(columns: Sequence[Column]) -> list[int]:
-    """The width of each one's cells, or of a short word of its heading.
+    """The least width of each column: that of its cells, or of a short word of its heading.
 
-    Remarks, which have none, may wrap.
+    A column of remarks has no heading, and its cells may wrap.
     """
     sizes = []
     for at, (heading, *cells) in enumerate(columns):

@@ -112,7 +112,7 @@ def groups_answer(models: Models) -> str:
 
 
 def lines_answer(slopes: Slopes, noun: str, count: int) -> str:
-    """Of so many lines, among whose `slopes` are the least and the greatest."""
+    """The range of the slopes of `count` lines. `slopes` need hold only the least and the greatest."""
     if not count:
         return f"No {noun} has a line."
     slope, _, name = slopes.as_read()
@@ -125,14 +125,16 @@ def lines_answer(slopes: Slopes, noun: str, count: int) -> str:
 def descent_answer(runs: Sequence[Descent], model: Model) -> str:
     lined = [run for run in runs if run.outcome != "diverged"]
     if not lined:
-        return f"Gradient descent diverged{' in every run' * (len(runs) > 1)}, and so learned no line."
+        when = " in every run" if len(runs) > 1 else ""
+        return f"Gradient descent diverged{when}, and so learned no line."
     run = min(lined, key=lambda run: run.distance)
     line = equation(run.last, model.variables, model.x_range, least=4)
     which = "gradient descent" if len(runs) == 1 else f"the nearest of {len(runs)} descents to the minimum"
+    scaled = " on scaled x" if run.scaled else ""
     state = "had converged to" if run.outcome == "converged" else "had not converged, and stood at"
     return (
         f"After {counted(run.steps, 'step')} at learning rate "
-        f"{run.learning_rate:.15g}{' on scaled x' * run.scaled}, {which} {state} {line}."
+        f"{run.learning_rate:.15g}{scaled}, {which} {state} {line}."
     )
 
 
@@ -144,7 +146,9 @@ def descent_method(runs: Sequence[Descent]) -> str:
         counted(run.batch_size, "row") if run.batch_size else "all the rows" for run in runs
     )
     cost = "the cost J = (1/2m) Σ (θ0 + θ1 x − y)²" if first.squared else first.loss.title
+    if first.scaled:
+        cost += ", with x scaled"
     return (
-        f"The line θ0 + θ1 x was learned by gradient descent on {cost}{', with x scaled' * first.scaled}, "
+        f"The line θ0 + θ1 x was learned by gradient descent on {cost}, "
         f"from (θ0, θ1) = {starts}, at learning rate {rates}, using {listed(sizes)} in each step."
     )

@@ -112,11 +112,12 @@ def _part(block: Block) -> str:
             return rf"{{\small\ttfamily\raggedright {_text(text, '-')}\par}}"
 
 
+def _shortened(cell: str) -> str:
+    return cell[:_LONGEST_CELL] + "…" if len(cell) > _LONGEST_CELL else cell
+
+
 def _tabular(rows: Sequence[Sequence[str]], left: int) -> str:
-    heading, *body = (
-        " & ".join(_text(cell[:_LONGEST_CELL] + "…" * (len(cell) > _LONGEST_CELL)) for cell in row) + r" \\"
-        for row in rows
-    )
+    heading, *body = (" & ".join(_text(_shortened(cell)) for cell in row) + r" \\" for row in rows)
     columns = ("l" * left).ljust(len(rows[0]), "r")
     lines = [rf"\fitted{{\begin{{tabular}}{{{columns}}}", r"\toprule", heading, r"\midrule\relax", *body]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}"])

@@ -67,12 +67,18 @@ def write_animation(
 
     steps = _frame_steps(last)
     first, *rest = (indexed(frame(step)) for step in steps)
-    times = [_PAUSE_MS if step == last else _SLOW_MS if step < _FIRST_STEPS else _QUICK_MS for step in steps]
+    times = [_duration_ms(step, last) for step in steps]
     first.save(file, "GIF", save_all=True, append_images=rest, duration=times if rest else _PAUSE_MS, loop=0)
 
 
 def _pixels(canvas: FigureCanvasAgg) -> Array:
     return np.asarray(canvas.buffer_rgba())[:, :, :3].copy()  # type: ignore[no-untyped-call]
+
+
+def _duration_ms(step: int, last: int) -> int:
+    if step == last:
+        return _PAUSE_MS
+    return _SLOW_MS if step < _FIRST_STEPS else _QUICK_MS
 
 
 def _frame_steps(last: int) -> list[int]:

@@ -73,7 +73,7 @@ class _Cost:
         return key + self._key()
 
     def contour_panel(self, ax: Axes) -> Key:
-        view = cost_surface.view_of(self.bowl, self.thetas, 1.1, cost_surface.telling_distance(self.bowl))
+        view = cost_surface.view_of(self.bowl, self.thetas, 1.1, cost_surface.least_view_distance(self.bowl))
         cost_surface.draw_depth_scale(ax, cost_surface.draw_contours(ax, self.bowl, view), "J")
         head(ax, "The cost J(θ₀, θ₁), as contours")
         name_axes(ax, cost_surface.INTERCEPT, cost_surface.SLOPE)
@@ -87,7 +87,7 @@ class _Cost:
 
     def parabola_panel(self, ax: Axes) -> Key:
         key = cost_surface.draw_parabola(
-            ax, self.bowl, self.thetas[:, 1], cost_surface.telling_distance(self.bowl)
+            ax, self.bowl, self.thetas[:, 1], cost_surface.least_view_distance(self.bowl)
         )
         head(ax, "The cost J(θ₁)")
         for slope, cost, mark in zip(self.thetas[:, 1], self.costs, self.marks, strict=True):

@@ -1,4 +1,4 @@
-"""J as a landscape over θ: its contours, its bowl, or its parabola when the slope is the only parameter."""
+"""The surface of J over θ: its contours, its bowl, or its parabola when the slope is the only parameter."""
 
 import math
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ _LEVEL_RATIO = 0.7  # of each contour's distance from the bottom to that of the 
 
 
 def for_drawing(bowl: Bowl) -> Bowl:
-    """Where J takes a pass over the rows, a figure's thousands of θ get rows spread evenly by their error."""
+    """The bowl to draw. If J takes a pass over the rows, it gets a subsample, even in their errors."""
     if not isinstance(bowl, Basin) or len(bowl.z) <= _MOST_SUMMED:
         return bowl
     ranks = ((np.arange(_MOST_SUMMED) + 0.5) * len(bowl.z) / _MOST_SUMMED).astype(int)
@@ -43,7 +43,7 @@ def for_drawing(bowl: Bowl) -> Bowl:
     return replace(bowl, z=bowl.z[rows], errors=bowl.errors[rows])
 
 
-def reach(bowl: Bowl) -> Array:
+def half_widths(bowl: Bowl) -> Array:
     """How far each θ ranges on the contour at distance 1 from the best line."""
     sd_x = bowl.sd_x or abs(bowl.mean_x) or 1.0
     return np.array([math.hypot(1, bowl.mean_x / sd_x), 1 / sd_x])
@@ -54,8 +54,8 @@ def usual_distance(bowl: Bowl) -> float:
     return 2 * bowl.sd_y or abs(bowl.mean_y) or 1.0
 
 
-def telling_distance(bowl: Bowl) -> float:
-    """A view that reaches less far from the best line shows J as flat. Here J is some times its least."""
+def least_view_distance(bowl: Bowl) -> float:
+    """The least distance from the best line that a view must cover, or J would look flat."""
     scatter = math.sqrt(2 * bowl.least_cost) if bowl.least_cost < LARGEST else 0.0
     if isinstance(bowl, Basin):
         scatter = 2 * float(np.median(np.abs(bowl.errors)))
@@ -63,8 +63,8 @@ def telling_distance(bowl: Bowl) -> float:
 
 
 def view_of(bowl: Bowl, thetas: Array, around: float, least: float = 0.0) -> View:
-    """Limits that hold the thetas, and beyond the bottom that share of the way to the farthest."""
-    centre, unit = bowl.bottom, reach(bowl)
+    """Limits that hold the thetas, and a box about the minimum `around` times as far as the farthest."""
+    centre, unit = bowl.bottom, half_widths(bowl)
     farthest = float(np.nanmax(drawable(np.abs(thetas - centre) / unit), initial=0))
     if farthest < 1e-9 * usual_distance(bowl) or not bowl.sd_x:
         farthest = max(farthest, usual_distance(bowl))

@@ -47,7 +47,7 @@ def descent_figure(
 
 
 class Scene:
-    """Once it is drawn, each of `movers` winds a part of it to a given step, and returns that part."""
+    """Once it is drawn, each of `movers` redraws a part of it at a given step, and returns that part."""
 
     def __init__(self, runs: Sequence[Descent], data: TrainingSet, *, moving: bool = False) -> None:
         self.runs, self.data, self.moving, self.bowl = (

@@ -85,7 +85,7 @@ class _Pair:
         return key + starts + cost_surface.mark_bottom(ax, self.bowl, view)
 
     def gap_panel(self, ax: Axes) -> Key:
-        """A small mistake hides beneath the right path, but not here."""
+        """The gap between the two descents, which shows a mistake too small to see in the paths."""
         right, theirs = self.paths
         at = self.finding.at
         if at is None:

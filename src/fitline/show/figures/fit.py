@@ -41,7 +41,7 @@ def fit_figure(
     marks: Sequence[Mark] = (),
     shared: Model | None = None,
 ) -> Figure:
-    """`shared` is the fit whose parallel lines these are, if they are."""
+    """If the lines are parallel, `shared` is the fit that gave them their one slope."""
     if panel in ("residuals", "data") and points is None:
         raise OptionError(
             f"{panel.capitalize()} need the rows, and this line has none. Fit it to the data again."
@@ -88,7 +88,7 @@ class _Fit:
         self.x_limits = span(self.x_bars, ranges, self.near_pin, self.at, margin=0.03)
 
     def data_panel(self, ax: Axes) -> Key:
-        """The rows, with nothing that the fit made of them."""
+        """The rows alone, with no line and no marks."""
         rows = self.rows
         rows.discounted = np.zeros_like(rows.discounted)
         plane = Plane(ax, self.variables, self.look, span(rows.x), span(rows.y))
@@ -124,7 +124,8 @@ class _Fit:
         if np.any(rows.sigma):
             faint = {"color": SLATE, "alpha": min(0.8, 10 / len(rows.x) ** 0.5)}
             plane.uprights(rows.x, *bars, **faint, gid="error bars")
-            if both_ways := np.any(rows.sigma_x):
+            both_ways = np.any(rows.sigma_x)
+            if both_ways:
                 plane.levels(rows.y, *self.x_bars, **faint, gid="error bars of x")
             key.append(
                 (
@@ -138,7 +139,9 @@ class _Fit:
     def residual_panel(self, ax: Axes) -> Key:
         weighting, residuals = self.variables.weighting, self.rows.residuals
         plain = "log residual" if self.variables.y.log else "residual"  # short, for the panel is low
-        name = "residual / σ" if weighting == "sigma" else f"√w × {plain}" if weighting else plain
+        name = f"√w × {plain}" if weighting else plain
+        if weighting == "sigma":
+            name = "residual / σ"
         name += f" ({self.variables.y.unit}s)" if self.variables.y.unit and name == "residual" else ""
         variables, look = self.variables._replace(y=Axis(name)), replace(self.look, y_label=name)
         plane = Plane(

@@ -14,9 +14,17 @@ from fitline.stats.records import rows_of
 from fitline.stats.rows import Mark, Points
 from fitline.stats.variables import RULE_POWERS, Variables, with_errors_in_x
 
+_EDGE = 0.05  # of a panel's width: a name centred within this would stick out
+
+
+def _alignment(across: float) -> str:
+    if across > 1 - _EDGE:
+        return "right"
+    return "left" if across < _EDGE else "center"
+
 
 class Group(NamedTuple):
-    """One that has a colour of its own. Rows that are not grouped make one, whose label is None."""
+    """A group with a colour of its own. Rows that are not grouped form one group, labelled None."""
 
     line: int
     label: Label | None
@@ -63,7 +71,7 @@ class FittedRows:
                 np.count_nonzero((abs(across) < 0.1) & (up > -0.035) & (up < 0.09)) == 1
             ):  # or it would overprint
                 label = plane.ax.annotate(mark.name, at, (0, 8), textcoords="offset points", gid="named")
-                side = "right" if place[0] > 0.95 else "left" if place[0] < 0.05 else "center"
+                side = _alignment(place[0])
                 label.set(color=VERMILION, size="small", ha=side, va="bottom", in_layout=False)
         return [(rings, "named by a check")]
 

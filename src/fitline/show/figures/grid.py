@@ -53,7 +53,8 @@ class _Side(NamedTuple):
             turned = axis is axis.axes.xaxis and sum(map(len, texts)) > 60
             axis.set_ticks(self.places[::step], texts, parse_math=False, rotation=90 * turned)
         elif self.places.dtype.kind == "M":
-            axis.set_major_locator(dates := AutoDateLocator())  # type: ignore[no-untyped-call]
+            dates = AutoDateLocator()  # type: ignore[no-untyped-call]
+            axis.set_major_locator(dates)
             axis.set_major_formatter(ConciseDateFormatter(dates))  # type: ignore[no-untyped-call]
         else:
             tick_plainly(axis, whole=self.places.dtype.kind != "f")

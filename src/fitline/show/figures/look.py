@@ -67,5 +67,5 @@ def style(zoom: float) -> dict[str, Any]:
 
 
 def colour_and_marker(index: int, among: int) -> tuple[str, str]:
-    """One thing alone takes the colour that stands out most from the data and the contours."""
+    """A lone series gets the colour that stands out most from the data and the contours."""
     return VERMILION if among == 1 else COLOURS[index % len(COLOURS)], MARKERS[index % len(MARKERS)]

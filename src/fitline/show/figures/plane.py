@@ -32,7 +32,7 @@ _MILLISECOND = 1 / 86_400_000
 
 
 class Plane:
-    """Its methods take x and y as the line sees them: see `Variables.straightened`."""
+    """Its methods take x and y after any logarithms: see `Variables.straightened`."""
 
     def __init__(self, ax: Axes, variables: Variables, look: Look, x_limits: Span, y_limits: Span) -> None:
         self.ax, self.variables, self.x_limits, self.y_limits = ax, variables, x_limits, y_limits
@@ -97,7 +97,8 @@ class Plane:
         key: Key = []
         for line, colour in lines if len(at) else ():
             style: dict[str, Any] = {"marker": "D", "ms": 7, "mfc": "white", "mec": colour, "mew": 1.8}
-            across, up = self.shown(at, heights := line.heights(at))
+            heights = line.heights(at)
+            across, up = self.shown(at, heights)
             (marks,) = self.ax.plot(across, up, ls="none", zorder=6, gid="predictions", **style)
             if len(at) * len(lines) > _MOST_SPELLED:
                 key.append((Line2D([], [], ls="none", marker="D", mfc="white", mec=INK), "predictions"))
@@ -136,7 +137,7 @@ def _ticked(axis: Axis, name: str, unit: Unit, limits: Span) -> str:
 
 
 def asked_x(variables: Variables, look: Look) -> Array:
-    """The x at which predictions are marked, as the line sees them."""
+    """The x at which predictions are marked, after any logarithm."""
     if look.at is None:
         return np.empty(0)
     x = offsets(as_inputs(look.at, variables.x.unit)[0])

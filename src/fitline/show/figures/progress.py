@@ -16,7 +16,7 @@ from fitline.show.figures.trails import Trail
 
 
 def draw_costs(ax: Axes, trails: Sequence[Trail], name: str, least: float | None = None) -> list[Track]:
-    """Either axis turns logarithmic where an even one would press the action against its edge."""
+    """An axis is logarithmic where a linear one would squeeze most of the change against its edge."""
     head(ax, "The cost at each step")
     settling = [trail for trail in trails if not trail.diverged]
     shown = settling or trails  # beside runs that settle, one that diverges soon leaves by the top

@@ -19,7 +19,7 @@ _hidden = ContextVar("hidden", default=False)
 
 @contextmanager
 def not_displayed() -> Iterator[None]:
-    """For a figure that is only a means to a picture."""
+    """Figures made in this context are not shown, as when one is only to be written to a file."""
     token = _hidden.set(True)
     try:
         yield

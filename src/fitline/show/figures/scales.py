@@ -128,7 +128,8 @@ def _powers(low: float, high: float, most: int, *patterns: tuple[int, ...]) -> l
     """Powers of ten times the first pattern that gives few enough; failing that, every so many powers."""
     decades = range(math.floor(math.log10(low)), math.floor(math.log10(high)) + 1)
     for pattern in patterns:
-        ticks = [tick for power in decades for lead in pattern if low <= (tick := lead * 10.0**power) <= high]
+        candidates = (lead * 10.0**power for power in decades for lead in pattern)
+        ticks = [tick for tick in candidates if low <= tick <= high]
         if len(ticks) <= most + 1:
             break
     return ticks[:: math.ceil(len(ticks) / (most + 1)) or 1]

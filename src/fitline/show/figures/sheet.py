@@ -44,7 +44,7 @@ class Mosaic(NamedTuple):
     share_x: bool = False
 
 
-class Paper(Figure):
+class NotebookFigure(Figure):
     """A figure that a notebook can show without pyplot."""
 
     chosen_dpi: float | None = None
@@ -78,7 +78,7 @@ def compose(
         )
     zoom = min(max(math.sqrt(min(width / layout.size[0], height / layout.size[1])), 0.6), 1.6)
     with matplotlib.style.context(["default", style(zoom)]), _quietly():
-        figure = Paper((width, height), dpi=100, layout="constrained")
+        figure = NotebookFigure((width, height), dpi=100, layout="constrained")
         canvas = FigureCanvasAgg(figure)
         axes = figure.subplot_mosaic(
             layout.rows,  # type: ignore[arg-type]
@@ -181,7 +181,7 @@ def _legend(owner: Figure | Axes, key: Key, inches: float, **options: Any) -> Le
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """Overflow, a letter that no font has, a cramped size: the picture shows each, so none is a warning."""
+    """Silence warnings of overflow, missing letters and cramped layout: the picture shows each."""
     with warnings.catch_warnings(), np.errstate(all="ignore"):
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         warnings.filterwarnings("ignore", "constrained_layout not applied")

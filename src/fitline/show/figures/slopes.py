@@ -79,7 +79,8 @@ class _Slopes:
             *self._draw(ax, np.isnan(low), GREY, "no interval"),
         ]
         named = self._name_rows(ax)
-        rows = "" if named else "rank of the slope" if self.ranked else "place in the report"
+        order = "rank of the slope" if self.ranked else "place in the report"
+        rows = "" if named else order
         name_axes(ax, look.x_label or self.name, look.y_label or rows)
         if look.equation:
             by = listed(parts_of(self.models.variables.group_name))
@@ -95,7 +96,8 @@ class _Slopes:
             self.slopes[chosen], ranks, ls="none", ms=1.5 if crowded else 5, zorder=3, gid="slopes", **dots
         )
         low, high = np.clip(self.ends[chosen], *widened(ax.get_xlim(), 1)).T
-        if bars := self.look.bands and not np.isnan(low).all():
+        bars = self.look.bands and not np.isnan(low).all()
+        if bars:
             width, alpha = (0.6, min(0.6, 8 / len(self.ranks) ** 0.5)) if crowded else (1.5, 1)
             ax.hlines(ranks, low, high, color=colour, lw=width, alpha=alpha, gid="intervals")
         return [(Line2D([], [], linestyle="-" if bars else "none", **dots), meaning)]

@@ -12,7 +12,7 @@ from fitline.show.figures.cost_surface import (
     OUT_OF_RANGE,
     STAR,
     bottom_name,
-    telling_distance,
+    least_view_distance,
     usual_distance,
     view_of,
 )
@@ -78,11 +78,11 @@ def _is_open(bowl: Bowl) -> bool:
 def _mesh(bowl: Bowl, thetas: Array) -> tuple[Array, Array]:
     """Rings about the bottom, out past every θ; or a square patch of a valley that has no visible ends."""
     if _is_open(bowl):
-        view = view_of(bowl, thetas, 1, telling_distance(bowl))
+        view = view_of(bowl, thetas, 1, least_view_distance(bowl))
         theta0, theta1 = np.meshgrid(*(np.linspace(*ends, 41) for ends in view))
         return theta0, theta1
     farthest = bowl.distance(*thetas.T).max(initial=0)
-    rim = max(1.15 * farthest, telling_distance(bowl)) if len(thetas) else usual_distance(bowl)
+    rim = max(1.15 * farthest, least_view_distance(bowl)) if len(thetas) else usual_distance(bowl)
     distance, angle = np.meshgrid(np.linspace(0, rim, 25), np.linspace(0, 2 * np.pi, 73))
     theta1 = (bowl.rise + distance * np.sin(angle)) / bowl.sd_x
     return bowl.mean_y + distance * np.cos(angle) - theta1 * bowl.mean_x, theta1

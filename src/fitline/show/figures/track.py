@@ -81,6 +81,6 @@ def mark_starts(ax: Axes, starts: Sequence[Sequence[float] | Array]) -> Key:
 
 
 def _count_apart(places: Array, room: float) -> int:
-    """How many of the first places keep that far from all those before them."""
+    """How many of the first points are each at least this far from all earlier ones."""
     gaps = np.hypot(*(places[:, None] - places[None, :]).T)
     return count_leading(~np.tril(gaps < room, -1).any(axis=1))

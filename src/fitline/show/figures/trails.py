@@ -34,7 +34,7 @@ class Trail(NamedTuple):
         return self.run.outcome == "diverged"
 
     def steps_in_view(self, floor: float) -> Array:
-        """All of a run that settles; of one that diverges, enough to see it go."""
+        """The part to keep in view: all of a run that settles, or the start of one that diverges."""
         if not self.diverged:
             return self.steps
         heights = self.run.costs[self.steps] - floor
@@ -50,7 +50,9 @@ def trails_of(runs: Sequence[Descent | Search]) -> list[Trail]:
     for index, run in enumerate(runs):
         name, steps = f"α = {rate(run.learning_rate)}", len(run.path) - 1
         if several_starts:
-            start = [short(value, 3) for value in run.path[0, :3]] + ["…"] * (run.path.shape[1] > 3)
+            start = [short(value, 3) for value in run.path[0, :3]]
+            if run.path.shape[1] > 3:
+                start.append("…")
             name += f" from ({', '.join(start)})" if len(start) > 1 else f" from {start[0]}"
         if isinstance(run, Descent) and dealt:
             name += f", {batches_named(run)}"
