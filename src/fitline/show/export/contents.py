@@ -8,16 +8,7 @@ import numpy as np
 from fitline.learn.descent import Descent
 from fitline.methods.model import Model, Models
 from fitline.moments.source import Label, parts_of
-from fitline.show.document import (
-    Block,
-    Code,
-    Document,
-    Heading,
-    Image,
-    Paragraph,
-    ReportTable,
-    document,
-)
+from fitline.show.document import Block, Code, Document, Heading, Image, Paragraph, ReportTable, document
 from fitline.show.lines_report import Slopes
 from fitline.show.notes import few_notes, rows_used
 from fitline.show.numbers import equation, term

@@ -3,15 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from fitline.show.document import (
-    Block,
-    Code,
-    Document,
-    Heading,
-    Image,
-    Paragraph,
-    ReportTable,
-)
+from fitline.show.document import Block, Code, Document, Heading, Image, Paragraph, ReportTable
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 _STYLE = """

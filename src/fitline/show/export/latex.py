@@ -4,15 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from fitline.show.document import (
-    Block,
-    Code,
-    Document,
-    Heading,
-    Image,
-    Paragraph,
-    ReportTable,
-)
+from fitline.show.document import Block, Code, Document, Heading, Image, Paragraph, ReportTable
 
 _PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[margin=2.3cm]{geometry}

@@ -2,15 +2,7 @@
 
 import re
 
-from fitline.show.document import (
-    Block,
-    Code,
-    Document,
-    Heading,
-    Image,
-    Paragraph,
-    ReportTable,
-)
+from fitline.show.document import Block, Code, Document, Heading, Image, Paragraph, ReportTable
 
 # Markup, mathematics, citations, emoji, bare links, and the dashes that pandoc would join.
 _ACTIVE = re.compile(r"[\\`*_{}\[\]<>#|~&$^@]|:(?=\S)|(?<=www)\.|(?<=-)-", re.IGNORECASE)
