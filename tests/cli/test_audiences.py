@@ -1,7 +1,5 @@
 """A report names an option as its reader would type it, and a page to hand in names none."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -22,14 +20,16 @@ OUTLIER = 2 * X + NOISE + 40 * (X == 15)
         ("descend", X, {"learning_rate": 1e-4, "steps": 9}, "Scaling x helps", "use --scale", "scale=True"),
     ],
 )
-def test_each_audience_has_its_own_spelling(command, table, verb, y, options, finding, typed, in_python):
+def test_each_audience_has_its_own_spelling(
+    command, table, tmp_path, verb, y, options, finding, typed, in_python
+):
     path = table(x=X, y=y, g=["a", "b"] * 15)
     flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
     printed = " ".join(command(verb, path, "-x", "x", "-y", "y", *flags).out.split())
     result = getattr(fitline, verb)("x", "y", data=path, **options)
     shown = " ".join(str(result).split())
-    result.report("page.html", call="", size=(3, 3), dpi=30)
-    page = Path("page.html").read_text(encoding="utf-8").partition("<body>")[2]
+    result.report(tmp_path / "page.html", call="", size=(3, 3), dpi=30)
+    page = (tmp_path / "page.html").read_text(encoding="utf-8").partition("<body>")[2]
 
     assert finding in printed and finding in shown and finding in page
     assert typed in printed and in_python not in printed
@@ -37,10 +37,10 @@ def test_each_audience_has_its_own_spelling(command, table, verb, y, options, fi
     assert "--" not in page and in_python.partition("=")[0] + "=" not in page
 
 
-def test_a_column_named_like_an_option_keeps_its_name():
+def test_a_column_named_like_an_option_keeps_its_name(tmp_path):
     result = fitline.fit("--cost huber", "--x", data=pd.DataFrame({"--cost huber": X, "--x": OUTLIER}))
-    result.report("page.html", call="", size=(3, 3), dpi=30)
-    for text in (str(result), Path("page.html").read_text(encoding="utf-8")):
+    result.report(tmp_path / "page.html", call="", size=(3, 3), dpi=30)
+    for text in (str(result), (tmp_path / "page.html").read_text(encoding="utf-8")):
         assert "--x = " in text and "× --cost huber" in text
 
 
