@@ -91,7 +91,7 @@ def test_groups_grids_and_windows_match_single_fits():
     rng = np.random.default_rng(5)
     x, y = np.arange(80.0), np.array([wandering(rng, 80, rho) for rho in (0, 0.9, 0.9)])
     alone = [fitline.fit(x, each, quantile=0.75) for each in y]
-    assert [each.errors for each in alone] == ["local", "local+ar1+blocks", "local+ar1+blocks"]
+    assert [each.errors for each in alone] == ["local", "local+ar1", "local+ar1+blocks"]
     groups = fitline.fit(np.tile(x, 3), y.ravel(), by=np.repeat([0, 1, 2], 80), quantile=0.75)
     grid = fitline.fit(x, y, axis=1, quantile=0.75)
     windows = fitline.fit(np.arange(240.0), y.ravel(), window=80, quantile=0.75)

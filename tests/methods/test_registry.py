@@ -8,27 +8,30 @@ from support import ROOT
 
 import fitline
 from fitline import methods
-from fitline.methods.method import Method, Solution
+from fitline.methods.method import Method
+from fitline.methods.task import Solution
 from fitline.moments.line import Line
 from fitline.stats.estimate import Estimate
 
 
 class Ends(Method):
     title, line_name = "The line through the ends", "chord"
-    extras = {"run": 0.0}
+    options = {"stretch": 1.0}
+    extras = {"run": 0.0, "heights": []}
 
     def solve(self, task):
         def chord(rows):
             x, y, *_ = rows.all()
             first, last = x.argmin(), x.argmax()
-            slope = (y[last] - y[first]) / (x[last] - x[first])
+            slope = self.values["stretch"] * (y[last] - y[first]) / (x[last] - x[first])
             line = Line(y[first] - slope * x[first], slope, (x[first], y[first]))
-            return Solution(Estimate.of(line), {"run": x[last] - x[first]})
+            heights = (y[[first, last]] + rows.origin.y).tolist()
+            return Solution(Estimate.of(line), {"run": x[last] - x[first], "heights": heights})
 
         return task.each_line(chord, self.extras)
 
-    def notes(self, model, place):
-        return [f"The ends are {model.extras['run']:g} apart."]
+    def notes(self, line, place):
+        return [f"The ends are {line.extras['run']:g} apart."]
 
 
 @pytest.fixture
@@ -38,7 +41,10 @@ def registered(monkeypatch):
         "resolve_name",
         lambda name, usual=methods.resolve_name: Ends if name == "here" else usual(name),
     )
-    monkeypatch.setattr(methods, "METHODS", [*methods.METHODS, methods.Offer("method", "ends", "here")])
+    offer = methods.Offer(
+        "method", "ends", "here", options=(methods.Option("stretch", "K", "Times the slope."),)
+    )
+    monkeypatch.setattr(methods, "METHODS", [*methods.METHODS, offer])
 
 
 X, Y = 1000 + np.array([1, 2, 3, 5]), [2, 9, 1, 10]
@@ -64,6 +70,38 @@ def test_a_new_method_works_everywhere(registered, tmp_path):
     groups = fitline.fit(X, Y, method="ends", by=list("aabb"))
     assert groups.to_frame().select("slope", "run").rows() == [(7, 1), (4.5, 2)]
     assert groups.run.tolist() == [1, 2]
+
+
+def test_its_own_option_and_its_list_work_everywhere(registered, command, table):
+    data = table(x=X, y=Y, g="aabb")
+    assert "--stretch K" in command("fit", "--help").out
+    printed = command("fit", data, "--stretch", 3, "--json", "--save", "model.json").json
+    assert [printed[key] for key in ("method", "stretch", "slope", "heights")] == ["ends", 3, 6, [2, 10]]
+    loaded = fitline.load("model.json")
+    assert (loaded.stretch, loaded.heights, loaded.predict(1002).y) == (3, [2, 10], 8)
+    assert "The ends are 4 apart." in command("fit", data, "--stretch", 3, "--report", "page.md").out
+    assert command("fit", data, "--stretch", 3, "--by", "g", "--csv").status == 0
+    assert command("fit", data, "--stretch", 3, "--cost", "huber").status == 2
+
+    groups = fitline.fit(X, Y, stretch=2, by=list("aabb"))
+    groups.save("groups.json")
+    for each in (groups, fitline.load("groups.json")):
+        assert (each.slope.tolist(), each.heights.tolist()) == ([14, 9], [[2, 9], [1, 10]])
+        assert each["b"].heights == each.to_dict(checks=False)["groups"][1]["heights"] == [1, 10]
+
+    grid = fitline.fit(X, np.column_stack([Y, Y[::-1]]), axis=0, stretch=2)
+    assert [grid.to_dict()[key] for key in ("slope", "heights", "stretch")] == [
+        [4, -4],
+        [[2, 10], [10, 2]],
+        2,
+    ]
+    assert grid.to_frame()["run"].to_list() == [4, 4]
+    assert fitline.fit(X, Y, window=3, stretch=1).to_dict()["heights"] == [None, None, [2, 1], [9, 10]]
+
+
+def test_the_registry_shows_each_methods_own_options():
+    for offer in methods.METHODS:
+        assert [option.name for option in offer.options] == list(methods.method_of(offer).options)
 
 
 @pytest.mark.parametrize("option", [{"weights": Y}, {"sigma": Y}, {"through": (0, 0)}, {"errors": "hc3"}])

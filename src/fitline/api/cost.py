@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from fitline.api.dataset import Dataset, ReadingOptions, gather
+from fitline.api.dataset import ReadingOptions, gather, require_line
 from fitline.api.examples import cost_named, examples_of, is_squared
 from fitline.api.keys import flat_frame
 from fitline.api.options import as_theta, fixed_point
 from fitline.api.result import Lettering, Result, look
 from fitline.data.partitions import paired_in_memory
+from fitline.data.rows import DataRows
 from fitline.exceptions import DataError, OptionError
 from fitline.learn import cost as textbook
 from fitline.learn.bowl import Bowl
@@ -43,7 +44,7 @@ class Cost(Result):
 
     def __init__(
         self,
-        dataset: Dataset,
+        dataset: DataRows,
         c: Centred,
         examples: Examples | None = None,
         thetas: Sequence[tuple[float, float]] = (),
@@ -168,7 +169,7 @@ def cost(
     rows_for = None if is_squared(method) else method.title
     dataset = gather(x, y, data, reading, rows_for=rows_for)
     c = dataset.summary.moments.exactly().centred(fixed_point(through, dataset.summary.variables))
-    dataset.require_line(c.problem if rows_for else None, c.pinned)
+    require_line(dataset, c.problem if rows_for else None, c.pinned)
     return Cost(dataset, c, examples_of(dataset, c, method, through) if rows_for else None)
 
 

@@ -4,10 +4,11 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 from operator import length_hint
-from typing import Any, Literal, NamedTuple, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 
+from fitline.api.conflicts import refuse_conflicts
 from fitline.api.options import as_list, one_of
 from fitline.data import cluster
 from fitline.data.arrays import ArraySource, index_of, label_columns, name_of
@@ -48,23 +49,26 @@ class ReadingOptions(TypedDict, total=False):
     progress: Progress | None  # called with what is being done, and the share done
 
 
-class Dataset(NamedTuple):
-    summary: Summary
-    rows: DataRows
-    inputs: Sequence[str] = ()  # the files that were read, which no output may replace
-
-    def require_line(self, problem: str | None, pinned: bool) -> None:
-        """Refuse data that have this problem, or no rows, saying what became of those that were not used."""
-        if problem := problem if self.summary.rows else why_no_line(0, False, pinned=pinned):
-            skipped = self.summary.skipped
-            left_out = [f"Left out as missing: {counted(skipped, 'row')}."] if skipped else []
-            raise NoLineError(" ".join([problem, *left_out, *few_notes(self.summary.notes)]))
+def require_line(rows: DataRows, problem: str | None, pinned: bool) -> None:
+    """Refuse data that have this problem, or no rows, saying what became of those that were not used."""
+    summary = rows.summary
+    if not summary.rows:
+        problem = why_no_line(0, False, pinned=pinned)
+    if problem:
+        left_out = [f"Left out as missing: {counted(summary.skipped, 'row')}."] if summary.skipped else []
+        raise NoLineError(" ".join([problem, *left_out, *few_notes(summary.notes)]))
 
 
 class Moments:
     """All that a line needs of some rows, in constant space. Moments add: `a + b` covers the rows of both.
 
     `fit`, `descend` and `cost` take moments in place of x and y.
+
+    Examples
+    --------
+    >>> both = fitline.Moments.of([1, 2], [2, 4]) + fitline.Moments.of([3, 4, 5], [5, 8, 11])
+    >>> fitline.fit(both).slope
+    2.2
     """
 
     def __init__(self, summary: Summary, inputs: Sequence[str] = ()) -> None:
@@ -83,6 +87,7 @@ class Moments:
         **reading: Unpack[ReadingOptions],
     ) -> "Moments":
         """The moments of two columns, given as they are to `fit`."""
+        refuse_conflicts([name for name, v in (("weights", weights), ("sigma", sigma)) if v is not None])
         dataset = gather(x, y, data, reading, weights=weights, sigma=sigma, purpose="moments")
         return cls(dataset.summary, dataset.inputs)
 
@@ -118,7 +123,7 @@ def gather(
     here: bool = True,
     several_y: bool = False,
     purpose: Purpose | None = None,
-) -> Dataset:
+) -> DataRows:
     """Read the data once. `rows_for` names what will need the rows again, to refuse it before the work.
 
     `here` says that a pass over them on a cluster would not do.
@@ -151,7 +156,7 @@ def gather(
             )
         why = "bare moments do not hold them"
         refuse_without_rows(rows_for, why)
-        return Dataset(x._summary, DataRows(x._summary, why_none=why), x._inputs)
+        return DataRows(x._summary, why_none=why, inputs=x._inputs)
     carry = purpose in ("moments", "errors") or (purpose == "checks" and paths is not None)
     holders = data, x, y, weight, sigma_x, *label_columns(by, x)
     if scheduler is not None or any(map(cluster.is_dask, holders)):
@@ -165,7 +170,7 @@ def gather(
         parts, summary = parts.summarised(variables, carry=carry)
         summary = _named(as_lines(summary), by) if data is None else as_lines(summary)
         rows = DataRows(summary, paths=paths or (), cluster=parts, row_word="line" if paths else "row")
-        return Dataset(summary, rows, located(paths or ()))
+        return replace(rows, inputs=located(paths or ()))
     if data is None:
         refuse_shuffled_xarray(holders)
         return _from_arrays(given, sigma_x, variables, purpose)
@@ -181,7 +186,7 @@ def gather(
         progress("Working", None)
     summary = as_lines(summary)
     rows = DataRows(summary, sources, paths or (), stamps=stamps, index=index_of(data, given))
-    return Dataset(summary, rows, located(paths or ()))
+    return replace(rows, inputs=located(paths or ()))
 
 
 def as_reading(options: ReadingOptions) -> Reading:
@@ -205,10 +210,6 @@ def variables_for(weights: Any, sigma: Any, log: Log | None) -> tuple[Variables,
 
 def _weighting(weights: Any, sigma: Any) -> tuple[Weighting | None, Any]:
     """How rows are weighted, and the column that does it."""
-    if weights is not None and sigma is not None:
-        raise OptionError(
-            "Give weights (relative) or sigma (known errors), not both: each sets a row's weight."
-        )
     if isinstance(weights, str) and weights in RULE_POWERS:
         return weights, None  # type: ignore[return-value]
     if sigma is not None:
@@ -248,7 +249,7 @@ def _named(summary: Summary, columns: Any) -> Summary:
 
 def _from_arrays(
     given: Sequence[Any], sigma_x: Any, variables: Variables, purpose: Purpose | None
-) -> Dataset:
+) -> DataRows:
     if given[0] is None or given[1] is None:
         raise DataError("Give both x and y, or a table as data=.")
     for position, column in enumerate([*given, sigma_x]):
@@ -261,4 +262,4 @@ def _from_arrays(
     source = ArraySource(*given, sigma_x=sigma_x, wall_clock=variables.season)
     carry = purpose == "moments" or (purpose == "errors" and length_hint(given[0]) > MOST_KEPT_ROWS)
     summary = _named(as_lines(summarise(source, variables, carry=carry)), given[3])
-    return Dataset(summary, DataRows(summary, [source], index=index_of(None, given, sigma_x)))
+    return DataRows(summary, [source], index=index_of(None, given, sigma_x))

@@ -2,7 +2,7 @@
 
 from typing import Any, Unpack, overload
 
-from fitline.api.dataset import ReadingOptions, gather
+from fitline.api.dataset import ReadingOptions, gather, require_line
 from fitline.api.inline import Page
 from fitline.api.options import as_theta, positive
 from fitline.data.output import FilePath, refuse_overwriting, require_ending, whole_file
@@ -57,11 +57,11 @@ def explore(
     dataset = gather(x, y, data, reading)
     summary = dataset.summary
     c = summary.moments.exactly().centred()
-    dataset.require_line(c.problem, c.pinned)
+    require_line(dataset, c.problem, c.pinned)
     theta = as_theta(start, "start", c)
     # Dates count days since 1970, and unscaled no learning rate would converge on those.
     scaled = scale or (summary.variables.x.dated and rate is None)
-    points = summary.points and with_extremes(summary.points, dataset.rows, c)
+    points = summary.points and with_extremes(summary.points, dataset, c)
     text = page(c, summary.variables, points, start=theta, learning_rate=rate, scaled=scaled)
     if output is None:
         return Page(text, list(summary.notes))

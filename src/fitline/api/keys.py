@@ -1,39 +1,20 @@
-"""A result's keys: as attributes, as JSON has them, and as the columns of a frame."""
+"""The values of a result's keys: as JSON has them, and as the columns of a frame."""
 
 import math
 from collections.abc import Container, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fitline.forks import refuse_after_fork
-from fitline.methods.model import Model, Models
 from fitline.moments.exact import defined
 from fitline.moments.source import Array, GroupName, Label
 from fitline.moments.values import is_dated, iso, offsets
-from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Variables
 
 if TYPE_CHECKING:
     import polars as pl
-
-T = TypeVar("T")
-Interval = list[float | None] | None
-
-
-class Attribute(Generic[T]):
-    """An attribute that is worked out when it is asked for, by its result's `_key`."""
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, result: Any, owner: type | None = None) -> T:
-        return cast(T, self if result is None else result._key(self._name))
-
-
-def figure_of(fitted: Model | Models, key: str) -> Any:
-    return getattr(fitted.estimate if key in Estimate._fields else fitted, key)
 
 
 def plain(value: Any) -> Any:
@@ -48,8 +29,9 @@ def plain(value: Any) -> Any:
     return list(map(plain, value.tolist()))
 
 
-def plain_interval(ends: Array) -> Interval:
-    return cast(Interval, plain(ends[None])[0])
+def plain_interval(ends: Array) -> list[float | None] | None:
+    ends_or_none: list[float | None] | None = plain(ends[None])[0]
+    return ends_or_none
 
 
 def records_of(columns: Mapping[str, Any]) -> list[dict[str, Any]]:

@@ -16,12 +16,13 @@ import numpy as np
 from fitline import methods
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
 from fitline.exceptions import ModelFileError
-from fitline.methods.method import Method, Settings
-from fitline.methods.model import Model, Models
+from fitline.methods.line_table import LineTable
+from fitline.methods.spec import FitSpec
 from fitline.moments.source import Label
 from fitline.stats.calibration import Calibration, Level
 from fitline.stats.checks import CheckFinding
-from fitline.stats.covariance.names import flags_of
+from fitline.stats.covariance.names import errors_named, flags_of
+from fitline.stats.distributions import critical_value
 from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Axis, Variables
 from fitline.text import printable, quoted
@@ -38,7 +39,7 @@ _LEVEL = ("x", "mean", "cv", "recovery")
 
 class Contents(NamedTuple):
     kind: Literal["fit", "groups", "run"]
-    models: Models
+    models: LineTable
     details: Mapping[str, Any]  # whatever else this kind reports, as JSON can hold it
     findings: list[list[CheckFinding]] | None = None  # of each line's checks, if those were run
     row_word: str = "row"
@@ -71,10 +72,10 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
         },
         "method": {
             "name": models.method.name,
-            "through": models.settings.through,
-            "errors": models.settings.errors,
-            "level": models.settings.level,
-            "options": dict(models.settings.own),
+            "through": models.spec.through,
+            "errors": models.spec.errors,
+            "level": models.spec.level,
+            "options": models.method.values,
         },
         "lines": _encoded_lines(models),
         "checks": None
@@ -133,10 +134,10 @@ def read(path: FilePath) -> Contents:
             y_columns=tuple(saved["y_columns"]),
             cluster=saved["cluster"],
         )
-        settings = Settings(_pair(how["through"]), how["errors"], how["level"], how["options"])
-        models = _decoded_lines(
-            document["lines"], variables, settings, methods.method_of(offer).given(settings.own)
-        )
+        method, lines = methods.method_of(offer, how["options"]), document["lines"]
+        spec = FitSpec(method, how["errors"], how["level"], _pair(how["through"]))
+        spec = replace(spec, shares_slope="cells" in lines[0], calibration="calibration" in lines[0])
+        models = _decoded_lines(lines, variables, spec)
         findings = document["checks"] and [list(map(_decoded_finding, each)) for each in document["checks"]]
         return Contents(document["kind"], models, document["details"], findings, document["row_word"])
     except ModelFileError:
@@ -186,52 +187,63 @@ def _from_version_2(document: dict[str, Any]) -> dict[str, Any]:
     for line in document["lines"]:
         for each in (line, *line.get("cells", ())):
             each["cluster_count"] = 0
+    if (shared := document["details"].get("shared_slope")) and shared["slope_se"]:
+        half_width = (shared["slope_ci"][1] - shared["slope"]) / shared["slope_se"]
+        document["details"]["shared_df"] = _df_behind(half_width, document["method"]["level"])
     return document | {"variables": document["variables"] | {"cluster": None}}
 
 
-def _encoded_lines(models: Models) -> list[dict[str, Any]]:
+def _df_behind(half_width: float, level: float) -> float | None:
+    """Of an interval of so many standard errors; None for the normal distribution."""
+    from scipy.optimize import brentq
+
+    fewest, most = 0.1, 1e9
+    if half_width <= critical_value(level, most):
+        return None
+    return float(brentq(lambda df: critical_value(level, df) - half_width, fewest, most, maxiter=500))
+
+
+def _encoded_lines(models: LineTable) -> list[dict[str, Any]]:
     return [_encoded(label, models[line]) for line, label in enumerate(models.labels or [None])]
 
 
-def _decoded_lines(lines: Sequence[Mapping[str, Any]], *shared: Any) -> Models:
+def _decoded_lines(lines: Sequence[Mapping[str, Any]], variables: Variables, spec: FitSpec) -> LineTable:
     labels = None if lines[0]["group"] is None else [_label(line["group"]) for line in lines]
-    models = Models.of([_decoded(line, *shared) for line in lines], labels)
+    models = LineTable.of([_decoded(line, variables, spec) for line in lines], labels)
     if "cells" not in lines[0]:
         return models
-    cells = _decoded_lines([cell for line in lines for cell in line["cells"]], *shared)
-    edges = np.cumsum([0, *(len(line["cells"]) for line in lines)])
-    return replace(models, cells=cells, cell_range=(edges[:-1], edges[1:]))
+    cells = _decoded_lines([cell for line in lines for cell in line["cells"]], variables, spec)
+    parent = np.repeat(np.arange(len(lines)), [len(line["cells"]) for line in lines])
+    return replace(models, parallel_lines=replace(cells, parent=parent))
 
 
-def _encoded(label: Label | None, model: Model) -> dict[str, Any]:
+def _encoded(label: Label | None, model: LineTable) -> dict[str, Any]:
     return {
         "group": label,
         **{name: _written(getattr(model.estimate, name)) for name in _ESTIMATE.split()},
-        "errors": model.errors,
+        "errors": errors_named(model.estimate.estimators),
         "x_range": list(map(_written, model.x_range)),
         "rows": model.rows,
         "skipped": model.skipped,
         "extras": {name: _written(v) if isinstance(v, float) else v for name, v in model.extras.items()},
         "problem": model.problem,
-        **({"cells": _encoded_lines(model.parallels)} if model.cells else {}),
+        **({"cells": _encoded_lines(model.parallels)} if model.parallel_lines else {}),
         **({"calibration": _encoded_calibration(model.calibration)} if model.calibration else {}),
     }
 
 
-def _decoded(saved: Mapping[str, Any], variables: Variables, settings: Settings, method: Method) -> Model:
+def _decoded(saved: Mapping[str, Any], variables: Variables, spec: FitSpec) -> LineTable:
     estimate = Estimate(
         **{name: _number(saved[name]) for name in _ESTIMATE.split()}, estimators=flags_of(saved["errors"])
     )
     x_min, x_max = map(_number, saved["x_range"])
     extras = {
-        name: _number(value) if isinstance(method.extras.get(name, math.nan), float) else value
+        name: _number(value) if isinstance(spec.method.extras.get(name, math.nan), float) else value
         for name, value in saved["extras"].items()
     }
     counts = (x_min, x_max), saved["rows"], saved["skipped"]
     calibration = _decoded_calibration(saved["calibration"]) if "calibration" in saved else None
-    return Model(
-        variables, settings, method, estimate, *counts, extras, saved["problem"], calibration=calibration
-    )
+    return LineTable(variables, spec, estimate, *counts, extras, saved["problem"], calibration=calibration)
 
 
 def _encoded_calibration(own: Calibration) -> dict[str, Any]:

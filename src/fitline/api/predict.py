@@ -15,7 +15,7 @@ from fitline.data.arrays import as_asked, without_zone
 from fitline.data.label_order import LabelIndex
 from fitline.data.partitions import paired_in_memory
 from fitline.exceptions import DataError, OptionError
-from fitline.methods.model import Model
+from fitline.methods.line_table import LineTable
 from fitline.moments.exact import defined
 from fitline.moments.source import Array, Label, parts_of
 from fitline.moments.values import as_dates, as_inputs, is_dated, offsets
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 class Answers(Result):
     """What `Predictions` and `Inversions` share. As an array or a sequence, it is the answers alone."""
 
-    model: Model
+    model: LineTable
     columns: dict[str, Array]  # the question, the answer, and then the rest; an interval is a row of two
     shape: tuple[int, ...]  # of the question: () if it was one value
     own: "pl.DataFrame | None" = None  # the columns of the file that the questions came from
@@ -210,16 +210,16 @@ class ByGroup(NamedTuple):
     """A line for each group. A row's label says which one to use."""
 
     variables: Variables
-    model_of: Callable[[Label], Model]
+    model_of: Callable[[Label], LineTable]
 
 
-def predict(model: Model, x: Any, weights: Any, sigma: Any) -> Predictions:
+def predict(model: LineTable, x: Any, weights: Any, sigma: Any) -> Predictions:
     x_axis, y_axis = model.variables[:2]
     x, weights, sigma = paired_in_memory({"x": x, "the weights": weights, "sigma": sigma}).values()
     column, shape = _asked(without_zone(x) if model.variables.wall_clock else x, x_axis, "x")
     if model.variables.season:
         return _by_month(model, column, shape, weights, sigma)
-    if model.cells:
+    if model.parallel_lines:
         return _of_each_parallel(model, lambda own: predict(own, x, weights, sigma))
     along = x_axis.inward(column)
     found = model.forecast(along, new_weight(model, weights, sigma, len(column)))
@@ -231,7 +231,7 @@ def predict(model: Model, x: Any, weights: Any, sigma: Any) -> Predictions:
 
 
 def invert(
-    model: Model,
+    model: LineTable,
     y: Any,
     weights: Any,
     sigma: Any,
@@ -247,7 +247,7 @@ def invert(
         )
     given = {"y": y, "the weights": weights, "sigma": sigma, "replicates": replicates, "dilution": dilution}
     y, weights, sigma, replicates, dilution = paired_in_memory(given).values()
-    if model.cells:
+    if model.parallel_lines:
         return _of_each_parallel(
             model, lambda own: invert(own, y, weights, sigma, replicates, dilution, own_sd)
         )
@@ -266,14 +266,14 @@ def invert(
 
 
 @np.errstate(over="ignore")
-def results_of(model: Model, found: Inversion, dilution: Array | None) -> dict[str, Array]:
+def results_of(model: LineTable, found: Inversion, dilution: Array | None) -> dict[str, Array]:
     x, x_ci = map(model.variables.x.outward, found[:2])
     if dilution is not None:
         x, x_ci = x * dilution, x_ci * dilution[:, None]
     return {"x": x, "x_ci": x_ci}
 
 
-def marks_of(model: Model, x: Array) -> dict[str, Array]:
+def marks_of(model: LineTable, x: Array) -> dict[str, Array]:
     """Flag each x that is extrapolated or below a limit. x is on the scale of the fit, undiluted."""
     marks = {"extrapolated": model.extrapolates(x)}
     if not model.calibration:
@@ -285,7 +285,7 @@ def marks_of(model: Model, x: Array) -> dict[str, Array]:
     return marks
 
 
-def _dilutions(model: Model, given: Any, count: int) -> Array:
+def _dilutions(model: LineTable, given: Any, count: int) -> Array:
     if model.variables.x.dated:
         raise OptionError("x holds dates, which have no natural zero, so a dilution cannot multiply them.")
     model.variables.x.require_as_measured("A dilution")
@@ -295,7 +295,7 @@ def _dilutions(model: Model, given: Any, count: int) -> Array:
     return factor
 
 
-def parallel(model: Model, label: Label) -> Model:
+def parallel(model: LineTable, label: Label) -> LineTable:
     """One label's line, where the slope is shared."""
     labels = model.parallels.labels or ()
     position = LabelIndex(labels).position(label)
@@ -310,13 +310,13 @@ def parallel(model: Model, label: Label) -> Model:
     return replace(model.parallels[position], doubts=model.doubts)
 
 
-def _of_each_parallel(model: Model, answer: Callable[[Model], A]) -> A:
+def _of_each_parallel(model: LineTable, answer: Callable[[LineTable], A]) -> A:
     own = model.parallels
     parts = [answer(replace(own[line], doubts=model.doubts)) for line in range(len(own))]
     return replace(parts[0].joined(parts, "group", own.labels or ()), doubts=())
 
 
-def _by_month(model: Model, x: Array, shape: tuple[int, ...], weights: Any, sigma: Any) -> Predictions:
+def _by_month(model: LineTable, x: Array, shape: tuple[int, ...], weights: Any, sigma: Any) -> Predictions:
     months = months_of(offsets(x), dated=model.variables.x.dated)
     first = (model.parallels.labels or ())[0]  # any line gives no answer where x is missing
     given = [
@@ -357,7 +357,7 @@ def _asked(given: Any, axis: Axis, name: str) -> tuple[Array, tuple[int, ...]]:
     return column, shape
 
 
-def new_weight(model: Model, weights: Any, sigma: Any, count: int) -> Array | None:
+def new_weight(model: LineTable, weights: Any, sigma: Any, count: int) -> Array | None:
     known_errors = model.variables.weighting == "sigma"
     if model.by_descent and not (weights is None and sigma is None):
         raise OptionError(

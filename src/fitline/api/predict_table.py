@@ -23,7 +23,7 @@ from fitline.api.predict import (
 from fitline.data.request import Column, Reading
 from fitline.data.tables import WholeTable, read_rows
 from fitline.exceptions import DataError, FitlineError, OptionError
-from fitline.methods.model import Model
+from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array, parts_of
 from fitline.moments.values import as_dates, is_dated, offsets
 from fitline.stats.dilution import Readings, at_each_dilution
@@ -46,7 +46,7 @@ class _Questions(NamedTuple):
 
 
 def predict_table(
-    lines: Model | ByGroup,
+    lines: LineTable | ByGroup,
     data: Any,
     reading: Reading,
     *,
@@ -65,7 +65,7 @@ def predict_table(
         raise OptionError(
             "--dilution multiplies the x that is found from a measured y, so it needs --inverse."
         )
-    if isinstance(lines, Model) and lines.cells and not lines.variables.season:
+    if isinstance(lines, LineTable) and lines.parallel_lines and not lines.variables.season:
         lines = ByGroup(lines.parallels.variables, partial(parallel, lines))
     variables = lines.variables
     known, sought = (variables.y, variables.x) if inverse else (variables.x, variables.y)
@@ -100,7 +100,7 @@ def predict_table(
 
     is_mixed = _has_several_dilutions(asked)
 
-    def answer(model: Model, which: Array) -> Answers:
+    def answer(model: LineTable, which: Array) -> Answers:
         given = None if asked.spread is None else asked.spread[which]
         weight, sd = (given, None) if sigma is None else (None, given)
         if not inverse:
@@ -173,7 +173,7 @@ def _with_dilutions(own: pl.DataFrame, rows: WholeTable, read: _Questions, asked
 
 
 def _across_dilutions(
-    model: Model, read: _Questions, members: Sequence[Array], *, is_sigma: bool
+    model: LineTable, read: _Questions, members: Sequence[Array], *, is_sigma: bool
 ) -> dict[str, Array]:
     """The answers for samples whose replicates, at these rows, differ in dilution."""
     rows, counts = np.concatenate(members), np.array([len(each) for each in members])
@@ -274,7 +274,7 @@ def _averaged(
 
 
 def _by_group(
-    groups: ByGroup, rows: WholeTable, positions: Array, answer: Callable[[Model, Array], Answers]
+    groups: ByGroup, rows: WholeTable, positions: Array, answer: Callable[[LineTable, Array], Answers]
 ) -> Answers:
     """Each row answered by its own group's line."""
     names, columns = zip(*rows.labels[: len(parts_of(groups.variables.group_name))], strict=True)

@@ -7,10 +7,10 @@ from fitline.api.descend.runs import Run, Runs
 from fitline.api.diagnose import Diagnosis, diagnose
 from fitline.api.explore import explore
 from fitline.api.fit import fit
+from fitline.api.fit.checks import Check
 from fitline.api.fit.groups import Groups
 from fitline.api.fit.lines import Lines
 from fitline.api.fit.one import Fit
-from fitline.api.fit.table import Check
 from fitline.api.fit.windows import Windows
 from fitline.api.load import load
 from fitline.api.minimize import Minimization, Minimizations, minimize

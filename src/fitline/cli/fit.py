@@ -9,6 +9,8 @@ from typing import Any
 import click
 
 import fitline
+from fitline import methods
+from fitline.api.conflicts import refuse_conflicts
 from fitline.cli.options import (
     AT,
     COST,
@@ -31,24 +33,33 @@ from fitline.cli.options import (
 from fitline.cli.output import check_outputs, print_result, print_text, progress_bar, write_csv
 from fitline.cli.picture import PICTURE_AND_REPORT, Picture
 from fitline.cli.values import as_point, as_values
-from fitline.cli.windows import print_windows, refuse_with_windows
-from fitline.exceptions import OptionError
+from fitline.cli.windows import print_windows, was_given
 from fitline.methods import ERRORS, offers
 from fitline.show.notes import few_notes
 
+_WHICH_LINE = "Which line"
 
-@click.command(cls=Verb, epilog=FILES_HELP)
+
+class _FitVerb(Verb):
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        """With the methods' own options, as the registry has them."""
+        holder = click.Command(None)
+        for own in (each for offer in methods.METHODS for each in offer.options):
+            option(f"--{own.name.replace('_', '-')} {own.value}", own.help, type=own.type)(holder)
+            vars(holder.params[-1])["heading"] = _WHICH_LINE
+        return [*super().get_params(ctx), *holder.params]
+
+
+@click.command(cls=_FitVerb, epilog=FILES_HELP)
 @FILES
 @under(READING, WIDE_TABLE, SCHEDULER)
 @under(
-    "Which line",
+    _WHICH_LINE,
     COST,
     offered("--method", {name: offer.purpose for name, offer in offers("method").items()}),
-    option("--quantile Q", "Fit the line with this share of the rows beneath it, such as 0.9.", type=float),
     option("--weights COL", "Relative weights, 1/variance: a column, or 1/x, 1/x^2, 1/y or 1/y^2."),
     option("--sigma COL", "Known standard deviations of y."),
     option("--sigma-x COL", "Known standard deviations of x, with --sigma. For dates, in days."),
-    option("--sigma-ratio R", "The errors of x over those of y, σx/σy: 1 by default.", type=float),
     option("--log x|y|both", "Fit the line to natural logarithms."),
     THROUGH,
 )
@@ -115,16 +126,13 @@ def fit(
     labels = picture.labels(styled=no_residuals or no_bands or no_prediction_band or no_equation)
     labels |= {"bands": not no_bands, "equation": not no_equation}
     check_outputs([save, residuals, *picture.outputs], files)
-    if method["scheduler"] and residuals:
-        raise OptionError(
-            "The rows themselves are needed for --residuals, but with Dask only their sums come back."
-        )
+    given = {"at": at, "save": save, "residuals": residuals, "checks": checks and was_given("checks")}
+    given |= {name: method[name] for name in ("window", "scheduler")}
+    refuse_conflicts([name for name, value in given.items() if value])
     names = list(dict.fromkeys(table.y or ()))
     y: Any = names if len(names) > 1 else next(iter(names), None)
     method["by"] = method["by"] or None
     method["through"] = as_point(through)
-    if method["window"] is not None:
-        refuse_with_windows({"at": at, "save": save, "residuals": residuals, "checks": checks})
     with ExitStack() as showing:
         progress = showing.enter_context(progress_bar())
         result: fitline.Fit | fitline.Groups | fitline.Windows = fitline.fit(

@@ -7,7 +7,7 @@ from fitline.exceptions import OptionError
 from fitline.text import quoted
 
 if TYPE_CHECKING:
-    from fitline.api.one_line import Described
+    from fitline.api.predicting import Predicting
 
 
 def as_number(given: str, name: str) -> float:
@@ -43,7 +43,7 @@ def _number_or_date(given: str) -> float | str:
 
 
 def as_values(
-    given: Sequence[str], name: str, result: "Described", date_format: str | None, *, of_y: bool = False
+    given: Sequence[str], name: str, result: "Predicting", date_format: str | None, *, of_y: bool = False
 ) -> Any:
     unit = result.y_unit if of_y else result.x_unit
     if unit == "day" or (unit and any(":" in value for value in given)):

@@ -1,33 +1,22 @@
 """fitline fit --window"""
 
 import sys
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import click
 
 from fitline.cli.options import Printing
 from fitline.cli.output import print_result, print_text
-from fitline.exceptions import OptionError
 
 if TYPE_CHECKING:
     from fitline import Windows
-
-
-def refuse_with_windows(options: Mapping[str, object]) -> None:
-    for flag, given in options.items():
-        if given and _was_given(flag):
-            raise OptionError(
-                f"--{flag} is for one line or a line for each group, but --window gives one for each row. "
-                "Leave it out, or fit one window alone, with --where or --lines."
-            )
 
 
 def print_windows(windows: "Windows", printing: Printing) -> None:
     """Print the windows. Standard errors take a pass over each, so only --errors or --level adds them."""
     from fitline.data.output import csv_text
 
-    errors = _was_given("errors") or _was_given("level")
+    errors = was_given("errors") or was_given("level")
     if printing.json:
         print_result(windows, printing, errors=errors)
     elif printing.csv:
@@ -40,5 +29,5 @@ def print_windows(windows: "Windows", printing: Printing) -> None:
         print_result(windows, printing)
 
 
-def _was_given(name: str) -> bool:
+def was_given(name: str) -> bool:
     return click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE

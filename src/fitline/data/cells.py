@@ -99,6 +99,7 @@ class CellRows:
     variables: Variables
     place: Callable[[int, int], str]
     only_sampled = False
+    labels = powers = clusters = None
 
     @cached_property
     def moments(self) -> MomentTable:

@@ -26,7 +26,9 @@ from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, OptionError
 from fitline.moments.powers import Powers
 from fitline.moments.source import PART_ROWS, Array, Block, Label, Source
+from fitline.moments.table import MomentTable
 from fitline.moments.values import native
+from fitline.stats.clusters import Clusters
 from fitline.stats.rows import Chunk, Origin, Passes, Used
 from fitline.stats.variables import Variables
 from fitline.text import printable
@@ -84,11 +86,29 @@ class DataRows:
     row_word: str = "row"  # for a row whose source is not at hand
     stamps: Sequence[object] = ()  # of the files, before they were read
     index: Any = None  # that of the pandas frame or columns that held them
+    inputs: Sequence[str] = ()  # the files that were read, which no output may replace
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle leaves the rows behind: they may be huge, or in a temporary file."""
         why = self.why_none or "a pickled result leaves them behind"
-        return DataRows, (self.summary, (), self.paths, None, why, self.place_word)
+        return DataRows, (self.summary, (), self.paths, None, why, self.place_word, (), None, self.inputs)
+
+    @property
+    def variables(self) -> Variables:
+        return self.summary.variables
+
+    @property
+    def moments(self) -> MomentTable:
+        return self.summary.moments
+
+    @property
+    def labels(self) -> Sequence[Label] | None:
+        return self.summary.labels
+
+    @property
+    def clusters(self) -> Clusters | None:
+        clustering = self.summary.clustering
+        return Clusters(clustering.pieces, self.in_pieces) if clustering else None
 
     @property
     def only_sampled(self) -> bool:

@@ -3,12 +3,22 @@
 A method's file is loaded only when it is used, so the command can list the choices at once.
 """
 
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from fitline.methods.method import Method
+
+
+class Option(NamedTuple):
+    """One of a method's own `options`, as the command's help shows it. Giving it chooses the method."""
+
+    name: str
+    value: str
+    help: str
+    type: type = float
 
 
 class Offer(NamedTuple):
@@ -16,15 +26,18 @@ class Offer(NamedTuple):
     name: str  # the value that chooses it
     source: str  # its class
     purpose: str = ""  # for the command's help: "<name> <purpose>."
-    implied_by: str = ""  # an option that chooses it too
+    options: tuple[Option, ...] = ()
+    implied_by: str = ""  # a column that only it takes
 
 
+_QUANTILE = Option("quantile", "Q", "Fit the line with this share of the rows beneath it, such as 0.9.")
+_SIGMA_RATIO = Option("sigma_ratio", "R", "The errors of x over those of y, σx/σy: 1 by default.")
 METHODS = [  # the first is the default
     Offer("cost", "squared", "fitline.methods.least_squares:LeastSquares"),
     Offer("cost", "huber", "fitline.methods.huber:Huber", "keeps outliers from dragging the line"),
-    Offer("cost", "absolute", "fitline.methods.absolute:Absolute", "gives the median line", "quantile"),
-    Offer("method", "deming", "fitline.methods.deming:Deming", "allows for errors in x", "sigma_ratio"),
-    Offer("method", "york", "fitline.methods.york:York", "takes known errors in both", "sigma_x"),
+    Offer("cost", "absolute", "fitline.methods.absolute:Absolute", "gives the median line", (_QUANTILE,)),
+    Offer("method", "deming", "fitline.methods.deming:Deming", "allows for errors in x", (_SIGMA_RATIO,)),
+    Offer("method", "york", "fitline.methods.york:York", "takes known errors in both", implied_by="sigma_x"),
     Offer(
         "method",
         "theil-sen",
@@ -48,10 +61,23 @@ ERRORS = {  # the first is the default
 FOR_ORDER, FOR_OUTLIERS = "ar1", "huber"  # the errors and the cost that the checks advise
 
 
+def method_of(offer: Offer, options: Mapping[str, Any] | None = None) -> "Method":
+    return _class_of(offer)(offer.keyword, offer.name, options or {})
+
+
+def every_class() -> Iterator["type[Method]"]:
+    return map(_class_of, METHODS)
+
+
 @cache
-def method_of(offer: Offer) -> "Method":
-    method: Method = resolve_name(offer.source)(offer.keyword, offer.name)
-    return method
+def _class_of(offer: Offer) -> "type[Method]":
+    found: type[Method] = resolve_name(offer.source)
+    return found
+
+
+def own_options() -> dict[str, Offer]:
+    """The keywords that only one method takes, each with that method."""
+    return {option.name: offer for offer in METHODS for option in offer.options}
 
 
 def offers(keyword: str | None = None) -> dict[str, Offer]:

@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Callable, Mapping
-from copy import copy
 from functools import partial
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from fitline.exceptions import OptionError
 from fitline.methods.errors import clustered_scores, scores_of, selection
-from fitline.methods.method import Method, Settings, Solution, Task
-from fitline.methods.model import Model
+from fitline.methods.method import Method, SolvedLine
+from fitline.methods.task import Solution, Task
 from fitline.moments.source import Array
 from fitline.stats.covariance.names import LOCAL
 from fitline.stats.estimate import Estimate
@@ -42,55 +42,50 @@ class Absolute(Method):
     most_rows = 10_000_000
     resists_outliers = allows_any_spread = True
 
-    def for_a_paper(self, settings: Settings) -> str:
+    def for_a_paper(self) -> str:
         return (
-            f"quantile regression at the {settings.own['quantile']:.15g} quantile (Koenker and Bassett 1978)"
+            f"quantile regression at the {self.values['quantile']:.15g} quantile (Koenker and Bassett 1978)"
         )
 
-    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+    def errors_for_a_paper(self, errors: str, variables: Variables) -> str:
         bandwidth = "the usual bandwidth"
-        if settings.errors != "classical":
+        if errors != "classical":
             bandwidth = f"{_NARROWER} times {bandwidth}"
         return (
             "Its ordinary standard errors are a sandwich that allows for unequal variance (Powell 1991), "
             f"here with a Gaussian kernel at {bandwidth} (Hall and Sheather 1988)."
         )
 
-    def require(self, option: str, value: float) -> None:
-        if not 0 < value < 1:
-            raise OptionError(f"quantile must lie between 0 and 1, such as 0.9 for 90%, but it is {value:g}.")
-
-    def given(self, own: Mapping[str, float]) -> Method:
-        if (tau := own["quantile"]) == 0.5:
-            return self
-        named = copy(self)
-        named.title, named.height_name = f"Quantile regression at {tau}", f"{tau} quantile"
-        named.line_name = f"{tau} quantile line"
-        return named
+    def __init__(self, keyword: str, name: str, given: Mapping[str, Any]) -> None:
+        super().__init__(keyword, name, given)
+        tau = self.values["quantile"]
+        if not 0 < tau < 1:
+            raise OptionError(f"quantile must lie between 0 and 1, such as 0.9 for 90%, but it is {tau:g}.")
+        if tau != 0.5:
+            self.title, self.height_name = f"Quantile regression at {tau}", f"{tau} quantile"
+            self.line_name = f"{tau} quantile line"
 
     @np.errstate(all="ignore")
     def solve(self, task: Task) -> Solution:
         unsolved = {"rows_below": 0, "rows_above": 0, "width": math.nan}
-        classical = task.settings.errors == "classical"
-        found = task.each_line_from_origin(
-            partial(_solution, task.settings.own["quantile"], classical), unsolved
-        )
+        classical = task.errors == "classical"
+        found = task.each_line_from_origin(partial(_solution, self.values["quantile"], classical), unsolved)
         estimate, extras = found.estimate, dict(found.extras)
         width = extras.pop("width")
         if not classical and (estimate.slope_se > 0).any():
-            estimate = _with_errors(estimate, width, task)
+            estimate = _with_errors(estimate, width, self.values["quantile"], task)
         estimate = estimate.moved(*task.rows.origin)
         if not task.best.pinned:
             estimate = estimate.anchored_off_the_rows(task.best.sd_x)
         return Solution(estimate, extras, found.problem)
 
-    def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
-        below, above = model.extras["rows_below"], model.extras["rows_above"]
-        on, needed = model.rows - below - above, _rows_needed(model.settings.own["quantile"])
+    def notes(self, line: SolvedLine, place: Callable[[int], str]) -> list[str]:
+        below, above = line.extras["rows_below"], line.extras["rows_above"]
+        on, needed = line.rows - below - above, _rows_needed(self.values["quantile"])
         notes = [f"The line has {counted(below, 'row')} below it, {on:,} on it and {above:,} above."]
-        if model.rows < needed:
+        if line.rows < needed:
             notes.append(f"Standard errors for the {self.height_name} take at least {needed:,} rows.")
-        elif math.isnan(model.estimate.slope_se):
+        elif math.isnan(line.estimate.slope_se):
             notes.append(
                 "Too many rows lie exactly on one line, or too few near this one, to judge it by. "
                 "For standard errors, use the squared cost."
@@ -169,17 +164,16 @@ def _sandwich(design: Array, residuals: Array) -> tuple[Array, float]:
     return np.einsum("ik,jk->ij", pulls, pulls), _DF_PER_ROW * holds.sum() ** 2 / np.sum(holds * holds)
 
 
-def _with_errors(estimate: Estimate, width: Array, task: Task) -> Estimate:
+def _with_errors(estimate: Estimate, width: Array, tau: float, task: Task) -> Estimate:
     """A row pulls on the line only by the side that it is on, so its score is that side, smoothed."""
     lines, chosen = task.standardiser_for(estimate, _NARROWER * width), estimate.slope_se > 0
-    tau = task.settings.own["quantile"]
     if task.clusters:  # unsmoothed, or the scores would count unequal spread a second time
         covariance = clustered_scores(
             task, lines, lambda e: np.tanh(e / _ON_THE_LINE) - (1 - 2 * tau), chosen
         )
     else:
         scores = scores_of(task, lines, lambda e: np.tanh(e) - (1 - 2 * tau), chosen)
-        if (found := selection(task.settings.errors, scores, for_spread=False).covariance) is None:
+        if (found := selection(task.errors, scores, for_spread=False).covariance) is None:
             return estimate
         covariance = found._replace(correlation=estimate.correlation)
     return covariance._replace(

@@ -1,14 +1,14 @@
 """Deming's line: x has errors too, in a known ratio to those of y. At a ratio of 1 it is orthogonal."""
 
 import math
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fitline.exceptions import OptionError
-from fitline.methods.method import Method, Settings, Solution, Task
-from fitline.methods.model import Model
+from fitline.methods.method import Method, SolvedLine
+from fitline.methods.task import Solution, Task
 from fitline.moments.exact import ROUNDING
 from fitline.moments.source import Array, Floats
 from fitline.stats.estimate import Estimate
@@ -33,23 +33,24 @@ class Deming(Method):
     }
     compares = errs_in_x = by_passes = True
 
-    def for_a_paper(self, settings: Settings) -> str:
-        ratio = f"σx/σy = {settings.own['sigma_ratio']:.15g}"
+    def for_a_paper(self) -> str:
+        ratio = f"σx/σy = {self.values['sigma_ratio']:.15g}"
         return f"Deming regression (Deming 1943), with the errors' standard deviations in the ratio {ratio}"
 
-    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+    def errors_for_a_paper(self, errors: str, variables: Variables) -> str:
         return "Standard errors are the jackknife's (Linnet 1990), and assume independent rows."
 
-    def require(self, option: str, value: float) -> None:
-        if not 0 < value < math.inf:
-            raise OptionError(f"{option} is σx/σy, so it must be finite and above 0, but it is {value:g}.")
+    def __init__(self, keyword: str, name: str, given: Mapping[str, Any]) -> None:
+        super().__init__(keyword, name, given)
+        if not 0 < (ratio := self.values["sigma_ratio"]) < math.inf:
+            raise OptionError(f"sigma_ratio is σx/σy, so it must be finite and above 0, but it is {ratio:g}.")
 
     @np.errstate(all="ignore")
     def solve(self, task: Task) -> Solution:
         best, (x, y), m = task.best, task.rows.origin, task.best.rows
         unit_y = np.where(best.sd_y > 0, best.sd_y, best.sd_x)
         unit = unit_y / best.sd_x  # of the slope
-        r, ratio = best.slope / unit, task.settings.own["sigma_ratio"] * unit
+        r, ratio = best.slope / unit, self.values["sigma_ratio"] * unit
         of_y, of_x = (1 / np.hypot(1, each) ** 2 for each in (ratio, 1 / ratio))
         gap = of_y - of_x * (best.sd_y > 0)
         root = np.hypot(gap, 2 * np.sqrt(of_x * of_y) * r)
@@ -82,15 +83,15 @@ class Deming(Method):
             return Solution(estimate)
         return Solution(either(upright, Estimate(), estimate), {}, np.where(upright, _UPRIGHT, None))  # type: ignore[call-overload]
 
-    def notes(self, model: Model, place: Callable[[int], str]) -> list[Callable[[Audience], str]]:
-        x, y = model.variables[:2]
+    def notes(self, line: SolvedLine, place: Callable[[int], str]) -> list[Callable[[Audience], str]]:
+        x, y = line.variables[:2]
         units = ", with dates in days" * (x.dated or y.dated) + ", after logarithms" * (x.log or y.log)
         why = ", and undefined: one row alone sets the slope"
-        undefined = model.rows > 2 and math.isnan(model.estimate.slope_se)
+        undefined = line.rows > 2 and math.isnan(line.estimate.slope_se)
         return [
             lambda audience: (
                 f"The errors of x and y are taken to be in the ratio σx/σy = "
-                f"{number(model.settings.own['sigma_ratio'])}{units}{audience.aside('sigma_ratio')}. "
+                f"{number(self.values['sigma_ratio'])}{units}{audience.aside('sigma_ratio')}. "
                 f"Standard errors are the jackknife's{why * undefined}."
             )
         ]

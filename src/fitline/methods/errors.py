@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from fitline.methods.method import Task
+from fitline.methods.task import Task
 from fitline.moments.source import Array, Floats
 from fitline.stats.covariance import thresholds
 from fitline.stats.covariance.ar1 import lag_one
@@ -40,7 +40,7 @@ def selection(errors: str, residuals: Residuals, *, for_spread: bool = True) -> 
 def with_errors(ordinary: Estimate, task: Task) -> Estimate:
     """For least squares."""
     residuals = task.residuals
-    covariance, unequal = selection(task.settings.errors, residuals)
+    covariance, unequal = selection(task.errors, residuals)
     estimate = ordinary if covariance is None else covariance.applied_to(ordinary)
     if task.predicts and unequal.any():
         return with_spread(estimate, residuals, residuals.sums, unequal)
@@ -78,9 +78,9 @@ def _scored(lines: Standardiser, score: Callable[[Array], Array], rows: Used) ->
 def with_shared_errors(lines: Estimate, cells: Estimate, task: Task) -> tuple[Estimate, Estimate]:
     """For the shared slopes of least squares, and their cells."""
     residuals = task.parallel
-    found = select_shared(residuals, task.settings.errors, season=task.variables.season)
+    found = select_shared(residuals, task.errors, season=task.variables.season)
     changed = found.lines.applied_to(lines), found.strata.applied_to(cells)
-    follows_x = task.settings.errors == "auto" or np.asarray(found.lines.estimators, int) & HC3 > 0
+    follows_x = task.errors == "auto" or np.asarray(found.lines.estimators, int) & HC3 > 0
     return _with_shared_spread(*changed, residuals, follows_x)
 
 

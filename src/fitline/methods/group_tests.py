@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from fitline.methods.errors import selection
-from fitline.methods.method import Task
-from fitline.methods.model import Models
+from fitline.methods.line_table import LineTable
+from fitline.methods.task import Task
 from fitline.moments.source import Array
 from fitline.stats.between_groups import (
     Scatter,
@@ -26,26 +26,26 @@ from fitline.stats.welch import welch_p
 
 
 @np.errstate(all="ignore")
-def between_lines(models: Models, task: Task) -> float:
+def between_lines(models: LineTable, task: Task) -> float:
     """p for one slope, against one for each of these lines."""
     lines, estimate = models.with_lines, models.estimate
     if len(lines) < 2:
         return math.nan
     owners, known_errors = np.zeros(len(models), np.int64), task.variables.weighting == "sigma"
-    by_rule = models.method.selects_errors(task.settings, task.variables) and not task.clusters
+    by_rule = models.method.selects_errors(task.errors, task.variables) and not task.clusters
 
     widened = np.where(estimate.estimators, estimate.slope_se / estimate.classical_slope_se, 1)
     own = Covariance(estimate.df, widened, estimators=estimate.estimators)
     if by_rule and not task.sharing:
         own = with_common_order(own, task.residuals, owners)
-    if task.sharing or task.clusters or not models.method.has_r_squared:
+    if task.sharing or task.clusters or not models.method.is_least_squares:
         se, df = models.slope_doubt * np.nan_to_num(own.slope / widened, nan=1), own.df + owners
         if models.method.clip < math.inf:
             df = np.minimum(df, thresholds.HUBER_DF_SHARE * (models.rows - models.parameters))
         return float(welch_p(estimate.slope, se, df, owners)[0])
 
     textbook = pooled_test(rows_of(task.best, lines), known_errors=known_errors)
-    if known_errors or task.settings.errors == "classical":
+    if known_errors or task.errors == "classical":
         return textbook
     own = _or_ordinary(own)
     scatter = Scatter.of(task.best, owners)
@@ -56,7 +56,7 @@ def between_lines(models: Models, task: Task) -> float:
 @np.errstate(all="ignore")
 def between_cells(cells: Task, sharing: Sharing) -> dict[str, Array]:
     """For each shared slope of least squares: p against one line, and against a slope for each cell."""
-    known_errors, errors, owners = cells.variables.weighting == "sigma", cells.settings.errors, sharing.owners
+    known_errors, errors, owners = cells.variables.weighting == "sigma", cells.errors, sharing.owners
     textbook = sharing.tests(known_errors=known_errors)
     if known_errors or errors == "classical":
         return textbook

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fitline.methods.errors import clustered_scores, scores_of, selection
-from fitline.methods.method import Method, Settings, Solution, Task
-from fitline.methods.model import Model
+from fitline.methods.method import Method, SolvedLine
+from fitline.methods.task import Solution, Task
 from fitline.moments.exact import ROUNDING
 from fitline.moments.line import Line
 from fitline.moments.source import Array, Block, Floats
@@ -41,18 +41,19 @@ class Huber(Method):
         "errors": "hc3 errors are for least squares. Huber's allow for unequal spread by default.",
     }
     extras = {"discounted_rows": 0, "discounted": []}
+    lists_of_rows = ("discounted",)
     scatter_name = "Robust residual SD"
     score_name = "clipped residuals"
     resists_outliers = True
     clip = 1.345  # 95% as efficient as least squares when the errors are normal
 
-    def for_a_paper(self, settings: Settings) -> str:
+    def for_a_paper(self) -> str:
         return (
             f"M-estimation (Huber 1964), with a tuning constant of {self.clip} and a scale from the median "
             "absolute residual"
         )
 
-    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+    def errors_for_a_paper(self, errors: str, variables: Variables) -> str:
         return "Its ordinary standard errors are asymptotic, with a correction for few rows (Huber 1973)."
 
     def solve(self, task: Task) -> Solution:
@@ -60,7 +61,7 @@ class Huber(Method):
         found = task.each_line_from_origin(lambda rows: _Search(self, rows).solution(), unsolved)
         estimate, extras = found.estimate, dict(found.extras)
         inside = _Inside._make(map(extras.pop, _Inside._fields))
-        if task.settings.errors != "classical" and (estimate.slope_se > 0).any():
+        if task.errors != "classical" and (estimate.slope_se > 0).any():
             estimate = self._with_errors(estimate, inside, task)
         return Solution(estimate.moved(*task.rows.origin), extras, found.problem)
 
@@ -72,7 +73,7 @@ class Huber(Method):
         if task.clusters:
             return inside.sandwich(clustered_scores(*scoring)).applied_to(estimate)
         scores = scores_of(*scoring)
-        covariance, unequal = selection(task.settings.errors, scores)
+        covariance, unequal = selection(task.errors, scores)
         if covariance is not None:
             held = inside.sandwich(covariance)._replace(estimators=np.bitwise_or(covariance.estimators, HC3))
             estimate = widest(covariance, held.only(unequal)).applied_to(estimate)
@@ -82,11 +83,11 @@ class Huber(Method):
             )
         return estimate
 
-    def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
-        count, least = model.extras["discounted_rows"], model.extras["discounted"][:_MOST_NAMED]
+    def notes(self, line: SolvedLine, place: Callable[[int], str]) -> list[str]:
+        count, least = line.extras["discounted_rows"], line.extras["discounted"][:_MOST_NAMED]
         least = sorted(least, key=lambda row: row["line"])
         notes = []
-        if model.rows > model.parameters and math.isnan(model.estimate.classical_slope_se):
+        if line.rows > line.parameters and math.isnan(line.estimate.classical_slope_se):
             notes.append(
                 "Over half the rows lie exactly on this line, so Huber's cost has no scatter to judge it by. "
                 "For standard errors, use the squared cost."
@@ -101,8 +102,8 @@ class Huber(Method):
             f"Huber's cost discounted {counted(count, 'row')}{which}: {places} (weight {weights}).",
         ]
 
-    def cells(self, model: Model) -> dict[str, str]:
-        return {"discounted": f"{model.extras['discounted_rows']:,}"}
+    def report_columns(self, line: SolvedLine) -> dict[str, str]:
+        return {"discounted": f"{line.extras['discounted_rows']:,}"}
 
 
 class _Inside(NamedTuple):

@@ -7,8 +7,8 @@ import numpy as np
 
 from fitline.methods.errors import with_errors, with_shared_errors
 from fitline.methods.group_tests import between_cells
-from fitline.methods.method import Method, Settings, Solution, Task
-from fitline.methods.model import Model
+from fitline.methods.method import Method, SolvedLine
+from fitline.methods.task import Solution, Task
 from fitline.stats.estimate import Estimate, least_squares
 from fitline.stats.shared_slope import TESTS, Sharing
 from fitline.stats.variables import Variables
@@ -16,14 +16,14 @@ from fitline.stats.variables import Variables
 
 class LeastSquares(Method):
     title, line_name = "Least squares", "best line"
-    needs_rows, has_r_squared = False, True
+    needs_rows, is_least_squares = False, True
     accepts = ("weights", "sigma", "through", "within", "season", "cluster")
     errors = ("hc3", "ar1", "blocks")
 
-    def for_a_paper(self, settings: Settings) -> str:
+    def for_a_paper(self) -> str:
         return "least squares"
 
-    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+    def errors_for_a_paper(self, errors: str, variables: Variables) -> str:
         if variables.weighting == "sigma":
             return "Standard errors follow from those, and are not rescaled by the scatter."
         variances = (
@@ -34,7 +34,7 @@ class LeastSquares(Method):
     def solve(self, task: Task) -> Solution:
         known_errors = task.variables.weighting == "sigma"
         estimate = least_squares(task.best, known_errors=known_errors)
-        if known_errors or task.settings.errors == "classical":
+        if known_errors or task.errors == "classical":
             return Solution(estimate)
         if task.clusters:
             return Solution(task.clustered.lines.applied_to(estimate))
@@ -50,13 +50,13 @@ class LeastSquares(Method):
             found = cells.clustered
             untested = dict.fromkeys(TESTS, np.full(len(sharing.rows), math.nan))
             return Solution(found.lines.applied_to(lines), untested), found.strata.applied_to(parts)
-        if not known_errors and cells.settings.errors != "classical":
+        if not known_errors and cells.errors != "classical":
             lines, parts = with_shared_errors(lines, parts, cells)
         return Solution(lines, between_cells(cells, sharing)), parts
 
-    def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
+    def notes(self, line: SolvedLine, place: Callable[[int], str]) -> list[str]:
         notes = []
-        if model.settings.through is not None:
+        if line.pinned:
             notes.append(
                 "Uncentred R² is measured from the fixed point: do not compare it with an ordinary R²."
             )

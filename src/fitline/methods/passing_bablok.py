@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from fitline.methods.method import Settings, Task
 from fitline.methods.ranks import Ranking, RankMethod
+from fitline.methods.task import Task
 from fitline.moments.source import Array
 from fitline.stats.distributions import critical_value
 from fitline.stats.estimate import Estimate
@@ -28,10 +28,10 @@ class PassingBablok(RankMethod):
         "differ in x. For other data, use --method theil-sen."
     )
 
-    def for_a_paper(self, settings: Settings) -> str:
+    def for_a_paper(self) -> str:
         return "Passing–Bablok regression (Passing and Bablok 1983)"
 
-    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+    def errors_for_a_paper(self, errors: str, variables: Variables) -> str:
         return "Its ordinary intervals come from the ranks of the slopes, and assume independent rows."
 
     def ranking(self, pairs: Pairs) -> Ranking:
@@ -55,7 +55,7 @@ class PassingBablok(RankMethod):
         if (about_0 := (x[lines.starts] < 0) & (x[lines.edges[1:] - 1] > 0)).any():
             heights = lines.sorted(pairs.y - lines.each(estimate.slope) * x)
             middle = np.add(*lines.middle(heights))
-            outside = (lines.sizes - critical_value(task.settings.level, math.inf) * np.sqrt(lines.sizes)) / 2
+            outside = (lines.sizes - critical_value(task.level, math.inf) * np.sqrt(lines.sizes)) / 2
             outside = np.maximum(np.rint(outside) - 1, 0).astype(int)
             own = heights[[lines.starts + outside, lines.edges[1:] - 1 - outside]]
             ends = np.where(about_0, middle + np.hypot(ends - middle, own - middle) * [[-1], [1]], ends)

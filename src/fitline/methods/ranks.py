@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fitline.methods.method import Method, Solution, Task
-from fitline.methods.model import Model
+from fitline.methods.method import Method, SolvedLine
+from fitline.methods.task import Solution, Task
 from fitline.moments.exact import ROUNDING
 from fitline.moments.source import Array, Floats
 from fitline.stats.covariance.thresholds import FEWEST_IN_A_WALK, WALK_TAIL
@@ -92,9 +92,9 @@ class RankMethod(Method):
         self, pairs: Pairs, task: Task, is_time: Array
     ) -> tuple[Estimate, tuple[Array, Array, Array]]:
         """The lines, each from its first cell's origin; and each cell's own point, and its SD of x."""
-        cells, lines, owners, settings = pairs.strata, pairs.lines, pairs.owners, task.settings
+        cells, lines, owners = pairs.strata, pairs.lines, pairs.owners
         ranking, usual = self.ranking(pairs), critical_value(0.95, math.inf)
-        found = ranking.around(critical_value(settings.level, math.inf), usual)
+        found = ranking.around(critical_value(task.level, math.inf), usual)
         slope, ends, sides = found[0], found[1:3], (found[3:] - found[0]) / usual
 
         x = np.add(*cells.middle(pairs.x))
@@ -102,7 +102,7 @@ class RankMethod(Method):
         y = self.heights(pairs, across, owners.each(slope))
         residuals = (pairs.y - cells.each(y)) - lines.each(slope) * across
         scatter = lines.median(abs(residuals)) / MEDIAN_OF_NORMAL
-        errors = self.default_errors if settings.errors == "auto" else settings.errors
+        errors = self.default_errors if task.errors == "auto" else task.errors
         size = lines.median(abs(pairs.y) + abs(lines.each(slope) * pairs.x))
         rounding = lines.each(4 * ROUNDING * size + _TIED * scatter)
         season = task.variables.season
@@ -113,7 +113,7 @@ class RankMethod(Method):
 
         # Ranks run out where rows follow one another closely, even on a plain trend, so the interval is
         # stretched instead. Only one that ties have closed up must be found by rank.
-        z, half_width = pairs.kendall.z, covariance.slope * critical_value(settings.level, covariance.df)
+        z, half_width = pairs.kendall.z, covariance.slope * critical_value(task.level, covariance.df)
         changed = covariance.estimators > 0
         stretched = changed & (abs(sides) > 1e-9 * abs(slope)).all(axis=0)
         wider = np.where(stretched, slope + sides * half_width, ends)
@@ -126,7 +126,7 @@ class RankMethod(Method):
         p = two_sided_p(z / covariance.slope, covariance.df)
         long = (owners.sizes == 1) & (lines.of(pairs.x_ties).sizes >= FEWEST_IN_A_WALK)
         if errors == "auto" and (walks := long & (covariance.rho > 0)).any():
-            ends, p = _at_worst_a_walk(ends, p, walks, ranking, pairs.kendall.s, settings.level)
+            ends, p = _at_worst_a_walk(ends, p, walks, ranking, pairs.kendall.s, task.level)
 
         first_x = x[owners.starts]
         apart_x, apart_y = (each - owners.each(each[owners.starts]) for each in pairs.origin)
@@ -151,19 +151,19 @@ class RankMethod(Method):
         sd_x = np.where(typical > 0, typical, half_range) / MEDIAN_OF_NORMAL
         return self.completed(estimate, pairs, task), (x, y, sd_x)
 
-    def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
-        tau, s, variance = (model.extras[key] for key in self.extras)
+    def notes(self, line: SolvedLine, place: Callable[[int], str]) -> list[str]:
+        tau, s, variance = (line.extras[key] for key in self.extras)
         ordinary = float(two_sided_p(max(abs(s) - 1, 0) / math.sqrt(variance or 1), math.inf))
         few = "These rows say too little to bound the slope at this level."
         return [
             f"Kendall's τ {number(tau, 4)}; S {s:,.0f}, with an ordinary variance of {number(variance)}.",
             *[f"The ordinary test, which takes the rows as independent, gives {p_value(ordinary)}."]
-            * bool(model.estimate.estimators),
-            *[few] * math.isnan(model.estimate.slope_from),
+            * bool(line.estimate.estimators),
+            *[few] * math.isnan(line.estimate.slope_from),
         ]
 
-    def cells(self, model: Model) -> dict[str, str]:
-        return {"τ": number(model.extras["kendall_tau"], 3), "p": number(model.slope_p, 2)}
+    def report_columns(self, line: SolvedLine) -> dict[str, str]:
+        return {"τ": number(line.extras["kendall_tau"], 3), "p": number(line.estimate.own_p, 2)}
 
 
 def _at_worst_a_walk(

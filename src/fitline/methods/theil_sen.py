@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fitline.methods.method import Settings, Solution, Task
-from fitline.methods.model import Model
+from fitline.methods.method import SolvedLine
 from fitline.methods.ranks import Ranking, RankMethod
+from fitline.methods.task import Solution, Task
 from fitline.moments.source import Array
 from fitline.moments.twin import two_sum
 from fitline.stats.estimate import Estimate
@@ -25,12 +25,12 @@ class TheilSen(RankMethod):
     title, line_name = "Theil–Sen", "Theil–Sen line"
     accepts = ("within", "season", "cluster")
 
-    def for_a_paper(self, settings: Settings) -> str:
+    def for_a_paper(self) -> str:
         return (
             "the Theil–Sen estimator, the median of the slopes between pairs of rows (Theil 1950; Sen 1968)"
         )
 
-    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+    def errors_for_a_paper(self, errors: str, variables: Variables) -> str:
         test = "Mann–Kendall test (Mann 1945)"
         if variables.season:
             test = "seasonal Kendall test (Hirsch and others 1982), which pairs only rows of one month"
@@ -65,6 +65,6 @@ class TheilSen(RankMethod):
             problem = np.where(np.isnan(lines.estimate.slope), problem, None)  # type: ignore[call-overload]
         return Solution(lines.estimate, {**lines.extras, **untested}, problem), parts
 
-    def notes(self, model: Model, place: Callable[[int], str]) -> list[str]:
-        test = "seasonal Kendall" if model.cells else "Mann–Kendall"
-        return [f"p is from the {test} test.", *super().notes(model, place)]
+    def notes(self, line: SolvedLine, place: Callable[[int], str]) -> list[str]:
+        test = "seasonal Kendall" if line.variables.within else "Mann–Kendall"
+        return [f"p is from the {test} test.", *super().notes(line, place)]

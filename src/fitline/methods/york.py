@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fitline.exceptions import DataError
-from fitline.methods.method import Method, Settings, Solution, Task
-from fitline.methods.model import Model
+from fitline.methods.method import Method, SolvedLine
+from fitline.methods.task import Solution, Task
 from fitline.moments.source import Array, Floats
 from fitline.stats.estimate import Estimate
 from fitline.stats.records import column_of, row_of, rows_of, stacked
@@ -37,10 +37,10 @@ class York(Method):
     errs_in_x = True
     most_rows = 5_000_000
 
-    def for_a_paper(self, settings: Settings) -> str:
+    def for_a_paper(self) -> str:
         return "York's method for independent errors in both variables (York and others 2004)"
 
-    def errors_for_a_paper(self, settings: Settings, variables: Variables) -> str:
+    def errors_for_a_paper(self, errors: str, variables: Variables) -> str:
         return "Standard errors follow from those, and are not rescaled by the scatter."
 
     def require_room(self, rows: Array) -> None:
@@ -66,8 +66,8 @@ class York(Method):
         rows = rows._replace(w=with_errors_in_x(np.sqrt(rows.w), slope, sigma_x) ** 2)
         return Residuals.of(Held(rows, lines), lines, None, task.is_time)
 
-    def notes(self, model: Model, place: Callable[[int], str]) -> list[Callable[[Audience], str]]:
-        unit = model.variables.x.unit
+    def notes(self, line: SolvedLine, place: Callable[[int], str]) -> list[Callable[[Audience], str]]:
+        unit = line.variables.x.unit
         if not unit:
             return []
         return [lambda audience: f"The errors of x{audience.aside('sigma_x')} are taken to be in {unit}s."]

@@ -2,11 +2,11 @@
 
 import math
 
-from fitline.methods.model import Model
+from fitline.methods.line_table import LineTable
 from fitline.show.numbers import percent
 
 
-def is_comparison(model: Model) -> bool:
+def is_comparison(model: LineTable) -> bool:
     """y = x says nothing where the two are measured differently, as with dates or one logarithm.
 
     Nor does it where the slope is a rate per some unit of time.
@@ -16,11 +16,11 @@ def is_comparison(model: Model) -> bool:
     return model.method.compares and alike and not (x.dated or y.dated or x.per)
 
 
-def agreement(model: Model) -> list[str]:
+def agreement(model: LineTable) -> list[str]:
     """Sentences for the report of one line."""
     if (missed := _missed(model)) is None:
         return []
-    level = percent(model.settings.level)
+    level = percent(model.spec.level)
     kinds = ("proportional", "constant")
     if model.variables.x.log:
         kinds = ("level-dependent", "proportional")
@@ -31,7 +31,7 @@ def agreement(model: Model) -> list[str]:
     ]
 
 
-def agreement_cells(model: Model) -> dict[str, str]:
+def agreement_cells(model: LineTable) -> dict[str, str]:
     """Columns for the report of groups."""
     if (missed := _missed(model)) is None:
         return {}
@@ -39,7 +39,7 @@ def agreement_cells(model: Model) -> dict[str, str]:
     return {heading: "no" if misses else "yes" for heading, misses in zip(headings, missed, strict=True)}
 
 
-def _missed(model: Model) -> tuple[bool, bool] | None:
+def _missed(model: LineTable) -> tuple[bool, bool] | None:
     """Whether the intervals exclude slope 1, and intercept 0."""
     if not is_comparison(model):
         return None

@@ -2,7 +2,7 @@
 
 import math
 
-from fitline.methods.model import Model, Models
+from fitline.methods.line_table import LineTable
 from fitline.show.document import Document, Heading, ReportTable, document, paragraph
 from fitline.show.notes import not_shown
 from fitline.stats.calibration import DETECTION, QUANTITATION, Level
@@ -11,13 +11,13 @@ from fitline.text import Audience, counted, number, p_value, printable
 _MOST_LINES = 20
 
 
-def calibration_report(fitted: Model | Models, audience: Audience) -> Document:
+def calibration_report(fitted: LineTable, audience: Audience) -> Document:
     """The table of levels and what it shows. It is empty without a calibration."""
     if fitted.calibration is None:
         return []
     variables = fitted.variables
     headings = [printable(variables.x.name), "rows", "mean read back", "recovery", "CV"]
-    if isinstance(fitted, Model):
+    if fitted.is_one_line:
         rows = [headings, *map(_cells, fitted.calibration.levels)]
         return document(Heading("Calibration"), ReportTable(rows, left=0), paragraph(*_findings(fitted)))
     rows, said, lines = [[printable(variables.group_name), *headings]], [], fitted.with_lines.tolist()
@@ -35,18 +35,18 @@ def _cells(level: Level) -> list[str]:
     return [number(level.x, 10), f"{level.rows:,}", number(level.mean, 5), *shares]
 
 
-def _findings(model: Model) -> list[str]:
+def _findings(model: LineTable) -> list[str]:
     return [_lack_of_fit(model), _limits(model)]
 
 
-def _lack_of_fit(model: Model) -> str:
+def _lack_of_fit(model: LineTable) -> str:
     p, levels = model.calibration.lack_of_fit_p, model.calibration.levels
     if len(levels) <= model.parameters:
         return f"Lack of fit cannot be tested: that needs at least {model.parameters + 1} levels."
     if math.isnan(p):
         return "Lack of fit cannot be tested: that needs replicates, with some scatter among them."
     found = f"These data show no lack of fit ({p_value(p)})."
-    if p < 1 - model.settings.level:
+    if p < 1 - model.spec.level:
         found = (
             f"Lack of fit: the levels lie further from the line than their replicates allow ({p_value(p)})."
         )
@@ -55,7 +55,7 @@ def _lack_of_fit(model: Model) -> str:
     return found
 
 
-def _limits(model: Model) -> str:
+def _limits(model: LineTable) -> str:
     own, none = model.calibration, "There are no limits of detection and quantitation"
     if own.basis == "logarithms":
         return f"{none}: σ/slope needs a line that is straight without logarithms."

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from fitline.learn.descent import DEFAULT_LEARNING_RATE, Descent
 from fitline.learn.search import Search
-from fitline.methods.model import Model
+from fitline.methods.line_table import LineTable
 from fitline.show.document import Document, ReportTable, document, formula, paragraph
 from fitline.show.hovering_report import explanation, manner
 from fitline.show.notes import opening_notes, rows_used
@@ -20,7 +20,7 @@ _DISTANCE = (
 _HALVING = "If your own cost has 1/m in place of 1/(2m), its gradient is twice this one, and the limit halves"
 
 
-def run_report(run: Descent, model: Model, notes: Sequence[str], audience: Audience) -> Document:
+def run_report(run: Descent, model: LineTable, notes: Sequence[str], audience: Audience) -> Document:
     diverged = run.outcome == "diverged"
     lead = "Took" if run.outcome == "unfinished" and run.as_asked else f"{run.outcome.capitalize()} after"
     if run.safe_rate and run.outcome != "converged" and (not diverged or run.peak < run.steps):
@@ -48,7 +48,9 @@ def run_report(run: Descent, model: Model, notes: Sequence[str], audience: Audie
     )
 
 
-def runs_report(runs: Sequence[Descent], model: Model, notes: Sequence[str], audience: Audience) -> Document:
+def runs_report(
+    runs: Sequence[Descent], model: LineTable, notes: Sequence[str], audience: Audience
+) -> Document:
     first = runs[0]
     digits = digits_for(first.best.intercept, first.best.slope, model.x_range, least=7)
     foreseeable, dealt = all(run.foreseeable for run in runs), [run for run in runs if run.batch_size]
@@ -112,7 +114,7 @@ def search_report(search: Search) -> str:
     return f"{how} at {end}, where f is {number(search.costs[-1])}."
 
 
-def _days(model: Model) -> list[str]:
+def _days(model: LineTable) -> list[str]:
     units = {"x": model.variables.x.unit, "y": model.variables.y.unit}
     return [f"In θ, {name} counts in days since 1970-01-01." for name in units if units[name] == "day"]
 
@@ -200,7 +202,7 @@ def _steps(count: float) -> str:
     return "1 step" if count == 1 else f"{_count(count)} steps"
 
 
-def _units(run: Descent, model: Model) -> list[str]:
+def _units(run: Descent, model: LineTable) -> list[str]:
     said = _days(model)
     if run.scaled and run.outcome != "diverged":
         origin, x = float(run.scaling.x_origin), printable(model.variables.x.name)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from fitline.methods import FOR_ORDER, FOR_OUTLIERS, method_of, offers
-from fitline.methods.model import Model
+from fitline.methods.line_table import LineTable
 from fitline.show.numbers import term, time_unit
 from fitline.stats.checks import CheckFinding
 from fitline.stats.covariance.names import LOCAL
@@ -17,7 +17,7 @@ _A_FEW = 8
 
 
 def explain(
-    findings: Sequence[CheckFinding], model: Model, place: Callable[[int], str], audience: Audience
+    findings: Sequence[CheckFinding], model: LineTable, place: Callable[[int], str], audience: Audience
 ) -> list[tuple[CheckFinding, str]]:
     """The findings that the model has not allowed for, with their messages. `place` says where a row is."""
     bend = next((each for each in findings if each.kind == "curvature"), None)
@@ -42,7 +42,7 @@ def explain(
     return [(finding, message) for finding in findings if (message := messages[finding.kind])]
 
 
-def _curvature(finding: CheckFinding, model: Model, audience: Audience) -> str:
+def _curvature(finding: CheckFinding, model: LineTable, audience: Audience) -> str:
     return (
         f"The data bend {_direction(finding)}: a curve explains {abs(finding.size):.0%} of what the line "
         f"leaves ({p_value(finding.p)})." + audience.advice(f" Look at {_for_a_bend(model, audience)}.")
@@ -53,7 +53,7 @@ def _direction(bend: CheckFinding) -> str:
     return "upwards" if bend.size > 0 else "downwards"
 
 
-def _for_a_bend(model: Model, audience: Audience) -> str:
+def _for_a_bend(model: LineTable, audience: Audience) -> str:
     """The remedy, to follow "Look at"."""
     log, plot, where = map(audience.option, ("log", "plot", "where"))
     other = f"another choice of {log}" if model.variables.log else f"logarithms ({log})"
@@ -61,7 +61,7 @@ def _for_a_bend(model: Model, audience: Audience) -> str:
 
 
 def _lack_of_fit(
-    finding: CheckFinding, model: Model, bend: CheckFinding | None, audience: Audience
+    finding: CheckFinding, model: LineTable, bend: CheckFinding | None, audience: Audience
 ) -> str | None:
     if int(model.estimate.estimators) & ALLOW_FOR_SHARED_ERRORS or model.estimate.shared > 0:
         return None
@@ -84,11 +84,11 @@ def _lack_of_fit(
     )
 
 
-def _seasonality(finding: CheckFinding, model: Model, audience: Audience) -> str:
+def _seasonality(finding: CheckFinding, model: LineTable, audience: Audience) -> str:
     instead = "" if "season" in model.method.accepts else f" (in place of {model.method.title})"
     if model.variables.within:
         instead += f" (and {audience.option('by')} in place of {audience.option('within')})"
-    if model.settings.through and not instead:
+    if model.spec.through and not instead:
         instead = f" (in place of {audience.option('through')})"
     remedy = f" Give each month its own intercept with {audience.option('season', True)}{instead}."
     return (
@@ -97,7 +97,7 @@ def _seasonality(finding: CheckFinding, model: Model, audience: Audience) -> str
     )
 
 
-def _serial_correlation(finding: CheckFinding, model: Model, audience: Audience) -> str | None:
+def _serial_correlation(finding: CheckFinding, model: LineTable, audience: Audience) -> str | None:
     flags, by_rule = int(model.estimate.estimators) & ~LOCAL, _by_rule(model)
     # Whatever the rule selects is the widest of the estimators that it tried.
     if flags & ALLOW_FOR_ORDER or (by_rule and flags) or math.isnan(model.slope_ci[0]):
@@ -113,7 +113,7 @@ def _serial_correlation(finding: CheckFinding, model: Model, audience: Audience)
     return found + audience.advice(f" Fit again {_changes(model, errors, audience)}.")
 
 
-def _unequal_spread(finding: CheckFinding, model: Model, audience: Audience) -> str | None:
+def _unequal_spread(finding: CheckFinding, model: LineTable, audience: Audience) -> str | None:
     method, flags = model.method, int(model.estimate.estimators)
     x = term(model.variables.x.name, None, log=model.variables.x.log)
     found = f"The scatter {'grows' if finding.size > 0 else 'shrinks'} with {x} ({p_value(finding.p)})"
@@ -141,16 +141,16 @@ def _unequal_spread(finding: CheckFinding, model: Model, audience: Audience) -> 
     return f"{found}, so noisy rows count too much.{audience.advice(remedy)}"
 
 
-def _by_rule(model: Model) -> bool:
-    return model.method.selects_errors(model.settings, model.variables)
+def _by_rule(model: LineTable) -> bool:
+    return model.method.selects_errors(model.spec.errors, model.variables)
 
 
-def _changes(model: Model, errors: str, audience: Audience, others: Sequence[str] = ()) -> str:
+def _changes(model: LineTable, errors: str, audience: Audience, others: Sequence[str] = ()) -> str:
     """To follow "Fit again": those that lead to these errors.
 
     An estimator that allows for one fault may drop the allowance for another, so the wider is to be kept.
     """
-    changes, now, option = list(others), model.settings.errors, audience.option
+    changes, now, option = list(others), model.spec.errors, audience.option
     if model.variables.weighting == "sigma":
         changes.append(f"with 1/sigma² as {option('weights')} in place of {option('sigma')}")
     if errors != now:
@@ -161,7 +161,7 @@ def _changes(model: Model, errors: str, audience: Audience, others: Sequence[str
 
 
 def _named_rows(
-    finding: CheckFinding, model: Model, place: Callable[[int], str], audience: Audience
+    finding: CheckFinding, model: LineTable, place: Callable[[int], str], audience: Audience
 ) -> str | None:
     if model.method.resists_outliers and (model.method.resists_leverage or not finding.far_out):
         return None
@@ -190,9 +190,9 @@ def _what_rows_do(finding: CheckFinding) -> str:
     return f"{count} rows decide the result"
 
 
-def _resisting_outliers(model: Model, audience: Audience) -> str | None:
+def _resisting_outliers(model: LineTable, audience: Audience) -> str | None:
     """How to change to the cost that does so; None if it would refuse this model's other options."""
-    other, variables, errors = method_of(offers()[FOR_OUTLIERS]), model.variables, model.settings.errors
+    other, variables, errors = method_of(offers()[FOR_OUTLIERS]), model.variables, model.spec.errors
     given = {
         "sigma": variables.weighting == "sigma",
         "within": variables.within,

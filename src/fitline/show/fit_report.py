@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fitline.methods.method import Settings
-from fitline.methods.model import Model
+from fitline.methods.line_table import LineTable
+from fitline.methods.spec import FitSpec
 from fitline.moments.source import Array
 from fitline.show.agreement import agreement
 from fitline.show.calibration_report import calibration_report
@@ -24,7 +24,7 @@ _EXCESS_SCATTER_P = 0.005  # strict, so that right sigmas are seldom doubted
 
 
 def fit_report(
-    model: Model,
+    model: LineTable,
     notes: Sequence[str],
     warnings: Sequence[str],
     unchecked: str | None,
@@ -52,24 +52,24 @@ def fit_report(
     )
 
 
-def how_fitted(model: Model) -> str:
-    settings, variables = model.settings, model.variables
+def how_fitted(model: LineTable) -> str:
+    spec, variables = model.spec, model.variables
     parts = [model.method.title]
-    if settings.through is not None:
-        parts.append(f"through {fixed_point(variables, settings)}")
+    if spec.through is not None:
+        parts.append(f"through {fixed_point(variables, spec)}")
     if variables.within:
         parts.append(f"within each {printable(variables.within)}")
     if variables.weighting:
         named_weighting = {"weights": "with weights", "sigma": "with known errors"}
         parts.append(named_weighting.get(variables.weighting, f"with weights {variables.weighting}"))
-    if settings.errors in model.method.errors:
+    if spec.errors in model.method.errors:
         kind = "standard errors" if model.method.has_standard_errors else "intervals"
-        parts.append(f"{'and' if variables.weighting else 'with'} {settings.errors} {kind}")
+        parts.append(f"{'and' if variables.weighting else 'with'} {spec.errors} {kind}")
     return " ".join(parts) + ", on"
 
 
-def fixed_point(variables: Variables, settings: Settings) -> str:
-    pairs = zip(settings.through or (), variables[:2], strict=True)
+def fixed_point(variables: Variables, spec: FitSpec) -> str:
+    pairs = zip(spec.through or (), variables[:2], strict=True)
     x, y = (date(value) if axis.dated else value for value, axis in pairs)
     return f"({x}, {y})"
 
@@ -91,14 +91,14 @@ def in_logarithms(variables: Variables) -> list[str]:
     return [f"Slopes and heights of the line are those of {y} against {x}."]
 
 
-def height_at(model: Model, x: float) -> tuple[float, float]:
+def height_at(model: LineTable, x: float) -> tuple[float, float]:
     """The line's height and its standard error."""
     line = model.line
     with np.errstate(all="ignore"):
         return float(line.heights(np.array([x]))[0]), float(model.estimate.height_se(x - line.origin[0]))
 
 
-def _equations(model: Model) -> list[str]:
+def _equations(model: LineTable) -> list[str]:
     variables, line = model.variables, model.line
     straight = equation(line, variables, model.x_range)
     if not variables.y.log:
@@ -123,8 +123,8 @@ def _equations(model: Model) -> list[str]:
     return [straight, f"{y} = {number(factor, digits)} × exp({number(slope, digits)} × {x})"]
 
 
-def _coefficients(model: Model, rounded: bool) -> list[list[str]]:
-    estimate, level = model.estimate, model.settings.level
+def _coefficients(model: LineTable, rounded: bool) -> list[list[str]]:
+    estimate, level = model.estimate, model.spec.level
     figures = {"slope": (estimate.slope, estimate.slope_se, *model.slope_ci)}
 
     def height(x: float) -> tuple[float, ...]:
@@ -138,7 +138,7 @@ def _coefficients(model: Model, rounded: bool) -> list[list[str]]:
         }
     elif model.variables.y.dated:
         figures[f"value at {number(model.x_range[0], 15)}"] = height(model.x_range[0])
-    elif not (model.settings.through and math.isnan(model.intercept_se)):
+    elif not (model.spec.through and math.isnan(model.intercept_se)):
         figures["intercept"] = estimate.intercept, model.intercept_se, *model.intercept_ci
     rows = [["", "estimate", "standard error", f"{percent(level)} interval"]]
     for name, (value, se, low, high) in figures.items():
@@ -160,9 +160,9 @@ def _coefficients(model: Model, rounded: bool) -> list[list[str]]:
     ]
 
 
-def _intercepts(model: Model, audience: Audience) -> Document:
+def _intercepts(model: LineTable, audience: Audience) -> Document:
     """Where the slope is shared. Far from x = 0 the intercepts say little, so their gaps are shown too."""
-    if not model.cells:
+    if not model.parallel_lines:
         return []
     own, within, near = model.parallels, printable(model.variables.within), model.line.origin[0]
     plain = not (
@@ -180,7 +180,7 @@ def _intercepts(model: Model, audience: Audience) -> Document:
         rows.append([printable(label), f"{each.rows:,}", intercept, number(gap, 4)])
     if not plain:  # x = 0 is no date that a reader knows
         rows = [[label, count, gap] for label, count, _, gap in rows]
-    hidden, alpha = len(own) + 1 - len(rows), 1 - model.settings.level
+    hidden, alpha = len(own) + 1 - len(rows), 1 - model.spec.level
     said = [f"The equation is the mean of {counted(len(own), 'parallel line')}."]
     if hidden:
         said.append(not_shown(f"{hidden:,} of them are", "json", audience))
@@ -199,7 +199,7 @@ def _intercepts(model: Model, audience: Audience) -> Document:
     return document(ReportTable(rows), paragraph(*said))
 
 
-def _quality(model: Model, rounded: bool) -> list[str]:
+def _quality(model: LineTable, rounded: bool) -> list[str]:
     estimate = model.estimate
     p = p_value(model.slope_p) + ("" if math.isnan(model.slope_p) else " against a slope of 0")
     if model.method.scatter_name is None:
@@ -210,20 +210,20 @@ def _quality(model: Model, rounded: bool) -> list[str]:
     if model.variables.weighting:
         scatter += " at weight 1"
     figures = p
-    if model.method.has_r_squared:
+    if model.method.is_least_squares:
         figures = f"{r_squared_name(model)} {share(estimate.r_squared, 2 if rounded else 4)}; {p}"
     if model.variables.weighting != "sigma":
         return [f"{scatter}; {figures}."]
     chi_squared, chi_p = number(model.chi_squared, 3 if rounded else 6), model.chi_squared_p
     df = counted(model.rows - model.parameters, "degree")
     verdict = ": the scatter is larger than sigma says" if chi_p < _EXCESS_SCATTER_P else ""
-    if model.method.has_r_squared:
+    if model.method.is_least_squares:
         figures = figures[0].upper() + figures[1:]
     return [f"{figures}.", f"χ² {chi_squared} on {df} of freedom, {p_value(chi_p)}{verdict}."]
 
 
-def _in_original_units(model: Model) -> list[str]:
-    variables, level = model.variables, percent(model.settings.level)
+def _in_original_units(model: LineTable) -> list[str]:
+    variables, level = model.variables, percent(model.spec.level)
     x, y, slope = (
         term(variables.x.name, variables.x.unit, log=False) if not variables.x.dated else "",
         term(variables.y.name, variables.y.unit, log=False),
@@ -257,7 +257,7 @@ def _in_original_units(model: Model) -> list[str]:
     return said
 
 
-def _method_notes(model: Model, place: Callable[[int], str], audience: Audience) -> list[str]:
+def _method_notes(model: LineTable, place: Callable[[int], str], audience: Audience) -> list[str]:
     said = ["The slope, the errors and the residuals are in days."] if model.variables.y.dated else []
     said += in_logarithms(model.variables)
     if model.rows == model.parameters and model.variables.weighting != "sigma":
@@ -269,7 +269,7 @@ def only_predictions_follow_spread(estimate: Estimate) -> Array:
     return np.asarray((estimate.estimators == 0) & np.isfinite(estimate.spread))
 
 
-def _estimator(model: Model, audience: Audience) -> str | None:
+def _estimator(model: LineTable, audience: Audience) -> str | None:
     estimate = model.estimate
     if only_predictions_follow_spread(estimate):
         return "The errors stay ordinary, but prediction intervals follow the unequal spread."

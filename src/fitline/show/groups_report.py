@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fitline.methods.model import Model, Models
+from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array, parts_of
 from fitline.show.agreement import agreement_cells
 from fitline.show.calibration_report import calibration_report
@@ -31,7 +31,7 @@ Warnings = Callable[[int], Sequence[tuple[str, bool]]]  # a line's messages, and
 
 
 def groups_report(
-    models: Models,
+    models: LineTable,
     skipped: int,
     equal_slopes_p: float | None,
     shared: Mapping[str, Any] | None,
@@ -81,7 +81,7 @@ def groups_report(
     )
 
 
-def why_no_group_has_a_line(models: Models, skipped: int, notes: Sequence[str]) -> str:
+def why_no_group_has_a_line(models: LineTable, skipped: int, notes: Sequence[str]) -> str:
     """The first group's reason, and what became of the rows that were not used."""
     variables = models.variables
     by = [quoted(name) for name in parts_of(variables.group_name)]
@@ -120,7 +120,7 @@ def _warned(warnings: Warnings, labels: Sequence[str], names: Sequence[str], aud
     return said
 
 
-def _cells(model: Model, per: float, origin: float, rounded: bool) -> dict[str, str]:
+def _cells(model: LineTable, per: float, origin: float, rounded: bool) -> dict[str, str]:
     if model.problem:
         return {"rows": f"{model.rows:,}", "slope": "no line"}
     estimate = model.estimate
@@ -131,19 +131,19 @@ def _cells(model: Model, per: float, origin: float, rounded: bool) -> dict[str, 
         "rows": f"{model.rows:,}",
         "slope": number(slope, digits),
         "standard error": number(estimate.slope_se * per, 4),
-        f"{percent(model.settings.level)} interval": span(low, high, 4),
+        f"{percent(model.spec.level)} interval": span(low, high, 4),
         "intercept": number(intercept, digits),
     }
     if rounded:
         figures = rounded_cells(slope, estimate.slope_se * per, low, high)
         cells |= dict(zip(list(cells)[1:4], figures, strict=True))
         cells["intercept"] = rounded_cells(intercept, height_at(model, origin)[1], *model.intercept_ci)[0]
-    if model.method.has_r_squared:
+    if model.method.is_least_squares:
         r_squared = estimate.r_squared
         cells[r_squared_name(model)] = share(r_squared, 2) if rounded else number(r_squared, 4)
     if model.variables.weighting == "sigma":
         cells["χ²"] = number(model.chi_squared, 4)
-    cells |= agreement_cells(model) | model.method.cells(model)
+    cells |= agreement_cells(model) | model.method.report_columns(model)
     if not model.method.has_standard_errors:
         del cells["standard error"]
     elif estimate.estimators:
@@ -157,7 +157,7 @@ def _cells(model: Model, per: float, origin: float, rounded: bool) -> dict[str, 
     return cells
 
 
-def _allowances(models: Models, labels: Sequence[str], kind: str, audience: Audience) -> list[str]:
+def _allowances(models: LineTable, labels: Sequence[str], kind: str, audience: Audience) -> list[str]:
     """A sentence for each kind, which names its groups if they are few."""
 
     def whose(own: Array) -> str:
@@ -178,7 +178,7 @@ def _allowances(models: Models, labels: Sequence[str], kind: str, audience: Audi
     return said
 
 
-def _verdict(p: float | None, models: Models) -> str:
+def _verdict(p: float | None, models: LineTable) -> str:
     if models.variables.y_columns:
         return (
             "Columns share their rows, so whether their slopes differ "
@@ -186,12 +186,12 @@ def _verdict(p: float | None, models: Models) -> str:
         )
     if p is None:
         return "Whether the slopes differ cannot be tested: that needs two lines that have intervals."
-    alpha = 1 - models.settings.level
+    alpha = 1 - models.spec.level
     finding = "The slopes differ" if p < alpha else "These data do not show that the slopes differ"
     return f"{finding} ({p_value(p)} against equal slopes)."
 
 
-def _shared(figures: Mapping[str, Any], models: Models, per: float, audience: Audience) -> str:
+def _shared(figures: Mapping[str, Any], models: LineTable, per: float, audience: Audience) -> str:
     slope, low, high = np.array([figures["slope"], *(figures["slope_ci"] or [None] * 2)], float) * per
     option = ""
     if isinstance(models.variables.group_name, str):
@@ -199,6 +199,4 @@ def _shared(figures: Mapping[str, Any], models: Models, per: float, audience: Au
     value, ends = number(slope), span(low, high, 4)
     if audience is Audience.PAGE:
         value, _, ends = rounded_cells(slope, np.nan, low, high)
-    return (
-        f"One slope for all{option} is {value}, with a {percent(models.settings.level)} interval of {ends}."
-    )
+    return f"One slope for all{option} is {value}, with a {percent(models.spec.level)} interval of {ends}."

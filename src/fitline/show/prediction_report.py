@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fitline.methods.model import Model
+from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array
 from fitline.moments.values import is_dated, offsets
 from fitline.show.document import Document, ReportTable, document, paragraph
@@ -20,7 +20,7 @@ _BELOW = {"below_detection": "< LOD", "below_quantitation": "< LOQ"}
 
 
 def prediction_report(
-    model: Model,
+    model: LineTable,
     columns: Mapping[str, Array],
     own: Mapping[str, Sequence[Any]],
     notes: Sequence[str],
@@ -28,7 +28,7 @@ def prediction_report(
     audience: Audience,
 ) -> Document:
     """`columns` begin with the question and the answer. `own` are the asking file's, as far as shown."""
-    variables, level = model.variables, percent(model.settings.level)
+    variables, level = model.variables, percent(model.spec.level)
     question, answer, *_ = columns
     if variables.x.dated and answer == "x":  # no finer than the data's span deserves
         usual = time_unit(variables.x._replace(per=None), model.x_range)
@@ -99,7 +99,7 @@ def _mark(columns: Mapping[str, Array], row: int) -> str:
     return ", ".join(below[:1] + outside)
 
 
-def _limits(model: Model, columns: Mapping[str, Array]) -> list[str]:
+def _limits(model: LineTable, columns: Mapping[str, Array]) -> list[str]:
     if "below_detection" not in columns:
         return []
     said, found = [], ~np.isnan(columns["x"])
@@ -143,7 +143,7 @@ def _texts(column: Array, digits: int) -> list[str]:
     ]
 
 
-def _extrapolation(model: Model, *, grouped: bool) -> str:
+def _extrapolation(model: LineTable, *, grouped: bool) -> str:
     variables = model.variables
     low, high = map(math.exp, model.x_range) if variables.x.log else model.x_range
     ends = f"{date(low)} to {date(high)}" if variables.x.dated else span(low, high)
@@ -151,7 +151,7 @@ def _extrapolation(model: Model, *, grouped: bool) -> str:
     return f"Extrapolation: {printable(variables.x.name)} lies outside {where}, where the line may not hold."
 
 
-def _caveats(model: Model, columns: Mapping[str, Array], audience: Audience) -> list[str]:
+def _caveats(model: LineTable, columns: Mapping[str, Array], audience: Audience) -> list[str]:
     said, weighting, ruler = [], model.variables.weighting, model.variables.ruled_by
     of_a_point = columns["x_ci" if "x_ci" in columns else "prediction_interval"]
     for axis in model.variables[:2]:

@@ -3,7 +3,7 @@
 import math
 from decimal import Decimal
 
-from fitline.methods.model import Model
+from fitline.methods.line_table import LineTable
 from fitline.show.numbers import percent, term, time_unit
 from fitline.stats.variables import Variables
 from fitline.text import number
@@ -40,8 +40,8 @@ def share(r_squared: float, digits: int = 4) -> str:
     return number(r_squared, min(max(digits, needed), 16))
 
 
-def r_squared_name(model: Model) -> str:
-    return "R²" if model.settings.through is None else "uncentred R²"
+def r_squared_name(model: LineTable) -> str:
+    return "R²" if model.spec.through is None else "uncentred R²"
 
 
 def slope_of(variables: Variables) -> str:
@@ -51,7 +51,7 @@ def slope_of(variables: Variables) -> str:
 
 
 def slope_found(
-    model: Model, x_range: tuple[float, float], *, with_error: bool = False, with_r_squared: bool = True
+    model: LineTable, x_range: tuple[float, float], *, with_error: bool = False, with_r_squared: bool = True
 ) -> str:
     """Such as "0.186 per decade (95% interval 0.162 to 0.210), R² = 0.91"."""
     estimate, (x, y) = model.estimate, model.variables[:2]
@@ -67,7 +67,7 @@ def slope_found(
     if per:
         words += f" per {per}"
     if ends != "undefined":
-        words += f" ({legend}{percent(model.settings.level)} interval {ends})"
-    if with_r_squared and model.method.has_r_squared and not math.isnan(estimate.r_squared):
+        words += f" ({legend}{percent(model.spec.level)} interval {ends})"
+    if with_r_squared and model.method.is_least_squares and not math.isnan(estimate.r_squared):
         words += f", {r_squared_name(model)} = {share(estimate.r_squared, 2)}"
     return words

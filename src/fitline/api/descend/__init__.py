@@ -7,7 +7,7 @@ from typing import Any, Literal, Unpack, overload
 import numpy as np
 
 from fitline.api.call import remembered
-from fitline.api.dataset import ReadingOptions, gather
+from fitline.api.dataset import ReadingOptions, gather, require_line
 from fitline.api.descend.plan import descend_on_rows
 from fitline.api.descend.runs import Run, Runs
 from fitline.api.examples import cost_named, examples_of, is_squared
@@ -123,7 +123,7 @@ def descend(
     dataset = gather(x, y, data, reading, rows_for=rows_for)
     point = fixed_point(through, dataset.summary.variables)
     c = dataset.summary.moments.exactly().centred(point)
-    dataset.require_line(c.problem, c.pinned)
+    require_line(dataset, c.problem, c.pinned)
     scaled = bool(scale) or learning_rate is None
     thetas = _thetas(starts, c, seed, scaled=scaled)
     unit = dataset.summary.variables.x.unit

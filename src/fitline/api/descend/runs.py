@@ -8,22 +8,24 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 import numpy as np
 
 from fitline.api import model_file
-from fitline.api.dataset import Dataset
 from fitline.api.export import Reportable
 from fitline.api.inline import Animation
 from fitline.api.keys import flat_frame, frame_of
-from fitline.api.one_line import OneLine
 from fitline.api.predict import Predictions
+from fitline.api.predicting import Predicting
 from fitline.api.result import LineLettering, Several, look
+from fitline.api.schema import KEYS, Key
 from fitline.data.output import FilePath, refuse_overwriting, require_ending, whole_file
+from fitline.data.rows import DataRows
 from fitline.exceptions import DivergedError, OptionError
 from fitline.learn.descent import Descent
 from fitline.learn.judge import Outcome
 from fitline.methods import method_of, offers
-from fitline.methods.method import Settings
-from fitline.methods.model import Model, Models
+from fitline.methods.line_table import LineTable
+from fitline.methods.spec import FitSpec
 from fitline.moments.exact import defined
 from fitline.moments.exact_moments import Centred
+from fitline.moments.line import Line
 from fitline.moments.source import Array
 from fitline.show.descent_report import run_report, runs_report
 from fitline.show.document import Document, document, formula, paragraph
@@ -57,9 +59,9 @@ class Walk(NamedTuple):
 
     descents: Sequence[Descent]
     centred: Centred
-    dataset: Dataset
+    dataset: DataRows
 
-    def account(self, model: Model) -> Account:
+    def account(self, model: LineTable) -> Account:
         about = model.variables, model.rows, model.skipped, self.dataset.summary.notes
         return Account(descent_answer(self.descents, model), descent_method(self.descents), *about)
 
@@ -119,7 +121,7 @@ class _Descents(Reportable):
         return self._walk
 
 
-class Run(_Descents, OneLine):
+class Run(_Descents, Predicting):
     """One descent of `descend`. A diverged run has no line: its intercept, slope and cost are None.
 
     Examples
@@ -129,10 +131,17 @@ class Run(_Descents, OneLine):
     (array([3., 3.]), array([16.,  4.,  1.]))
     """
 
+    rows: Key[int] = KEYS["rows"]
+    skipped: Key[int] = KEYS["skipped"]
+    intercept: Key[float | None] = KEYS["intercept"]
+    slope: Key[float | None] = KEYS["slope"]
+    cost: Key[float | None] = KEYS["cost"]
+
     def __init__(
-        self, model: Model, dataset: Dataset, details: Mapping[str, Any], walk: Walk | None = None
+        self, model: LineTable, dataset: DataRows | None, details: Mapping[str, Any], walk: Walk | None = None
     ) -> None:
-        self._model, self._dataset, self._walk = model, dataset, walk
+        super().__init__(model, dataset)
+        self._walk = walk
         self.outcome: Outcome = details["outcome"]
         self.steps: int = details["steps"]
         self.learning_rate: float = details["learning_rate"]
@@ -151,13 +160,15 @@ class Run(_Descents, OneLine):
         self.hover: float | None = details.get("hover")  # the RMS distance over the last half of the steps
 
     @classmethod
-    def of(cls, descent: Descent, dataset: Dataset, c: Centred, through: tuple[float, float] | None) -> "Run":
+    def of(
+        cls, descent: Descent, dataset: DataRows, c: Centred, through: tuple[float, float] | None
+    ) -> "Run":
         summary, bowl, diverged = dataset.summary, descent.bowl, descent.outcome == "diverged"
         estimate = Estimate() if diverged else Estimate.of(descent.last, cost=descent.costs[-1])
         least, most = (float(ends[0]) for ends in summary.moments.x_range)
-        method = method_of(offers()[descent.loss.name])
-        how = summary.variables, Settings(through, "classical", own=method.options), method
-        model = Model(*how, estimate, (least, most), c.rows, summary.skipped, by_descent=True)
+        spec = FitSpec(method_of(offers()[descent.loss.name]), "classical", through=through)
+        counts = c.rows, summary.skipped
+        model = LineTable(summary.variables, spec, estimate, (least, most), *counts, by_descent=True)
         needed = limit = fastest = math.nan
         if descent.foreseeable:
             needed = descent.steps_needed()
@@ -180,6 +191,11 @@ class Run(_Descents, OneLine):
             "best": best._asdict(),
         }
         return cls(model, dataset, details, Walk([descent], c, dataset))
+
+    @property
+    def line(self) -> Line:
+        """The straight line at which the run ended."""
+        return self._predictor().line
 
     @property
     def theta(self) -> Array:
@@ -216,10 +232,10 @@ class Run(_Descents, OneLine):
             return document(
                 formula(self._headline()), paragraph(f"Learned from {counted(self.rows, 'row')}.")
             )
-        return run_report(self._walk.descents[0], self._model, self.notes, audience)
+        return run_report(self._walk.descents[0], self._table, self.notes, audience)
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
-        return self._walked().account(self._model)
+        return self._walked().account(self._table)
 
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]
@@ -229,7 +245,7 @@ class Run(_Descents, OneLine):
             return super().plot(panel, ax=ax, **labels)
         from fitline.show.figures import fit_figure
 
-        return fit_figure(Models.of([self._model]), None, look(labels), panel, ax)
+        return fit_figure(self._table.as_many(), None, look(labels), panel, ax)
 
     def _details(self) -> dict[str, Any]:
         return self._attributes(_DETAILS) | {"best": self.best._asdict()}
@@ -239,16 +255,16 @@ class Run(_Descents, OneLine):
         return self._attributes("rows skipped intercept slope cost") | self._details() | {"start": start}
 
     def _saved(self) -> model_file.Contents:
-        return model_file.Contents("run", Models.of([self._predictor()]), self._details())
+        return model_file.Contents("run", self._predictor().as_many(), self._details())
 
-    def _predictor(self) -> Model:
+    def _predictor(self) -> LineTable:
         if self.outcome == "diverged":
             bound = f"below {rate(self.max_learning_rate)}" if self.max_learning_rate else "smaller"
             raise DivergedError(
                 f"The descent diverged, so it has no line. For these data the learning rate must be "
                 f"{bound}; or leave it out, and one that works is chosen."
             )
-        return self._model
+        return self._table
 
     def _headline(self) -> str:
         how = f"{self.outcome} after {counted(self.steps, 'step')} at learning rate {self.learning_rate!r}"
@@ -297,10 +313,10 @@ class Runs(_Descents, Several[Run]):
         return flat_frame([run._row() for run in self.runs])
 
     def _document(self, audience: Audience) -> Document:
-        return runs_report(self._walk.descents, self.runs[0]._model, self.runs[0].notes, audience)
+        return runs_report(self._walk.descents, self.runs[0]._table, self.runs[0].notes, audience)
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
-        return self._walk.account(self.runs[0]._model)
+        return self._walk.account(self.runs[0]._table)
 
     @property
     def _inputs(self) -> Sequence[str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from fitline.api.dataset import Dataset, ReadingOptions, gather
+from fitline.api.dataset import ReadingOptions, gather, require_line
 from fitline.api.diagnose.calling import Given
 from fitline.api.diagnose.digits import Typed
 from fitline.api.diagnose.functions import judge_function
@@ -15,6 +15,7 @@ from fitline.api.diagnose.runs import judge_best, judge_path, judge_theta
 from fitline.api.keys import flat_frame
 from fitline.api.options import positive, whole_number
 from fitline.api.result import Lettering, Result, look
+from fitline.data.rows import DataRows
 from fitline.exceptions import DataError, OptionError
 from fitline.learn.bowl import Bowl
 from fitline.learn.descent import MOST_STEPS
@@ -39,7 +40,7 @@ _MOST_ROWS_FOR_FUNCTIONS = 5_000  # one that broadcasts makes a table of this ma
 class Diagnosis(Result):
     """`mistake` is the first that was found. `alternatives` are those that the evidence fits as well."""
 
-    def __init__(self, findings: Sequence[Finding], dataset: Dataset, c: Centred) -> None:
+    def __init__(self, findings: Sequence[Finding], dataset: DataRows, c: Centred) -> None:
         self._findings, self._dataset, self._centred = findings, dataset, c
         self._main = next((each for each in findings if each.mistakes), findings[-1])
         self._drawn = next((each for each in findings if each.theirs is not None), None)
@@ -123,7 +124,7 @@ def diagnose(
 
     dataset = gather(_without_ones(x), y, data, reading, rows_for="a diagnosis")
     c = dataset.summary.moments.exactly().centred(None)
-    dataset.require_line(c.problem, False)
+    require_line(dataset, c.problem, False)
     xs, ys = _columns(dataset, _MOST_ROWS_FOR_FUNCTIONS if functions else _MOST_ROWS)
     bowl = Bowl.of(c)
     with np.errstate(all="ignore"):  # mistakes overflow
@@ -147,16 +148,15 @@ def _without_ones(x: Any) -> Any:
     )
 
 
-def _columns(dataset: Dataset, most: int) -> tuple[Array, Array]:
+def _columns(dataset: DataRows, most: int) -> tuple[Array, Array]:
     if dataset.summary.rows > most:
         raise DataError(
             f"This diagnosis takes up to {most:,} rows, but there are "
             f"{dataset.summary.rows:,}. Run your code on fewer, and give those."
         )
-    parts = [used for _, used in dataset.rows.read()]
+    parts = [used for _, used in dataset.read()]
     x, y = (
-        np.concatenate([part[axis] for part in parts]).astype(float) + dataset.rows.origin[axis]
-        for axis in (0, 1)
+        np.concatenate([part[axis] for part in parts]).astype(float) + dataset.origin[axis] for axis in (0, 1)
     )
     return x, y
 

@@ -1,30 +1,32 @@
 """`fit`: straight to the best line, with its uncertainty."""
 
 import datetime
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Unpack, overload
+from typing import Any, Unpack, cast, overload
 
 import numpy as np
 
+from fitline import methods
 from fitline.api.call import remembered
-from fitline.api.dataset import Log, Purpose, ReadingOptions, gather
-from fitline.api.fit.calibration import calibrated, refuse_with_calibration
-from fitline.api.fit.choice import choose_method, own_options, refuse_others
-from fitline.api.fit.clustered import refuse_with_cluster
+from fitline.api.dataset import Log, Purpose, ReadingOptions, as_reading, gather, require_line
+from fitline.api.fit.checks import Checks
+from fitline.api.fit.comparison import compared
 from fitline.api.fit.grid import asks_for_grid, fit_grid
 from fitline.api.fit.groups import Groups
 from fitline.api.fit.lines import Lines
 from fitline.api.fit.one import Fit
+from fitline.api.fit.options import spec_of, with_fixed_point
 from fitline.api.fit.per import spoken_per
-from fitline.api.fit.solving import Recipe, solved
+from fitline.api.fit.solve import solve
 from fitline.api.fit.window_options import as_window
 from fitline.api.fit.windows import Windows
-from fitline.api.fit.within import refuse_with_shared_slope
-from fitline.api.options import confidence_level, one_of
-from fitline.exceptions import NoLineError, OptionError
-from fitline.methods import ERRORS
-from fitline.methods.method import Settings
-from fitline.show.numbers import SECONDS_IN
+from fitline.api.fit.within import require_seasons
+from fitline.data.rows import DataRows
+from fitline.exceptions import NoLineError
+from fitline.methods.spec import FitSpec
+from fitline.moments.best_lines import why_no_line
+from fitline.stats.first_pass import unseen_notes
 from fitline.stats.records import entry_of
 
 
@@ -87,107 +89,131 @@ def fit(
     min_rows: int | None = None,
     cost: str | None = None,
     method: str | None = None,
-    quantile: float | None = None,
-    sigma_ratio: float | None = None,
     errors: str = "auto",
     level: float = 0.95,
     per: str | None = None,
-    **reading: Unpack[ReadingOptions],
+    **others: Any,
 ) -> Fit | Groups | Lines:
     """The line y = intercept + slope·x of least cost, and how well it is known.
 
-    x, y      Two columns of values; or, with `data`, their names; or Moments alone, as x.
-              With `data`, y may be a list of names, or "Jan..Dec": each column gets a line.
-    data      A path, a pattern or a list of paths, or a pandas, polars or Dask frame.
-    weights   Relative weights, 1/variance: a column, or a rule: "1/x", "1/x^2", "1/y" or "1/y^2".
-    sigma     Known standard deviations of y, in place of weights.
-    sigma_x   Those of x, with sigma: they give York's line. For dates they are in days.
-    through   A point (x, y) that the line must pass through.
-    log       "x", "y" or "both": fit the line to natural logarithms.
-    by        A column of labels: fit one line for each. With a list of columns, a label is a tuple.
-    within    A column of labels: fit one slope, with an intercept for each.
-    season    The same within the calendar month of x, which holds dates or decimal years.
-    cluster   A column of labels, such as subjects or sites: allow for any error that a label's rows share.
-    calibration  The rows are standards: add each level's recovery, the lack-of-fit test and the limits.
-    axis      Of an array y: fit a line along it in each cell. With xarray, x may name a coordinate instead.
-    window    A number of rows, or a span such as "90d": fit a line to the window that ends at each row.
-    min_rows  The usable rows that a window needs: by default all its rows, or 2 in a span.
-    cost      "squared" by default; "huber" keeps outliers in y from dragging the line; "absolute" gives the
-              median line.
-    quantile  The share of the rows that the line should have beneath it, such as 0.9. It implies "absolute".
-    method    Another way to fit a line than by its cost.
-    sigma_ratio  σx/σy, for method="deming": 1 by default, which is orthogonal regression.
-    errors    "auto" allows for what the residuals show: unequal spread, rows that follow one another, or
-              replicates that share an error. "classical" never does; "hc3" and "ar1" always allow for the
-              first two.
-    level     Of every interval.
-    per       "second", "minute", "hour", "day", "week", "month", "year", "decade" or "century": the unit of
-              the report and the figure, where x is dates, durations or years. The keys stay in `x_unit`.
-    reading   where, missing, skip, lines, sheet, encoding, decimal, date_format, scheduler: see the command.
+    Parameters
+    ----------
+    x, y : columns, or names
+        Two columns of values; or, with `data`, their names; or Moments alone, as x. With `data`, y may be a
+        list of names, or "Jan..Dec": each column gets a line.
+    data : path, pattern, list of paths, or frame
+        A frame may be pandas', polars' or Dask's.
+    weights : column, or "1/x", "1/x^2", "1/y" or "1/y^2"
+        Relative weights, 1/variance.
+    sigma, sigma_x : columns
+        Known standard deviations of y, in place of weights; and of x, which give York's line.
+    through : (x, y)
+        A point that the line must pass through.
+    log : "x", "y" or "both"
+        Fit the line to natural logarithms.
+    by, within, cluster : columns of labels
+        Fit one line for each label; fit one slope, with an intercept for each; or allow for any error that a
+        label's rows share. With a list of columns as `by`, a label is a tuple.
+    season : bool
+        The same as `within`, for the calendar month of x.
+    calibration : bool
+        The rows are standards: add each level's recovery, the lack-of-fit test and the limits.
+    axis : int or str
+        Of an array y: fit a line along it in each cell. With xarray, x may name a coordinate instead.
+    window, min_rows
+        A number of rows, or a span such as "90d": fit a line to the window that ends at each row; and the
+        usable rows that one needs, by default all, or 2 in a span.
+    cost : "squared", "huber" or "absolute"
+        Huber's keeps outliers in y from dragging the line, and the absolute one gives the median line.
+    method : "theil-sen", "passing-bablok", "deming" or "york"
+        Another way to fit a line than by its cost.
+    errors : "auto", "classical", "hc3", "ar1" or "blocks"
+        The estimator of the standard errors. By default the residuals select it.
+    level : float
+        Of every interval.
+    per : str
+        A unit of time from "second" to "century", for the report and the figure. The keys stay in `x_unit`.
+    **others
+        A method's own options: `quantile`, the share of the rows to have beneath the line, or Deming's
+        `sigma_ratio`, σx/σy. And how to read `data`: where, missing, skip, lines, sheet, encoding, decimal,
+        date_format, scheduler and progress.
+
+    Returns
+    -------
+    Fit, or Groups with `by` or several y, Lines with `axis`, or Windows with `window`.
+
+    Examples
+    --------
+    >>> fitline.fit([1, 2, 3, 4, 5], [2, 4, 5, 8, 11])
+    <Fit: y = -0.6 + 2.2 × x>
     """
-    shared = {"within": within, "season": season or None}
-    options = {"weights": weights, "sigma": sigma, "sigma_x": sigma_x, "through": through, **shared}
-    options |= {"quantile": quantile, "sigma_ratio": sigma_ratio, "cluster": cluster}
-    chosen = choose_method({"cost": cost, "method": method}, options)
-    settings = Settings(
-        None, one_of(errors, "errors", ERRORS), confidence_level(level), own=own_options(chosen, options)
-    )
-    chosen = chosen.given(settings.own)
-    refuse_others(chosen, errors, options)
-    refuse_with_shared_slope(within, season, {"through": through, "window": window})
+    keywords = {name: value for name, value in locals().items() if name not in ("x", "y", "others")}
+    own = {name: others.pop(name) for name in methods.own_options() if name in others}
+    reading = cast(ReadingOptions, others)
+    as_reading(reading)  # so that an unknown keyword is refused first
+    is_grid = asks_for_grid(x, y, axis)
+    spec = spec_of(keywords | others, own, is_grid=is_grid)
     sliding = as_window(window, min_rows, 2 if through is None else 1)
-    one_of(per, "per", [*SECONDS_IN, None])
-    gridded = asks_for_grid(x, y, axis)
-    if cluster is not None:
-        refuse_with_cluster(
-            errors, sigma=sigma is not None, window=bool(sliding), grid=gridded, calibration=calibration
-        )
-        settings = settings._replace(errors="cluster")
-    if calibration:
-        refuse_with_calibration(
-            chosen, {"within": within is not None, "season": season, "a window": sliding, "a grid": gridded}
-        )
-    if sigma_x is not None and (sliding or gridded):
-        raise OptionError(
-            "sigma_x is a column of a table, and neither a window nor a grid carries it. "
-            "Label the rows of each line, and give those labels as by."
-        )
-    if gridded:
-        recipe, others = (
-            Recipe(chosen, settings, through),
-            {"data": data, "by": by, "window": window, **shared, **reading},
-        )
-        return fit_grid(recipe, x, y, axis, weights=weights, sigma=sigma, log=log, per=per, others=others)
-    rows_for = chosen.title if chosen.needs_rows else "hc3 errors" if errors == "hc3" else None
-    purpose: Purpose = "checks" if errors == "classical" or sigma is not None else "errors"
-    dataset = gather(
+    if is_grid:
+        return fit_grid(spec, x, y, keywords)
+
+    rows = _gathered(x, y, spec, keywords, reading)
+    spec = with_fixed_point(spec, rows.variables)
+    return Windows(spec, rows, sliding) if sliding else _result(rows, spec)
+
+
+def _gathered(
+    x: Any, y: Any, spec: FitSpec, keywords: Mapping[str, Any], reading: ReadingOptions
+) -> DataRows:
+    """The first pass. It is told what will need the rows again, so as to refuse that early, or keep them."""
+    method, has_windows = spec.method, keywords["window"] is not None
+    purpose: Purpose | None = "rows"
+    if has_windows:
+        rows_for, purpose = "windows", None
+    elif spec.calibration:
+        rows_for = "a calibration"
+    elif method.needs_rows:
+        rows_for = method.title
+    elif spec.errors == "hc3":
+        rows_for = "hc3 errors"
+    else:
+        rows_for = None
+        purpose = "checks" if spec.errors == "classical" or keywords["sigma"] is not None else "errors"
+    rows = gather(
         x,
         y,
-        data,
+        keywords["data"],
         reading,
-        weights=weights,
-        sigma=sigma,
-        sigma_x=sigma_x,
-        by=by,
-        within=within,
-        season=bool(season),
-        clusters=cluster,
-        log=log,
-        rows_for="windows" if sliding else "a calibration" if calibration else rows_for,
-        here=(chosen.needs_rows and not chosen.by_passes) or bool(sliding or calibration),
-        several_y=not sliding,
-        purpose=None if sliding else "rows" if rows_for or calibration else purpose,
+        **{name: keywords[name] for name in ("weights", "sigma", "sigma_x", "by", "within", "log")},
+        season=bool(keywords["season"]),
+        clusters=keywords["cluster"],
+        rows_for=rows_for,
+        here=has_windows or spec.calibration or (method.needs_rows and not method.by_passes),
+        several_y=not has_windows,
+        purpose=purpose,
     )
-    if per:
-        variables = spoken_per(per, dataset.summary.variables, dataset.summary.moments.x_range)
-        dataset = dataset._replace(summary=replace(dataset.summary, variables=variables))
-    if sliding:
-        return Windows(Recipe(chosen, settings, through), dataset, sliding, dataset.rows.index)
-    table = solved(Recipe(chosen, settings, through), dataset, shared=within is not None or bool(season))
-    if calibration and table.task:
-        table.models = calibrated(table.models, table.task)
-    if table.models.labels is not None:
-        return Groups(table)
-    if problem := entry_of(table.models.problem, 0):
+    if keywords["per"] is None:
+        return rows
+    variables = spoken_per(keywords["per"], rows.variables, rows.moments.x_range)
+    return replace(rows, summary=replace(rows.summary, variables=variables))
+
+
+def _result(rows: DataRows, spec: FitSpec) -> Fit | Groups:
+    summary, pinned = rows.summary, spec.through is not None
+    require_line(rows, None, pinned)
+    table, task = solve(rows, spec)
+    if summary.labels is None and np.isnan(task.best.slope[0]):
+        require_line(rows, why_no_line(summary.rows, False, pinned=pinned), pinned)
+    if summary.variables.season:
+        require_seasons(summary, table)
+    if rows.only_sampled and spec.errors != "classical" and summary.variables.weighting != "sigma":
+        rows = replace(rows, summary=replace(summary, notes=(*summary.notes, *unseen_notes(task.residuals))))
+
+    if table.labels is not None:
+        return Groups(
+            Checks(table, rows, task, row_word=rows.place_word), compared(table, task), summary.skipped
+        )
+    if problem := entry_of(table.problem, 0):
         raise NoLineError(problem)
-    return Fit(table)
+    table = replace(table, skipped=table.skipped + summary.unlabelled)
+    return Fit(Checks(table, rows, task, row_word=rows.place_word))

@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from fitline.api.dataset import Log, variables_for
+from fitline.api.dataset import variables_for
 from fitline.api.fit.lines import Lines
+from fitline.api.fit.options import with_fixed_point
 from fitline.api.fit.per import spoken_per
-from fitline.api.fit.solving import Recipe, models_of, settings_for
-from fitline.api.options import straightened
+from fitline.api.fit.solve import solve
 from fitline.data.cells import CellArrays, CellRows, boxes
-from fitline.data.grids import GridData, grid_of, is_grid, is_labelled, place_in, shape_of
+from fitline.data.grids import grid_of, is_grid, is_labelled, place_in, shape_of
 from fitline.data.interrupts import stoppable, stoppable_lines
 from fitline.data.threads import on_threads, thread_count
-from fitline.exceptions import DataError, OptionError
-from fitline.methods.method import Method, Settings, Task
-from fitline.methods.model import Models
+from fitline.exceptions import DataError
+from fitline.methods.line_table import LineTable
+from fitline.methods.method import Method
+from fitline.methods.spec import FitSpec
 from fitline.moments.source import Array
 from fitline.moments.values import unit_of
 from fitline.show.lines_report import Coordinate
@@ -31,21 +32,6 @@ _CELLS_AT_ONCE = 6000  # among all threads; each takes about 1 kB while it is so
 _SMALL_BLOCK_VALUES = 1 << 17  # fewer are not worth a thread
 _FOR_PREDICTION = ("scatter_df", "shared", "spread", "spread_slope", "spread_bend", "spread_floor")
 Figures = tuple[Array, dict[str, Any]]  # some cells' numbers, and their columns
-
-
-class GridLines(Lines):
-    """A line for each cell."""
-
-    def __init__(self, models: Models, grid: GridData) -> None:
-        coordinates = {name: Coordinate(*each) for name, each in grid.coordinates.items()}
-        super().__init__(
-            models.variables, models.settings, models.method, grid.sizes, coordinates, grid.units
-        )
-        self._solved = models
-
-    @property
-    def _models(self) -> Models:
-        return self._solved
 
 
 class _StoppableRows(CellRows):
@@ -69,51 +55,32 @@ def asks_for_grid(x: Any, y: Any, axis: Any) -> bool:
     return False
 
 
-def fit_grid(
-    recipe: Recipe,
-    x: Any,
-    y: Any,
-    axis: Any,
-    *,
-    weights: Any,
-    sigma: Any,
-    log: Log | None,
-    per: str | None,
-    others: Mapping[str, Any],
-) -> Lines:
-    """`others` are the options that have no meaning here."""
-    if given := [name for name, value in others.items() if value is not None]:
-        raise OptionError(
-            f"{given[0]} applies to the rows of a table, but a grid "
-            f"is an array whose cells each get one line. "
-            f"Leave out {given[0]}, or fit a table without axis."
-        )
-    variables, weight = variables_for(weights, sigma, log)
-    grid = grid_of(x, y, weight, axis)
+def fit_grid(spec: FitSpec, x: Any, y: Any, keywords: Mapping[str, Any]) -> Lines:
+    variables, weight = variables_for(keywords["weights"], keywords["sigma"], keywords["log"])
+    grid = grid_of(x, y, weight, keywords["axis"])
     if not grid.arrays[1].size:
         raise DataError("y has no values: one of its axes has a length of 0.")
     named = zip(variables[:2], grid.names, grid.arrays, strict=False)
     x_axis, y_axis = (each._replace(name=name, unit=unit_of(values)) for each, name, values in named)
     variables = variables._replace(x=x_axis, y=y_axis)
-    settings, shape = settings_for(recipe, variables), tuple(grid.sizes.values())
-    solve = partial(
-        _solve, recipe.method, variables, settings, partial(place_in, grid.dims, grid.axis, shape)
-    )
+    spec, shape = with_fixed_point(spec, variables), tuple(grid.sizes.values())
+    figures_of = partial(_figures, spec, variables, partial(place_in, grid.dims, grid.axis, shape))
     count = math.prod(shape)
     if grid.is_lazy:
-        with stoppable(partial(_in_turn, recipe.method, solve)) as job:
+        with stoppable(partial(_in_turn, spec.method, figures_of)) as job:
             columns = _joined((part for chunk in grid.by_chunk(job) for part in chunk), count)
     else:
         threads = thread_count()
-        blocks = _blocks(recipe.method, grid.cells(), threads)
-        with closing(on_threads(lambda cells, _: solve(cells), blocks, threads)) as parts:
+        blocks = _blocks(spec.method, grid.cells(), threads)
+        with closing(on_threads(lambda cells, _: figures_of(cells), blocks, threads)) as parts:
             columns = _joined(parts, count)
     estimate = Estimate(**{name: columns[name] for name in Estimate._fields if name in columns})
     counts = (columns["x_min"], columns["x_max"]), columns["rows"], columns["skipped"]
-    extras = {name: columns[name] for name in recipe.method.extras if name in columns}
-    variables = spoken_per(per, variables, counts[0])
-    models = Models(variables, settings, recipe.method, estimate, *counts, extras, columns["problem"])
-    return GridLines(models, grid)
+    extras = {name: columns[name] for name in spec.method.extras if name in columns}
+    variables = spoken_per(keywords["per"], variables, counts[0])
+    table = LineTable(variables, spec, estimate, *counts, extras, columns["problem"])
+    coordinates = {name: Coordinate(*each) for name, each in grid.coordinates.items()}
+    return Lines(table, grid.sizes, coordinates, grid.units)
 
 
 def _blocks(method: Method, cells: CellArrays, threads: int) -> Iterator[CellArrays]:
@@ -124,27 +91,22 @@ def _blocks(method: Method, cells: CellArrays, threads: int) -> Iterator[CellArr
     return map(cells.box, boxes(cells.numbers.shape, min(most, _CELLS_AT_ONCE // threads)))
 
 
-def _in_turn(method: Method, solve: Callable[[CellArrays], Figures], cells: CellArrays) -> list[Figures]:
-    return list(map(solve, _blocks(method, cells, 1))) if cells.y.size else []
+def _in_turn(method: Method, figures_of: Callable[[CellArrays], Figures], cells: CellArrays) -> list[Figures]:
+    return list(map(figures_of, _blocks(method, cells, 1))) if cells.y.size else []
 
 
-def _solve(
-    method: Method,
-    variables: Variables,
-    settings: Settings,
-    place: Callable[[int, int], str],
-    cells: CellArrays,
+def _figures(
+    spec: FitSpec, variables: Variables, place: Callable[[int, int], str], cells: CellArrays
 ) -> Figures:
-    rows = _StoppableRows(cells, variables, place)
-    table = rows.moments
-    best = table.solve(straightened(settings.through, variables))
-    task = Task(variables, settings, best, table.x_range, rows, predicts=False)
-    models = models_of(method, task, table.skipped)
-    unused = _FOR_PREDICTION + WITHOUT_ERRORS * method.has_standard_errors
-    columns = {name: v for name, v in models.estimate._asdict().items() if name not in unused}
-    columns |= {name: v for name, v in models.extras.items() if not isinstance(method.extras[name], list)}
-    columns |= {"x_min": table.x_range[0], "x_max": table.x_range[1], "rows": models.rows}
-    return cells.numbers.reshape(-1), columns | {"skipped": models.skipped, "problem": models.problem}
+    """The columns of these cells' table that a grid keeps."""
+    table, _ = solve(_StoppableRows(cells, variables, place), spec)
+    unused = _FOR_PREDICTION + WITHOUT_ERRORS if spec.method.has_standard_errors else _FOR_PREDICTION
+    columns = {name: values for name, values in table.estimate._asdict().items() if name not in unused}
+    columns |= {
+        name: values for name, values in table.extras.items() if name not in spec.method.lists_of_rows
+    }
+    columns |= {"x_min": table.x_range[0], "x_max": table.x_range[1], "rows": table.rows}
+    return cells.numbers.reshape(-1), columns | {"skipped": table.skipped, "problem": table.problem}
 
 
 def _joined(parts: Iterable[Figures], count: int) -> dict[str, Array]:

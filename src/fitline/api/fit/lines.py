@@ -1,25 +1,23 @@
 """The result of many lines that are laid out as an array: the cells of a grid, or windows."""
 
 import math
-from abc import abstractmethod
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from fitline.api.export import Reportable
-from fitline.api.keys import Attribute, figure_of, frame_of, plain, unit_columns
+from fitline.api.keys import frame_of, plain, unit_columns
 from fitline.api.result import Lettering, look
+from fitline.api.schema import KEYS, FitKeys, column, is_list, key_names
 from fitline.exceptions import OptionError
-from fitline.methods.method import Method, Settings
-from fitline.methods.model import Models
+from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array
 from fitline.show.document import Document
 from fitline.show.export.contents import Account, lines_answer
 from fitline.show.export.methods import fit_method
 from fitline.show.lines_report import Coordinate, Slopes, lines_report, slope_unit
 from fitline.stats.covariance.words import Estimator, estimators_named
-from fitline.stats.variables import Variables
 from fitline.text import Audience, counted
 
 if TYPE_CHECKING:
@@ -28,88 +26,64 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-_KEYS = (
-    "rows skipped intercept slope intercept_se slope_se intercept_ci slope_ci slope_p intercept_p "
-    "residual_sd r_squared cost df errors classical_slope_se rho"
-)
 
-
-class Lines(Reportable):
+class Lines(Reportable, FitKeys[Array, Array, Array, Array]):
     """Many lines. Each key of a fit is an array, with NaN where there is no line.
 
     An interval adds a last axis of two.
-    """
 
-    rows = Attribute[Array]()
-    skipped = Attribute[Array]()
-    intercept = Attribute[Array]()
-    slope = Attribute[Array]()
-    intercept_se = Attribute[Array]()
-    slope_se = Attribute[Array]()
-    intercept_ci = Attribute[Array]()
-    slope_ci = Attribute[Array]()
-    slope_p = Attribute[Array]()
-    intercept_p = Attribute[Array]()
-    residual_sd = Attribute[Array]()
-    r_squared = Attribute[Array]()
-    cost = Attribute[Array]()
-    df = Attribute[Array]()
-    errors = Attribute[Array]()
-    classical_slope_se = Attribute[Array]()
-    rho = Attribute[Array]()
-    chi_squared = Attribute[Array]()
-    chi_squared_p = Attribute[Array]()
-    problem = Attribute[Array]()
+    Examples
+    --------
+    >>> fitline.fit([1, 2, 3], [[2, 5], [4, 4], [6, 3]], axis=0).slope
+    array([ 2., -1.])
+    """
 
     _noun = "cell"  # what each line is fitted to
 
     def __init__(
         self,
-        variables: Variables,
-        settings: Settings,
-        method: Method,
+        table: LineTable,
         sizes: Mapping[Any, int],
         coordinates: Mapping[Any, Coordinate] | None = None,
         units: tuple[str | None, str | None] = (None, None),
     ) -> None:
-        """`sizes` has the name and length of each axis. `units` are those that x and y say they are in."""
-        self._variables, self._settings, self._method = variables, settings, method
+        """`sizes` has the name and length of each axis, in whose C order the table is.
+
+        `units` are those that x and y say they are in.
+        """
+        self._table, self._variables, self._spec = table, table.variables, table.spec
         self._coordinates, self._units = dict(coordinates or {}), units
         self._known: dict[str, Array] = {}
-        self.dims, self.shape, self.level = tuple(sizes), tuple(sizes.values()), settings.level
-        self.x_name, self.y_name = variables.x.name, variables.y.name
-        self.x_unit, self.y_unit = variables.x.unit, variables.y.unit
-        self.log = variables.log
-
-    @property
-    @abstractmethod
-    def _models(self) -> Models:
-        """All the lines, in C order."""
+        self.dims, self.shape = tuple(sizes), tuple(sizes.values())
 
     def _work_out(self, key: str) -> Array:
         """A key of every line, in C order. It is asked for once, on first use."""
-        return column_for(self._models, key)
+        return array_column(self._table, key)
 
     def _key(self, key: str) -> Array:
+        if key not in KEYS and key not in self._extras:
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {key!r}")
         if key not in self._known:
             values = self._work_out(key)
             self._known[key] = values.reshape(self.shape + values.shape[1:])
         return self._known[key]
 
-    def __getattr__(self, key: str) -> Array:
-        """A method's own keys."""
-        if key.startswith("_") or key not in self._extras:
-            raise AttributeError(f"{type(self).__name__!r} object has no attribute {key!r}")
-        return self._key(key)
-
     @property
     def _extras(self) -> list[str]:
-        return [key for key, usual in self._method.extras.items() if not isinstance(usual, list)]
+        """Lists of rows would take as much memory as the data."""
+        method = self._spec.method
+        return [key for key in method.extras if key not in method.lists_of_rows]
 
     @property
     def _keys(self) -> list[str]:
-        known_errors = ["chi_squared", "chi_squared_p"] * (self._variables.weighting == "sigma")
-        return [*_KEYS.split(), *known_errors, *self._extras]
+        keys = key_names(self._variables, self._spec)
+        keys.insert(keys.index("slope_p") + 1, keys.pop(keys.index("intercept_p")))  # the two p side by side
+        return [*keys, *self._extras]
+
+    @property
+    def _columns(self) -> list[str]:
+        """Those that a frame can hold."""
+        return [key for key in self._keys if not is_list(self._spec, key)]
 
     def _flat(self, key: str) -> Array:
         values = self._key(key)
@@ -119,9 +93,7 @@ class Lines(Reportable):
         """Each key as nested lists, with None for what is undefined."""
         cells = {key: plain(self._flat(key)) for key in self._keys}
         nested = {key: np.fromiter(each, object).reshape(self.shape).tolist() for key, each in cells.items()}
-        return (
-            {"shape": list(self.shape)} | nested | self._attributes("x_name y_name x_unit y_unit log level")
-        )
+        return {"shape": list(self.shape)} | nested | self._settings()
 
     def to_frame(self) -> "pl.DataFrame":
         """A polars frame with a row for each line, which begins with its coordinates or its position."""
@@ -131,7 +103,7 @@ class Lines(Reportable):
             for name, each in self._coordinates.items()
             if each.dims
         }
-        figures = {key: self._flat(key) for key in self._keys}
+        figures = {key: self._flat(key) for key in self._columns}
         return frame_of(
             {
                 f"{name}_coordinate" if name in figures else str(name): np.broadcast_to(v, self.shape).ravel()
@@ -148,7 +120,7 @@ class Lines(Reportable):
         except ImportError:
             raise OptionError('to_xarray needs xarray: pip install "fitline[xarray]".') from None
 
-        figures = {key: self._key(key) for key in self._keys}
+        figures = {key: self._key(key) for key in self._columns}
         per = slope_unit(self._variables, self._units)
         variables = {
             key: (
@@ -166,7 +138,9 @@ class Lines(Reportable):
         return xr.Dataset(variables, coordinates | {"end": ["low", "high"]}, attributes)
 
     def _document(self, audience: Audience) -> Document:
-        return lines_report(self._slopes(), self._method.title, self._noun, self.rows, self._estimators())
+        return lines_report(
+            self._slopes(), self._spec.method.title, self._noun, self.rows, self._estimators()
+        )
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
         how = self._how_fitted(self._estimators(), f"in each {self._noun}")
@@ -178,7 +152,7 @@ class Lines(Reportable):
         return estimators_named(self.errors, self.df, self.rho)
 
     def _how_fitted(self, estimators: list[Estimator], each: str) -> str:
-        return fit_method(self._method, self._variables, self._settings, estimators, each)
+        return fit_method(self._variables, self._spec, estimators, each)
 
     @property
     def _drawable(self) -> bool:
@@ -193,7 +167,7 @@ class Lines(Reportable):
         return grid_figure(self._slopes(), look(labels), panel, ax)
 
     def _slopes(self) -> Slopes:
-        least, most = self._models.x_range
+        least, most = self._table.x_range
         x_range = float(np.min(least, initial=math.inf)), float(np.max(most, initial=-math.inf))
         about = self._variables, self._units, x_range, self.level, self.dims, self._coordinates
         return Slopes(self.slope, self.slope_ci, *about)
@@ -202,11 +176,7 @@ class Lines(Reportable):
         return f"{counted(math.prod(self.shape), self._noun)}, of shape {self.shape}"
 
 
-def column_for(models: Models, key: str) -> Array:
-    """One key, with an entry for each line."""
-    values = models.extras[key] if key in models.extras else figure_of(models, key)
-    values = values if np.ndim(values) else np.full(len(models), values)
-    if values.dtype.kind == "f" and np.isinf(values).any():  # a fit has None for these
-        return np.where(np.isinf(values), math.nan, values)
-    lineless = np.isnan(models.estimate.slope)
-    return np.asarray(np.where(lineless, np.array(None), values) if key == "errors" else values)
+def array_column(table: LineTable, key: str) -> Array:
+    """One key, with an entry for each line. Where there is none, no errors are named."""
+    values = column(table, key)
+    return np.where(np.isnan(table.estimate.slope), np.array(None), values) if key == "errors" else values

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fitline.api.fit.table import FittedTable
 from fitline.api.keys import frame_of, free_name, label_array, with_parts_apart
-from fitline.data.rows import line_of
+from fitline.data.rows import DataRows, line_of
+from fitline.methods.line_table import LineTable
+from fitline.methods.task import Task
 from fitline.moments.source import Array
 from fitline.stats.records import entries_of, rows_of
 
@@ -16,15 +17,16 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl.DataFrame"]:
+def residual_blocks(
+    models: LineTable, rows: DataRows, task: Task, only: int | None
+) -> Iterator["pl.DataFrame"]:
     """A block at a time, for all lines or only one."""
-    rows, models = table.dataset.rows, table.models
-    rows.require("residuals")
     x_axis, y_axis = models.variables.x, models.variables.y
-    names, sharing = table.dataset.summary, table.task and table.task.sharing
+    names, sharing = rows.summary, task.sharing
     labels = None if names.labels is None else label_array(names.labels)
     owners = sharing.owners if sharing else np.arange(len(models))
-    estimates, moments = (models.cells or models).estimate, sharing.strata if sharing else table.best
+    estimates, moments = (models.parallel_lines or models).estimate, sharing.strata if sharing else task.best
+    parameters = models.parameters
     for given, used in rows.read():
         if only is not None:
             own = np.flatnonzero(owners[used.lines] == only)
@@ -41,7 +43,7 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
             )
             # Cook's distance belongs to least squares, and needs some scatter to be measured in.
             e = sizes / np.where(
-                models.method.has_r_squared & (line.residual_sd > 0), line.residual_sd, math.nan
+                models.method.is_least_squares & (line.residual_sd > 0), line.residual_sd, math.nan
             )
             x_from_y = line.anchor_x + (rise + residual) / np.where(line.slope == 0, math.nan, line.slope)
             room = np.where(
@@ -56,7 +58,7 @@ def residual_blocks(table: FittedTable, only: int | None = None) -> Iterator["pl
                 "leverage": np.where(
                     np.isfinite(line.slope) & (not models.method.errs_in_x), leverage, math.nan
                 ),
-                "cooks_distance": e**2 * leverage / (entries_of(models.parameters, owners[lines]) * room**2),
+                "cooks_distance": e**2 * leverage / (entries_of(parameters, owners[lines]) * room**2),
                 "x_from_y": x_axis.outward(x_from_y),
             }
             if models.method.clip < math.inf:

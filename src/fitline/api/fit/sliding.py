@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 
-from fitline.api.dataset import Dataset
-from fitline.api.fit.lines import column_for
-from fitline.api.fit.solving import Recipe, models_of
+from fitline.api.fit.lines import array_column
+from fitline.api.fit.solve import solve
 from fitline.api.options import straightened
+from fitline.api.schema import is_list
 from fitline.data.arrays import ArraySource
 from fitline.data.rows import DataRows
 from fitline.data.spool import Spool
@@ -19,8 +19,7 @@ from fitline.data.threads import on_threads, thread_count
 from fitline.data.timeline import TimeOrder
 from fitline.data.windows import Stretch, Window, stretches
 from fitline.exceptions import DataError
-from fitline.methods.least_squares import LeastSquares
-from fitline.methods.method import Task
+from fitline.methods.spec import FitSpec
 from fitline.moments.best_lines import why_no_line
 from fitline.moments.exact_moments import Point
 from fitline.moments.source import Array, Block
@@ -33,8 +32,8 @@ _BATCH_ROWS = 1 << 18  # of windows that are laid end to end, to be fitted as gr
 
 @dataclass(frozen=True)
 class Sliding:
-    recipe: Recipe  # with its settings as `settings_for` gives them
-    dataset: Dataset
+    spec: FitSpec
+    dataset: DataRows
     window: Window
     order: TimeOrder | None  # where the rows have a time
     spool: Spool | None  # a long file's rows, if finding that order has read them
@@ -43,7 +42,8 @@ class Sliding:
     @property
     def cheap(self) -> tuple[str, ...]:
         """The keys that take no pass over each window."""
-        return ("rows", "skipped", *(("slope", "intercept") * isinstance(self.recipe.method, LeastSquares)))
+        counts = "rows", "skipped"
+        return (*counts, "slope", "intercept") if self.spec.method.is_least_squares else counts
 
     def blocks(
         self, keys: Collection[str], choose: Callable[[Block], Array] | None = None
@@ -73,14 +73,14 @@ class Sliding:
         return False
 
     def _stretches(self) -> Iterator[Stretch]:
-        rows = self.dataset.rows
+        rows = self.dataset
         if self._digests or self.dataset.inputs:
             rows.require("the windows")
         return stretches(self.spool.blocks() if self.spool else rows.as_given(), self.window, self.order)
 
     @property
     def _through(self) -> Point | None:
-        return straightened(self.recipe.settings.through, self.dataset.summary.variables)
+        return straightened(self.spec.through, self.dataset.summary.variables)
 
     def _slide(self, stretch: Stretch, _thread: int, *, only_slopes: bool) -> tuple[Stretch, Figures, int]:
         block = self.dataset.summary.variables.prepare(stretch.held)
@@ -105,7 +105,7 @@ class Sliding:
         if dear := [key for key in keys if key not in found]:
             found |= {key: self._blank(key, quick["rows"]) for key in dear}
             lined = np.flatnonzero(~np.isnan(quick["slope"]))
-            self._fill(found, dear, stretch, ends, lined, self.recipe.settings.errors)
+            self._fill(found, dear, stretch, ends, lined, self.spec.errors)
         return {key: found[key] for key in keys}
 
     def _blank(self, key: str, rows: Array) -> Array:
@@ -115,7 +115,7 @@ class Sliding:
             flat = why_no_line(2, False, pinned=self._through is not None)
             return np.array([flat, few], object).take(rows < self.window.least)
         shape = (len(rows), 2) if key.endswith("_ci") else (len(rows),)
-        return np.full(shape, None if key == "errors" else math.nan)
+        return np.full(shape, None if key == "errors" or is_list(self.spec, key) else math.nan)
 
     def _fill(
         self, found: Figures, keys: Sequence[str], stretch: Stretch, ends: Array, chosen: Array, errors: str
@@ -141,10 +141,5 @@ class Sliding:
         y = rows.y if rows.absent is None else np.ma.array(rows.y, mask=rows.absent)
         source = ArraySource(rows.x, y, rows.weight, np.repeat(np.arange(len(ends)), sizes))
         summary = summarise(source, self.dataset.summary.variables)
-        table, settings = summary.moments, self.recipe.settings._replace(errors=errors)
-        best = table.solve(self._through)
-        task = Task(
-            summary.variables, settings, best, table.x_range, DataRows(summary, [source]), predicts=False
-        )
-        models = models_of(self.recipe.method, task, table.skipped)
-        return [column_for(models, key) for key in keys]
+        table, _ = solve(DataRows(summary, [source]), replace(self.spec, errors=errors))
+        return [array_column(table, key) for key in keys]

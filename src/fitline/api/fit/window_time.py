@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitline.api.dataset import Dataset
 from fitline.data.files import MOST_KEPT_ROWS
 from fitline.data.index import index_columns, index_times
+from fitline.data.rows import DataRows
 from fitline.data.spool import Spool
 from fitline.data.timeline import Timeline, TimeOrder
 from fitline.exceptions import DataError
@@ -28,7 +28,7 @@ class Timing(NamedTuple):
     guesses: Sequence[str] = ()  # notes on whether x was taken for years
 
 
-def timing_of(dataset: Dataset, index: Any) -> Timing:
+def timing_of(dataset: DataRows, index: Any) -> Timing:
     summary, x = dataset.summary, dataset.summary.variables.x
     timeline = Timeline(x) if x.unit else _of_index(index)
     may_be_years = timeline is None and _could_be_years(x.as_numbers(_range_of_x(dataset)))
@@ -37,9 +37,9 @@ def timing_of(dataset: Dataset, index: Any) -> Timing:
     if timeline is None:
         return Timing()
 
-    in_files = summary.rows + summary.skipped if dataset.rows.paths else 0
+    in_files = summary.rows + summary.skipped if dataset.paths else 0
     spool = Spool() if in_files > MOST_KEPT_ROWS else None
-    order, blocks = TimeOrder(timeline, len(summary.moments)), dataset.rows.as_given()
+    order, blocks = TimeOrder(timeline, len(summary.moments)), dataset.as_given()
     order.read(spool.keeping(blocks) if spool else blocks, until_it_falls=in_files > MOST_SORTED_ROWS)
     guesses = []
     if may_be_years and order.falls and not (x.per or _NAME_OF_YEARS.search(x.name)):
@@ -80,7 +80,7 @@ def _of_index(index: Any) -> Timeline | None:
     return None
 
 
-def _range_of_x(dataset: Dataset) -> Array:
+def _range_of_x(dataset: DataRows) -> Array:
     least, most = dataset.summary.moments.x_range
     return np.array([least.min(), most.max()])
 

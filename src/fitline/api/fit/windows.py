@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from fitline.api.dataset import Dataset
+from fitline.api.dataset import require_line
 from fitline.api.fit.lines import Lines
 from fitline.api.fit.sliding import Figures, Sliding
-from fitline.api.fit.solving import Recipe, settings_for
 from fitline.api.fit.window_time import timing_of
 from fitline.api.keys import frame_of, free_name, label_array, plain, unit_columns, with_parts_apart
 from fitline.api.result import Lettering
 from fitline.data.files import MOST_KEPT_ROWS
 from fitline.data.index import index_columns
-from fitline.data.rows import line_of
+from fitline.data.rows import DataRows, line_of
 from fitline.data.windows import Window
 from fitline.exceptions import NoLineError, OptionError
-from fitline.methods.model import Models
+from fitline.methods.line_table import LineTable
+from fitline.methods.spec import FitSpec
 from fitline.moments.source import Array, Block, line_array
 from fitline.moments.values import offsets
 from fitline.show.document import Document
@@ -28,6 +28,7 @@ from fitline.show.lines_report import Coordinate, Slopes
 from fitline.show.notes import few_notes
 from fitline.show.windows_report import MOST_LISTED, Overview, gaps_warning, windows_report
 from fitline.stats.covariance.words import estimators_named
+from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Axis
 from fitline.text import Audience, counted, quoted
 
@@ -47,13 +48,18 @@ class Windows(Lines):
     """A line for each row of the data. With a pandas index each key is a Series, and an interval a frame.
 
     Errors take a pass over each window, so they are found when one of them is first asked for.
+
+    Examples
+    --------
+    >>> fitline.fit([1, 2, 3, 4, 5], [1, 4, 9, 16, 25], window=3).slope
+    array([nan, nan,  4.,  6.,  8.])
     """
 
     _noun = "window"
 
-    def __init__(self, recipe: Recipe, dataset: Dataset, window: Window, index: Any) -> None:
-        summary, variables = dataset.summary, dataset.summary.variables
-        dataset.require_line(None, recipe.through is not None)
+    def __init__(self, spec: FitSpec, dataset: DataRows, window: Window) -> None:
+        summary, variables, index = dataset.summary, dataset.variables, dataset.index
+        require_line(dataset, None, spec.through is not None)
         order, spool, guesses = timing_of(dataset, index)
         if window.nanoseconds and not order:
             raise OptionError(
@@ -61,13 +67,15 @@ class Windows(Lines):
                 f"{quoted(variables.x.name)} holds numbers. Give the window as a number of rows."
                 + (" Or, if they are years, give --per year." if guesses else "")
             )
-        settings, count = settings_for(recipe, variables), summary.rows + summary.skipped
-        super().__init__(variables, settings, recipe.method, {"row": count})
-        self._sliding = Sliding(recipe._replace(settings=settings), dataset, window, order, spool)
+        count = summary.rows + summary.skipped
+        # Windows are solved a batch at a time, so this table says only what they have in common.
+        whole = LineTable(variables, spec, Estimate(), summary.moments.x_range, summary.rows, summary.skipped)
+        super().__init__(whole, {"row": count})
+        self._sliding = Sliding(spec, dataset, window, order, spool)
         self._timeline = order.timeline if order else None
         self._counts = order.timed if order else summary.moments.rows + summary.moments.skipped  # of windows
         self._gapped: int | None = None  # known once `frames` has been through them all
-        self._summary, self._rows, self._whole_index = summary, dataset.rows, index
+        self._summary, self._rows, self._whole_index = summary, dataset, index
         self.window, self.min_rows, self.notes = window.name, window.least, [*summary.notes, *guesses]
         self.index, self._files = index, dataset.inputs
         if index is not None and len(index) != count:  # `where` left some out
@@ -80,10 +88,6 @@ class Windows(Lines):
 
     def __len__(self) -> int:
         return self.shape[0]
-
-    @property
-    def _models(self) -> Models:
-        raise NotImplementedError("Windows are fitted a batch at a time.")
 
     def _work_out(self, key: str) -> Array:
         """The other keys that the same pass gives are kept too."""
@@ -118,14 +122,14 @@ class Windows(Lines):
 
     def to_frame(self, *, errors: bool = True) -> "pl.DataFrame":
         """A row for each window. `errors=False` leaves out all that takes a pass over each."""
-        keys = self._keys if errors else _BRIEF
+        keys = self._columns if errors else _BRIEF
         figures = {key: self._flat(key) for key in keys}
         return frame_of(self._all_places() | figures | unit_columns(self._variables))
 
     def frames(self, *, errors: bool = True) -> Iterator["pl.DataFrame"]:
         """The same table a part at a time, for more rows than memory holds."""
         gapped = 0
-        for rows, figures in self._sliding.blocks(self._keys if errors else _BRIEF):
+        for rows, figures in self._sliding.blocks(self._columns if errors else _BRIEF):
             gapped += int(self._is_gapped(figures).sum())
             frame = frame_of(self._places(rows) | figures | unit_columns(self._variables))
             yield from frame.iter_slices(_FRAME_ROWS)
@@ -149,7 +153,7 @@ class Windows(Lines):
     def to_dict(self, *, errors: bool = True) -> dict[str, Any]:
         """Each key as a list, with None for what is undefined."""
         figures = {key: plain(self._flat(key)) for key in (self._keys if errors else _BRIEF)}
-        about = self._attributes("window min_rows x_name y_name x_unit y_unit log level notes")
+        about = self._attributes("window min_rows") | self._settings() | {"notes": self.notes}
         return {"shape": list(self.shape)} | figures | about
 
     def to_xarray(self) -> "xr.Dataset":
@@ -226,7 +230,7 @@ class Windows(Lines):
             self._overview,
             self._summary.labels,
             time=self._timeline.axis if self._timeline else None,
-            title=self._method.title,
+            title=self._spec.method.title,
             window=self.window,
             least_rows=self.min_rows,
             count=len(self),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fitline.learn.descent import Descent
-from fitline.methods.model import Model, Models
+from fitline.methods.line_table import LineTable
 from fitline.moments.source import Label, parts_of
 from fitline.show.document import Block, Code, Document, Heading, Image, Paragraph, ReportTable, document
 from fitline.show.lines_report import Slopes
@@ -77,7 +77,7 @@ def title_of(variables: Variables) -> str:
     return f"{y} against {x}{by}"
 
 
-def line_answer(model: Model, group: Label | None) -> str:
+def line_answer(model: LineTable, group: Label | None) -> str:
     whose = "" if group is None else f" for {quoted(group)}"
     if model.problem:
         return f"There is no line{whose}."
@@ -85,7 +85,7 @@ def line_answer(model: Model, group: Label | None) -> str:
     return f"The slope {slope_of(model.variables)}{whose} is {found}."
 
 
-def groups_answer(models: Models) -> str:
+def groups_answer(models: LineTable) -> str:
     lines = models.with_lines
     if not len(lines):
         return "No group has a line."
@@ -113,7 +113,7 @@ def lines_answer(slopes: Slopes, noun: str, count: int) -> str:
     )
 
 
-def descent_answer(runs: Sequence[Descent], model: Model) -> str:
+def descent_answer(runs: Sequence[Descent], model: LineTable) -> str:
     lined = [run for run in runs if run.outcome != "diverged"]
     if not lined:
         when = " in every run" if len(runs) > 1 else ""

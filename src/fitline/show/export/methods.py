@@ -1,6 +1,7 @@
 """The paragraph of a written report that says how the lines were fitted, and how their errors were found."""
 
-from fitline.methods.method import Method, Settings
+from fitline.methods.method import Method
+from fitline.methods.spec import FitSpec
 from fitline.moments.source import parts_of
 from fitline.show.fit_report import fixed_point
 from fitline.show.numbers import percent, term
@@ -15,29 +16,27 @@ from fitline.stats.variables import Variables
 from fitline.text import listed, printable
 
 
-def fit_method(
-    method: Method, variables: Variables, settings: Settings, estimators: list[Estimator], each: str = ""
-) -> str:
+def fit_method(variables: Variables, spec: FitSpec, estimators: list[Estimator], each: str = "") -> str:
     """`each` says which rows a line has, where it is one of an array."""
     many = bool(each or variables.group_name)
-    distribution = distribution_for_a_paper(estimators) if method.has_standard_errors else ""
-    level = f"Intervals are at the {percent(settings.level)} level"
+    distribution = distribution_for_a_paper(estimators) if spec.method.has_standard_errors else ""
+    level = f"Intervals are at the {percent(spec.level)} level"
     said = [
-        _line(method, variables, settings, each),
-        method.errors_for_a_paper(settings, variables),
-        *_estimators(method, variables, settings, estimators, many=many),
+        _line(variables, spec, each),
+        spec.method.errors_for_a_paper(spec.errors, variables),
+        *_estimators(spec.method, variables, spec, estimators, many=many),
         f"{level}, from {distribution}." if distribution else f"{level}.",
     ]
     return " ".join(filter(None, said))
 
 
-def _line(method: Method, variables: Variables, settings: Settings, each: str) -> str:
+def _line(variables: Variables, spec: FitSpec, each: str) -> str:
     x, y = (term(axis.name, None, log=axis.log) for axis in variables[:2])
-    parts = [f"A straight line of {y} against {x} was fitted by {method.for_a_paper(settings)}"]
+    parts = [f"A straight line of {y} against {x} was fitted by {spec.method.for_a_paper()}"]
     if variables.group_name:
         parts.append(f"separately for each {printable(listed(parts_of(variables.group_name)))}")
-    if settings.through is not None:
-        parts.append(f"through {fixed_point(variables, settings)}")
+    if spec.through is not None:
+        parts.append(f"through {fixed_point(variables, spec)}")
     if variables.within:
         parts.append(f"with one slope and an intercept for each {printable(variables.within)}")
     if variables.weighting:
@@ -47,10 +46,10 @@ def _line(method: Method, variables: Variables, settings: Settings, each: str) -
 
 
 def _estimators(
-    method: Method, variables: Variables, settings: Settings, estimators: list[Estimator], *, many: bool
+    method: Method, variables: Variables, spec: FitSpec, estimators: list[Estimator], *, many: bool
 ) -> list[str]:
     """Which were used, and whether they were asked for or selected."""
-    selected = method.selects_errors(settings, variables)
+    selected = method.selects_errors(spec.errors, variables)
     used = [each for each in estimators if each.flags & ~LOCAL]
     names = "; and ".join(estimator_for_a_paper(each, variables, selected=selected) for each in used)
     if selected:

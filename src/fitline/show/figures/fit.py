@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from fitline.exceptions import OptionError
-from fitline.methods.model import Model, Models
+from fitline.methods.line_table import LineTable
 from fitline.moments.line import Line
 from fitline.moments.source import Array, Label, parts_of
 from fitline.show.agreement import is_comparison
@@ -33,13 +33,13 @@ _Bands = dict[str, tuple[Array, Array]]  # by name: some x, and the two ends of 
 
 
 def fit_figure(
-    models: Models,
+    models: LineTable,
     points: Points | None,
     look: Look,
     panel: str | None = None,
     ax: Axes | None = None,
     marks: Sequence[Mark] = (),
-    shared: Model | None = None,
+    shared: LineTable | None = None,
 ) -> Figure:
     """If the lines are parallel, `shared` is the fit that gave them their one slope."""
     if panel in ("residuals", "data") and points is None:
@@ -61,7 +61,7 @@ class _Fit:
     """The largest groups get colours and names, the next largest get grey lines, and the rest get none."""
 
     def __init__(
-        self, models: Models, points: Points, look: Look, marks: Sequence[Mark], shared: Model | None
+        self, models: LineTable, points: Points, look: Look, marks: Sequence[Mark], shared: LineTable | None
     ) -> None:
         self.shared = shared
         lines = models.with_lines
@@ -72,7 +72,7 @@ class _Fit:
             for line, colour, marker in zip(sorted(largest[: len(COLOURS)]), COLOURS, MARKERS, strict=False)
         ]
         self.unnamed = [models[line] for line in largest[len(COLOURS) :]]
-        self.variables, self.settings, self.method = models.variables, models.settings, models.method
+        self.variables, self.spec, self.method = models.variables, models.spec, models.method
         x, y = self.variables[:2]
         self.labelled = self.variables.named(
             shortened(look.x_label or x.name, 36), shortened(look.y_label or y.name, 36)
@@ -81,7 +81,7 @@ class _Fit:
 
         ranges = [models[line].x_range for line in largest]
         self.x_range = float(models.x_range[0].min()), float(models.x_range[1].max())
-        self.pin = self.variables.straightened(*self.settings.through) if self.settings.through else None
+        self.pin = self.variables.straightened(*self.spec.through) if self.spec.through else None
         self.near_pin = nearby(self.pin[0] if self.pin else [], span(self.rows.x, ranges), 2)
         self.x_bars = self.rows.x - self.rows.sigma_x, self.rows.x + self.rows.sigma_x
         self.at = asked_x(self.variables, look)
@@ -119,7 +119,7 @@ class _Fit:
                 band = ax.fill_between(
                     across, low, high, color=group.colour, alpha=_SHADES[name], lw=0, gid=name
                 )
-                key.append((band, f"{percent(self.settings.level)} {name} band"))
+                key.append((band, f"{percent(self.spec.level)} {name} band"))
         key += rows.draw(plane, rows.y) + rows.draw_marks(plane, rows.marked_y, labelled=True)
         if np.any(rows.sigma):
             faint = {"color": SLATE, "alpha": min(0.8, 10 / len(rows.x) ** 0.5)}
@@ -188,7 +188,7 @@ class _Fit:
             slope += f", with an intercept for each {within}"
         return [slope, slope_found(model, self.x_range)]
 
-    def _equation(self, model: Model) -> str:
+    def _equation(self, model: LineTable) -> str:
         return equation(model.line, self.labelled, self.x_range)
 
     def _unnamed_lines(self, plane: Plane) -> Key:
@@ -201,11 +201,11 @@ class _Fit:
         words = counted(others, "other group")
         return [(lines, words if others == len(ends) else f"the largest {len(ends)} of {words}")]
 
-    def _ends(self, model: Model) -> Span:
+    def _ends(self, model: LineTable) -> Span:
         ends = [*model.x_range, *self.near_pin, *self.at]
         return (min(ends), max(ends)) if min(ends) < max(ends) else self.x_limits
 
-    def _bands(self, model: Model) -> _Bands:
+    def _bands(self, model: LineTable) -> _Bands:
         """Groups have no prediction bands, which would bury one another."""
         x = np.linspace(*self._ends(model), _BAND_POINTS)
         forecast = model.forecast(x)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitline.methods.model import Model, Models
+from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array, Floats, Label
 from fitline.show.figures.look import GREY, SLATE, VERMILION
 from fitline.show.figures.plane import Plane, dot_mark, rows_named
@@ -28,13 +28,15 @@ class Group(NamedTuple):
 
     line: int
     label: Label | None
-    model: Model
+    model: LineTable
     colour: str
     marker: str
 
 
 class FittedRows:
-    def __init__(self, models: Models, named: Sequence[Group], points: Points, marks: Sequence[Mark]) -> None:
+    def __init__(
+        self, models: LineTable, named: Sequence[Group], points: Points, marks: Sequence[Mark]
+    ) -> None:
         self.models, self.named, self.variables = models, named, named[0].model.variables
         self.x, self.y = self.variables.straightened(points.x, points.y)
         self.root_weight = _root_weights(self.variables, points)

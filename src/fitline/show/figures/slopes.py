@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from fitline.methods.model import Models
+from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array, parts_of
 from fitline.show.figures.fit import fit_figure, shortened
 from fitline.show.figures.lettering import head, inches_of, name_axes, write
@@ -26,7 +26,7 @@ _INCHES_A_NAME = 0.125
 
 
 def groups_figure(
-    models: Models,
+    models: LineTable,
     points: Points | None,
     look: Look,
     panel: str | None,
@@ -47,7 +47,7 @@ def groups_figure(
 class _Slopes:
     """In the report's order if they are few, or if their labels are numbers or dates; otherwise by slope."""
 
-    def __init__(self, models: Models, look: Look) -> None:
+    def __init__(self, models: LineTable, look: Look) -> None:
         self.models, self.look = models, look
         lines, labels = models.with_lines, models.labels or ()
         self.ranked = len(lines) > _MOST_NAMED or (
@@ -72,7 +72,7 @@ class _Slopes:
         ax.set(xlim=limits, ylim=span(0.5, self.count + 0.5, margin=0.015)[::-1])
         ax.axvline(0, color=INK, linewidth=0.9, zorder=1)
         tick_plainly(ax.xaxis)
-        interval = f"{percent(self.models.settings.level)} interval"
+        interval = f"{percent(self.models.spec.level)} interval"
         key = [
             *self._draw(ax, (low > 0) | (high < 0), BLUE, f"{interval} leaves out 0"),
             *self._draw(ax, (low <= 0) & (high >= 0), SLATE, f"{interval} holds 0"),

@@ -1,0 +1,154 @@
+"""What Fit and Groups have in common: each is a view of some lines of a table."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fitline.api import model_file
+from fitline.api.fit.checks import Check, Checks
+from fitline.api.fit.residuals import residual_blocks
+from fitline.api.fit.within import adjusted
+from fitline.api.keys import frame_of, label_array, plain, records_of, unit_columns, with_parts_apart
+from fitline.api.predicting import Predicting
+from fitline.api.schema import is_list, key_names, value_of
+from fitline.data.output import FilePath
+from fitline.data.rows import line_of
+from fitline.methods.line_table import LineTable
+from fitline.moments.source import Array, Label
+from fitline.show.export.methods import fit_method
+from fitline.stats.covariance.words import estimators_of
+from fitline.stats.records import column_of, entry_of
+from fitline.stats.rows import Points
+from fitline.stats.variables import Variables
+from fitline.text import written
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Fitted(Predicting):
+    _checks: Checks  # of the whole table
+    _lines: range  # which of its lines these are
+
+    def why_unchecked(self, checks: bool | None = None) -> str | None:
+        """Run the checks as a report would, and return None; or else say why they were not run."""
+        return self._checks.why_not_run(checks)
+
+    def save(self, path: FilePath, *, checks: bool | None = None) -> None:
+        """Write the model as JSON, for `fitline.load`, with what its checks found, and no row of the data."""
+        contents = self._saved()._replace(row_word=self._checks.row_word)
+        if not self.why_unchecked(checks):
+            found = self._checks.findings()
+            contents = contents._replace(findings=[found.get(line, []) for line in self._lines])
+        model_file.write(path, contents, self._inputs)
+
+    def to_frame(self, *, checks: bool | None = None) -> "pl.DataFrame":
+        """A polars frame with a row for each line."""
+        table = self._labelled
+        columns = {name: values for name, values in _columns(table).items() if not is_list(table.spec, name)}
+        kinds = (
+            None if self.why_unchecked(checks) else column_of(list(map(_kinds, self._each_checks(checks))))
+        )
+        columns |= {"checks": kinds} | unit_columns(table.variables)
+        return frame_of(with_parts_apart(columns, table.variables.group_name))
+
+    def residuals(self) -> "pl.DataFrame":
+        """Each row's line number, x, y, fitted value, residual, leverage, Cook's distance and x from y.
+
+        To join it back, rows from memory also have their `position`, from 0, and their pandas index.
+        """
+        import polars as pl
+
+        return pl.concat(self.residual_blocks(), how="vertical_relaxed")
+
+    def residual_blocks(self) -> Iterator["pl.DataFrame"]:
+        """The same table a part at a time, for more rows than memory holds."""
+        table = self._checks.table
+        only = self._lines.start if len(self._lines) < len(table) else None
+        yield from residual_blocks(table, *self._checks.rows_for("residuals"), only)
+
+    @property
+    def _labelled(self) -> LineTable:
+        """These lines as a table with columns."""
+        return self._table
+
+    def _records(self, checks: bool | None) -> list[dict[str, Any]]:
+        """Each line's keys, as JSON has them."""
+        table = self._labelled
+        columns = {
+            name: values if isinstance(values, np.ndarray) else np.full(len(table), values, object)
+            for name, values in _columns(table).items()
+        }
+        records = records_of(columns)
+        for line, (record, found) in enumerate(zip(records, self._each_checks(checks), strict=True)):
+            if table.parallel_lines:
+                own = intercepts_of(table[line])
+                record["intercepts"] = {written(label): value for label, value in own.items()}
+            if table.variables.y.log:
+                record["law"] = _law_taken_from(record)
+            record |= {name: self._located(name, record[name]) for name in table.extras}
+            record["checks"] = found and [asdict(check) | {"lines": list(check.lines)} for check in found]
+        return records
+
+    def _each_checks(self, wanted: bool | None) -> list[list[Check] | None]:
+        """None where they were not run, or there is no line."""
+        were_run, problem = not self.why_unchecked(wanted), self._checks.table.problem
+        return [
+            self._checks.of_line(line) if were_run and not entry_of(problem, line) else None
+            for line in self._lines
+        ]
+
+    def _located(self, name: str, value: Any) -> Any:
+        """In a method's list of rows, each `line` becomes the user's, with its file if there are several."""
+        if name not in self._spec.method.lists_of_rows:
+            return value
+        files = [self._data and self._data.file_of(row["line"]) for row in value]
+        return [
+            row | {"line": line_of(row["line"])} | ({"file": file} if file else {})
+            for row, file in zip(value, files, strict=True)
+        ]
+
+    @cached_property
+    def _all_points(self) -> Points | None:
+        """Some rows to draw about the lines of the whole table."""
+        table, points = self._checks.table, self._data.summary.points if self._data else None
+        return adjusted(table, points) if points and table.parallel_lines else points
+
+    def _how_fitted(self, variables: Variables) -> str:
+        return fit_method(variables, self._spec, estimators_of(self._table.estimate))
+
+
+def intercepts_of(line: LineTable) -> dict[Label, float | None]:
+    own = line.parallels
+    return dict(zip(own.labels or (), plain(own.estimate.intercept), strict=True))
+
+
+def law_columns(table: LineTable) -> dict[str, Array]:
+    columns: dict[str, Array] = {}
+    for name, values in table.law.items() if table.variables.y.log else ():
+        columns |= {name: values[..., 0], f"{name}_ci": values[..., 1:]}
+    return columns
+
+
+def _columns(table: LineTable) -> dict[str, Any]:
+    columns = {} if table.labels is None else {"group": label_array(table.labels)}
+    columns |= {name: value_of(table, name) for name in key_names(table.variables, table.spec)}
+    if table.labels is None:  # only a group can lack a line
+        del columns["problem"]
+    return (
+        columns | {f"law_{name}": values for name, values in law_columns(table).items()} | dict(table.extras)
+    )
+
+
+def _law_taken_from(record: dict[str, Any]) -> dict[str, Any]:
+    """It has a doubling time or a half-life, not both."""
+    law = {name.removeprefix("law_"): record.pop(name) for name in list(record) if name.startswith("law_")}
+    absent = [name for name in ("doubling_time", "half_life") if law.get(name, 0) is None]
+    return {name: value for name, value in law.items() if name.removesuffix("_ci") not in absent}
+
+
+def _kinds(checks: list[Check] | None) -> str | None:
+    return None if checks is None else " ".join(check.kind for check in checks) or "none"
