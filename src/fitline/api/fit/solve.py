@@ -1,4 +1,4 @@
-"""The one solve: from rows and a spec to their table of lines. Groups, a grid's cells and windows all use it."""
+"""The one solve: from rows and a spec to their table of lines. Groups, grids and windows all use it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
