@@ -121,27 +121,27 @@ def as_asked(values: Any, name: str) -> Any:
 
 def without_zone(values: Any) -> Any:
     """One time or many, as the clocks of their own zone show them. Other values stay as they are."""
-    cells = _column(values)
-    library, dtype = _library_of_column(cells), getattr(cells, "dtype", None)
-    if library == "pyarrow" and getattr((cells := _decoded(cells)).type, "tz", None):
+    column = _column(values)
+    library, dtype = _library_of_column(column), getattr(column, "dtype", None)
+    if library == "pyarrow" and getattr((column := _decoded(column)).type, "tz", None):
         import pyarrow.compute as pc
 
-        return pc.local_timestamp(cells)
+        return pc.local_timestamp(column)
     if getattr(dtype, "time_zone", None):
-        return cells.dt.replace_time_zone(None)
+        return column.dt.replace_time_zone(None)
     if library == "pandas" and getattr(dtype, "tz", None):
-        return getattr(cells, "array", cells).tz_localize(None)
-    if hasattr(cells, "__array__"):
-        objects = np.asanyarray(cells)
+        return getattr(column, "array", column).tz_localize(None)
+    if hasattr(column, "__array__"):
+        objects = np.asanyarray(column)
         return np.frompyfunc(without_zone, 1, 1)(objects) if objects.dtype.kind in "OU" else values
-    if isinstance(cells, str):
+    if isinstance(column, str):
         with suppress(ValueError):
-            if (time := datetime.datetime.fromisoformat(cells)).tzinfo:
+            if (time := datetime.datetime.fromisoformat(column)).tzinfo:
                 return time.replace(tzinfo=None).isoformat()
-    elif isinstance(cells, datetime.datetime) and cells.tzinfo:
-        return cells.replace(tzinfo=None)
-    elif isinstance(cells, Iterable) and not isinstance(cells, bytes | Mapping | Set):
-        return list(map(without_zone, cells))
+    elif isinstance(column, datetime.datetime) and column.tzinfo:
+        return column.replace(tzinfo=None)
+    elif isinstance(column, Iterable) and not isinstance(column, bytes | Mapping | Set):
+        return list(map(without_zone, column))
     return values
 
 
@@ -154,7 +154,7 @@ def floats(values: Any, name: str) -> Array:
 
 
 def _errors_of(x: Array, values: Any) -> Array:
-    """In the unit of x, which for dates is the day."""
+    """The known errors of x, in its own unit, which for dates is the day."""
     in_seconds = _numbers(values, "sigma_x")[0].dtype.kind == "m"
     return floats(values, "sigma_x") / (86_400 if in_seconds and is_dated(x) else 1)
 
@@ -186,9 +186,10 @@ def _column(values: Any) -> Any:
     values = _from_xarray(values)
     library = library_of(values)
     if library and getattr(values, "shape", ())[1:] == (1,):
-        values = (
-            values.iloc[:, 0] if library == "pandas" else values[:, 0] if library == "polars" else values[0]
-        )
+        if library == "pandas":
+            values = values.iloc[:, 0]
+        else:
+            values = values[:, 0] if library == "polars" else values[0]
     if library == "pandas" and hasattr(getattr(values, "dtype", None), "pyarrow_dtype"):
         return getattr(values, "array", values).__arrow_array__()
     return values
@@ -219,48 +220,48 @@ def _numbers(values: Any, name: str) -> tuple[Array, Array | None]:
     return as_column(values, name), absent
 
 
-def _pandas_numbers(cells: Any) -> tuple[Any, Array | None]:
+def _pandas_numbers(column: Any) -> tuple[Any, Array | None]:
     import pandas as pd
 
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        known = cells.categories.array
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        known = column.categories.array
         nullable = pd.array(np.asarray(known)) if known.dtype.kind in "iub" else known
-        cells = nullable.take(cells.codes, allow_fill=True)
-    if isinstance(cells.dtype, pd.PeriodDtype):
-        return cells.to_timestamp(), None
-    if isinstance(cells.dtype, pd.DatetimeTZDtype):
-        return cells.tz_convert(None), None
-    if cells.dtype.kind in "iub" and (absent := np.asarray(cells.isna())).any():
-        return cells.fillna(cells.dtype.type(0)), absent
-    return cells, None
+        column = nullable.take(column.codes, allow_fill=True)
+    if isinstance(column.dtype, pd.PeriodDtype):
+        return column.to_timestamp(), None
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        return column.tz_convert(None), None
+    if column.dtype.kind in "iub" and (absent := np.asarray(column.isna())).any():
+        return column.fillna(column.dtype.type(0)), absent
+    return column, None
 
 
-def _arrow_numbers(cells: Any) -> tuple[Any, Array | None]:
+def _arrow_numbers(column: Any) -> tuple[Any, Array | None]:
     import pyarrow as pa
 
-    if cells.null_count and (pa.types.is_integer(cells.type) or pa.types.is_boolean(cells.type)):
-        return cells.fill_null(pa.scalar(0).cast(cells.type)), np.asarray(cells.is_null())
-    return cells, None
+    if column.null_count and (pa.types.is_integer(column.type) or pa.types.is_boolean(column.type)):
+        return column.fill_null(pa.scalar(0).cast(column.type)), np.asarray(column.is_null())
+    return column, None
 
 
-def _decoded(cells: Any) -> Any:
+def _decoded(column: Any) -> Any:
     """Arrow's values in place of a dictionary, whose nulls NumPy would turn into another of its entries."""
-    return cells.cast(cells.type.value_type) if hasattr(cells.type, "index_type") else cells
+    return column.cast(column.type.value_type) if hasattr(column.type, "index_type") else column
 
 
 def _positions(values: Any) -> tuple[Array, Sequence[Label]]:
-    """Each row's place among the distinct labels (-1 if it has none), and those labels."""
+    """Each row's position among the distinct labels (-1 if it has none), and those labels."""
     codes, distinct = _factorised(_column(values))
     if isinstance(distinct, range):
         return codes, distinct
-    places: dict[Label, int] = {}
+    known: dict[Label, int] = {}
     labels = map(as_label, distinct)
-    merged = [-1 if label is None else places.setdefault(label, len(places)) for label in labels]
-    return codes if len(places) == len(merged) else np.array([*merged, -1], np.int64)[codes], list(places)
+    merged = [-1 if label is None else known.setdefault(label, len(known)) for label in labels]
+    return codes if len(known) == len(merged) else np.array([*merged, -1], np.int64)[codes], list(known)
 
 
 def _factorised(values: Any) -> tuple[Array, Iterable[Any]]:
-    """Each row's place among the distinct values, or -1, and those values."""
+    """Each row's position among the distinct values, or -1, and those values."""
     library = _library_of_column(values)
     if library == "pandas":
         return values.factorize()  # type: ignore[no-any-return]
@@ -294,10 +295,10 @@ def _factorised(values: Any) -> tuple[Array, Iterable[Any]]:
         return codes, known
     items = keys.tolist()  # hashing text is quicker than sorting it
     try:
-        places = {item: place for place, item in enumerate(dict.fromkeys(items))}
+        known = {item: at for at, item in enumerate(dict.fromkeys(items))}
     except TypeError:
         raise DataError("the groups must be one column, but a row holds several values.") from None
-    return np.fromiter(map(places.__getitem__, items), np.int64, len(items)), places
+    return np.fromiter(map(known.__getitem__, items), np.int64, len(items)), known
 
 
 def _factorised_integers(keys: Array) -> tuple[Array, Iterable[Any]]:

@@ -55,7 +55,7 @@ class CellArrays(NamedTuple):
 
     @property
     def are_in_order(self) -> bool:
-        """Whether they share an x that always rises, or always falls."""
+        """Whether the cells share an x that always rises, or always falls."""
         later, earlier = self.x[1:], self.x[:-1]
         return self.share_x and bool((later > earlier).all() or (later < earlier).all())
 
@@ -65,7 +65,7 @@ class CellArrays(NamedTuple):
         return self.share_x and self.weight is None and self.y.dtype.kind == "f" and self.y.itemsize <= 8
 
     def block(self) -> Block:
-        """One cell after another, as groups."""
+        """The cells one after another, as the groups of one block."""
 
         def flat(values: Array) -> Array:
             return np.moveaxis(np.broadcast_to(values, self.y.shape), 0, -1).reshape(-1)
@@ -195,5 +195,4 @@ class CellRows:
 
 
 def _as_floats(y: Array) -> Array:
-    """As the kernel takes them."""
     return native(np.ma.filled(y, math.nan), "f4" if y.itemsize <= 4 else "f8")

@@ -93,7 +93,7 @@ def is_dask(value: object) -> bool:
 
 
 def of_files(address: str, paths: Sequence[str], columns: Columns, reading: Reading) -> Parts:
-    """The workers must see the files at the same paths as this machine does."""
+    """A part for each file. The workers must see the files at the same paths as this machine does."""
     if "-" in paths:
         raise OptionError(
             "Standard input cannot be sent to a cluster. Save it as a file that the workers can read."
@@ -104,11 +104,8 @@ def of_files(address: str, paths: Sequence[str], columns: Columns, reading: Read
 
 def of_frame(frame: Any, columns: Columns, reading: Reading) -> Parts:
     named = list(dict.fromkeys(columns.named))
-    if (
-        None not in (columns.x, columns.y)
-        and not reading.where
-        and all(name in frame.columns for name in named)
-    ):
+    only_named = None not in (columns.x, columns.y) and not reading.where
+    if only_named and all(name in frame.columns for name in named):
         frame = frame[named]  # so that the other columns are never read
     return _partitions(frame.to_delayed(), (columns, reading))
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Clustering:
-    """Each field has an entry for each label that the rows were summed under."""
+    """The line and the cluster of each label that the rows were summed under."""
 
     labels: Sequence[Label]
     moments: MomentTable
@@ -75,7 +75,7 @@ def as_lines(summary: "Summary") -> "Summary":
 
 
 def _numbered(labels: Sequence[Label]) -> tuple[Array, list[Label]]:
-    """Each one's position among the distinct labels, and those."""
+    """Each label's position among the distinct labels, and those labels."""
     positions: dict[Label, int] = {}
     numbers = [positions.setdefault(label, len(positions)) for label in labels]
     return np.array(numbers, np.int64), list(positions)

@@ -18,7 +18,7 @@ class Crossing:
         self._positions: dict[Label, int] = {}
 
     def of(self, columns: Sequence[Coded]) -> Coded:
-        """A row that lacks any of its labels has none. One column stays as it is."""
+        """The labels combined. A row that lacks any of them has none. One column stays as it is."""
         if len(columns) == 1:
             return columns[0]
         rows = len(columns[0][0])
@@ -52,4 +52,6 @@ def crossed_name(names: Sequence[str]) -> GroupName | None:
 
 def crossed_order(orders: Sequence[Sequence[Label]]) -> Sequence[Label]:
     """The declared order of one column of labels; or of several, a tuple for each."""
-    return orders[0] if len(orders) == 1 else list(map(tuple, orders)) if any(orders) else ()
+    if len(orders) == 1:
+        return orders[0]
+    return list(map(tuple, orders)) if any(orders) else ()

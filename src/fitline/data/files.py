@@ -27,7 +27,7 @@ class Room:
         self._rows_left, self._spooling = MOST_KEPT_ROWS, spooling
 
     def keep(self, block: Block) -> Callable[[], Block] | None:
-        """What fetches the block again, or None if it is not kept."""
+        """Keep a block. Returns a function that fetches it again, or None if there is no room."""
         self._rows_left -= len(block.x)
         if self._rows_left >= 0:
             return lambda: block

@@ -78,7 +78,7 @@ def is_grid(y: Any) -> bool:
 
 
 def shape_of(values: Any) -> tuple[int, ...]:
-    """Of an array; or of nested lists, going by their first items."""
+    """The shape of an array; or of nested lists, going by their first items."""
     if isinstance(values, list | tuple):
         return (len(values), *shape_of(values[0])) if values else (0,)
     return (len(values),) if isinstance(values, range) else tuple(getattr(values, "shape", ()))
@@ -116,7 +116,7 @@ def _of_arrays(x: Any, y: Any, weight: Any, axis: Any) -> GridData:
     order = axis, *(other for other in range(y.ndim) if other != axis)
 
     def paired(given: Any, role: str) -> Any:
-        """Along each axis, in the order of y's labels, or else of x's."""
+        """The arrays matched by label along each axis, in the order of y's labels, or else of x's."""
         for own_axis, own in enumerate(axis_labels(given)):
             if own is None or given.ndim not in (1, y.ndim):
                 continue
@@ -172,7 +172,7 @@ def _array(given: Any, role: str) -> Any:
 
 
 def _of_xarray(x: Any, y: Any, weight: Any, axis: Any) -> GridData:
-    """xarray's arrays belong together by the names of their dimensions, and by their coordinates."""
+    """The grid of xarray's arrays, matched by the names of their dimensions and by their coordinates."""
     import xarray as xr
 
     if not isinstance(y, xr.DataArray):

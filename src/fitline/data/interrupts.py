@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 @dataclass
 class _Job:
-    """A plain flag, since Dask may pickle it, which an Event does not allow."""
+    """Whether some work is still wanted. It is a plain flag, since Dask cannot pickle an Event."""
 
     abandoned: bool = False
 
@@ -28,7 +28,7 @@ _job: ContextVar[_Job | None] = ContextVar("job", default=None)
 
 @contextmanager
 def stoppable(work: Callable[..., T]) -> Iterator[Callable[..., T]]:
-    """The work, for other threads to run. Once the block is left, they give it up at their next look."""
+    """The work, for other threads to run. After the `with` block, they give it up at their next check."""
     job = _Job()
     try:
         yield partial(_run, job, work)
@@ -37,7 +37,7 @@ def stoppable(work: Callable[..., T]) -> Iterator[Callable[..., T]]:
 
 
 def stoppable_lines(lines: Iterator[tuple[int, Passes]]) -> Iterator[tuple[int, Passes]]:
-    """These lines and their rows, with a look before each pass over the rows."""
+    """These lines and their rows, with a check before each pass that the work is still wanted."""
 
     def one_pass(passes: Passes) -> Iterator[Used]:
         _stop_if_abandoned()

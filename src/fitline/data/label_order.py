@@ -14,7 +14,7 @@ from fitline.moments.source import Array, Label, parts_of
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _CALENDARS = [
-    {name[:length]: place for place, name in enumerate(names.split()) for length in range(3, 10)}
+    {name[:length]: rank for rank, name in enumerate(names.split()) for length in range(3, 10)}
     for names in (_MONTHS, _WEEKDAYS)
 ]
 
@@ -26,7 +26,7 @@ class LabelIndex:
         self._labels = labels
 
     def position(self, label: Label) -> int:
-        """-1 for a label that is not there."""
+        """The label's position, or -1 if it is not there."""
         if label in self._exactly:
             return self._exactly[label]
         if isinstance(label, tuple):
@@ -34,7 +34,7 @@ class LabelIndex:
         return self._twins.get((_spelling(label), not isinstance(label, str)), -1)
 
     def positions(self, labels: Sequence[Label]) -> Array:
-        """No two labels get the same position."""
+        """Each label's position, or -1. No two labels get the same one."""
         if labels is self._labels or labels == self._labels:
             return np.arange(len(labels))
         found = np.array([self._exactly.get(label, -1) for label in labels], np.int64)
@@ -75,16 +75,16 @@ def natural_order(labels: Sequence[Label], given: Sequence[Label]) -> list[int]:
     if labels and isinstance(labels[0], tuple):
         columns = zip_longest(zip(*map(parts_of, labels), strict=True), given, fillvalue=())
         return list(np.lexsort([_ranks(parts, parts_of(order)) for parts, order in columns][::-1]).tolist())
-    places = {label: place for place, label in enumerate(given)}
+    ranks = {label: rank for rank, label in enumerate(given)}
     if not given and all(isinstance(label, str) for label in labels):
         names = [str(label).casefold().removesuffix(".") for label in labels]
         for calendar in _CALENDARS:
             if all(name in calendar for name in names):
-                places = {label: calendar[name] for label, name in zip(labels, names, strict=True)}
+                ranks = {label: calendar[name] for label, name in zip(labels, names, strict=True)}
 
     def key(label: Label) -> tuple[int, Any]:
-        if label in places:
-            return 0, places[label]
+        if label in ranks:
+            return 0, ranks[label]
         if not isinstance(label, str):
             return 1, label
         if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", label):

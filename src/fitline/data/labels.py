@@ -36,10 +36,10 @@ def tidy(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip(PADDING).replace("\xa0", " "))
 
 
-def values_of(cells: "pl.Series") -> Iterable[Any]:
+def values_of(column: "pl.Series") -> Iterable[Any]:
     """A polars column's values. Python's own times would drop their nanoseconds."""
-    nanoseconds = getattr(cells.dtype, "time_unit", None) == "ns"
-    return cells.to_numpy() if nanoseconds and not getattr(cells.dtype, "time_zone", None) else cells
+    nanoseconds = getattr(column.dtype, "time_unit", None) == "ns"
+    return column.to_numpy() if nanoseconds and not getattr(column.dtype, "time_zone", None) else column
 
 
 def _time_label(time: Any) -> str:

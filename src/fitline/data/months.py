@@ -59,7 +59,7 @@ class _ByMonth:
             )
 
     def _months(self, x: Array) -> Array:
-        """A row without x counts as a missing one of January's."""
+        """Each row's month. A row without x counts as a missing row of January."""
         values = offsets(x)
         if not is_dated(x) and (x.dtype.kind == "m" or ((values < YEARS[0]) | (values > YEARS[1])).any()):
             raise OptionError(

@@ -12,7 +12,7 @@ from fitline.stats.variables import Variables
 
 
 def origin_of(moments: MomentTable, variables: Variables, x: Array, y: Array) -> Origin:
-    """`x` and `y` are some of the values as they came. Floats and logarithms have no digits to save."""
+    """The origin for values such as `x` and `y`, as they came. Floats and logarithms need none."""
     for_x = x.dtype.kind != "f" and not variables.x.log
     for_y = y.dtype.kind != "f" and not variables.y.log
     if not (for_x or for_y):
@@ -35,5 +35,5 @@ def measured(block: Block, origin: Origin, line_of: Array | None) -> tuple[Array
 
 
 def as_floats(column: Array, origin: float = 0.0) -> Array:
-    """As the kernel takes them, and not copied if they need not be."""
+    """The values as floats that the kernel takes, not copied if they need not be."""
     return native(column) if not origin and column.dtype in ("f4", "f8") else offsets(column, origin)

@@ -138,11 +138,8 @@ def csv_text(frame: "pl.DataFrame", *, header: bool = True) -> str:
 
     def defused(text: pl.Expr) -> pl.Expr:
         text = text.cast(pl.String).str.replace_all(_CONTROL, "\ufffd")
-        return (
-            pl.when(text.str.contains(_FORMULA) & ~text.str.contains(_PLAIN_NUMBER))
-            .then("'" + text)
-            .otherwise(text)
-        )
+        is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_PLAIN_NUMBER)
+        return pl.when(is_formula).then("'" + text).otherwise(text)
 
     names = pl.DataFrame({"name": frame.columns}).select(defused(pl.col("name"))).to_series()
     heading = pl.DataFrame([names.to_list()], orient="row").write_csv(include_header=False) if header else ""

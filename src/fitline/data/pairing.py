@@ -64,5 +64,5 @@ def shared_index(columns: list[Any]) -> Any:
 
 
 def _long_axes(values: Any) -> list[tuple[int, Any]]:
-    """Each with its labels. A frame of one column is that column, and one value serves for every row."""
+    """The axes longer than one, each with its labels. So a frame of one column counts as that column."""
     return [(axis, own) for axis, own in enumerate(axis_labels(values)) if values.shape[axis] > 1]

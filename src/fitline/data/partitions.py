@@ -48,7 +48,7 @@ def paired_in_memory(columns: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def is_dask_frame(values: Any) -> bool:
-    """Also of a series or an index."""
+    """Whether this is a Dask frame, series or index."""
     return library_of(values) == "dask" and hasattr(values, "divisions")
 
 
@@ -57,13 +57,13 @@ def is_shuffled(values: Any) -> bool:
 
 
 def require_one_order(arrays: Sequence[Any]) -> None:
-    """Arrays have no labels, so all must come out of the same shuffles, or out of none."""
+    """Refuse arrays that come out of different shuffles, since they have no labels to pair them by."""
     if len(set(map(_shuffles, arrays))) > 1:
         raise DataError(_NO_ONE_ORDER)
 
 
 def refuse_shuffled_xarray(columns: Iterable[Any]) -> None:
-    """xarray's columns are computed one at a time, so each would run the shuffle again."""
+    """Refuse shuffled xarray columns: they are computed one at a time, so each would be shuffled anew."""
     if any(is_xarray(column) and is_shuffled(column.data) for column in columns):
         raise DataError(_NO_ONE_ORDER)
 

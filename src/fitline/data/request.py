@@ -67,4 +67,6 @@ class Reading:
     @property
     def span_option(self) -> str:
         """The option that sets the span, as it was given; empty if none does."""
-        return f"--lines {self.lines}" if self.lines else "" if self.skip is None else f"--skip {self.skip}"
+        if self.lines:
+            return f"--lines {self.lines}"
+        return "" if self.skip is None else f"--skip {self.skip}"

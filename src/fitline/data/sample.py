@@ -29,14 +29,14 @@ class _Drawn(NamedTuple):
             return self._replace(population=population)
         rank, rows = self.rank, len(self.block.x)
         if rank is None:
-            rank = np.roll(_ranks(rows), int(_turn(self.block) * rows))
+            rank = np.roll(_ranks(rows), int(_phase(self.block) * rows))
         kept = np.flatnonzero(rank < share)
         return _Drawn(population, self.block.take(kept), rank[kept])
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Samples add. Each block keeps a share in proportion to its rows, so every row has an equal chance."""
+    """Rows drawn from blocks in proportion to their lengths, so each has an equal chance. Samples add."""
 
     pieces: tuple[_Drawn, ...] = ()
 
@@ -45,7 +45,7 @@ class Sample:
         rows = len(block.x)
         if rows <= SAMPLE_ROWS:
             return cls((_Drawn(rows, block.take(slice(None))),) if rows else ())
-        chosen = _spread_over(rows, SAMPLE_ROWS, _turn(block))
+        chosen = _spread_over(rows, SAMPLE_ROWS, _phase(block))
         return cls((_Drawn(rows, block.take(chosen), _ranks(SAMPLE_ROWS)),))
 
     def __add__(self, other: "Sample") -> "Sample":
@@ -83,25 +83,25 @@ class Sample:
         return rows_of(points, _spread_over(rows, DRAWN_ROWS, 0)) if rows > DRAWN_ROWS else points
 
 
-def _turn(block: Block) -> float:
-    """Turning the dice keeps blocks of one length from all showing the same phase of a cycle."""
+def _phase(block: Block) -> float:
+    """A phase from 0 to 1 for the block's draws, so that equal blocks do not all show one part of a cycle."""
     return zlib.crc32(f"{block.line_numbers[0]} {block.y[0]}".encode()) / 2**32
 
 
-def _spread_over(rows: int, count: int, turn: float) -> Array:
+def _spread_over(rows: int, count: int, phase: float) -> Array:
     """A random row in each of so many equal shares of them all."""
     edges = np.arange(count + 1) * rows // count
     room = np.diff(edges)
-    return np.asarray(edges[:-1] + ((_dice()[1][:count] + turn) * room).astype(np.int64) % room)
+    return np.asarray(edges[:-1] + ((_draws()[1][:count] + phase) * room).astype(np.int64) % room)
 
 
 @lru_cache(maxsize=8)
 def _ranks(rows: int) -> Array:
     """A random order for these rows."""
-    return np.argsort(np.argsort(_dice()[0][:rows]))
+    return np.argsort(np.argsort(_draws()[0][:rows]))
 
 
 @cache
-def _dice() -> tuple[Array, Array]:
+def _draws() -> tuple[Array, Array]:
     generator = np.random.default_rng(0)
     return generator.permutation(SAMPLE_ROWS), generator.random(SAMPLE_ROWS)

@@ -27,7 +27,7 @@ class Spool:
             yield block
 
     def keep(self, block: Block) -> int:
-        """Returns where the block starts."""
+        """Write a block to the file, and return where it starts."""
         start = self._file.seek(0, os.SEEK_END)
         pickle.dump(block, self._file, pickle.HIGHEST_PROTOCOL)
         self._file.flush()

@@ -87,7 +87,7 @@ class Summary:
         )
 
     def in_order(self) -> "Summary":
-        """With only the groups that have rows, in the order in which a person would list them."""
+        """The summary of only the groups that have rows, in the order in which a person would list them."""
         if self.labels is None:
             return self
         lines = np.flatnonzero(self.moments.rows + self.moments.skipped)
@@ -168,7 +168,7 @@ def summarise(source: Source, variables: Variables, *, carry: bool = False) -> S
 
 
 def _naming_column(error: RowError, block: Block, variables: Variables) -> RowError:
-    """A block of several y has the bad row once for each. Find the one at fault."""
+    """The error, naming the column at fault. A block of several y has the bad row once for each."""
     for row in np.flatnonzero(line_array(block.line_numbers) == error.line):
         one = block.take(np.array([row]))
         if one.group is not None and one.group[0] >= 0:

@@ -22,14 +22,14 @@ class Timeline(NamedTuple):
     of_index: Array | None = None  # by each row's number from 1, where the time is not x
 
     def numbers(self, rows: Block) -> Array:
-        """In days, seconds or years; NaN where a row has no time."""
+        """Each row's time in days, seconds or years; NaN where it has none."""
         values = offsets(self._values(rows))
         if self.axis.unit:
             return values
         return np.where((values >= YEARS[0]) & (values <= YEARS[1]), values, math.nan)
 
     def times(self, rows: Block) -> Array:
-        """As datetime64 or timedelta64; NaT where a row has no time."""
+        """Each row's time as datetime64 or timedelta64; NaT where it has none."""
         if self.axis.unit:
             return self._values(rows)
         return np.asarray(np.round(self.numbers(rows) * _MILLISECONDS_IN_YEAR).astype("m8[ms]"))
@@ -81,11 +81,8 @@ class TimeOrder:
         unit = np.result_type(times, self._latest)  # files may differ in theirs
         times, self._latest = times.astype(unit, copy=False), self._latest.astype(unit, copy=False)
         ticks = times.view(np.int64)  # NaT is the least of these
-        if (
-            rows.group is None
-            and ticks[0] > self._latest.view(np.int64)[0]
-            and (ticks[1:] > ticks[:-1]).all()
-        ):
+        goes_on = rows.group is None and ticks[0] > self._latest.view(np.int64)[0]
+        if goes_on and (ticks[1:] > ticks[:-1]).all():
             self.rises = self.rises or len(times) > 1  # the usual case, which needs no more work
             self.timed[0] += len(times)
             self._latest[0], self._since[0] = times[-1], self.rows - 1

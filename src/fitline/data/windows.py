@@ -16,7 +16,7 @@ _EARLIEST = np.iinfo(np.int64).min
 
 
 class Window(NamedTuple):
-    """So many rows, or a span of time."""
+    """The size of a window: a number of rows, or a span of time."""
 
     length: int | None
     nanoseconds: int | None
@@ -32,7 +32,7 @@ class Stretch(NamedTuple):
 
 
 def stretches(blocks: Iterable[Block], window: Window, order: TimeOrder | None) -> Iterator[Stretch]:
-    """Windows follow time, if the rows have an `order` in it. Rows that are out of order make one stretch."""
+    """The rows in stretches. Windows follow the `order` in time, if any; unordered rows make one stretch."""
     if order and order.is_strict and window.length:
         order = None
     ahead = order.ahead if order else 0
@@ -66,7 +66,7 @@ def stretches(blocks: Iterable[Block], window: Window, order: TimeOrder | None) 
 def _stretch(
     carried: list[Block], rows: Block, length: int, window: Window, order: TimeOrder | None
 ) -> tuple[Stretch, Block]:
-    """The windows of the first `length` rows; and of those and the carried, what later windows may reach."""
+    """The windows of the first `length` rows, and the rows that must be carried on for later windows."""
     new, held = rows.view(slice(length)), _joined([*carried, rows])
     count, first = len(held.x), len(held.x) - len(rows.x)
     if window.length and held.group is None and not order:
@@ -108,8 +108,8 @@ def _span_floors(when: Array, group: Array, nanoseconds: int) -> Array:
     """For each row, the first of its group that is later than its own time less the span."""
     ticks = when.view(np.int64)
     tick = int(np.timedelta64(1, np.datetime_data(when.dtype)[0]).astype("m8[ns]").astype(int))  # type: ignore[call-overload]
-    reach = min(-(-nanoseconds // tick), -_EARLIEST - 1)
-    before = np.maximum(ticks, _EARLIEST + reach) - reach
+    span = min(-(-nanoseconds // tick), -_EARLIEST - 1)
+    before = np.maximum(ticks, _EARLIEST + span) - span
     if group[0] == group[-1] >= 0:
         return np.searchsorted(ticks, before, "right")
     known = np.sort(ticks)  # ranks are small enough to share an integer with the group
@@ -127,11 +127,8 @@ def _joined(blocks: Sequence[Block]) -> Block:
         for name in ("x", "y", "weight", "group", "absent")
         if getattr(blocks[0], name) is not None
     }
-    lines, span = (
-        [block.line_numbers for block in blocks],
-        range(blocks[0].line_numbers[0], blocks[-1].line_numbers[-1] + 1),
-    )
-    unbroken = all(isinstance(each, range) for each in lines) and len(span) == len(columns["x"])
-    return replace(
-        blocks[-1], line_numbers=span if unbroken else np.concatenate(list(map(line_array, lines))), **columns
-    )
+    numbers = [block.line_numbers for block in blocks]
+    span = range(numbers[0][0], numbers[-1][-1] + 1)
+    unbroken = all(isinstance(each, range) for each in numbers) and len(span) == len(columns["x"])
+    line_numbers = span if unbroken else np.concatenate(list(map(line_array, numbers)))
+    return replace(blocks[-1], line_numbers=line_numbers, **columns)

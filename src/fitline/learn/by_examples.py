@@ -85,7 +85,7 @@ def learn_by_examples(
 
 
 def usual_rate(examples: Examples, starts: list[tuple[float, float]], batch_size: int | None) -> float:
-    """On scaled x, to one digit."""
+    """The default learning rate on scaled x, rounded to one digit."""
     rate = DEFAULT_LEARNING_RATE
     if not examples.loss.smooth:  # a step moves the line by up to α/2, so α is in the units of y
         furthest = max(float(np.abs(examples.errors(Line(*start))).mean()) for start in starts)

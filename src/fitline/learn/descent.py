@@ -44,7 +44,7 @@ def first_theta(data: Centred, start: tuple[float, float], *, scaled: bool) -> A
 
 @dataclass(frozen=True, eq=False)
 class Descent:
-    """One run."""
+    """One run of gradient descent: its path, its costs and its outcome."""
 
     outcome: Outcome
     learning_rate: float
@@ -105,7 +105,7 @@ class Descent:
 
     @property
     def leapt(self) -> bool:
-        """J rose far above its start."""
+        """Whether J rose to more than ten times its start."""
         return bool(self.costs[self.peak] / 10 > self.costs[0] > 0)
 
     @property
@@ -114,7 +114,7 @@ class Descent:
 
     @property
     def foreseeable(self) -> bool:
-        """Only batch descent on the squared cost has a formula for its rates and its steps to come."""
+        """Whether a formula gives its rates and steps to come: only for batch descent on the squared cost."""
         return self.squared and self.batch_size is None
 
     @property

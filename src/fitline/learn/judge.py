@@ -24,7 +24,7 @@ def tolerance(bowl: Bowl, start: Array) -> float:
 
 
 def diverges(bowl: Bowl, start: Array, learning_rate: float) -> bool:
-    """Too large a rate throws any line further off at each step, unless it starts at the bottom."""
+    """Whether the rate is so large that each step throws the line further off, unless it is at the bottom."""
     return learning_rate >= bowl.max_learning_rate and not bowl.distance(*start) <= tolerance(bowl, start)
 
 
@@ -63,10 +63,8 @@ def steps_to_reach(bowl: Bowl, distance: float, theta: Array, learning_rate: flo
     decays = [math.log1p(-shrink) if shrink < 1 else -math.inf for shrink in shrinks]
 
     def too_few(steps: int) -> bool:
-        return (
-            math.hypot(*(gap * math.exp(decay * steps) for gap, decay in zip(gaps, decays, strict=True)))
-            > distance
-        )
+        left = (gap * math.exp(decay * steps) for gap, decay in zip(gaps, decays, strict=True))
+        return math.hypot(*left) > distance
 
     few, enough = 0, 1
     while too_few(enough):

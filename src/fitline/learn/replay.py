@@ -25,7 +25,7 @@ def right_path(exercise: Exercise) -> Array:
 
 
 def right_paths(exercise: Exercise) -> Iterator[Array]:
-    """On x as given; then on scaled x, with θ turned back into the data's units."""
+    """The paths of a correct descent: on x as given; then on scaled x, with θ back in the data's units."""
     yield right_path(exercise)
     x, (theta0, theta1) = exercise.x, exercise.start
     for shift, scale in mistakes.scalings(x):
@@ -47,7 +47,7 @@ def wrong_paths(exercise: Exercise) -> Iterator[tuple[Mistake, Array]]:
 
 
 def integer_path(exercise: Exercise) -> Array:
-    """np.array([0, 0]) holds integers, and drops the fraction of whatever is stored in it."""
+    """The path if θ starts as np.array([0, 0]), whose integers drop the fraction of whatever is stored."""
     matrix, path = _matrix(_descending(gradient), exercise), np.ones((exercise.steps + 1, 3))
     path[0, :2] = np.trunc(exercise.start)
     for taken in range(1, len(path)):
@@ -63,13 +63,13 @@ def _descending(formula: Formula) -> Update:
 
 
 def _matrix(update: Update, exercise: Exercise) -> Array:
-    """Every update is linear in θ and y together, so three trials give the matrix that moves (θ0, θ1, 1)."""
+    """The matrix that moves (θ0, θ1, 1). An update is linear in θ and y together, so three trials give it."""
     x, y, _, alpha, _ = exercise
     return np.array([[*update(unit[:2].copy(), x, unit[2] * y, alpha), unit[2]] for unit in np.eye(3)])
 
 
 def _path(update: Update, exercise: Exercise) -> Array:
-    """Squaring the matrix doubles the steps that it takes, so a long run needs no long loop."""
+    """The path that the matrix takes. Squaring it doubles its steps, so a long run needs no long loop."""
     matrix, path = _matrix(update, exercise), np.array([[*exercise.start, 1.0]])
     while len(path) <= exercise.steps:
         path = np.concatenate([path, path[: exercise.steps + 1 - len(path)] @ matrix])

@@ -57,7 +57,7 @@ class _Carrier(NamedTuple):
         return cls(np.zeros(3 * _TERMS + 5), np.zeros((math.ceil(rows / strip_rows), 6)), strip_rows, pilot)
 
     def found(self, block: Block, table: MomentTable, frame: Frame, y_unit: Fraction) -> Powers:
-        """`frame` is the pilot's in the data's own units, and `y_unit` the size of a 1 in the kernel's y."""
+        """The Powers that were summed. `frame` is the pilot's, and `y_unit` the kernel's 1, in data units."""
         terms, (_, at_least, _, at_most, w_max) = self.powers[:-5].reshape(3, -1), self.powers[-5:].tolist()
         if block.weight is None:
             terms, w_max = terms[[0, 0, 0]], 1.0
@@ -82,7 +82,7 @@ class _Carrier(NamedTuple):
 
 @np.errstate(all="ignore")
 def carried(block: Block) -> Carried:
-    """Of rows that have no groups."""
+    """The moments and the Powers of a block that has no groups."""
     table = None
     if columns := quick_columns(block):
         carrier = _Carrier.of(len(block.x), _pilot_for(*columns))
@@ -126,7 +126,7 @@ def _pilot_was_good(carrier: _Carrier, table: MomentTable) -> bool:
 
 
 def _about_own_line(block: Block, table: MomentTable | None = None) -> Carried:
-    """By a loop of their own, over copies that are scaled to be near 1."""
+    """The Powers about the block's own line, by a second loop over copies that are scaled to be near 1."""
     table = table or moments_of(block)
     if not table.rows[0]:
         return Carried(table)
@@ -169,7 +169,7 @@ def _near_one(
 
 
 def _first_row(block: Block) -> ExactRow:
-    """The first that is usable, exactly."""
+    """The first usable row, as exact fractions."""
     start, length = 0, 16
     while True:
         x, y, w, x_low, y_low, _ = KernelBlock.of(block.view(slice(start, start + length)))

@@ -126,7 +126,7 @@ class Centred(NamedTuple):
 
     @property
     def rise(self) -> float:
-        """Of the best line, over one SD of x."""
+        """How far the best line rises over one SD of x."""
         return root(self.xy**2, self.xx * self.scale**2) * (1 if self.xy >= 0 else -1) if self.xx else 0.0
 
     @property

@@ -46,7 +46,7 @@ class Frame(NamedTuple):
 
     @classmethod
     def of(cls, best: BestLines) -> "Frame":
-        """That of a least-squares line: d, r and w are then z, r and v of stats/residuals.py."""
+        """The frame of a least-squares line: d, r and w are then z, r and v of stats/residuals.py."""
         line = BestLines._make([*(np.asarray(figure).item() for figure in best[:-1]), best.pinned])
         has_slope = math.isfinite(line.slope + line.slope_low)
         scatter = max(line.scatter, ROUNDING * line.sd_y) if has_slope else line.sd_y
@@ -78,7 +78,7 @@ class End(NamedTuple):
 
 
 class Powers(NamedTuple):
-    """Of consecutive rows, of which there is at least one."""
+    """Sums of powers of d and r about a frame's line, over one or more consecutive rows."""
 
     frame: Frame
     sums: Array  # Σwᵏ·dᵃ·rᵇ: a row for k = 0, 1 and 2, and a column for each of EXPONENTS. For k = 0, b = 0
@@ -146,7 +146,7 @@ def over(amount: Fraction, unit: Fraction) -> float:
 
 
 def _fraction(size: float) -> Fraction:
-    """A spread may be just too large for a float, where the values are not."""
+    """The size as a fraction. A spread may be just too large for a float, where the values are not."""
     return Fraction(size) if math.isfinite(size) else Fraction(2) ** 1024
 
 

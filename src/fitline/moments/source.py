@@ -42,17 +42,11 @@ class Block:
 
     def take(self, rows: Array | slice) -> "Block":
         """A copy of these rows."""
-        x, y, weight, group, absent, sigma_x = (
-            c if c is None else c[rows].copy() if isinstance(rows, slice) else c.take(rows)
-            for c in (self.x, self.y, self.weight, self.group, self.absent, self.sigma_x)
-        )
-        line_numbers: Any = self.line_numbers
-        line_numbers = (
-            line_numbers.start + rows
-            if isinstance(line_numbers, range) and not isinstance(rows, slice)
-            else line_numbers[rows]
-        )
-        return Block(x, y, line_numbers, weight, group, self.labels, absent, sigma_x)  # type: ignore[arg-type]
+        columns = self.x, self.y, self.weight, self.group, self.absent, self.sigma_x
+        copy: Any = (lambda c: c[rows].copy()) if isinstance(rows, slice) else (lambda c: c.take(rows))
+        x, y, weight, group, absent, sigma_x = (None if c is None else copy(c) for c in columns)
+        numbers = line_numbers_at(self.line_numbers, rows)
+        return Block(x, y, numbers, weight, group, self.labels, absent, sigma_x)  # type: ignore[arg-type]
 
     def parts(self, most: int = PART_ROWS) -> Iterator["Block"]:
         """Views of the rows, in parts of about equal length."""
@@ -85,14 +79,19 @@ def usable(
 
 
 def parts_of(label: Label | None) -> tuple[Any, ...]:
-    """Of a label, or of a group's name."""
-    return label if isinstance(label, tuple) else () if label is None else (label,)
+    """The parts of a label, or of a group's name: one for each column."""
+    if label is None:
+        return ()
+    return label if isinstance(label, tuple) else (label,)
 
 
-def line_array(line_numbers: range | Array) -> Array:
-    return (
-        np.arange(line_numbers.start, line_numbers.stop) if isinstance(line_numbers, range) else line_numbers
-    )
+def line_array(numbers: range | Array) -> Array:
+    return np.arange(numbers.start, numbers.stop) if isinstance(numbers, range) else numbers
+
+
+def line_numbers_at(numbers: Any, rows: Array | slice) -> Any:
+    from_range = isinstance(numbers, range) and not isinstance(rows, slice)
+    return numbers.start + rows if from_range else numbers[rows]
 
 
 class Source(Protocol):

@@ -80,7 +80,7 @@ class RunningTotals:
         self._totals, self._outsized = empty_totals(len(shifts)), {}
         self._totals[:, SHIFTS] = shifts
 
-    def _add_awkward(self, columns: KernelBlock, lines: range | Array) -> None:
+    def _add_awkward(self, columns: KernelBlock, line_numbers: range | Array) -> None:
         """Refuse the impossible rows; bring the very large and very small near 1 by powers of two."""
         awkward = twin.sort_out(*columns[:3])[1]
         rows = np.flatnonzero(awkward if columns.group is None else awkward & (columns.group >= 0))
@@ -96,7 +96,7 @@ class RunningTotals:
             "the weight is negative, but weights must be 0 or more.": w < 0,
         }.items():
             if bad.any():
-                raise RowError(int(lines[rows[bad.argmax()]]), problem)
+                raise RowError(int(line_numbers[rows[bad.argmax()]]), problem)
 
         powers = np.round(np.frexp(np.column_stack([x, y, w]))[1] / 384).astype(int) * 384
         kinds, kind = np.unique(powers @ [2**26, 2**13, 1], return_inverse=True)
@@ -189,11 +189,8 @@ def quickly(
     ]
     if w_min < 0 or not all(2.0**-400 < total < 2.0**400 for total in [totals[W], *squares]):
         return None
-    if (
-        not math.isfinite(sum(totals))
-        or not is_ordinary(shifts).all()
-        or _cancelling(table, _MOST_CANCELLATION)
-    ):
+    in_range = math.isfinite(sum(totals)) and is_ordinary(shifts).all()
+    if not in_range or _cancelling(table, _MOST_CANCELLATION):
         return None
     return MomentTable(table, (ticks_per_unit(block.x), ticks_per_unit(block.y)))
 
@@ -206,7 +203,7 @@ def _shift_for(column: Array) -> float:
 
 
 def _subtracts_exactly(shift: float, least: float, most: float) -> bool:
-    """Floats within a factor of two of each other subtract without rounding (Sterbenz's lemma)."""
+    """Whether the whole range is within a factor of two of the shift, and so subtracts exactly (Sterbenz)."""
     return min(shift / 2, shift * 2) <= least and most <= max(shift / 2, shift * 2)
 
 

@@ -16,11 +16,11 @@ _FIRST, _LAST = (-math.inf, False), (math.inf, True)
 class _Line:
     def __init__(self, x: Array, y: Array, edges: Array) -> None:
         self.x, self.y = x[edges[0] : edges[-1]], y[edges[0] : edges[-1]]
-        self.cells = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
+        self.strata = np.repeat(np.arange(len(edges) - 1), np.diff(edges))
         self.random = np.random.default_rng(0)
 
     def order(self, cut: _Cut) -> Array:
-        """By y − slope·x, held as two floats."""
+        """The rows' order by y − slope·x, held as two floats."""
         from fitline.moments.twin import multiply, two_sum
 
         (slope, closed), keys = cut, list[Array]()
@@ -28,25 +28,25 @@ class _Line:
             rise, rise_low = multiply((self.x, np.zeros(1)), (np.array([-slope]), np.zeros(1)))
             high, low = two_sum(self.y, rise)
             keys = [*two_sum(high, low + rise_low)[::-1]]
-        return np.lexsort([self.y, -self.x if closed else self.x, *keys, self.cells])
+        return np.lexsort([self.y, -self.x if closed else self.x, *keys, self.strata])
 
     def crossings(self, low: _Cut, high: _Cut) -> Iterator[tuple[Array, Array, Array, Array]]:
         """For each level of a merge sort: `rows` each overtake so many `counts` of `others`, up to `ends`."""
         goal, count = self.order(high), len(self.x)
-        places = np.argsort(goal)[self.order(low)]
+        positions = np.argsort(goal)[self.order(low)]
         for level in range((count - 1).bit_length()):
             runs = np.arange(count) >> level
-            keys, right = (runs >> 1) * count + places, runs % 2 == 1
+            keys, right = (runs >> 1) * count + positions, runs % 2 == 1
             ends = ((runs[right] >> 1) + 1) << level
             counts = ends - np.searchsorted(keys[~right], keys[right])
-            yield goal[places[right]], counts, goal[places[~right]], ends
-            places = np.sort(keys) % count
+            yield goal[positions[right]], counts, goal[positions[~right]], ends
+            positions = np.sort(keys) % count
 
     def count(self, low: _Cut, high: _Cut) -> int:
         return sum(int(counts.sum()) for _, counts, _, _ in self.crossings(low, high))
 
     def sample(self, low: _Cut, high: _Cut, share: float) -> Array:
-        """Sorted; all the slopes between the cuts if `share` is 1."""
+        """A sorted sample of the slopes between the cuts; all of them if `share` is 1."""
         slopes = []
         for rows, counts, others, ends in self.crossings(low, high):
             passed, total = np.cumsum(counts), int(counts.sum())
@@ -61,14 +61,14 @@ class _Line:
         """`ranks` count from `low`. So many slopes lie `inside` the cuts, and `outer` inside the last."""
         share = min((8 * len(self.x) + 512) / inside, 1)
         sample = self.sample(low, high, share)
-        places = ranks if share == 1 else (ranks / inside * len(sample)).astype(int)
+        positions = ranks if share == 1 else (ranks / inside * len(sample)).astype(int)
         margin = 0 if inside > outer / 2 else int(1.5 * math.sqrt(len(sample)))
-        starts, ends = (sample.take(places + side, mode="clip").tolist() for side in (-margin, margin))
+        starts, ends = (sample.take(positions + side, mode="clip").tolist() for side in (-margin, margin))
         cuts = {(each - 2 * _EPSILON * abs(each), False) for each in starts}
         cuts |= {(each + 2 * _EPSILON * abs(each), True) for each in ends}
         cuts = {cut for cut in cuts if low < cut < high}
         if share == 1 or not (cuts or margin):
-            return list(sample[places])
+            return list(sample[positions])
         found, passed = [], 0
         for start, end in pairwise([low, *sorted(cuts), high]):
             count = inside - passed if end == high else self.count(start, end)

@@ -7,7 +7,7 @@ import numpy as np
 from fitline.moments.fields import is_ordinary
 from fitline.moments.source import Array, usable
 
-_CELLS_AT_A_TIME = 1 << 16
+_VALUES_AT_A_TIME = 1 << 16
 
 
 @np.errstate(all="ignore")
@@ -28,7 +28,7 @@ def slide_windows(
     /,
 ) -> None:
     used, back = usable(x, y, w), np.arange(min(length, len(room)))
-    for ends in np.array_split(np.arange(len(x)), len(x) * len(back) // _CELLS_AT_A_TIME + 1):
+    for ends in np.array_split(np.arange(len(x)), len(x) * len(back) // _VALUES_AT_A_TIME + 1):
         at = ends[:, None] - back
         held = (at >= (0 if floors is None else floors[ends, None])) & used[at]
         weight = np.where(held, 1.0 if w is None else w[at], 0)

@@ -20,16 +20,11 @@ from fitline.text import quoted
 WHOLE_FLOATS = 2**53  # up to here, a float holds every integer
 Unit = Literal["day", "second"] | None  # what dates and durations count in; numbers have none
 UNIT_NAMES: dict[Unit, str] = {"day": "dates", "second": "durations", None: "numbers"}
+_UNIT_OF_KIND: dict[str, Unit] = {"M": "day", "m": "second"}
 _MISSING_TYPES = ("NoneType", "NAType", "NaTType", "MaskedConstant")
-_TICKS_PER_DAY = {
-    "D": 1,
-    "h": 24,
-    "m": 1440,
-    "s": 86400,
-    "ms": 86400_000,
-    "us": 86400 * 10**6,
-    "ns": 86400 * 10**9,
-}
+_TICKS_PER_DAY = {"D": 1, "h": 24, "m": 1440, "s": 86400}
+_TICKS_PER_DAY |= {"ms": 86400 * 10**3, "us": 86400 * 10**6, "ns": 86400 * 10**9}
+_FINER_THAN_NS = ("ps", "fs", "as")
 
 
 def as_column(values: Any, name: str) -> Array:
@@ -53,7 +48,8 @@ def as_column(values: Any, name: str) -> Array:
         unit, step = np.datetime_data(column.dtype)
         if unit in ("Y", "M", "generic"):
             raise DataError(f"{name} is a duration of no fixed length. Give it in days or a smaller unit.")
-        finest = unit if unit in ("ms", "us", "ns") else "ns" if unit in ("ps", "fs", "as") else "s"
+        unit = "ns" if unit in _FINER_THAN_NS else unit
+        finest = unit if unit in ("ms", "us", "ns") else "s"
         return column.astype(f"m8[{finest}]", copy=False)
     return _from_objects(column.tolist(), name)
 
@@ -69,7 +65,7 @@ def flat(array: Array, name: str) -> Array:
 
 
 def _without_ones(table: Array) -> str | None:
-    """Courses put ones beside x, to multiply θ0 by."""
+    """Advice for an x that has a column of ones beside it, as courses put there to multiply θ0 by."""
     for axis in (1, 0) if table.ndim == 2 and table.dtype.kind in "fiu" else ():
         for ones in (0, 1) if table.shape[axis] == 2 else ():
             if (table.take(ones, axis) == 1).all():
@@ -83,7 +79,9 @@ def is_missing(item: object) -> bool:
 
 
 def _nearest(unit: str) -> str:
-    return unit if unit in _TICKS_PER_DAY else "ns" if unit in ("ps", "fs", "as") else "D"
+    if unit in _FINER_THAN_NS:
+        return "ns"
+    return unit if unit in _TICKS_PER_DAY else "D"
 
 
 def _from_list(items: list[Any]) -> Array:
@@ -94,21 +92,21 @@ def _from_list(items: list[Any]) -> Array:
 
 
 def _from_objects(items: list[Any], name: str) -> Array:
-    cells = [_cell(item, name, row) for row, item in enumerate(items, 1)]
-    known = [cell for cell in cells if cell is not None]
-    kinds = {UNIT_NAMES[unit_of(cell) if isinstance(cell, np.generic) else None] for cell in known}
+    scalars = [_scalar(item, name, row) for row, item in enumerate(items, 1)]
+    known = [each for each in scalars if each is not None]
+    kinds = {UNIT_NAMES[unit_of(each) if isinstance(each, np.generic) else None] for each in known}
     if len(kinds) > 1:
         raise DataError(f"{name} mixes {' and '.join(sorted(kinds))}. Give it one kind of value.")
     if known and isinstance(known[0], np.generic):
         times = np.array(known)
-        column = np.full(len(cells), "NaT", times.dtype)
-        column[[cell is not None for cell in cells]] = times
+        column = np.full(len(scalars), "NaT", times.dtype)
+        column[[each is not None for each in scalars]] = times
         return as_column(column, name)
-    wide = any(not isinstance(cell, float) and cell != float(cell) for cell in known)
-    return np.array([math.nan if cell is None else cell for cell in cells], dtype=object if wide else float)
+    wide = any(not isinstance(each, float) and each != float(each) for each in known)
+    return np.array([math.nan if each is None else each for each in scalars], dtype=object if wide else float)
 
 
-def _cell(item: Any, name: str, row: int) -> Any:
+def _scalar(item: Any, name: str, row: int) -> Any:
     """A Python number, a NumPy date or duration, or None."""
     if np.ndim(item):
         raise DataError(f"{name} must be one column, but row {row} holds several values.")
@@ -120,18 +118,16 @@ def _cell(item: Any, name: str, row: int) -> Any:
         return int(item) if math.isfinite(rounded(int(item))) else math.inf
     if isinstance(item, Fraction) or (isinstance(item, Decimal) and 0 < abs(float(item)) < math.inf):
         exact = Fraction(item)
-        return math.inf if math.isinf(rounded(exact)) else int(exact) if exact.denominator == 1 else exact
+        if math.isinf(rounded(exact)):
+            return math.inf
+        return int(exact) if exact.denominator == 1 else exact
     if isinstance(item, numbers.Real | Decimal):
         return float(item)
     if isinstance(item, datetime.date | np.datetime64):
         return _instant(item)
-    what = (
-        "text"
-        if isinstance(item, str | bytes)
-        else "complex"
-        if isinstance(item, complex)
-        else "not a number"
-    )
+    what = "text" if isinstance(item, str | bytes) else "not a number"
+    if isinstance(item, complex):
+        what = "complex"
     raise DataError(f"row {row}: {quoted(item)} in {name} is {what}. Convert it to a real number or a date.")
 
 
@@ -148,7 +144,7 @@ def is_dated(column: Array) -> bool:
 
 
 def unit_of(column: Array | np.generic) -> Unit:
-    return "day" if column.dtype.kind == "M" else "second" if column.dtype.kind == "m" else None
+    return _UNIT_OF_KIND.get(column.dtype.kind)
 
 
 def ticks_per_unit(column: Array) -> int:
@@ -195,7 +191,7 @@ def offsets(column: Array, origin: Number = 0) -> Array:
 
 
 def offsets_from_each(column: Array, origins: Array) -> Array:
-    """The same, where each row has an origin of its own."""
+    """As `offsets`, where each row has an origin of its own."""
     ticks = ticks_per_unit(column)
     high, low = split(column)
     near, near_low = (origins, 0.0) if ticks == 1 else multiply((origins, 0 * origins), _as_pair(ticks))
@@ -220,9 +216,8 @@ def iso(moment: np.datetime64) -> str:
 
 def as_inputs(x: Any, unit: Unit, name: str = "x") -> tuple[Array, tuple[int, ...]]:
     """Values to put into a line, flat, and the shape that they came in. A number may stand for seconds."""
-    array = (
-        np.asarray(x) if hasattr(x, "__array__") and not np.ma.isMaskedArray(x) else np.array(x, dtype=object)
-    )
+    is_plain = hasattr(x, "__array__") and not np.ma.isMaskedArray(x)
+    array = np.asarray(x) if is_plain else np.array(x, dtype=object)
     items: Any = array.reshape(-1)
     if np.ma.isMaskedArray(x):
         items = x.reshape(-1)

@@ -10,7 +10,7 @@ from fitline.stats.variables import Variables
 
 @np.errstate(all="ignore")
 def back_transform(variables: Variables, intercept: Array, slope: Array) -> dict[str, Array]:
-    """Named quantities of y = factor·x^exponent, or of y = factor·e^(growth_rate·x). Otherwise none.
+    """The terms of y = factor·x^exponent, or of y = factor·e^(growth_rate·x); none unless y is in logs.
 
     Each quantity, given or returned, is a value and the two ends of its interval, along a last axis.
     """

@@ -25,7 +25,7 @@ from fitline.stats.welch import welch_p
 
 
 class Scatter(NamedTuple):
-    """Each group's residual SD about its own line. One that has none takes that of the others, pooled."""
+    """Each group's residual SD about its own line. A group without one takes the pooled SD of the others."""
 
     sd: Array
     df: Array
@@ -34,7 +34,7 @@ class Scatter(NamedTuple):
     @classmethod
     @np.errstate(all="ignore")
     def of(cls, best: BestLines, owners: Array) -> "Scatter":
-        """Whether they agree is Bartlett's (1937) test."""
+        """Each group's scatter, and Bartlett's (1937) test of whether they agree."""
         varies = best.sd_x > 0
         df = np.maximum(best.rows - np.where(varies, best.parameters, 1.0), 0)
         sd = np.where(df > 0, np.where(varies, best.scatter, best.sd_y) * best.root_weight / np.sqrt(df), 0)
@@ -71,9 +71,9 @@ def chosen_p(textbook: Floats, welch: Array, agrees: Array, estimators: Floats, 
 
 @np.errstate(all="ignore")
 def with_common_order(own: Covariance, residuals: Residuals, owners: Array) -> Covariance:
-    """Groups too short to show that their errors follow one another may show it together.
+    """The errors, widened for a serial correlation that short groups show only when tested together.
 
-    Then those that make no allowance of their own get `ar1`, with the mean ρ of all, and none has less than
+    Then those with no serial estimator of their own get `ar1`, with the mean ρ of all, and none has less than
     the mean of their `blocks`.
     """
     order = Order.of(residuals)
@@ -103,7 +103,7 @@ def with_common_order(own: Covariance, residuals: Residuals, owners: Array) -> C
 
 
 def _error_of_a_mean(rows: Floats, rho: Floats) -> Floats:
-    """In ordinary errors, under AR(1). Short runs wander more than their scatter shows."""
+    """The standard error of a mean under AR(1), as a multiple of the ordinary one."""
     rho = np.minimum(rho, 1 - 1 / rows)
     variance = (1 + rho) / (1 - rho) - 2 * rho * (1 - rho**rows) / (rows * (1 - rho) ** 2)
     return np.sqrt(variance * (rows - 1) / (rows - variance))
@@ -111,7 +111,7 @@ def _error_of_a_mean(rows: Floats, rho: Floats) -> Floats:
 
 @np.errstate(all="ignore")
 def without_shared_drift(own: Covariance, residuals: ParallelResiduals, year: float | None) -> Covariance:
-    """A drift that runs through strata which take turns moves them alike, so it must not weaken their tests.
+    """The errors, less a drift that all the strata share: it moves them alike, so must not weaken tests.
 
     At worst, the rows of one turn count as one. `year` is its length in x, if the strata are months.
     """

@@ -32,7 +32,7 @@ class Level(NamedTuple):
 
 @dataclass(frozen=True)
 class Calibration:
-    """What is undefined is NaN."""
+    """A calibration line's levels, lack of fit and limits. What is undefined is NaN."""
 
     levels: tuple[Level, ...] = ()
     lack_of_fit_p: float = math.nan
@@ -53,7 +53,7 @@ def calibrate(
     pinned: bool,
     uneven: bool,
 ) -> Calibration:
-    """`rows` are one line's, measured from `origin`."""
+    """The calibration figures of one line, from its `rows` as measured from `origin`."""
     along, first, level, counts = np.unique(
         rows.x, return_index=True, return_inverse=True, return_counts=True
     )
@@ -81,7 +81,10 @@ def calibrate(
     levels = tuple(map(Level, *(each.tolist() for each in (stated, counts, mean, cv, recovery))))
 
     basis: Basis = "lowest_level" if uneven or variables.weighting else "residuals"
-    basis = "logarithms" if variables.x.log or variables.y.log else "negative_x" if stated[0] < 0 else basis
+    if variables.log:
+        basis = "logarithms"
+    elif stated[0] < 0:
+        basis = "negative_x"
     sigmas = {"residuals": float(line.residual_sd), "lowest_level": float(sd_of(rows.y)[0])}
     sigma = sigmas.get(basis) or math.nan
     step = sigma / abs(float(slope))

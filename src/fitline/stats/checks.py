@@ -22,7 +22,7 @@ from fitline.stats.residuals import Standardiser
 from fitline.stats.rows import Altered, Used
 from fitline.stats.second_pass import Residuals
 from fitline.stats.subsample import subsample_of
-from fitline.stats.suspects import DECIDES, Suspects, suspects_among, worth_a_look
+from fitline.stats.suspects import DECIDES, Suspects, may_have_suspects, suspects_among
 
 Kind = Literal[
     "curvature", "lack_of_fit", "influence", "outliers", "seasonality", "unequal_spread", "serial_correlation"
@@ -30,6 +30,10 @@ Kind = Literal[
 CLEAR = 0.005  # p
 MATTERS = 0.02  # share of variance
 _PLAINLY_CURVED = 0.6  # a share that errors which follow one another seldom reach
+_LONE = 0.9  # the share of the variance of x at which one row alone sets the slope
+_FEWEST_YEARS = 1.5  # in fewer, a season cannot be told from a bend
+_SEASONS_MATTER = 0.1  # share of variance, beyond what chance gives the months
+_ORDER_MATTERS = 0.2  # ρ of the residuals times that of x; this adds half to the slope's variance
 _MOST_LISTED = 1000
 
 
@@ -40,9 +44,7 @@ class CheckFinding(NamedTuple):
     line_numbers: tuple[int, ...] = ()  # of the rows named, or of the first of them
     rows: int = 0  # how many it names
     far_out: bool = False  # in x
-    points: tuple[
-        tuple[float, float, float], ...
-    ] = ()  # x, y and w of those, in the line's own terms, from the rows' origin
+    points: tuple[tuple[float, float, float], ...] = ()  # their x, y and w, measured from the rows' origin
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class _Mending:
     """Takes the suspects and the curves out of some rows."""
 
     scale: Standardiser
-    dropped: Array  # line_numbers
+    dropped: Array  # line numbers
     guide: Array  # for each line, as in Suspects
     limit: Array
     bend: Array  # the coefficient of z² to take from y
@@ -65,9 +67,8 @@ class _Mending:
             misses = self.scale.e(rows) + root_v * (self.guide[lines, 0] + self.guide[lines, 1] * z)
             kept &= abs(misses) <= self.limit[lines]
         x, y = rows.x, rows.y - self.bend[lines] * z * z
-        if (
-            self.pinned
-        ):  # each line has an origin of its own, so the fixed point is put where the first has it
+        # Each line has an origin of its own, so the fixed point is put where the first has it.
+        if self.pinned:
             across, up = (np.ravel(each) - np.ravel(each)[0] for each in self.scale[:2])
             x, y = x - across[lines], y - up[lines]
         return rows_of(rows._replace(x=x, y=y), kept)
@@ -118,17 +119,17 @@ def _mended(residuals: Residuals, chosen: Array, **changes: Array) -> Residuals:
 def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list[CheckFinding]]) -> Residuals:
     scale, best, has_residuals = residuals.scale, residuals.best, residuals.has_residuals
     half_width = np.maximum(scale.x_max - scale.mean_x, scale.mean_x - scale.x_min) * scale.per_sd
-    lone = half_width**2 > 0.9 * (best.rows - 1)
-    chosen = judged & np.where(has_residuals, worth_a_look(residuals.sums, best.rows, best.parameters), lone)
+    lone = half_width**2 > _LONE * (best.rows - 1)
+    chosen = judged & np.where(
+        has_residuals, may_have_suspects(residuals.sums, best.rows, best.parameters), lone
+    )
     if not chosen.any():
         return residuals
     subsample, even = subsample_of(residuals, chosen, with_extremes=True)
     root_v = np.sqrt(subsample.w) * scale.per_root_weight[subsample.lines]
     basis = np.column_stack([root_v * (not best.pinned), root_v * scale.z(subsample)])
-    e, slopes = (
-        np.where(has_residuals[subsample.lines], scale.e(subsample), 0),
-        best.slope * best.sd_x * best.root_weight * scale.per_unit,
-    )
+    e = np.where(has_residuals[subsample.lines], scale.e(subsample), 0)
+    slopes = best.slope * best.sd_x * best.root_weight * scale.per_unit
     named: dict[int, tuple[Array, Suspects]] = {}
     for line, own in subsample.members():
         seen = suspects_among(
@@ -145,47 +146,33 @@ def _without_suspects(residuals: Residuals, judged: Array, found: dict[int, list
     dropped = np.concatenate([subsample.line_numbers[own[seen.deciding]] for own, seen in named.values()])
     rest = _mended(residuals, judged, dropped=dropped, guide=guide, limit=limit)
     # A change matters if it is large beside both the slope and what the other rows leave in doubt.
-    doubt = np.nan_to_num(
-        np.sqrt(rest.sums.u2_z2) / (rest.scale.per_unit * rest.best.sd_x * rest.best.root_weight)
-    )
-    decides = abs(rest.best.slope - best.slope) > np.maximum(
-        DECIDES * np.maximum(abs(rest.best.slope), abs(best.slope)), 2 * doubt
-    )
+    doubt = np.sqrt(rest.sums.u2_z2) / (rest.scale.per_unit * rest.best.sd_x * rest.best.root_weight)
+    steepest = np.maximum(abs(rest.best.slope), abs(best.slope))
+    decides = abs(rest.best.slope - best.slope) > np.maximum(DECIDES * steepest, 2 * np.nan_to_num(doubt))
     for line, (own, seen) in named.items():
-        counting = (
-            rest.best.sd_y[line] == 0
-        )  # y is mostly one value, as with counts, and the rest are its data
+        counting = rest.best.sd_y[line] == 0  # y is mostly one value, as with counts: the rest are its data
         if not seen.alone and (counting or not (decides[line] or len(seen.gross))):
             continue
         rows = rows_of(subsample, own[np.union1d(seen.deciding, seen.gross)][:_MOST_LISTED])
         kind: Kind = "influence" if seen.alone or decides[line] else "outliers"
-        slope, count = (
-            math.nan if seen.alone else float(rest.best.slope[line]),
-            int(best.rows[line] - rest.count[line]),
-        )
+        slope = math.nan if seen.alone else float(rest.best.slope[line])
+        count = int(best.rows[line] - rest.count[line])
         points = tuple(zip(rows.x.tolist(), rows.y.tolist(), rows.w.tolist(), strict=True))
-        found[line].append(
-            CheckFinding(
-                kind, slope, math.nan, tuple(rows.line_numbers.tolist()), count, seen.far_out, points
-            )
-        )
+        line_numbers = tuple(rows.line_numbers.tolist())
+        found[line].append(CheckFinding(kind, slope, math.nan, line_numbers, count, seen.far_out, points))
     return rest
 
 
 def _without_curves(
     residuals: Residuals, has_residuals: Array, found: dict[int, list[CheckFinding]]
 ) -> list[tuple[Residuals, Array]]:
-    """The residuals to go on with, and the lines that each is for."""
+    """Report curvature. Returns the residuals for later checks, each with the lines that it serves."""
     s, m, k = residuals.sums, residuals.count, residuals.best.parameters
     room = s.v_z4 - s.v_z3**2 - (k - 1)  # what a line cannot say of z²
     share = np.minimum(s.curve**2 / room / s.e2, 1 - 1e-16)
     odds = share / (1 - share)
-    may_bend = (
-        has_residuals
-        & (room > 1e-9 * s.v_z4)
-        & (share > MATTERS)
-        & (f_test_p(odds * (m - k - 1), 1, m - k - 1) < CLEAR)
-    )
+    is_clear = f_test_p(odds * (m - k - 1), 1, m - k - 1) < CLEAR
+    may_bend = has_residuals & (room > 1e-9 * s.v_z4) & (share > MATTERS) & is_clear
     if not may_bend.any():
         return [(residuals, has_residuals)]
 
@@ -203,9 +190,8 @@ def _without_curves(
     p = f_test_p(odds * df / np.where(plain, 1, np.nan_to_num(noisy, nan=1)), 1, df)
     bends = may_bend & (p < CLEAR)
     for line in np.flatnonzero(bends).tolist():
-        found[line].append(
-            CheckFinding("curvature", math.copysign(share[line], s.curve[line]), float(p[line]))
-        )
+        size = math.copysign(share[line], s.curve[line])
+        found[line].append(CheckFinding("curvature", size, float(p[line])))
     return [(residuals, has_residuals & ~bends), (curved, bends & (share < 1 - 1e-12))]
 
 
@@ -218,7 +204,7 @@ def _seasons(
 ) -> Array:
     """Whether the residuals' means differ by month, in rows that go round the year more than once."""
     scale, lines = residuals.scale, len(chosen)
-    if not (chosen := chosen & (scale.x_max - scale.x_min > 1.5 * year)).any():
+    if not (chosen := chosen & (scale.x_max - scale.x_min > _FEWEST_YEARS * year)).any():
         return np.asarray(chosen)
     rows = subsample_of(residuals, chosen, with_extremes=False)[0]
     line_month, e = rows.lines * 12 + months_of(rows), scale.e(rows)
@@ -229,7 +215,7 @@ def _seasons(
     share = np.minimum(np.nansum(sums**2 / counts, axis=1) / squares.sum(axis=1), 1 - 1e-16)
     df = m - months - 1
     p = f_test_p(share / (1 - share) * df / (months - 1), months - 1, df)
-    seasonal = chosen & (share - (months - 1) / m > 0.1) & (p < CLEAR)
+    seasonal = chosen & (share - (months - 1) / m > _SEASONS_MATTER) & (p < CLEAR)
     for line in np.flatnonzero(seasonal).tolist():
         found[line].append(CheckFinding("seasonality", float(share[line]), float(p[line])))
     return np.asarray(seasonal)
@@ -246,7 +232,7 @@ def _spread_and_order(residuals: Residuals, chosen: Array, found: dict[int, list
 
     order = Order.of(residuals)
     rho, n = lag_one(order.sums), order.sums.rows
-    matters = order.exists & (rho * x_correlation(order.sums, order.is_series) > 0.2)
+    matters = order.exists & (rho * x_correlation(order.sums, order.is_series) > _ORDER_MATTERS)
     p = two_sided_p(rho * np.sqrt(n), math.inf) / 2
     for line in np.flatnonzero(chosen & matters & (p < CLEAR)).tolist():
         found[line].append(CheckFinding("serial_correlation", float(rho[line]), float(p[line])))

@@ -28,19 +28,19 @@ class Clusters:
         return self.pieces._replace(best=totals.table(count).solve())
 
     def at(self, line_numbers: Array) -> Array:
-        """The clusters of the rows at these line_numbers."""
-        known, clusters = self._by_place
+        """The cluster of the row at each of these line numbers."""
+        known, clusters = self._by_line_number
         return np.asarray(clusters[np.searchsorted(known, line_numbers)])
 
     @cached_property
-    def _by_place(self) -> tuple[Array, Array]:
+    def _by_line_number(self) -> tuple[Array, Array]:
         parts = [(used.line_numbers, self.pieces.clusters[pieces]) for used, pieces in self.read()]
         line_numbers, clusters = map(np.concatenate, zip(*parts, strict=True))
         known, first = np.unique(line_numbers, return_index=True)
         return known, clusters[first]
 
     def span(self, owners: Array) -> bool:
-        """Whether any has rows in two lines. `owners` has the line of each stratum."""
+        """Whether any cluster has rows in two lines. `owners` has the line of each stratum."""
         lines = owners[self.pieces.strata]
         one_line = np.zeros(self.pieces.clusters.max() + 1, int)
         one_line[self.pieces.clusters] = lines

@@ -60,7 +60,7 @@ def pooled(estimate: Estimate, variables: Variables, readings: Readings) -> Pool
 
 
 def at_each_dilution(readings: Readings) -> tuple[Array, Array]:
-    """The mean y of each sample at each of its dilutions, and whose that is."""
+    """The mean y of each sample at each of its dilutions, and the sample of each mean."""
     y, weight, dilution, sample = readings
     pairs, pair = np.unique(np.column_stack([sample, dilution]), axis=0, return_inverse=True)
     w = np.ones(len(y)) if weight is None else weight

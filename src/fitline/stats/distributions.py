@@ -19,7 +19,7 @@ def two_sided_p(t: Floats, df: Floats) -> Floats:
 
 
 def critical_value(level: float, df: Floats) -> Floats:
-    """How many standard errors reach from an estimate to the end of its interval."""
+    """The half-width of an interval at this level, in standard errors."""
     df = np.array(df, float)
     found = np.empty(df.shape)
     kernel.loops.student_reach(found.reshape(-1), df.reshape(-1), level)

@@ -20,15 +20,12 @@ def pooled_test(best: BestLines, *, known_errors: bool) -> float:
         return math.nan
     slopes = (best.slope - best.slope[0]) + (best.slope_low - best.slope_low[0])  # near-equal ones cancel
     spans = best.sd_x * best.root_weight  # √Σw·(x − mean)²
-    between = _length((slopes - _weighted_mean(slopes, spans)) * spans)
+    shared = np.average(slopes, weights=(spans / spans.max()) ** 2)
+    between = _length((slopes - shared) * spans)
     if known_errors:
         return float(f_test_p(between**2 / df_between, df_between, math.inf))
     ratio = between / _length(best.scatter * best.root_weight)
     return float(f_test_p(ratio**2 * df_within / df_between, df_between, df_within))
-
-
-def _weighted_mean(values: Array, root_weights: Array) -> Floats:
-    return np.average(values, weights=(root_weights / root_weights.max()) ** 2)
 
 
 def _length(values: Array) -> Floats:

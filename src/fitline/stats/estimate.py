@@ -16,7 +16,7 @@ WITHOUT_ERRORS = ("slope_from", "slope_to", "intercept_from", "intercept_to", "o
 
 
 class Estimate(NamedTuple):
-    """What is undefined is NaN. Where logarithms were taken, this is the straight line in those."""
+    """A line and its errors; NaN where undefined. If logarithms were taken, it is the line in those."""
 
     intercept: Floats = math.nan
     slope: Floats = math.nan
@@ -36,8 +36,7 @@ class Estimate(NamedTuple):
     cluster_count: Floats = 0  # if they are clustered
     scatter_df: Floats = math.nan  # behind a row's SD, if that is better known than the slope's error
     shared: Floats = 0.0  # the share of a row's variance that is common to all the rows at its x
-    # If the spread is unequal, a row's SD at d from the centre is spread + slope·d + bend·|d|, or else the
-    # floor.
+    # If the spread is unequal, a row's SD at d from the centre is max(spread + slope·d + bend·|d|, floor).
     spread: Floats = math.nan
     spread_slope: Floats = math.nan
     spread_bend: Floats = math.nan
@@ -70,7 +69,7 @@ class Estimate(NamedTuple):
 
     @np.errstate(all="ignore")
     def anchored_off_the_rows(self, sd_x: Floats) -> "Estimate":
-        """The same line, where its anchor is a row of the data, which a saved model must not hold."""
+        """The same line with its anchor moved off a row of the data, which a saved model must not hold."""
         near_zero = abs(self.anchor_x) < 4 * sd_x
         anchor_x = np.where(near_zero, 0.0, self.anchor_x + sd_x)
         step = anchor_x - self.anchor_x
@@ -92,14 +91,14 @@ class Estimate(NamedTuple):
 
     @np.errstate(all="ignore")
     def interval(self, value: Floats, se: Floats, level: float) -> Array:
-        """Its two ends lie along a last axis."""
+        """The confidence interval of a value, with its two ends along a last axis."""
         half_width = critical_value(level, self.df) * se
         return np.array([value - half_width, value + half_width]).T
 
     @property
     @np.errstate(all="ignore")
     def slope_p(self) -> Floats:
-        """Two-sided, against a slope of 0."""
+        """The two-sided p-value against a slope of 0."""
         return two_sided_p(np.divide(self.slope, self.slope_se), self.df)
 
 
@@ -111,9 +110,7 @@ def least_squares(best: BestLines, *, known_errors: bool = False) -> Estimate:
     residual_sd = mean_se * best.root_weight
     if known_errors:
         mean_se, df = 1 / best.root_weight, df + math.inf
-    anchored = best.pinned | (
-        abs(best.mean_x) >= 4 * best.sd_x
-    )  # nearer to 0, the intercept is anchor enough
+    anchored = best.pinned | (abs(best.mean_x) >= 4 * best.sd_x)  # nearer to 0, the intercept will do
     anchor_x = best.mean_x * anchored + 0.0
     height = best.mean_y + (best.mean_y_low - best.slope * best.mean_x_low)
     slope_se = mean_se / best.sd_x

@@ -13,7 +13,7 @@ _AT_EACH_END = 5
 
 
 def with_extremes(points: Points, rows: Rows, c: Centred) -> Points:
-    """As many points, among them the rows furthest out in x, in y and from the line. It takes one pass."""
+    """The points, with some replaced by the rows furthest out in x, in y and from the line. One pass."""
     if len(points.x) == c.rows or rows.only_sampled:
         return points
     slope = c.rise / c.sd_x

@@ -22,7 +22,7 @@ _MOST_LEVERAGE = 0.01  # beyond this a few rows may make up HC3's sums, so the r
 
 
 def known_sums(powers: Powers, best: BestLines, *, can_be_read: bool) -> ResidualSums | None:
-    """None if a second pass would do better."""
+    """The residuals' sums from the first pass, or None if a second pass would do better."""
     sums, leverage = carried_sums(powers, best)
     return None if can_be_read and leverage > _MOST_LEVERAGE else sums
 
@@ -47,20 +47,18 @@ def unseen_notes(residuals: Residuals) -> list[str]:
 
 @np.errstate(all="ignore")
 def carried_sums(powers: Powers, best: BestLines) -> tuple[ResidualSums, float]:
-    """For a table of one line, and a bound on the leverage of any row."""
+    """The residuals' sums for a table of one line, and a bound on the leverage of any row."""
     frame, level = Frame.of(best), float(not best.pinned)
     p = powers.moved(frame)
     # Each is keyed by the powers of z and r: plain, times v, and times v².
     plain, v, vv = (dict(zip(EXPONENTS, sums, strict=True)) for sums in p.sums)
 
-    half_width = np.float64(
-        max(over(abs(Fraction(end.x) - frame.x), frame.d_unit) for end in (p.least, p.most))
-    )
+    z_max = np.float64(max(over(abs(Fraction(end.x) - frame.x), frame.d_unit) for end in (p.least, p.most)))
     h2 = level * (vv[0, 0] + 2 * vv[2, 0]) + vv[4, 0]  # Σh²
-    h_max = min(p.w_max * (level + half_width**2), np.sqrt(h2))
+    h_max = min(p.w_max * (level + z_max**2), np.sqrt(h2))
 
     def mean_leverage(by_design: float, pull: float, pull2: float) -> np.float64:
-        """Of the rows, each counted by its pull: as if all scattered alike, or more if those far out do."""
+        """The rows' mean leverage, weighted by pull: as if all scattered alike, or more if far ones do."""
         return np.float64(min(np.fmax(by_design, np.sqrt(pull2 * h2) / pull), h_max))
 
     h_centre = mean_leverage(level * vv[0, 0] + vv[2, 0], vv[0, 2], p.pulls[0])

@@ -15,7 +15,7 @@ MOST_TIMES = 1 << 22  # the times of a longer line are rounded to so many steps,
 
 
 class Means(NamedTuple):
-    """For each line."""
+    """The mean residuals at each x, summed up for each line."""
 
     sums: ResidualSums  # with each mean as one row, that has the weight of all its own
     median_rows: Array  # at one x
@@ -23,7 +23,7 @@ class Means(NamedTuple):
 
 
 class _Levels(NamedTuple):
-    """Rows, or those at one x of one line together."""
+    """Totals of the rows at each x of each line. Before `_joined`, an x may occur more than once."""
 
     lines: Array
     x: Array
@@ -36,7 +36,7 @@ class _Levels(NamedTuple):
 def means_at_each_x(
     rows: Readable, scale: Standardiser, chosen: Array, rounded: Floats, *, pinned: bool
 ) -> Means:
-    """One pass, for the chosen lines. Those that are `rounded` have their x cut into MOST_TIMES steps."""
+    """The chosen lines' Means, in one pass. Those that are `rounded` have x cut into MOST_TIMES steps."""
     step = np.where(rounded, (scale.x_max - scale.x_min) / MOST_TIMES, 0) * np.ones(len(chosen))
     levels = _joined(rows.total(partial(_gather, scale, chosen, step), chosen))
     count = np.bincount(levels.lines, minlength=len(chosen))
@@ -60,9 +60,8 @@ def _gather(scale: Standardiser, chosen: Array, step: Array, chunks: Iterator[Ch
         if step.any():
             start, own = entries_of(scale.x_min, rows.lines), step[rows.lines]
             x = np.where(own > 0, start + np.rint((x - start) / own) * own, x)
-        parts.append(
-            _Levels(rows.lines, x, np.ones(len(x), np.int64), rows.w, rows.w * scale.residuals(rows))
-        )
+        w_r = rows.w * scale.residuals(rows)
+        parts.append(_Levels(rows.lines, x, np.ones(len(x), np.int64), rows.w, w_r))
         if sum(len(part.x) for part in parts[1:]) > max(len(parts[0].x), MOST_TIMES):
             parts = [_joined(parts)]
     return [_joined(parts)]

@@ -11,7 +11,7 @@ _MOST_HELD = 1 << 22
 
 
 def streamed_median(values: Callable[[], Iterator[Array]], count: int, most_held: int = _MOST_HELD) -> float:
-    """The values must be floats, and none negative."""
+    """The median of `count` values, which must be floats and not negative."""
     if count <= most_held:
         return float(np.median(np.concatenate(list(values()))))
     middle = [_select(values, rank, most_held) for rank in {(count - 1) // 2, count // 2}]
@@ -19,7 +19,7 @@ def streamed_median(values: Callable[[], Iterator[Array]], count: int, most_held
 
 
 def _select(values: Callable[[], Iterator[Array]], rank: int, most_held: int) -> float:
-    """Such floats sort as their bits do: each pass settles 16 more, until few enough candidates remain."""
+    """The value of this rank. Such floats sort as their bits do, and each pass settles 16 more bits."""
     prefix = 0
     for unknown in (48, 32, 16, 0):
         counts = np.zeros(1 << 16, np.int64)

@@ -29,7 +29,7 @@ class Kendall(NamedTuple):
 class Pairs:
     """Rows by line, then by stratum, then by x. Two rows of one stratum make a pair if they differ in x.
 
-    `owners` are the lines as runs of strata, and `lines` as runs of rows. `origin` is that of the strata.
+    Each line is a segment of strata in `owners`, and of rows in `lines`. `origin` is that of the strata.
     """
 
     def __init__(
@@ -56,8 +56,8 @@ class Pairs:
                 if edges[-1] >= _BATCH_ROWS or at == len(strata) - 1:
                     x, y, line_numbers = map(np.concatenate, zip(*held, strict=True))
                     batch = strata[at + 1 - firsts[-1] : at + 1]
-                    runs = Segments(np.array(edges)), Segments(np.array(firsts))
-                    yield batch, cls(x, y, line_numbers, *runs, rows_of(rows.origin, batch))
+                    segments = Segments(np.array(edges)), Segments(np.array(firsts))
+                    yield batch, cls(x, y, line_numbers, *segments, rows_of(rows.origin, batch))
                     held, edges, firsts = [], [0], [0]
 
     def across_years(self, year: float, *, are_seasons: bool) -> "Pairs":
@@ -68,7 +68,7 @@ class Pairs:
         """
         strata, lines = self.strata, self.lines
         times = self.x + strata.each(self.origin.x)
-        turns = np.argsort(lines.order(times))  # each row's place in its line's time
+        turns = np.argsort(lines.order(times))  # each row's position in its line's time
         begins = (np.diff(turns, prepend=0) != 1) | (np.diff(times, prepend=0) > year / 2)
         begins[strata.starts] = True
         visits = Segments(np.append(np.flatnonzero(begins), len(times)))
@@ -92,7 +92,7 @@ class Pairs:
 
     @cached_property
     def upright(self) -> Array:
-        """How many more pairs there would be, if rows that differ only in y made one."""
+        """How many pairs of rows have the same x and a different y. `count` leaves them out."""
         if len(self.x_ties.sizes) == len(self.x):
             return np.zeros_like(self.count)
         points = self.strata.ties(self.strata.sorted(self.x + 1j * self.y))
@@ -104,7 +104,7 @@ class Pairs:
         return counts
 
     def slopes(self, ranks: Array) -> Array:
-        """A row of ranks for each line, from 0. A rank that no pair has gives NaN."""
+        """The slopes at these ranks, from 0, with a row for each line. NaN where no pair has a rank."""
         ranks = np.where(ranks >= 0, ranks, self.count[:, None]).astype(np.int64, order="C")
         order, found = np.argsort(ranks), np.full(ranks.shape, math.nan)
         kernel.loops.select_slopes(found, np.sort(ranks), ranks.shape[1], *self._table)
@@ -112,7 +112,7 @@ class Pairs:
 
     @cached_property
     def kendall(self) -> Kendall:
-        """Summed over a line's strata, and corrected for ties in both x and y."""
+        """Kendall's statistics, summed over a line's strata and corrected for ties in both x and y."""
         (x2, x3), (y2, y3) = map(self._tied, (self.x_ties, self.strata.ties(self.sorted_y)))
         n = self.strata.sizes
         all2, all3 = _among(n), n * (n - 1.0) * (n - 2)

@@ -15,7 +15,7 @@ _DISAGREE = 0.01  # p
 
 
 class Forecast(NamedTuple):
-    """An interval is a row of two; what is undefined is NaN."""
+    """Predicted y and its intervals, each a row of two ends. What is undefined is NaN."""
 
     y: Array
     mean_ci: Array
@@ -33,13 +33,12 @@ class Inversion(NamedTuple):
 def forecast(
     estimate: Estimate, variables: Variables, level: float, x: Array, weight: Floats | None
 ) -> Forecast:
-    """`weight` is that of a new point, if no rule gives it."""
+    """Predict y at each x. `weight` is that of a new point, if no rule gives it."""
     y = estimate.line().heights(x)
     from_anchor = offsets(x, estimate.anchor_x)
     mean_se = estimate.height_se(from_anchor)
-    point_se = np.hypot(
-        mean_se, scatter_at(estimate, variables, from_anchor, y, weight) * _surer(estimate, level)
-    )
+    scatter = scatter_at(estimate, variables, from_anchor, y, weight) * _df_correction(estimate, level)
+    point_se = np.hypot(mean_se, scatter)
     return Forecast(y, estimate.interval(y, mean_se, level), estimate.interval(y, point_se, level))
 
 
@@ -53,7 +52,7 @@ def inversion(
     replicates: Floats,
     own_sd: Floats = math.nan,
 ) -> Inversion:
-    """The interval holds every x whose prediction interval holds y (Fieller's method).
+    """Read x from y. The interval holds every x whose prediction interval holds y (Fieller's method).
 
     y is the mean of so many replicates. `own_sd` is their SD, if that is known.
     """
@@ -63,7 +62,8 @@ def inversion(
     t = critical_value(level, estimate.df) / abs(slope)
     each = scatter_at(estimate, variables, from_anchor, offsets(y), weight)
     # An error that the replicates share does not average out.
-    scatter = each * _surer(estimate, level) * np.sqrt(estimate.shared + (1 - estimate.shared) / replicates)
+    averaging = np.sqrt(estimate.shared + (1 - estimate.shared) / replicates)
+    scatter = each * _df_correction(estimate, level) * averaging
     disagree = np.zeros(len(x), bool)
     if np.isfinite(own_sd).any():
         df = np.fmax(estimate.df, estimate.scatter_df)
@@ -78,9 +78,8 @@ def inversion(
 
     def ends_for(scatter: Array) -> Array:
         sd = t * np.hypot(estimate.height_se(at), scatter)
-        return np.asarray(
-            (lean + np.hypot(lean, sd * np.sqrt(1 - g if g < 1 else math.nan)) * [-1, 1]) / (1 - g)
-        )
+        half_width = np.hypot(lean, sd * np.sqrt(1 - g if g < 1 else math.nan))
+        return np.asarray((lean + half_width * [-1, 1]) / (1 - g))
 
     ends, unbounded = ends_for(scatter[:, None]), np.full(len(x), g >= 1 or estimate.slope == 0)
     if not math.isnan(estimate.spread):  # each end has the scatter of its own x, which moves it in turn
@@ -94,8 +93,8 @@ def inversion(
     return Inversion(x, x[:, None] + ends, unbounded, disagree)
 
 
-def _surer(estimate: Estimate, level: float) -> float:
-    """The part of an interval that is a new point's own scatter has that scatter's degrees of freedom."""
+def _df_correction(estimate: Estimate, level: float) -> float:
+    """The factor on a new point's scatter that gives it its own, larger, degrees of freedom."""
     if not estimate.scatter_df > estimate.df:
         return 1.0
     return float(critical_value(level, estimate.scatter_df) / critical_value(level, estimate.df))

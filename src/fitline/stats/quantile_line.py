@@ -16,10 +16,11 @@ from fitline.moments.source import Array
 _SORTED = 4096  # fewer values are sorted sooner than they are narrowed down
 _LEVEL = 1e-12  # a turn that changes the cost by a smaller share leaves it level
 _SAMPLED = 64  # a long line starts from the best line of one row in so many
+_NEAR = 0.1  # and then only this share of the rows, the nearest to it, are kept apart
 
 
 class Pinball(NamedTuple):
-    """That cost, over some rows."""
+    """The pinball cost of quantile regression, over rows with weights `a`."""
 
     x: Array
     y: Array
@@ -27,11 +28,11 @@ class Pinball(NamedTuple):
     tau: float
 
     def least(self, slope: float) -> Line:
-        """`slope` is a first guess."""
+        """The line of least cost. `slope` is a first guess."""
         if len(self.x) > _SAMPLED * 500 and np.ptp(self.x[::_SAMPLED]):
             few = Pinball(self.x[::_SAMPLED], self.y[::_SAMPLED], self.a[::_SAMPLED], self.tau)
             guess = few.least(slope)
-            half_width = float(np.quantile(np.abs(few.residuals(guess)), 0.1))
+            half_width = float(np.quantile(np.abs(few.residuals(guess)), _NEAR))
             line = self._gathered(guess, half_width)._descent(guess.slope)
             on = self.x[self.residuals(line) == 0]
             if len(on) and np.ptp(on):  # it passes through two real rows
@@ -71,7 +72,7 @@ class Pinball(NamedTuple):
         return line
 
     def least_through(self, x: float, y: float) -> Line:
-        """Its slope is a weighted quantile of the slopes to the rows."""
+        """The best line through a point. Its slope is a weighted quantile of the slopes to the rows."""
         run, rise, a = self.x - x, self.y - y, self.a
         apart = run != 0
         slopes, weights = np.divide(rise, run, out=np.zeros_like(run), where=apart), a * np.abs(run)
@@ -80,7 +81,7 @@ class Pinball(NamedTuple):
         return Line(y - slope * x, slope, (x, y))
 
     def residuals(self, line: Line) -> Array:
-        """Exactly 0 for a row that is on the line but for rounding."""
+        """Each row's residual: exactly 0 for a row that is on the line but for rounding."""
         x, y = line.origin
         rise = line.slope * (self.x - x)
         residuals = (self.y - y) - rise

@@ -44,7 +44,7 @@ def rank_covariance(
 
 
 def clustered_ranks(pairs: Pairs, residuals: Array, rounding: Array, clusters: Array) -> Covariance:
-    """The same by CR2. `clusters` has that of each row."""
+    """How much wider each line's interval must be by CR2. `clusters` has the cluster of each row."""
     rows, span = _scored(pairs, residuals, rounding), clusters.max() + 1
     keys, piece_of = np.unique(rows.lines * span + clusters, return_inverse=True)
     strata, pieces = (
@@ -56,26 +56,24 @@ def clustered_ranks(pairs: Pairs, residuals: Array, rounding: Array, clusters: A
 
 
 def _scored(pairs: Pairs, residuals: Array, rounding: Array) -> Used:
-    """With each stratum as a line."""
-    strata, scores = (
-        pairs.strata.each(np.arange(len(pairs.strata.sizes))),
-        _ranks(pairs.strata, residuals, rounding),
-    )
+    """Rows that hold the ranks of x and of the residuals, with each stratum as a line."""
+    strata = pairs.strata.each(np.arange(len(pairs.strata.sizes)))
+    scores = _ranks(pairs.strata, residuals, rounding)
     return Used(_ranks_of_x(pairs), scores, np.ones(len(scores)), pairs.line_numbers, strata)
 
 
-def _ranks(runs: Segments, values: Array, rounding: Array) -> Array:
-    """Within each run. The residuals of the median pair always tie, and rounding must not part them."""
-    order = runs.order(values)
+def _ranks(segments: Segments, values: Array, rounding: Array) -> Array:
+    """Centred ranks in each segment. Values within `rounding` tie, as the median pair's residuals must."""
+    order = segments.order(values)
     begins = np.diff(values[order], prepend=-math.inf) > rounding
-    begins[runs.starts] = True
+    begins[segments.starts] = True
     ranks = np.empty(len(values))
-    ranks[order] = runs.centred_ranks(Segments(np.append(np.flatnonzero(begins), len(values))))
+    ranks[order] = segments.centred_ranks(Segments(np.append(np.flatnonzero(begins), len(values))))
     return ranks
 
 
 def _ranks_of_x(pairs: Pairs) -> Array:
-    """Within each line, whose strata may each have an origin of their own."""
+    """The centred ranks of x within each line, whose strata may each have an origin of their own."""
     lines = pairs.lines
     if len(lines.sizes) == len(pairs.strata.sizes):
         return lines.centred_ranks(pairs.x_ties)
@@ -86,7 +84,7 @@ def _ranks_of_x(pairs: Pairs) -> Array:
     return ranks
 
 
-def _is_sorted(runs: Segments, values: Array) -> Array:
+def _is_sorted(segments: Segments, values: Array) -> Array:
     steps = np.diff(values, prepend=0)
-    steps[runs.starts] = 0
-    return np.asarray(runs.total(steps > 0) * runs.total(steps < 0) == 0)
+    steps[segments.starts] = 0
+    return np.asarray(segments.total(steps > 0) * segments.total(steps < 0) == 0)

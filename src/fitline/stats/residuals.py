@@ -39,7 +39,7 @@ from fitline.stats.rows import Chunk, Origin, Readable, Used
 
 
 class ResidualSums(NamedTuple):
-    """Each has an entry for each line. c/residuals.c has those up to `at_ends`, in this order."""
+    """Sums over the residuals, an entry for each line. c/residuals.c has those up to `at_ends`, in order."""
 
     z: Floats
     z2: Floats
@@ -93,7 +93,6 @@ class Standardiser(NamedTuple):
     @classmethod
     @np.errstate(all="ignore")
     def of(cls, best: BestLines, x_range: tuple[Floats, Floats], origin: Origin) -> "Standardiser":
-        """For the least-squares lines."""
         best = best if origin.is_zero else best.measured_from(*origin)
         height = best.mean_y + (best.mean_y_low - best.slope * best.mean_x_low)
         unit = best.scatter * best.root_weight / np.sqrt(best.rows - best.parameters)
@@ -102,9 +101,8 @@ class Standardiser(NamedTuple):
         return cls(best.mean_x, height, best.slope, 1 / best.sd_x, 1 / unit, 1 / best.root_weight, *ends)
 
     def z(self, rows: Used) -> Array:
-        return np.asarray(
-            (rows.x - entries_of(self.mean_x, rows.lines)) * entries_of(self.per_sd, rows.lines)
-        )
+        from_mean = rows.x - entries_of(self.mean_x, rows.lines)
+        return np.asarray(from_mean * entries_of(self.per_sd, rows.lines))
 
     def residuals(self, rows: Used) -> Array:
         mean_x, height, slope = (entries_of(each, rows.lines) for each in self[:3])
@@ -142,7 +140,7 @@ class _Stretch:
 
 @np.errstate(all="ignore")
 def residual_sums(rows: Readable, scale: Standardiser, count: Array, *, pinned: bool) -> ResidualSums:
-    """One pass. `count` is how many rows each line has."""
+    """Sum each line's residuals in one pass. `count` is how many rows each line has."""
     lines = aligned(len(count), len(scale))
     for field, values in enumerate(scale._replace(per_unit=scale.per_unit / scale.per_root_weight)):
         lines[:, field] = values

@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from fitline.moments.best_lines import BestLines
-from fitline.moments.source import Array, Floats, usable
+from fitline.moments.source import Array, Floats, line_numbers_at, usable
 from fitline.moments.values import native
 from fitline.stats.records import rows_of
 
@@ -30,17 +30,12 @@ class Used(NamedTuple):
         lines, starts = np.unique(self.lines[order], return_index=True)
         return zip(lines.tolist(), np.split(order, starts[1:]), strict=False)
 
-    def by_line(self) -> Iterator[tuple[int, "Used"]]:
-        return ((line, rows_of(self, own)) for line, own in self.members())
-
 
 NO_ROWS = Used(np.empty(0), np.empty(0), np.empty(0), np.empty(0, np.int64), np.empty(0, np.int64))
 
 
 class Chunk(NamedTuple):
-    """Consecutive rows as the kernel takes them: not copied if they need not be, and with their missing
-    values.
-    """
+    """Consecutive rows as the kernel takes them: with their missing values, and copied only if need be."""
 
     x: Array
     y: Array
@@ -54,14 +49,12 @@ class Chunk(NamedTuple):
     @classmethod
     def of(cls, rows: Used, lines: int) -> "Chunk":
         x, y, w, line_numbers, codes = map(native, rows)
-        return (
-            cls(x, y, w, codes, np.append(np.arange(lines), -1), line_numbers)
-            if lines > 1
-            else cls(x, y, w, None, None, line_numbers)
-        )
+        if lines > 1:
+            return cls(x, y, w, codes, np.append(np.arange(lines), -1), line_numbers)
+        return cls(x, y, w, None, None, line_numbers)
 
     def positions(self, chosen: Array | None = None) -> Array:
-        """Of the usable rows of the chosen lines, or of all."""
+        """The positions of the usable rows of the chosen lines, or of all lines."""
         if self.codes is None or self.line_of is None:
             return np.flatnonzero(usable(self.x, self.y, self.w) & (chosen is None or chosen[0]))
         wanted = self.line_of >= 0 if chosen is None else np.append(chosen, False)[self.line_of]
@@ -82,11 +75,7 @@ class Chunk(NamedTuple):
     def at(self, rows: Array) -> Used:
         some = slice(None) if len(rows) == len(self.x) else rows
         x, y, w = (np.ones(len(rows)) if c is None else c[some].astype(float, copy=False) for c in self[:3])
-        line_numbers = (
-            self.line_numbers.start + rows
-            if isinstance(self.line_numbers, range)
-            else self.line_numbers[rows]
-        )
+        line_numbers = line_numbers_at(self.line_numbers, rows)
         lines = np.zeros(len(rows), np.int64) if self.line_of is None else self.line_of[self.codes[rows]]  # type: ignore[index]
         return Used(x, y, w, line_numbers, lines)
 
@@ -114,7 +103,7 @@ class Origin(NamedTuple):
 
 
 def _origin_along(mean: Floats, sd: Floats) -> Floats:
-    """One for all the lines if it costs none of them more than three digits, since that is quicker."""
+    """The origin on one axis: the same for all lines, which is quicker, unless that costs over 3 digits."""
     own = np.where(abs(mean) > 4 * sd, mean, 0.0).reshape(-1)
     middle = float(np.sort(own)[len(own) // 2])
     too_far = (abs(mean - middle) > 1024 * sd) & (own != middle)
@@ -123,7 +112,7 @@ def _origin_along(mean: Floats, sd: Floats) -> Floats:
 
 class Readable(Protocol):
     def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
-        """One pass.
+        """The total of `work` over the rows, in one pass.
 
         `work` is given consecutive parts, perhaps at once or on other machines; its results are added in
         order. Rows of lines that are not `wanted` may be left out.
@@ -177,7 +166,7 @@ class Altered:
 
 
 class Held(NamedTuple):
-    """Rows in memory."""
+    """Rows in memory, as a Readable."""
 
     rows: Used
     lines: int = 1  # in the table
@@ -199,7 +188,7 @@ class LineRows:
 
     @classmethod
     def of(cls, parts: Passes, best: BestLines, given: Origin) -> "LineRows":
-        """`given` is the origin that the parts come measured from."""
+        """The rows measured from their own origin. The parts come measured from the `given` one."""
         x, y = origin = Origin.of(best)
 
         def measured() -> Iterator[Used]:

@@ -11,7 +11,7 @@ _DAYS_BEFORE = np.cumsum([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30])  # Februa
 
 
 def months_of(values: Array, *, dated: bool) -> Array:
-    """From 0 to 11; -1 where x is missing. Dates are in days."""
+    """Each value's month, from 0 to 11; -1 where x is missing. Dates are in days."""
     months = as_dates(values).astype("M8[M]").astype(np.int64) % 12 if dated else _of_decimal_years(values)
     return np.where(np.isfinite(values), months, -1)
 
@@ -25,16 +25,15 @@ def cannot_tell_months(years: Array) -> bool:
 
 @np.errstate(invalid="ignore")
 def _of_decimal_years(values: Array) -> Array:
-    """A month's start may be written in twelfths or in days, and then rounded."""
+    """Each decimal year's month. A month's start may be written in twelfths or in days, and rounded."""
     year, share = np.divmod(values, 1)
     rounding = np.select([_is_whole(share * 10**n) for n in (2, 3, 4)], [5e-3, 5e-4, 5e-5], 5e-6)
     leap = (year % 4 == 0) & ((year % 100 != 0) | (year % 400 == 0))
     day = (share + rounding) * (365 + leap)
     by_days = np.searchsorted(_DAYS_BEFORE, day - (leap & (day > 58)), side="right")
     twelfths = np.round(12 * share)
-    return np.where((abs(share - twelfths / 12) <= rounding) & (twelfths < 12), twelfths, by_days).astype(
-        np.int64
-    )
+    in_twelfths = (abs(share - twelfths / 12) <= rounding) & (twelfths < 12)
+    return np.where(in_twelfths, twelfths, by_days).astype(np.int64)
 
 
 def _is_whole(values: Array) -> Array:

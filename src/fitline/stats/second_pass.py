@@ -16,7 +16,7 @@ from fitline.stats.rows import Chunk, Origin, Readable
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
-    """Of the `rows` about their least-squares lines, `best`."""
+    """The residuals of the `rows` about their least-squares lines, `best`."""
 
     rows: Readable
     best: BestLines
@@ -29,7 +29,7 @@ class Residuals:
 
     @classmethod
     def of(cls, rows: Readable, lines: int, through: Point | None, is_time: Floats) -> "Residuals":
-        """For rows whose moments are not yet known, which takes a pass."""
+        """The residuals of rows whose moments are not yet known. Finding those takes a pass."""
         table = moments_of_rows(rows, lines)
         best = table.solve(through)
         return cls(rows, best, Standardiser.of(best, table.x_range, Origin()), is_time)
@@ -48,7 +48,7 @@ class Residuals:
 
     @cached_property
     def has_residuals(self) -> Floats:
-        """Whether they are more than rounding, and have at least 2 degrees of freedom."""
+        """Whether each line's residuals are more than rounding, and have at least 2 degrees of freedom."""
         return self.scale.above_rounding(self.best) & (self.df > 1)
 
     @property
@@ -63,7 +63,7 @@ class Residuals:
 
 
 def moments_of_rows(rows: Readable, lines: int) -> MomentTable:
-    """For rows whose codes are their lines."""
+    """The moments of each line, in one pass over rows whose codes are their lines."""
     return rows.total(partial(_moments, lines))
 
 

@@ -1,6 +1,6 @@
 """One slope for several groups of rows, each with an intercept of its own: their centred moments add.
 
-Here a group is a stratum. Strata that share a slope make a line of the table, and stand side by side.
+Such a group is a stratum. Strata that share a slope make a line of the table, and stand side by side.
 """
 
 import math
@@ -22,7 +22,7 @@ TESTS = "equal_intercepts_p", "equal_slopes_p"  # the keys that `Sharing.tests` 
 
 
 class Sharing:
-    """`strata` are each stratum's own least-squares line, and `owners` the line that each belongs to."""
+    """The shared slopes. `strata` are the strata's own least-squares lines, and `owners` the line of each."""
 
     @np.errstate(all="ignore")
     def __init__(self, strata: BestLines, owners: Array) -> None:
@@ -79,14 +79,12 @@ class Sharing:
     @cached_property
     @np.errstate(all="ignore")
     def strata(self) -> BestLines:
-        """The same for each stratum's parallel line."""
+        """Each stratum's parallel line, with figures from which the textbook's formulas give its errors."""
         line, own = rows_of(self.lines, self.owners), self.own
         times = line.root_weight / own.root_weight
+        kept = "root_weight", "mean_x", "mean_x_low", "mean_y", "mean_y_low"
         return line._replace(
-            **{
-                name: getattr(own, name)
-                for name in ("root_weight", "mean_x", "mean_x_low", "mean_y", "mean_y_low")
-            },
+            **{name: getattr(own, name) for name in kept},
             sd_x=line.sd_x * times,
             scatter=line.scatter * times,
             intercept=own.mean_y - line.slope * own.mean_x,
@@ -123,7 +121,7 @@ class Sharing:
 
 @dataclass(frozen=True, eq=False)
 class ParallelResiduals:
-    """About the parallel lines. `is_time` is of the lines, and the other fields are of the strata."""
+    """The residuals about the parallel lines. `is_time` is by line, and the other fields by stratum."""
 
     rows: Readable
     origin: Origin
@@ -135,7 +133,7 @@ class ParallelResiduals:
     @cached_property
     @np.errstate(all="ignore")
     def strata(self) -> Residuals:
-        """With each stratum as a line. They are in units of the shared residual SD."""
+        """The residuals with each stratum as a line, in units of the shared residual SD."""
         sharing = self.sharing
         scale = Standardiser.of(sharing.strata, self.x_range, self.origin)
         best = sharing.strata._replace(rows=sharing.own.rows)
@@ -144,7 +142,7 @@ class ParallelResiduals:
     @cached_property
     @np.errstate(all="ignore")
     def across(self) -> Residuals:
-        """With each line's rows together, from the origin of its first stratum, less every stratum's lift."""
+        """The residuals of each line's strata together, measured from the origin of its first stratum."""
         sharing, origin = self.sharing, rows_of(self.origin, self.sharing.starts)
         first = rows_of(origin, sharing.owners)
         shift = partial(_shifted, self.origin.x - first.x, (self.origin.y - first.y) - sharing.lifts)

@@ -46,14 +46,10 @@ def with_spread(
         normal = np.array([[total(a * b) for b in terms] for a in weighted]).T
         normal += np.eye(len(terms)) * 1e-12 * normal[:, :1, :1]
         found = np.linalg.solve(normal, np.array([total(a * seen) for a in weighted]).T[..., None])[..., 0].T
-        sd = np.maximum(
-            sum(np.repeat(c, counts) * term for c, term in zip(found, terms, strict=True)), floors
-        )
-    scale = (
-        1 / _MEAN_SIZE
-        if robust
-        else np.sqrt(total((sizes / sd) ** 2) / (counts - (residuals.count - residuals.df)[lines]))
-    )
+        fitted = sum(np.repeat(c, counts) * term for c, term in zip(found, terms, strict=True))
+        sd = np.maximum(fitted, floors)
+    df = counts - (residuals.count - residuals.df)[lines]
+    scale = 1 / _MEAN_SIZE if robust else np.sqrt(total((sizes / sd) ** 2) / df)
     scale, per_x = scale / standard.per_unit[lines], standard.per_sd[lines]
     figures = np.full((4, len(chosen)), math.nan)
     figures[:, lines] = scale * np.array([found[0], found[1] * per_x, found[-1] * bends * per_x, floor])

@@ -13,10 +13,11 @@ from fitline.stats.rows import Chunk, Used
 from fitline.stats.second_pass import Residuals
 
 SUBSAMPLE_ROWS = 12_000
+_FIBONACCI_HASH = np.uint64(0x9E3779B97F4A7C15)  # spreads line numbers evenly, and alike in every run
 
 
 def subsample_of(residuals: Residuals, chosen: Array, *, with_extremes: bool) -> tuple[Used, Array]:
-    """All the rows of the chosen lines, or an even share of a long line's; and which rows are of that share.
+    """The chosen lines' rows, or an even sample of a long line's; and which rows are in that even sample.
 
     `with_extremes` raises a row's chance by its e² or its z², so that those far out are sure to be there.
     """
@@ -38,14 +39,9 @@ def _gather(
         rows = chunk.used(chosen)
         even = kept = np.ones(len(rows.x), bool)
         if (share[chosen] < 1).any():
-            dice = (
-                rows.line_numbers.astype(np.uint64)
-                * np.uint64(0x9E3779B97F4A7C15)
-                / 2.0**64
-                / share[rows.lines]
-            )
-            even = kept = dice < 1
+            draw = rows.line_numbers.astype(np.uint64) * _FIBONACCI_HASH / 2.0**64 / share[rows.lines]
+            even = kept = draw < 1
             if with_extremes:
-                kept = even | (dice < np.maximum(scale.e(rows) ** 2, scale.z(rows) ** 2))
+                kept = even | (draw < np.maximum(scale.e(rows) ** 2, scale.z(rows) ** 2))
         parts.append((*rows_of(rows, kept), even[kept]))
     return parts

@@ -11,8 +11,12 @@ from fitline.stats.residuals import ResidualSums
 
 _MOST_TOGETHER = 8
 _CLEAR = 0.01  # p, for the most extreme of all the rows
-DECIDES = 0.1  # the least change in the slope that is worth the word
+DECIDES = 0.1  # the least change in the slope that counts as deciding it
 _GAP = 3  # gross outliers miss by so many times as much as any other row
+_MOST_SD_LEFT, _FAR_OFF = 0.7, 20  # and without them the SD falls to this share, or they miss by so many SDs
+_ALONE = 0.99  # the leverage of a row that no other can check
+_LARGE_COOK = 0.25  # half the Cook's distance at which a row decides, so that none is missed
+_KURTOSIS_OF_X, _KURTOSIS_OF_E = 3.2, 3.5  # a little above the normal distribution's 3
 
 
 class Suspects(NamedTuple):
@@ -24,23 +28,21 @@ class Suspects(NamedTuple):
     limit: float  # a gross outlier misses that line by more
 
 
-def worth_a_look(s: ResidualSums, m: Floats, parameters: int) -> Floats:
+def may_have_suspects(s: ResidualSums, m: Floats, parameters: int) -> Floats:
     """Whether the sums leave room for a suspect: a large Cook's distance, some x far out, or heavy tails."""
-    return (
-        ~(np.sqrt(s.cook2) < 0.25 * parameters)
-        | (s.v_z4 > np.maximum(3.2, m / 25))
-        | (s.e4 * m > 3.5 * s.e2**2)
-    )
+    pulls_hard = ~(np.sqrt(s.cook2) < _LARGE_COOK * parameters)
+    far_out = s.v_z4 > np.maximum(_KURTOSIS_OF_X, m / 25)
+    return pulls_hard | far_out | (s.e4 * m > _KURTOSIS_OF_E * s.e2**2)
 
 
 @np.errstate(all="ignore")
 def suspects_among(basis: Array, e: Array, even: Array, rows: int, parameters: int, slope: float) -> Suspects:
-    """`basis` holds √v (0 through a fixed point) and t for each row of the subsample.
+    """One line's suspects. `basis` holds √v (0 through a fixed point) and t for each row of the subsample.
 
     `slope` is in units of e per t.
     """
     leverage = np.sum(basis**2, axis=1)
-    deciding, alone = np.flatnonzero(leverage > 0.99), bool(leverage.max() > 0.99)
+    deciding, alone = np.flatnonzero(leverage > _ALONE), bool(leverage.max() > _ALONE)
     most, greatest = min(_MOST_TOGETHER, max(rows // 4, 1)), 0.0
     for size in () if alone else (leverage, e * e * leverage / (1 - leverage) ** 2):
         extreme = np.argsort(-size, kind="stable")
@@ -90,10 +92,7 @@ def _gross(basis: Array, e: Array, even: Array, rows: int, parameters: int) -> t
     rest = even & (misses <= limit)
     left = int(rest.sum()) - parameters
     sd = math.sqrt(np.sum(misses[rest] ** 2) / max(left, 1))
-    if (
-        left < 2
-        or (sd > 0.7 and limit < 20 * sd)
-        or two_sided_p(ranked[gaps[-1]] / (sd or 1e-300), left) * rows > _CLEAR / 2
-    ):
+    hide_little = sd > _MOST_SD_LEFT and limit < _FAR_OFF * sd
+    if left < 2 or hide_little or two_sided_p(ranked[gaps[-1]] / (sd or 1e-300), left) * rows > _CLEAR / 2:
         return none
     return np.flatnonzero(misses > limit), guide, limit

@@ -73,15 +73,17 @@ class Variables(NamedTuple):
 
     @property
     def log(self) -> Literal["x", "y", "both"] | None:
-        return ("both" if self.y.log else "x") if self.x.log else "y" if self.y.log else None
+        if self.x.log:
+            return "both" if self.y.log else "x"
+        return "y" if self.y.log else None
 
     @property
     def wall_clock(self) -> bool:
-        """Whether the zone of x is dropped, and not applied."""
+        """Whether x is read as the clocks of its own zone show it, and not converted to UTC."""
         return self.season or self.of_a_month
 
     def named(self, x: str | None, y: str | None) -> "Variables":
-        """Under the user's own labels, where there are any."""
+        """The same variables under the user's own labels, where there are any."""
         return self._replace(
             x=self.x._replace(name=x or self.x.name), y=self.y._replace(name=y or self.y.name)
         )
@@ -93,7 +95,7 @@ class Variables(NamedTuple):
 
     @property
     def stratum_name(self) -> GroupName | None:
-        """What picks one intercept: the group, and then any column that the slope is within."""
+        """The columns that label a stratum: the group's, and then any that the slope is within."""
         if self.within is None or self.season:
             return self.group_name
         return (*parts_of(self.group_name), self.within) if self.group_name else self.within

@@ -19,7 +19,7 @@ _AS_INFINITE = 1e9  # degrees of freedom
 def welch_p(
     values: Array, se: Array, df: Array, owners: Array, *, level: Floats = 1.0, along: Floats = 0.0
 ) -> Array:
-    """Against one value for all; or in general, against a·level + b·along for some a and b.
+    """The p-value against one value for all; or in general, against a·level + b·along for some a and b.
 
     Welch's (1951) test, in Johansen's (1980) form. It fires far too often where many figures have few degrees
     of freedom each, so there Alexander and Govern's (1994) takes its place.

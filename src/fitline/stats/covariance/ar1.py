@@ -1,4 +1,4 @@
-"""`ar1`: the ordinary errors for as many independent rows as these are worth (Santer and others 2000)."""
+"""`ar1`: the ordinary errors for the effective number of independent rows (Santer and others 2000)."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from fitline.stats.residuals import ResidualSums
 def ar1(
     s: ResidualSums, rho: Floats, base: Covariance, is_series: Floats, parameters: int, fewest: int
 ) -> Covariance:
-    """`base` has the errors that independent rows would have. The rows are worth at least the `fewest`."""
+    """The `base` errors of independent rows, widened for `rho`. `fewest` is a floor on the effective rows."""
     df = s.rows - parameters
     slope_df = effective_rows(s.rows, rho * x_correlation(s, is_series), fewest) - parameters
     centre_df = effective_rows(s.rows, rho, fewest) - parameters
@@ -31,19 +31,19 @@ def lag_one(s: ResidualSums) -> Floats:
 
 
 def serial_correlation(s: ResidualSums, parameters: Floats = 2) -> Floats:
-    """That of the errors, of which fitting hides a part. A negative one counts as 0."""
+    """The errors' lag-1 correlation, corrected for the bias of fitting. A negative one counts as 0."""
     seen = lag_one(s)
     return np.clip(seen + (parameters + (1 + 2 * parameters) * seen) / s.rows, 0, 1)
 
 
 def durbin_watson_correlation(s: ResidualSums) -> Floats:
-    """The same from 1 − DW/2. Large residuals at the two ends raise it, and those are what tilt a trend."""
+    """The errors' lag-1 correlation from 1 − DW/2, which gives the residuals at the ends more weight."""
     seen = 1 - s.step_rr / (2 * s.e2)
     return np.clip(seen + (2 + 4 * seen) / s.rows, 0, 1)
 
 
 def x_correlation(s: ResidualSums, is_series: Floats) -> Floats:
-    """Errors that follow one another mislead about the slope only as far as x follows itself too."""
+    """The lag-1 correlation of x. Serial errors mislead about the slope only as far as x is serial too."""
     return np.where(is_series, 1, np.clip(1 - s.step_zz / (2 * s.run_v_z2.sum(axis=0)), 0, 1))
 
 

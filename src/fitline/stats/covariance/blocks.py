@@ -13,7 +13,7 @@ from fitline.stats.residuals import ResidualSums
 
 
 def blocks(s: ResidualSums, is_series: Floats) -> Covariance:
-    """Undefined in fewer rows than there are runs."""
+    """The errors from the means of equal runs of rows; undefined if there are fewer rows than runs."""
     enough = np.where(s.rows >= RUNS, 1, math.nan)
     sd = enough * np.sqrt(between_runs(s, degree=1) / (RUNS - 2))
     of_series = Covariance(RUNS - 2, sd, sd, estimators=BLOCKS)

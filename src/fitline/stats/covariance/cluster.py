@@ -33,8 +33,6 @@ class Pieces(NamedTuple):
 
 
 class Clustered(NamedTuple):
-    """Both are undefined for a line whose slope one cluster alone sets."""
-
     lines: Covariance
     strata: Covariance  # of the parallel lines
 
@@ -60,7 +58,7 @@ class _Adjusted(NamedTuple):
 
 @np.errstate(all="ignore")
 def cr2(pieces: Pieces, fitted: BestLines | Sharing) -> Clustered:
-    """`fitted` has the least-squares lines of the pieces' rows."""
+    """The clustered errors; undefined where one cluster alone sets the slope. `fitted` has the lines."""
     if isinstance(fitted, Sharing):
         lines, strata, owners = fitted.lines, fitted.own, fitted.owners
     else:
@@ -116,7 +114,7 @@ def cr2(pieces: Pieces, fitted: BestLines | Sharing) -> Clustered:
 
 
 def _terms(piece: BestLines, stratum: BestLines, line: BestLines) -> _Terms:
-    """Each argument has an entry for each piece."""
+    """The terms of each piece, from its own line, its stratum's and the shared one."""
     across = (piece.mean_x - stratum.mean_x) + (piece.mean_x_low - stratum.mean_x_low)
     up = (piece.mean_y - stratum.mean_y) + (piece.mean_y_low - stratum.mean_y_low)
     mean_se = line.scatter / np.sqrt(line.rows - line.parameters)
@@ -142,11 +140,11 @@ def _tilt(piece: BestLines, line: BestLines) -> Array:
 
 
 def _adjusted(terms: _Terms, cluster_of: Array, split: Array) -> tuple[_Adjusted, _Adjusted, _Adjusted]:
-    """For the slope and the mean line's height in each cluster, and the stratum of each `split` piece."""
+    """CR2's adjustment of the slope and the height in each cluster, and of each `split` piece's stratum."""
     leverage, score = (np.bincount(cluster_of, each) for each in (terms.slope_leverage, terms.slope_score))
     slope, centre, own = np.zeros((3, len(score))), np.zeros((3, len(score))), np.zeros((3, len(split)))
-    for clusters, line_numbers in _batches(np.bincount(cluster_of[split], minlength=len(score))):
-        t, size = rows_of(terms, split[line_numbers]), line_numbers.shape[1]
+    for clusters, positions in _batches(np.bincount(cluster_of[split], minlength=len(score))):
+        t, size = rows_of(terms, split[positions]), positions.shape[1]
         b = np.zeros((len(clusters), size + 1, size + 1))  # the slope comes last
         b[:, range(size), range(size)] = t.stratum_leverage
         b[:, -1, :-1], b[:, -1, -1] = t.cross_leverage, leverage[clusters]
@@ -161,16 +159,13 @@ def _adjusted(terms: _Terms, cluster_of: Array, split: Array) -> tuple[_Adjusted
         found = np.array(
             [np.einsum("gij,gj->gi", each**n, f) for n, f in zip((1, 2, 1), factors, strict=True)]
         )
-        centre[:, clusters], own[:, line_numbers], slope[:, clusters] = (
-            found[..., 0],
-            found[..., 1:-1],
-            found[..., -1],
-        )
+        centre[:, clusters], slope[:, clusters] = found[..., 0], found[..., -1]
+        own[:, positions] = found[..., 1:-1]
     return _Adjusted(*slope), _Adjusted(*centre), _Adjusted(*own)
 
 
 def _batches(sizes: Array) -> Iterator[tuple[Array, Array]]:
-    """Clusters with equally many pieces, and a row for each with the line_numbers of those."""
+    """Batches of clusters that have equally many pieces, and the positions of each cluster's pieces."""
     if (most := sizes.max()) > MOST_CROSSED:
         raise DataError(
             f"One cluster shares {most:,} labels of --within with other clusters, but at most "

@@ -26,11 +26,11 @@ class Covariance(NamedTuple):
 
     @property
     def half_width(self) -> Floats:
-        """Of the slope's 95% interval, in ordinary standard errors."""
+        """The half-width of the slope's 95% interval, in ordinary standard errors."""
         return self.slope * critical_value(0.95, self.df)
 
     def only(self, applies: Floats) -> "Covariance":
-        """Undefined for the other lines, so that `widest` passes it over."""
+        """These errors only where it `applies`; undefined elsewhere, so `widest` passes them over."""
         return self._replace(df=np.where(applies, self.df, math.nan))
 
     def applied_to(self, ordinary: Estimate) -> Estimate:
@@ -49,7 +49,7 @@ class Covariance(NamedTuple):
 
 
 def widest(first: Covariance, *others: Covariance) -> Covariance:
-    """For each line, the one with the widest interval.
+    """For each line, the errors that give the widest interval.
 
     One with a smaller error than the ordinary is passed over, since at some level its interval is narrower.
     """

@@ -24,7 +24,7 @@ def z_for(p: float) -> float:
 
 
 def z_of_f(f: Floats, df_between: Floats, df_within: Floats) -> Floats:
-    """Paulson's (1942) normal approximation."""
+    """The z score with the same tail as F, by Paulson's (1942) approximation."""
     root, a, b = np.cbrt(np.minimum(f, 1e30)), 2 / (9 * df_between), 2 / (9 * df_within)
     return ((1 - b) * root - (1 - a)) / np.sqrt(b * root * root + a)
 
@@ -57,7 +57,7 @@ def has_unequal_spread(s: ResidualSums, rho: Floats = 0.0) -> Floats:
 
 
 class Parabola(NamedTuple):
-    """That of the residuals."""
+    """The least-squares parabola through a line's residuals."""
 
     tilt: Floats  # the coefficient of z
     bend: Floats  # of z²
@@ -65,7 +65,7 @@ class Parabola(NamedTuple):
 
     @classmethod
     def of(cls, s: ResidualSums, bends: Floats = True) -> "Parabola":
-        """Where it `bends` not, it is a straight line."""
+        """The parabola where `bends` is true, and a straight line elsewhere."""
         v, v_z, v_z2, v_r, v_z_r = (runs.sum(axis=0) for runs in s[-5:])
         zz, zq, qq = v_z2 - v_z * v_z / v, s.v_z3 - v_z * v_z2 / v, s.v_z4 - v_z2 * v_z2 / v
         zr, qr = v_z_r - v_z * v_r / v, s.curve - v_z2 * v_r / v
@@ -77,7 +77,7 @@ class Parabola(NamedTuple):
 
 
 class OrderEvidence(NamedTuple):
-    """Whether rows follow one another. Each field adds over separate sets of rows."""
+    """The statistics of the tests for serial correlation. Each field adds over separate sets of rows."""
 
     rows: Floats
     lag_score: Floats  # the Durbin–Watson test's z score, times √rows
@@ -88,7 +88,7 @@ class OrderEvidence(NamedTuple):
 
     @classmethod
     def of(cls, s: ResidualSums, is_series: Floats) -> "OrderEvidence":
-        """A series is judged about a parabola, since a bend is no drift."""
+        """Each line's statistics. A series is judged about a parabola, so a bend is not taken for drift."""
         tilt, bend, left = Parabola.of(s, is_series)
         steps = s.step_rr - 2 * (tilt * s.step_rz + bend * s.step_rq)
         steps += tilt * tilt * s.step_zz + 2 * tilt * bend * s.step_zq + bend * bend * s.step_qq

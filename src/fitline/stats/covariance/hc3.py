@@ -9,6 +9,6 @@ from fitline.stats.residuals import ResidualSums
 
 
 def hc3(s: ResidualSums, df: Floats, *, pinned: bool) -> Covariance:
-    """Each row's variance is its squared residual from the line of the others."""
+    """The errors when each row's variance is taken as its squared leave-one-out residual."""
     correlation = 0.0 if pinned else np.nan_to_num(np.clip(s.u2_z / np.sqrt(s.u2 * s.u2_z2), -1, 1))
     return Covariance(df, np.sqrt(s.u2_z2), np.sqrt(s.u2), correlation, HC3)

@@ -26,7 +26,7 @@ class Order(NamedTuple):
 
     @classmethod
     def of(cls, residuals: Residuals, *, gather_ties: bool = False) -> "Order":
-        """With `gather_ties`, the rows at one x are taken together even where no design shows."""
+        """Each line's order. With `gather_ties`, rows at one x are averaged even where no design shows."""
         s, is_time = residuals.sums, residuals.is_time
         is_sorted = s.x_rises * s.x_falls == 0
         ties = s.rows - 1 - s.x_rises - s.x_falls

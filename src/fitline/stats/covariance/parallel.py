@@ -28,7 +28,7 @@ class SharedSelection(NamedTuple):
 
 @np.errstate(all="ignore")
 def select_shared(residuals: ParallelResiduals, errors: str, *, season: bool) -> SharedSelection:
-    """`errors` is "auto" or an estimator's name."""
+    """The errors of the shared slopes and of their strata. `errors` is "auto" or an estimator's name."""
     inside, across = (_by_the_rule if errors == "auto" else _by_name)(residuals, errors, season)
     crosses = (across.half_width > inside.half_width) & ((across.slope >= 1) | (errors != "auto"))
     if season and errors in ("ar1", "blocks"):
@@ -48,7 +48,7 @@ def select_shared(residuals: ParallelResiduals, errors: str, *, season: bool) ->
 
 
 def _slopes_differ(residuals: ParallelResiduals) -> Floats:
-    """In enough strata to be a sample. The F test is the ordinary one: such slopes widen HC3 themselves."""
+    """Whether the strata are many and their slopes differ. Such slopes widen HC3, so the test is plain F."""
     sharing = residuals.sharing
     between, within = sharing.slopes - 1, sharing.df + 1 - sharing.slopes
     f = (sharing.tilted / sharing.apart) ** 2 * within / between
@@ -62,7 +62,7 @@ def _labels_as_clusters(sharing: Sharing) -> Covariance:
 
 
 def _with_heights(by_labels: Covariance, before: Covariance) -> Covariance:
-    """Labels as clusters say nothing of their own intercepts, or of a new point's scatter."""
+    """The slope's errors by labels, with those of the height and of a new point as they were `before`."""
     scatter_df = np.fmax(before.scatter_df, before.df)
     return by_labels._replace(centre=before.centre, scatter_df=scatter_df, shared=before.shared)
 
@@ -107,7 +107,7 @@ def _by_name(residuals: ParallelResiduals, errors: str, season: bool) -> tuple[C
 
 
 def _order_matters_inside(residuals: ParallelResiduals, order: Order) -> Floats:
-    """One test of all the strata."""
+    """Whether the rows inside the strata are serially correlated, by one test of them all."""
     each = OrderEvidence.of(order.sums, order.is_series)
     counts = order.exists & (each.rows >= thresholds.FEWEST_IN_A_STRATUM) & np.isfinite(each.lag_score)
     pooled = OrderEvidence._make(residuals.sharing.total(np.where(counts, field, 0)) for field in each)
@@ -135,7 +135,7 @@ def _combined(residuals: ParallelResiduals, strata: Covariance) -> Covariance:
 
 
 def _mean(residuals: ParallelResiduals, values: Floats, shares: Floats) -> Floats:
-    """Over those of each line's strata that have a value."""
+    """Each line's weighted mean of the values of its strata, leaving out those that have none."""
     known = np.isfinite(values)
     total = residuals.sharing.total
     return total(np.where(known, values * shares, 0)) / total(np.where(known, shares, 0))

@@ -9,7 +9,7 @@ from fitline.stats.residuals import ResidualSums
 
 
 def replicates(s: ResidualSums, means: ResidualSums, df: Floats, parameters: int) -> Covariance:
-    """`df` is that of the rows. Each mean has the weight of its rows, so the means have the same line."""
+    """The ordinary errors of the weighted means at each x. `df` is the degrees of freedom of the rows."""
     means_df, pure_df = split_df(s, means, df, parameters)
     has_replicates = means.rows < s.rows
     sd = np.where(has_replicates, np.sqrt(means.e2 / means_df), 1)

@@ -24,7 +24,7 @@ class Selection(NamedTuple):
 
 @np.errstate(all="ignore")
 def select(residuals: Residuals, *, for_spread: bool = True) -> Selection:
-    """Errors that already hold under unequal spread need no estimator `for_spread`."""
+    """The default errors. `for_spread` is false for a method whose own errors hold under unequal spread."""
     s, order, judged = residuals.sums, Order.of(residuals), residuals.has_residuals
     unequal = judged & for_spread & has_unequal_spread(s, lag_one(order.sums) * order.exists)
     in_order = judged & order_matters(order)
@@ -62,7 +62,7 @@ def serial_pair(
 
 
 def serial(by_rho: Covariance, by_runs: Covariance) -> Covariance:
-    """The wider of `ar1` and `blocks`, but at most so many times `blocks`."""
+    """The wider of `ar1` and `blocks`, but at most MOST_TIMES_BLOCKS times `blocks`."""
     by_runs = by_runs._replace(rho=by_rho.rho, scatter_df=by_rho.scatter_df)
     times = thresholds.MOST_TIMES_BLOCKS
     limit = by_runs._replace(

@@ -44,7 +44,7 @@ class Estimator(NamedTuple):
 
 
 def estimators_named(errors: Any, df: Floats, rho: Floats, clusters: Floats = 0) -> list[Estimator]:
-    """Those of some lines, the commonest first. `errors` is None where there is no line."""
+    """The estimators that some lines use, the commonest first. `errors` is None where there is no line."""
     names, *figures = map(np.ravel, np.broadcast_arrays(np.asarray(errors, object), df, rho, clusters))
     found = []
     for name, _ in Counter(filter(None, names.tolist())).most_common():
@@ -59,7 +59,7 @@ def estimators_of(estimate: Estimate) -> list[Estimator]:
 
 
 def allowed_for(estimator: Estimator, variables: Variables) -> str:
-    """To follow "The errors allow for": plain words, and then the name and figures that would repeat it."""
+    """The end of the sentence "The errors allow for": plain words, then the estimator's name and figures."""
     phrases = {
         LOCAL: "how many rows lie close to the line",
         HC3: "unequal spread",
@@ -79,7 +79,7 @@ def allowed_for(estimator: Estimator, variables: Variables) -> str:
 
 
 def why_undefined(flags: int, rows: int) -> str | None:
-    """Of a line that has ordinary errors, but none by its estimator."""
+    """Why a line that has ordinary errors has none by its estimator, if that is known."""
     if flags & BLOCKS and rows < RUNS:
         return f"blocks errors are undefined: they take at least {RUNS} rows."
     if flags == HC3:
@@ -88,7 +88,7 @@ def why_undefined(flags: int, rows: int) -> str | None:
 
 
 def rule_for_a_paper(*, for_spread: bool) -> str:
-    """How the default is selected. Errors that hold under unequal spread are not tested `for_spread`."""
+    """The default rule, in words. `for_spread` is whether it tests for unequal spread."""
     tests = ["unequal variance (Koenker 1981)"] if for_spread else []
     tests += ["serial correlation (Durbin and Watson 1950)", "errors shared by runs or groups of rows"]
     return (
@@ -98,7 +98,7 @@ def rule_for_a_paper(*, for_spread: bool) -> str:
 
 
 def estimator_for_a_paper(estimator: Estimator, variables: Variables, *, selected: bool) -> str:
-    """To follow "The rule selected". `local` is left to the one method that has it."""
+    """The end of the sentence "The rule selected". `local` is left to the one method that has it."""
     flags = estimator.flags
     if flags & CLUSTER:
         count = f"{_range(estimator.clusters, ',.0f')} " if estimator.clusters.any() else ""
@@ -116,7 +116,7 @@ def estimator_for_a_paper(estimator: Estimator, variables: Variables, *, selecte
 
 
 def distribution_for_a_paper(estimators: list[Estimator]) -> str:
-    """That of the intervals; empty if they are undefined."""
+    """The distribution behind the intervals, in words; empty if they are undefined."""
     df = np.concatenate([np.empty(0), *(each.df for each in estimators)])
     if degrees := _degrees(df):
         return f"Student's t on {degrees}"
