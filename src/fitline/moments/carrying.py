@@ -90,7 +90,7 @@ def carried(block: Block) -> Carried:
             table = quickly(block, columns, carrier)
         else:
             table = moments_of(block)
-            carry_powers(*columns, *carrier)
+            carry_powers(*columns, carrier.powers, carrier.strips, carrier.strip_rows, carrier.pilot)
         if table and _pilot_was_good(carrier, table):
             x_unit, y_unit = (Fraction(1, ticks) for ticks in table.ticks)
             x, y, slope = map(Fraction, carrier.pilot)

@@ -30,8 +30,8 @@ def carry_powers(
             continue
         own_x, own_y, own_w = rows = rows.take(used, axis=1)
         low, high = min(least, own_x.min()), max(most, own_x.max())
-        at_least = at_least * (low == least) + np.count_nonzero(own_x == low)
-        at_most = at_most * (high == most) + np.count_nonzero(own_x == high)
+        at_least = at_least * (low == least) + int(np.sum(own_x == low))
+        at_most = at_most * (high == most) + int(np.sum(own_x == high))
         least, most, w_max = low, high, max(w_max, own_w.max())
 
         d = own_x - x0
