@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from fitline.data.request import Progress, Reading
-from fitline.data.tables.columns import choice, codes, hints, numbers, time_of_day, totals
+from fitline.data.tables.columns import choice, codes, hints, numbers, time_of_day
 from fitline.data.tables.columns.cells import Reader, Values, guesses_missing, is_text
 from fitline.data.tables.columns.clocks import Durations
 from fitline.data.tables.columns.dates import Dates
@@ -22,6 +22,8 @@ from fitline.data.tables.columns.labels import Labels
 from fitline.data.tables.columns.numbers import Numbers
 from fitline.data.tables.columns.where import Comparison
 from fitline.data.tables.table import Batch, Notes, Plain, Table
+from fitline.data.tables.totals import labelled
+from fitline.data.tables.totals.unlabelled import LastRows
 from fitline.exceptions import DataError
 from fitline.moments.source import Array
 from fitline.text import counted, quoted
@@ -93,13 +95,13 @@ class Scan:
         columns, plain = self._columns(plan, witnesses)
         if every_column:
             columns, plain = set(range(len(table.header))), {}
-        asks_for_totals = any(c.selects and re.search(totals.LABEL, c.text) for c in self._comparisons)
+        asks_for_totals = any(c.selects and re.search(labelled.LABEL, c.text) for c in self._comparisons)
         searches = not (asks_for_totals or plan.settled)
-        last, seen, kept = totals.LastRows(), 0, 0
+        last, seen, kept = LastRows(), 0, 0
         for batch in table.batches(columns, plain, notes):
             if self._progress:
                 self._progress(f"Reading {table.title or 'the table'}", batch.share)
-            found.labelled = found.labelled or (searches and totals.has_label(batch))
+            found.labelled = found.labelled or (searches and labelled.has_label(batch))
             keep = ~np.isin(batch.line_array, plan.totals) if plan.totals else None
             seen += len(batch.lines) if keep is None else int(keep.sum())
             for witness in witnesses:
@@ -124,7 +126,7 @@ class Scan:
         found.evidence = [] if plan.settled else self._evidence(witnesses)
         self.findings = found
 
-    def ledger(self) -> totals.Ledger | None:
+    def labelled_rows(self) -> labelled.LabelledRows | None:
         """One more reading, of every column of numbers, to weigh the rows that are labelled as totals."""
         assert self.plan
         used = (self._reader(n, style) for n, style in enumerate(self.plan.styles))
@@ -138,7 +140,7 @@ class Scan:
             {},
         )
         with np.errstate(all="ignore"):
-            return totals.ledger_of(self.table, batches, readers)
+            return labelled.gather(self.table, batches, readers)
 
     def _reader(self, slot: int, style: Style) -> Reader:
         column, kind, near, wall_clock = self.slots[slot]
@@ -175,7 +177,7 @@ class Scan:
             return batch, columns
         return batch.only(keep), [values.only(keep) for values in columns]
 
-    def _watch(self, batch: Batch, columns: Sequence[Values], last: totals.LastRows) -> None:
+    def _watch(self, batch: Batch, columns: Sequence[Values], last: LastRows) -> None:
         """Look among the rows that are kept for numbers that may be meant as something else."""
         numeric = [isinstance(reader, Numbers) for reader in self.readers[: self._given]]
         for reader, values, is_numeric in zip(self.readers, columns, numeric, strict=False):

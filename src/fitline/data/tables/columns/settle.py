@@ -1,25 +1,27 @@
-"""Deciding once how all the parts of a data set are read.
+"""Deciding once how all the parts of a data set are read: survey, decide, read.
 
-Each part is read as its first rows suggest. The evidence of all is then added, and a part is read again only
-if the decision differs from its guess. The parts may be anywhere: only plans and findings travel.
+The survey reads each part as its first rows suggest, and gathers evidence. The decision adds up the evidence
+of all. A part is read again only if the decision differs from its guess, so a clean file is parsed once.
+The parts may be anywhere: only plans and findings travel.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
 from fitline.data.request import Reading
-from fitline.data.tables.columns import decision, faults, numbers, totals
+from fitline.data.tables.columns import decision, faults, numbers
 from fitline.data.tables.columns.cycles import Steps
 from fitline.data.tables.columns.evidence import Evidence, Style
 from fitline.data.tables.columns.scan import Findings, Plan, Scan
+from fitline.data.tables.totals import labelled
 from fitline.exceptions import DataError, FitlineError, OptionError
 
 T = TypeVar("T")
-_MOST_ROUNDS = 8  # three settle any data that stand still
+_MOST_CORRECTIONS = 8  # far more than data need that stand still
 
 
 class Part(Protocol):
@@ -38,39 +40,27 @@ class Settled(Generic[T]):
     notes: list[str]  # about the data as a whole
 
 
+class _Decision(NamedTuple):
+    evidence: list[Evidence]  # for each slot, of all the parts
+    styles: list[Style]
+    plans: list[Plan]  # for each part
+    removals: list[labelled.Removal]  # for each part; empty if no row has the label of a total
+
+
 def settle(each: Each, count: int, reading: Reading, use: Callable[[Any], T]) -> Settled[T]:
     """`use` reads a part to its end. Its results under the final decision are returned."""
-    outcomes: dict[int, tuple[Findings, T | FitlineError]] = {}
-    stale: dict[int, Plan | None] = dict.fromkeys(range(count))
-    removals: list[totals.Removal] | None = None
-    for _ in range(_MOST_ROUNDS):
-        outcomes.update(zip(stale, each(partial(_attempt, use), stale), strict=True))
-        found = [outcomes[part][0] for part in range(count)]
-        if len({len(part.evidence) for part in found}) > 1:
-            raise DataError(
-                "The range of y covers more columns in one file than in another. Name each column."
-            )
-        evidence = [Evidence.of(slot) for slot in zip(*(part.evidence for part in found), strict=True)]
-        styles = [decision.decide(slot, reading) for slot in evidence]
-        plans = _plans(found, styles, any(map(numbers.needs_witnesses, evidence)))
-        if removals is None and any(part.labelled for part in found):
-            with np.errstate(all="ignore"):
-                removals = totals.removals(each(_ledger, dict(enumerate(plans))))
-        if removals:
-            plans = [replace(plan, totals=gone.lines) for plan, gone in zip(plans, removals, strict=True)]
-        stale = {part: plan for part, plan in enumerate(plans) if plan != found[part].plan}
-        if not stale:
-            break
-    else:
-        raise DataError("The data change while they are being read. Fit a copy of them.")
-    notes = _verdict(found, evidence, styles, reading)
-    results = []
-    for _, result in outcomes.values():
-        if isinstance(result, FitlineError):
-            raise result
-        results.append(result)
-    own = [[*part.notes, *(removals[n].notes if removals else ())] for n, part in enumerate(found)]
-    return Settled([replace(plan, settled=True) for plan in plans], results, own, notes)
+    read = partial(_attempt, use)
+    found, results = map(list, zip(*each(read, dict.fromkeys(range(count))), strict=True))
+    decided = _decide(each, found, reading, [])
+    for _ in range(_MOST_CORRECTIONS):
+        wrong = {part: plan for part, plan in enumerate(decided.plans) if plan != found[part].plan}
+        if not wrong:
+            return _concluded(found, results, decided, reading)
+        for part, outcome in zip(wrong, each(read, wrong), strict=True):
+            found[part], results[part] = outcome
+        # A column shows its order of day and month only when read as dates, and its mark only without a unit.
+        decided = _decide(each, found, reading, decided.removals)
+    raise DataError("The data change while they are being read. Fit a copy of them.")
 
 
 def settle_here(parts: Sequence[Part], reading: Reading, use: Callable[[Any], T]) -> Settled[T]:
@@ -98,8 +88,38 @@ def _attempt(use: Callable[[Any], T], part: Part) -> tuple[Findings, T | Fitline
     return part.scan.findings, result
 
 
-def _ledger(part: Part) -> totals.Ledger | None:
-    return part.scan.ledger()
+def _decide(
+    each: Each, found: Sequence[Findings], reading: Reading, removals: list[labelled.Removal]
+) -> _Decision:
+    """Totals are weighed once, which takes a reading of its own; `removals` has any earlier outcome."""
+    if len({len(part.evidence) for part in found}) > 1:
+        raise DataError("The range of y covers more columns in one file than in another. Name each column.")
+    evidence = [Evidence.of(slot) for slot in zip(*(part.evidence for part in found), strict=True)]
+    styles = [decision.decide(slot, reading) for slot in evidence]
+    plans = _plans(found, styles, any(map(numbers.needs_witnesses, evidence)))
+    if not removals and any(part.labelled for part in found):
+        with np.errstate(all="ignore"):
+            removals = labelled.removals(each(_labelled_rows, dict(enumerate(plans))))
+    if removals:
+        plans = [replace(plan, totals=gone.lines) for plan, gone in zip(plans, removals, strict=True)]
+    return _Decision(evidence, styles, plans, removals)
+
+
+def _labelled_rows(part: Part) -> labelled.LabelledRows | None:
+    return part.scan.labelled_rows()
+
+
+def _concluded(
+    found: Sequence[Findings], results: list[Any], decided: _Decision, reading: Reading
+) -> Settled[Any]:
+    notes = _verdict(found, decided.evidence, decided.styles, reading)
+    for result in results:
+        if isinstance(result, FitlineError):
+            raise result
+    own = [list(part.notes) for part in found]
+    for notes_of_part, removal in zip(own, decided.removals, strict=False):
+        notes_of_part += removal.notes
+    return Settled([replace(plan, settled=True) for plan in decided.plans], results, own, notes)
 
 
 def _plans(found: Sequence[Findings], styles: Sequence[Style], witnesses: bool) -> list[Plan]:

@@ -8,8 +8,8 @@ from fitline.data.labels import PADDING
 from fitline.data.tables.columns.days import is_day
 from fitline.data.tables.dialect.layout import Layout
 from fitline.data.tables.dialect.shape import COMMENT_SIGNS, FIGURE, Row, kind_of_cell
-from fitline.data.tables.dialect.sums import Stretches
 from fitline.data.tables.table import Notes, Table
+from fitline.data.tables.totals.unlabelled import Stretches
 from fitline.exceptions import DataError
 from fitline.text import counted
 

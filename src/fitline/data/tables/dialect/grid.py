@@ -12,8 +12,8 @@ from fitline.data.tables.columns.choice import folded
 from fitline.data.tables.dialect.body import Body, Rules
 from fitline.data.tables.dialect.layout import Layout, find_layout, names_in
 from fitline.data.tables.dialect.shape import Row
-from fitline.data.tables.dialect.sums import first_sum
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Table, Wanted
+from fitline.data.tables.totals.unlabelled import first_sum
 from fitline.exceptions import DataError
 
 _WORD = re.compile(r"[A-Za-z]{2}|[^\0-\x7f]")
@@ -85,7 +85,8 @@ class Grid(Table):
     def finish(self, body: Body, again: Callable[[Collection[int]], Iterable[Batch]]) -> None:
         """End a walk. Sums come first, or the advice for a second table would take them in."""
         suspects, numeric = body.stretches.suspects, self._rules.layout.shape.numeric[:_COLUMNS_SUMMED]
-        if suspects and numeric and (found := first_sum(suspects, again(numeric))):
+        found = first_sum(suspects, again(numeric), len(numeric)) if suspects and numeric else None
+        if found:
             raise DataError(
                 f"{self.place(found.row.line)}: {found.row.quote()} stands below a gap and sums up the rows "
                 f"above. Give --lines {self.top}-{found.above[-1]} to fit those, or close the gap if it "
