@@ -24,6 +24,8 @@ from fitline.moments.source import Array, Label
 from fitline.moments.values import WHOLE_FLOATS
 from fitline.text import quoted
 
+_KIND_OF_UNIT: dict[str | None, Kind] = {"day": "dates", "second": "durations", None: "numbers"}
+
 
 @dataclass(frozen=True)
 class WholeTable:
@@ -62,7 +64,7 @@ def read_rows(
     spreads = [choice.find_values(table, wanted) for wanted in also]
     others = [Slot(each.column, "numbers") for each in spreads]
     others += [Slot(choice.find(table, wanted), Labels) for wanted in labels]
-    kind: Kind = "dates" if unit == "day" else "durations" if unit else "numbers"
+    kind: Kind = _KIND_OF_UNIT[unit]
     asked = _choose(table, column, likely, reading, [slot.column for slot in others], kind)
     chosen = asked.column
     shown = choice.kind_of(table, chosen, reading)
@@ -102,7 +104,7 @@ def read_rows(
             for reader, parts in zip(scan.readers[1:], rest, strict=False)
             if isinstance(reader, Labels)
         ],
-        lines=np.concatenate([batch.lines for batch in batches]),
+        lines=np.concatenate([batch.line_numbers for batch in batches]),
         notes=notes,
         place=table.place,
     )
@@ -130,7 +132,7 @@ def _worked_out(
     table: Table, batch: Batch, columns: Sequence[Values], formulas: Sequence[Derived | None]
 ) -> list[Values]:
     return [
-        derived.of(values, True, lambda row: table.place(int(batch.lines[row]))) if derived else values
+        derived.of(values, True, lambda row: table.place(batch.line_number(row))) if derived else values
         for derived, values in zip_longest(formulas, columns)
     ]
 

@@ -73,7 +73,8 @@ class TableSource:
         self.names = of_x, "y" if several else of_y
         from_x, from_y = (each.source if each else None for each in self._derived[:2])
         self.derived_from = from_x, None if several else from_y
-        self.group_name = crossed_name(["column"] * several + [table.name(group) for group in groups])
+        group_names = [table.name(group) for group in groups]
+        self.group_name = crossed_name(["column", *group_names] if several else group_names)
         orders = [declared_order(table.as_given(group)) for group in groups]
         self.label_order = crossed_order([self.y_columns, *orders] if several else orders)
         self.notes: Sequence[str] = ()
@@ -117,7 +118,14 @@ class TableSource:
             sigma_x = as_floats(others[count + self._weighted]) if self._errs_in_x else None
             blocks = [
                 Block(
-                    x.array, y.array, batch.lines, weight, group, labels, _either(x.absent, y.absent), sigma_x
+                    x.array,
+                    y.array,
+                    batch.line_numbers,
+                    weight,
+                    group,
+                    labels,
+                    _either(x.absent, y.absent),
+                    sigma_x,
                 )
                 for y in others[:count]
             ]
@@ -134,7 +142,7 @@ class TableSource:
         for labels in columns[len(self._derived) :]:
             counts &= labels.array >= 0
         return [
-            derived.of(values, counts, lambda row: self.place(int(batch.lines[row]))) if derived else values
+            derived.of(values, counts, lambda row: self.place(batch.line_number(row))) if derived else values
             for derived, values in zip_longest(self._derived, columns)
         ]
 
@@ -175,7 +183,9 @@ def _find_ys(table: Table, columns: Columns) -> tuple[list[choice.Chosen], bool]
 
 
 def _either(first: Array | None, second: Array | None) -> Array | None:
-    return second if first is None else first if second is None else first | second
+    if first is None:
+        return second
+    return first if second is None else first | second
 
 
 def _format_is_for(table: Table, x: int, ys: Sequence[int], reading: Reading) -> bool:

@@ -23,9 +23,7 @@ class Wanted:
     named: Sequence[Column]
     usable: int  # how many columns of numbers or dates are needed
     likely: str | None = None  # a name that may be there
-    ranges: Sequence[
-        Column
-    ] = ()  # those of `named` that are ranges such as Jan..Dec, unless they are headers
+    ranges: Sequence[Column] = ()  # those of `named` that look like a range, such as Jan..Dec
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class Batch:
     """Consecutive rows. Each column of cells is named by its index."""
 
     cells: pl.DataFrame
-    lines: range | Array
+    line_numbers: range | Array
     share: float | None = None  # of the table, read so far
     texts: pl.DataFrame | None = None  # in a file, every column that may hold the label of a totals row
 
@@ -42,7 +40,14 @@ class Batch:
 
     @property
     def line_array(self) -> Array:
-        return line_array(self.lines)
+        return line_array(self.line_numbers)
+
+    @property
+    def height(self) -> int:
+        return len(self.line_numbers)
+
+    def line_number(self, row: int) -> int:
+        return int(self.line_numbers[row])
 
     def only(self, keep: Array) -> "Batch":
         if keep.all():

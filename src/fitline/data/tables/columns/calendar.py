@@ -15,6 +15,7 @@ from fitline.exceptions import DataError
 from fitline.text import counted, quoted
 
 _MOST_YEARS = 90  # that two digits can span, and still show where they start
+_LEAST_FILLED = 0.75  # the share of months that must be there for Jan 15 to be a month of 2015
 
 
 def orders(evidence: Evidence) -> list[str]:
@@ -138,4 +139,6 @@ def _fill_the_months(named: list[tuple[int, int]]) -> bool:
     step = math.gcd(*(month - months[0] for month in months))
     places = (max(months) - min(months)) // step + 1
     in_year = [date(2000, month, 1).toordinal() + day for month, day in named]
-    return step <= 6 and len(named) > max(2, 0.75 * places) and places < max(in_year) - min(in_year) + 1
+    return (
+        step <= 6 and len(named) > max(2, _LEAST_FILLED * places) and places < max(in_year) - min(in_year) + 1
+    )

@@ -55,7 +55,7 @@ class Reader(ABC):
 
     def cell(self, batch: Batch, row: int) -> Cell:
         text = str(batch[self.column][row]).strip(PADDING)
-        return Cell(self.table.place(int(batch.lines[row])), self.evidence.column, text)
+        return Cell(self.table.place(batch.line_number(row)), self.evidence.column, text)
 
     def first_cell(self, batch: Batch, found: pl.Series, rows: pl.Series | None = None) -> Cell:
         """The first for which `found` is true. That is about these `rows` of the batch, or else all."""

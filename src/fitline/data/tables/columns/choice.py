@@ -201,7 +201,9 @@ def choose_xy(
         options = " and ".join(option for option, column in (("-x", x), ("-y", y)) if column is None)
         raise no_choice(table, found, needed, options)
     found.sort(key=lambda c: (kind_of(table, c, reading) != "dates", c not in table.row_names))
-    return found[0] if x is None else x, found[-1] if y is None else y
+    x = found[0] if x is None else x
+    y = found[-1] if y is None else y
+    return x, y
 
 
 def no_choice(table: Table, found: list[int], needed: int, options: str) -> DataError:

@@ -99,8 +99,9 @@ def verdict(evidence: Evidence, reading: Reading) -> Iterator[str]:
         )
     if cell and evidence.steps.may_run_on and len(evidence.cycles) == 1 and reading.date_format != "none":
         hourless = HOUR.seconds in evidence.cycles
-        end = HOUR.end if hourless else DAY.end
-        form = f"%M:%S{',' if ',' in cell.text else '.'}%f" if hourless else clock_format(cell.text)
+        end, form = DAY.end, clock_format(cell.text)
+        if hourless:
+            end, form = HOUR.end, "%M:%S,%f" if "," in cell.text else "%M:%S.%f"
         raise DataError(
             f"{cell} and the times after it could be a clock's, which passes {end}. Give --date-format "
             f"'{form}' if they are, or --date-format none if they are durations."

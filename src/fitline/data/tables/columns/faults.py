@@ -21,7 +21,7 @@ _MOST_TEXTS = 3  # that are offered to --missing
 _MOST_RUNS = 4  # tell a stretch at each end from faults all through
 
 
-class Run(NamedTuple):
+class RowRun(NamedTuple):
     bad: bool
     first: int
     last: int
@@ -35,12 +35,12 @@ class Faults:
     heads_rows: bool = False  # whether its row has words and no value, as a heading has
     rows: int = 0
     texts: dict[str, None] = field(default_factory=dict)
-    runs: list[Run] = field(default_factory=list)  # of good rows and of bad ones
+    runs: list[RowRun] = field(default_factory=list)  # of good rows and of bad ones
 
     def watch(self, batch: Batch, readers: Sequence[Reader], columns: Sequence[Values]) -> None:
         masks = {n: v.bad for n, v in enumerate(columns) if v.bad is not None and v.bad.any()}
         if not masks:
-            self._extend(Run(False, int(batch.lines[0]), int(batch.lines[-1])))
+            self._extend(RowRun(False, batch.line_number(0), batch.line_number(-1)))
             return
         bad: Array = np.logical_or.reduce(list(masks.values()))
         filled = np.logical_or.reduce([known(values) for values in columns[:2]])
@@ -56,9 +56,9 @@ class Faults:
         lines, bad = batch.line_array[bad | filled], bad[bad | filled]
         starts = [0, *(np.flatnonzero(np.diff(bad))[: _MOST_RUNS + 1] + 1), len(bad)]
         for start, stop in pairwise(starts):
-            self._extend(Run(bool(bad[start]), int(lines[start]), int(lines[stop - 1])))
+            self._extend(RowRun(bool(bad[start]), int(lines[start]), int(lines[stop - 1])))
 
-    def _extend(self, run: Run) -> None:
+    def _extend(self, run: RowRun) -> None:
         if self.runs and self.runs[-1].bad == run.bad and len(self.runs) <= _MOST_RUNS:
             self.runs[-1] = self.runs[-1]._replace(last=run.last)
         elif len(self.runs) <= _MOST_RUNS:

@@ -32,7 +32,7 @@ _OTHER_COLUMNS = 100  # of numbers, that have a say on the decimal mark and on t
 
 
 class Slot(NamedTuple):
-    """A column in use."""
+    """A column in use, and how it is to be read."""
 
     column: int
     kind: Kind | type[Labels] | None = None  # None for whatever its cells show
@@ -41,7 +41,7 @@ class Slot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class ReadingPlan:
     """How to read one part of a data set."""
 
     styles: tuple[Style, ...]  # one for each slot
@@ -55,7 +55,7 @@ class Plan:
 class Findings:
     """What one whole reading of a part has shown."""
 
-    plan: Plan
+    plan: ReadingPlan
     faults: Faults
     evidence: list[Evidence] = field(default_factory=list)  # one for each slot
     witnessed: bool = True  # whether every column that has a say was read
@@ -78,11 +78,9 @@ class Scan:
         self._fitted = 1 + ys
         self.table, self.reading, self._progress, self._remarks = table, reading, progress, remarks
         self._comparisons = [Comparison(table, test, reading) for test in reading.where]
-        self.slots, self._given = (
-            [*slots, *(Slot(c.column, c.kind or Labels) for c in self._comparisons)],
-            len(slots),
-        )
-        self.plan: Plan | None = None  # until there is one, the first rows suggest it
+        self.slots = [*slots, *(Slot(c.column, c.kind or Labels) for c in self._comparisons)]
+        self._given = len(slots)
+        self.plan: ReadingPlan | None = None  # until there is one, the first rows suggest it
         self.findings: Findings  # of the last reading
         self.readers: list[Reader] = []
 
@@ -103,12 +101,12 @@ class Scan:
                 self._progress(f"Reading {table.title or 'the table'}", batch.share)
             found.labelled = found.labelled or (searches and labelled.has_label(batch))
             keep = ~np.isin(batch.line_array, plan.totals) if plan.totals else None
-            seen += len(batch.lines) if keep is None else int(keep.sum())
+            seen += batch.height if keep is None else int(keep.sum())
             for witness in witnesses:
                 witness.read(batch)
             batch, values = self._read(batch, keep)
-            kept += len(batch.lines)
-            if not len(batch.lines):
+            kept += batch.height
+            if not batch.height:
                 continue
             found.faults.watch(batch, readers, values)
             if not plan.settled:
@@ -231,22 +229,23 @@ class Scan:
             evidence.separators.add(self.table.separator)
             evidence.table_marks |= marks
 
-    def _provisional(self) -> Plan:
+    def _provisional(self) -> ReadingPlan:
         styles = tuple(decide(evidence, self.reading) for evidence in self._preview)
-        return Plan(styles, witnesses=any(map(numbers.needs_witnesses, self._preview)))
+        return ReadingPlan(styles, witnesses=any(map(numbers.needs_witnesses, self._preview)))
 
     def _may_have_witnesses(self) -> bool:
         used = {slot.column for slot in self.slots if not isinstance(slot.kind, type)}
         return bool(self.table.title) and len(used) < len(self.table.header)
 
     def _witnesses(self) -> list[Reader]:
+        """Readers of the columns of numbers that are not in use, but may show the decimal mark."""
         for evidence in self._others.values():
             self._share([evidence], self._preview)
         return [
             Numbers(self.table, c, self.reading, decide(e, self.reading)) for c, e in self._others.items()
         ]
 
-    def _columns(self, plan: Plan, witnesses: Sequence[Reader]) -> tuple[set[int], Plain]:
+    def _columns(self, plan: ReadingPlan, witnesses: Sequence[Reader]) -> tuple[set[int], Plain]:
         """The columns to read, and those of them whose text need not be seen if it is plain numbers."""
 
         def plain_type(reader: Reader, preview: Evidence | None) -> type[pl.DataType] | None:

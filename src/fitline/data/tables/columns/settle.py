@@ -16,7 +16,7 @@ from fitline.data.request import Reading
 from fitline.data.tables.columns import decision, faults, numbers
 from fitline.data.tables.columns.cycles import Steps
 from fitline.data.tables.columns.evidence import Evidence, Style
-from fitline.data.tables.columns.scan import Findings, Plan, Scan
+from fitline.data.tables.columns.scan import Findings, ReadingPlan, Scan
 from fitline.data.tables.totals import labelled
 from fitline.exceptions import DataError, FitlineError, OptionError
 
@@ -29,12 +29,12 @@ class Part(Protocol):
 
 
 # Calls a function on some of the parts, each under its plan, and returns the results in the same order.
-Each = Callable[[Callable[[Any], Any], Mapping[int, Plan | None]], list[Any]]
+Each = Callable[[Callable[[Any], Any], Mapping[int, ReadingPlan | None]], list[Any]]
 
 
 @dataclass(frozen=True)
 class Settled(Generic[T]):
-    plans: list[Plan]
+    plans: list[ReadingPlan]
     results: list[T]
     notes_of_parts: list[list[str]]
     notes: list[str]  # about the data as a whole
@@ -43,7 +43,7 @@ class Settled(Generic[T]):
 class _Decision(NamedTuple):
     evidence: list[Evidence]  # for each slot, of all the parts
     styles: list[Style]
-    plans: list[Plan]  # for each part
+    plans: list[ReadingPlan]  # for each part
     removals: list[labelled.Removal]  # for each part; empty if no row has the label of a total
 
 
@@ -66,7 +66,7 @@ def settle(each: Each, count: int, reading: Reading, use: Callable[[Any], T]) ->
 def settle_here(parts: Sequence[Part], reading: Reading, use: Callable[[Any], T]) -> Settled[T]:
     """Settle parts that are open in this process. They can then be read any number of times."""
 
-    def each(function: Callable[[Any], Any], plans: Mapping[int, Plan | None]) -> list[Any]:
+    def each(function: Callable[[Any], Any], plans: Mapping[int, ReadingPlan | None]) -> list[Any]:
         for number, plan in plans.items():
             parts[number].scan.plan = plan
         return [function(parts[number]) for number in plans]
@@ -101,7 +101,7 @@ def _decide(
         with np.errstate(all="ignore"):
             removals = labelled.removals(each(_labelled_rows, dict(enumerate(plans))))
     if removals:
-        plans = [replace(plan, totals=gone.lines) for plan, gone in zip(plans, removals, strict=True)]
+        plans = [replace(plan, totals=gone.line_numbers) for plan, gone in zip(plans, removals, strict=True)]
     return _Decision(evidence, styles, plans, removals)
 
 
@@ -122,7 +122,7 @@ def _concluded(
     return Settled([replace(plan, settled=True) for plan in decided.plans], results, own, notes)
 
 
-def _plans(found: Sequence[Findings], styles: Sequence[Style], witnesses: bool) -> list[Plan]:
+def _plans(found: Sequence[Findings], styles: Sequence[Style], witnesses: bool) -> list[ReadingPlan]:
     plans, before = [], [Steps()] * len(styles)
     for part in found:
         own = tuple(

@@ -66,7 +66,7 @@ def added(reader: Reader, column: int, batch: Batch, dates: Values, keep: Array 
         bad &= keep
     if bad.any() and not evidence.first_bad_time:
         row = int(bad.argmax())
-        place = table.place(int(batch.lines[row]))
+        place = table.place(batch.line_number(row))
         evidence.first_bad_time = Cell(place, table.mention(column), written[row])
     return Values(dates.array + times.astype(f"m8[{reader.style.unit}]"), bad=dates.bad)
 

@@ -132,7 +132,7 @@ def _check(reading: Reading) -> None:
 
 
 def _is_text(value: object) -> bool:
-    """Unlike an argument whose bytes could not be decoded."""
+    """Whether it is a string, and not an argument whose bytes could not be decoded."""
     return isinstance(value, str) and not re.search("[\ud800-\udfff]", value)
 
 

@@ -96,7 +96,7 @@ class JsonTable(Table):
             yield Batch(frame, np.array(lines, dtype=np.int64), share, texts=frame)
 
     def _may_be_chosen(self, column: int, wanted: Wanted) -> bool:
-        """Unlike a column that is only read along with the others."""
+        """Whether the column may be fitted, and is not just read along with the others."""
         names = {folded(name) for name in (*wanted.named, wanted.likely) if name is not None}
         is_named = not names.isdisjoint([folded(self.header[column]), str(column + 1)])
         return is_named or len(names) < wanted.usable or bool(wanted.ranges)

@@ -34,11 +34,11 @@ class Rules:
         self._heading = layout.heading.squeezed if layout.heading else None
         # A column in which a figure cannot be the header's own.
         columns = self._shape.numeric if len(layout.header) == self._shape.fields else ()
-        self._telling = next((c for c in columns if not FIGURE.match(layout.header[c])), None)
+        self._numeric_column = next((c for c in columns if not FIGURE.match(layout.header[c])), None)
 
     def is_plain(self, row: Row) -> bool:
         """A quick test that most rows of data pass, with no need to be fitted."""
-        cells, column = row.cells, self._telling
+        cells, column = row.cells, self._numeric_column
         return (
             len(cells) == self._shape.fields
             and column is not None
@@ -143,18 +143,21 @@ class Body:
         """The rows of data, with a cell for each column. `unended` is a last line that has no line end."""
         data: list[Row] = []
         for row in rows:
-            if row.line < self._layout.start:
+            if row.line_number < self._layout.start:
                 continue
             # A sheet leaves out its empty rows.
-            after_gap = self._after_gap or (not row.text and row.line > self._line + 1)
-            undecided = self._held or self._title or self._after_header or row.line == unended
+            after_gap = self._after_gap or (not row.text and row.line_number > self._line + 1)
+            undecided = self._held or self._title or self._after_header or row.line_number == unended
             if not undecided and self._rules.is_plain(row):
                 data.append(row)
                 self.stretches.add(row, after_gap)
-                self._line, self._after_gap = row.line, False
+                self._line, self._after_gap = row.line_number, False
                 continue
             role = self._rules.role(row, after_gap=after_gap) if row.cells else Role.EMPTY
-            self._line, self._after_gap = row.line, role is Role.EMPTY or (role is Role.COMMENT and after_gap)
+            self._line, self._after_gap = (
+                row.line_number,
+                role is Role.EMPTY or (role is Role.COMMENT and after_gap),
+            )
             if role is Role.EMPTY:
                 continue
             if role is Role.COMMENT:
@@ -172,9 +175,9 @@ class Body:
                     break
             elif role is Role.NOTE:
                 self._held.append(row)
-            elif row.line == unended and self._length(row) < self._fewest:
+            elif row.line_number == unended and self._length(row) < self._fewest:
                 self._notes["cut"] = (
-                    f"Left out line {row.line}, {row.quote()}: the file seems to be cut short there."
+                    f"Left out line {row.line_number}, {row.quote()}: the file seems to be cut short there."
                 )
             else:
                 if self._held:
@@ -195,7 +198,7 @@ class Body:
         self._held, self._title, self._below = [], None, 0
 
     def _note(self, kind: str, sentence: str, row: Row) -> None:
-        self._notes.setdefault(kind, f"{sentence}, from {self._table.row_word} {row.line}.")
+        self._notes.setdefault(kind, f"{sentence}, from {self._table.row_word} {row.line_number}.")
 
     def _length(self, row: Row) -> int:
         """How far a row reaches. Aligned text has no separator to show an empty last cell."""
@@ -216,22 +219,23 @@ class Body:
             expected = len(self._layout.header) if len(row.cells) >= fields else fields
             remedy = "Write NA in an empty cell, and put" if spaced else "Put"
             raise DataError(
-                f"{self._table.place(row.line)}: expected {counted(expected, 'field')}, but found "
+                f"{self._table.place(row.line_number)}: expected {counted(expected, 'field')}, but found "
                 f"{len(row.cells)} in {row.quote()}. {remedy} quotes around any cell that holds "
                 f"{'a space' if spaced else 'the separator'}."
             )
         if len(row.cells) < min(fields, len(cells)):
             self._notes.setdefault(
-                "short", f"Rows with too few fields, from line {row.line}, are taken to lack the last."
+                "short", f"Rows with too few fields, from line {row.line_number}, are taken to lack the last."
             )
         return row._replace(cells=cells)
 
     def _second_table(self, title: Row, row: Row) -> DataError:
         word, last = self._table.row_word, self.stretches.last
         fault = "seems to begin another table"
-        fault += "" if row is title else f", with numbers from {word} {row.line}"
+        fault += "" if row is title else f", with numbers from {word} {row.line_number}"
         upper = f"--lines {self._layout.top}-{last} for the table above, or " if last else ""
         return DataError(
-            f"{self._table.place(title.line)}: {title.quote()} {fault}. Give {upper}--lines {title.line}- "
-            f"for what is below. If all is one table, correct or delete this {word}."
+            f"{self._table.place(title.line_number)}: {title.quote()} {fault}. Give {upper}"
+            f"--lines {title.line_number}- for what is below. If all is one table, correct or delete this "
+            f"{word}."
         )

@@ -23,7 +23,7 @@ class Parsed(NamedTuple):
 
 
 class Bulk:
-    """It has no rules of its own: a line that may be anything but data is put to those of the exact way."""
+    """Parses a piece with polars. Any line that may not be data is checked by the exact way's `Rules`."""
 
     def __init__(
         self,
@@ -58,7 +58,9 @@ class Bulk:
             return None
         worded = self._worded(chars, ends) if lettered and ends is not None else []
         signed = any(sign <= highest and sign in data for sign in COMMENT_SIGNS.encode())
-        watched = [0] * signed + [self._fields - 1] * (lettered and self._separator == " ")
+        watched = [0] if signed else []
+        if lettered and self._separator == " ":
+            watched.append(self._fields - 1)
         frame = self._frame(data, {*self._columns, *spare, *worded, *watched})
         if frame is None or any(frame[str(column)].count() for column in spare):
             return None
@@ -126,7 +128,7 @@ class Bulk:
         return np.flatnonzero(~sure)
 
     def _has_figure(self, frame: pl.DataFrame, column: int) -> Array:
-        """Other than the header's own."""
+        """Which cells of a column hold a figure, other than one that is the column's name."""
         cells, name = frame[str(column)], self._header[column] if column < len(self._header) else ""
         textual = cells.dtype == pl.String
         found = cells.str.contains(FIGURE.pattern) if textual else cells.is_not_nan()

@@ -123,4 +123,4 @@ class TextTable(Grid):
 
 
 def _unended(data: bytes, rows: Sequence[Row]) -> int:
-    return rows[-1].line if rows and not data.endswith((b"\n", b"\r")) else 0
+    return rows[-1].line_number if rows and not data.endswith((b"\n", b"\r")) else 0

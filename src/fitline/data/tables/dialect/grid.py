@@ -26,7 +26,7 @@ class Cells:
     def __init__(self, rows: Sequence[Row]) -> None:
         columns = list(zip(*(row.cells for row in rows), strict=True))
         self._cells = pl.Series(list(chain.from_iterable(columns)), dtype=pl.String)
-        self._lines = np.array([row.line for row in rows], dtype=np.int64)
+        self._lines = np.array([row.line_number for row in rows], dtype=np.int64)
         self._worded = [index for index, column in enumerate(columns) if _WORD.search(" ".join(column))]
 
     def column(self, index: int) -> pl.Series:
@@ -57,8 +57,8 @@ class Grid(Table):
         if layout is None or (self.goes_on and not _may_hold(layout, wanted, reading)):
             raise DataError(
                 f"{self.title} has no table with the columns wanted up to {self.row_word} "
-                f"{(first or rows)[-1].line}, where the search ends. If its header is further down, give "
-                "--skip N or --lines A-B."
+                f"{(first or rows)[-1].line_number}, where the search ends. If its header is further down, "
+                "give --skip N or --lines A-B."
             )
         self.header, self.notes, self.top = layout.header, layout.notes, layout.top
         self.row_names = [0] if layout.has_row_names else []
@@ -75,7 +75,7 @@ class Grid(Table):
         """Every column of a table whose rows are all here."""
         self.keep(rows, notes)
         batch = self._first.batch(range(len(self.header)), 1)
-        if not len(batch.lines):
+        if not batch.height:
             raise DataError(f"{self.title} has no rows of data under its header.")
         return batch
 
@@ -88,9 +88,9 @@ class Grid(Table):
         found = first_sum(suspects, again(numeric), len(numeric)) if suspects and numeric else None
         if found:
             raise DataError(
-                f"{self.place(found.row.line)}: {found.row.quote()} stands below a gap and sums up the rows "
-                f"above. Give --lines {self.top}-{found.above[-1]} to fit those, or close the gap if it "
-                "is data."
+                f"{self.place(found.row.line_number)}: {found.row.quote()} stands below a gap and sums up "
+                f"the rows above. Give --lines {self.top}-{found.above[-1]} to fit those, or close the gap "
+                "if it is data."
             )
         if body.second_table:
             raise body.second_table

@@ -35,7 +35,7 @@ class Layout:
 
     @property
     def top(self) -> int:
-        return self.heading.line if self.heading else self.start
+        return self.heading.line_number if self.heading else self.start
 
 
 def names_in(wanted: Wanted) -> set[str]:
@@ -49,20 +49,28 @@ def find_layout(
     widest = max(len(row.cells) for row in rows)
     names = {n for n in names_in(wanted) if not (re.fullmatch("[1-9][0-9]{0,9}", n) and int(n) <= widest)}
     header = _row_with_names(rows, names)
-    below = [row for row in rows if (header is None or row.line > header.line) and not row.is_comment]
+    below = [
+        row for row in rows if (header is None or row.line_number > header.line_number) and not row.is_comment
+    ]
     block = _main_block(below, first=header is not None) or (below or rows)[-ROWS_JUDGED:]
     shape = Shape.of(block, named_missing(reading))
     first = _first_data(below, shape, headed=header is not None)
-    above = [row for row in rows if first is None or row.line < first.line]
+    above = [row for row in rows if first is None or row.line_number < first.line_number]
     if header is None:
         alone = first and first is below[-1] and all(row.is_comment for row in above)
         if first and ((alone and shape.is_heading(first)) or _names_by_number(first, below, shape)):
             header = first
         else:
             header = _header_among(above, shape, separator == " ")
-    under = [row for row in below if not shape.is_comment(row) and (not header or row.line > header.line)]
+    under = [
+        row
+        for row in below
+        if not shape.is_comment(row) and (not header or row.line_number > header.line_number)
+    ]
     leading = _count_leading(under, first, shape, header, place)
-    body = under[leading : leading + 1] + [row for row in under[leading + 1 :] if row.line <= block[-1].line]
+    body = under[leading : leading + 1] + [
+        row for row in under[leading + 1 :] if row.line_number <= block[-1].line_number
+    ]
     if header is None and not reading.span_option:
         _refuse_odd_first_row(body, separator == " ", place)
     texts, has_row_names = _header_texts(header, body, shape, place, separator)
@@ -71,7 +79,13 @@ def find_layout(
     if header and header is first and set(map(kind_of_cell, header.cells)) == {"value"}:
         notes.append(f"Took {header.quote()} for the header. If it is data, put names above it.")
     return Layout(
-        shape, texts, header, units, body[0].line if body else rows[-1].line + 1, has_row_names, notes
+        shape,
+        texts,
+        header,
+        units,
+        body[0].line_number if body else rows[-1].line_number + 1,
+        has_row_names,
+        notes,
     )
 
 
@@ -135,9 +149,9 @@ def _first_data(rows: Sequence[Row], shape: Shape, *, headed: bool) -> Row | Non
 
 def _names_by_number(first: Row, rows: Sequence[Row], shape: Shape) -> bool:
     """Whether a row of numbers is a header: years over other things, or 0, 1, 2 after a blank corner."""
-    later = [row for row in rows if row.line > first.line][:ROWS_JUDGED]
+    later = [row for row in rows if row.line_number > first.line_number][:ROWS_JUDGED]
     numbers = [cell.strip() for cell in first.cells if kind_of_cell(cell) == "value"]
-    if not later or any(shape.is_heading(row) for row in rows if row.line == first.line - 1):
+    if not later or any(shape.is_heading(row) for row in rows if row.line_number == first.line_number - 1):
         return False
     if numbers == list(map(str, range(len(first.cells) - 1))) and not first.cells[0].strip():
         return True
@@ -161,8 +175,8 @@ def _refuse_odd_first_row(body: Sequence[Row], spaced: bool, place: Callable[[in
     shorter = not spaced and all(len(first.cells) < len(row.filled) for row in rest)
     if numbers_columns or shorter:
         raise DataError(
-            f"{place(first.line)}: {first.quote()} is unlike the rows below, so it may not be data. Give "
-            f"--skip {first.line} to leave it out, or --skip {first.line - 1} to read it."
+            f"{place(first.line_number)}: {first.quote()} is unlike the rows below, so it may not be data. "
+            f"Give --skip {first.line_number} to leave it out, or --skip {first.line_number - 1} to read it."
         )
 
 
@@ -172,7 +186,9 @@ def _header_among(above: Sequence[Row], shape: Shape, spaced: bool) -> Row | Non
     for row in above:
         fits = not spaced or 0 <= shape.fields - len(row.cells) <= 1
         if shape.is_heading(row) and fits and not row.is_comment:
-            together = [*together, row] if together and together[-1].line == row.line - 1 else [row]
+            together = (
+                [*together, row] if together and together[-1].line_number == row.line_number - 1 else [row]
+            )
     if together:
         return max(
             together, key=lambda row: (len(row.cells) == shape.fields, len(row.filled), not _is_prose(row))
@@ -181,7 +197,7 @@ def _header_among(above: Sequence[Row], shape: Shape, spaced: bool) -> Row | Non
         # NumPy and gnuplot write the header as a comment.
         first, *rest = above[-1].cells
         bare = first.strip().lstrip("#%")
-        row = Row(above[-1].line, [bare, *rest] if bare else rest)
+        row = Row(above[-1].line_number, [bare, *rest] if bare else rest)
         if len(row.cells) == shape.fields > 1 and shape.is_heading(row):
             return row
     return None
@@ -209,9 +225,9 @@ def _count_leading(
             return index
         elif seen["value"] and len(row.cells) == shape.fields:
             raise DataError(
-                f"{place(row.line)}: {row.quote()} has both words and numbers, so it is unclear where "
+                f"{place(row.line_number)}: {row.quote()} has both words and numbers, so it is unclear where "
                 "the table starts. Correct it if it is data, name its columns if it is the header, or give "
-                f"--skip {row.line}."
+                f"--skip {row.line_number}."
             )
     return len(rows)
 
@@ -239,10 +255,10 @@ def _header_texts(
     remedy = (
         "If numbers hold a comma, put them in quotes; otherwise correct the header."
         if torn and separator == ","
-        else f"Correct the header, or give --skip {header.line} and choose columns by position."
+        else f"Correct the header, or give --skip {header.line_number} and choose columns by position."
     )
     raise DataError(
-        f"{place(header.line)}: the header has {counted(len(texts), 'field')}, but the rows below have "
+        f"{place(header.line_number)}: the header has {counted(len(texts), 'field')}, but the rows below have "
         f"{used}. {remedy}"
     )
 
@@ -253,9 +269,9 @@ def _refuse_torn_thousands(body: Sequence[Row], last_is_empty: bool, place: Call
     torn = [match for match in found if match]
     if torn and len(torn) == len(body) and (last_is_empty or any(match[1][0] == "0" for match in torn)):
         raise DataError(
-            f"{place(body[0].line)}: the rows have more fields than the header, and {torn[0][0].lstrip(',')} "
-            "could be one number. If it is, put such numbers in quotes; if not, end the header with as many "
-            "commas as the rows have to spare."
+            f"{place(body[0].line_number)}: the rows have more fields than the header, and "
+            f"{torn[0][0].lstrip(',')} could be one number. If it is, put such numbers in quotes; if not, "
+            "end the header with as many commas as the rows have to spare."
         )
 
 
@@ -272,7 +288,7 @@ def _describe(
 ) -> list[str]:
     notes = []
     top = header or (body[0] if body else rows[0])
-    if titles := [row for row in rows if row.line < top.line and not row.is_comment]:
+    if titles := [row for row in rows if row.line_number < top.line_number and not row.is_comment]:
         notes.append(f"Ignored {counted(len(titles), 'line')} above the table, from {titles[0].quote()}.")
     if leading:
         notes.append(f"Ignored {counted(len(leading), 'line')} under the header, from {leading[0].quote()}.")
@@ -281,5 +297,7 @@ def _describe(
     if has_row_names:
         notes.append("The header is one field short, so the first column is taken for the rows' names.")
     if header is None and ("word" in map(kind_of_cell, top.cells) or top.filled[:2] == ["0", "1"]):
-        notes.append(f"Found no header: {top.quote()} is read as data. If it is not, give --skip {top.line}.")
+        notes.append(
+            f"Found no header: {top.quote()} is read as data. If it is not, give --skip {top.line_number}."
+        )
     return notes

@@ -28,7 +28,7 @@ class _Merit(NamedTuple):
 
 
 def likely_table(lines: Sequence[str], names: set[str]) -> tuple[str, Sequence[str]]:
-    """Before the cells are known: the line above the weightiest run of lines with numbers, and the run."""
+    """The likely header and rows: the run of lines that looks most like data, and the line above it."""
     written = (
         line
         for line in lines
@@ -41,7 +41,8 @@ def likely_table(lines: Sequence[str], names: set[str]) -> tuple[str, Sequence[s
     def weight(run: int) -> tuple[bool, float]:
         tried = spread(runs[run], _LINES_TRIED)
         total = sum(map(_weight, tried)) * len(runs[run]) / len(tried)
-        near = map(folded, [*(runs[run - 1][-3:] if run else ()), *runs[run][:_LINES_TRIED]] if names else ())
+        above = runs[run - 1][-3:] if run else []
+        near = map(folded, above + runs[run][:_LINES_TRIED] if names else [])
         return bool(total) and any(all(name in line for name in names) for line in near), total
 
     best = max(range(len(runs)), key=weight)

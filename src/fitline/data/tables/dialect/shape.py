@@ -1,5 +1,6 @@
 """Rows of text, and what a table's rows of data look like."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -21,13 +22,13 @@ _CELLS_SEARCHED = 500
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _SHEET_ERROR = re.compile(r"#(?:[A-Z/0_]+[!?]|N/A|NV|#{2,})")
 _REMARK = re.compile(r"\s*(?:#+\s(?!of )|@\s|@\w+(?: +[A-Za-z][\w.]*)* *$)")
-_PUT_OUT = re.compile(r"\s*#[-+.0-9]")
+_COMMENTED_OUT = re.compile(r"\s*#[-+.0-9]")
 
 T = TypeVar("T")
 
 
 class Row(NamedTuple):
-    line: int
+    line_number: int
     cells: list[str]
     text: str = ""  # as the file has it
 
@@ -41,7 +42,7 @@ class Row(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        """Unlike a first cell such as "#1", "#N/A", "# of rooms", "% fat" or "@name"."""
+        """A first cell such as "#1", "#N/A", "# of rooms", "% fat" or "@name" makes no comment."""
         first = self.cells[0].strip() if self.cells else ""
         if not first or first[0] not in COMMENT_SIGNS or _SHEET_ERROR.fullmatch(first):
             return False
@@ -84,7 +85,8 @@ def kind_of_cell(cell: str) -> Literal["empty", "mark", "value", "word"]:
 
 
 def spread(items: Sequence[T], most: int) -> Sequence[T]:
-    return items[:: -(-len(items) // most) or 1]
+    """At most so many of the items, evenly spaced."""
+    return items[:: math.ceil(len(items) / most) or 1]
 
 
 @dataclass(frozen=True)
@@ -131,11 +133,11 @@ class Shape:
         return fits and not seen["word"] and seen["value"] >= min(2, len(self.numeric)) and not row.is_comment
 
     def is_comment(self, row: Row) -> bool:
-        """Also a row of numbers that a # has put out of use."""
-        return row.is_comment or bool(_PUT_OUT.match(row.cells[0]) and 0 in self.numeric)
+        """Whether the row is a comment, or a row of numbers that is commented out with #."""
+        return row.is_comment or bool(_COMMENTED_OUT.match(row.cells[0]) and 0 in self.numeric)
 
     def is_heading(self, row: Row) -> bool:
-        """Words over the numbers, and more of them than a title has."""
+        """Whether the row has words in the columns of numbers, and more cells than a title has."""
         seen = self.tally(row)
         several = len(row.filled) > 1 or self.fields == 1 or (self.fields == 2 and not row.cells[0].strip())
         return several and not seen["value"] and bool(seen["word"] or not self.numeric)

@@ -125,7 +125,7 @@ class Spacing:
         """A row of words cut to fit the columns, where names hold spaces or one column has none."""
         if len(row.cells) == self._fields or row.values(1):
             return row
-        for way in (spaced([row.text], row.line, cell)[0] for cell in _NAMES):
+        for way in (spaced([row.text], row.line_number, cell)[0] for cell in _NAMES):
             if len(way.cells) == self._fields:
                 return way
         short = len(row.cells) == self._fields - 1 > 1 and not row.is_comment

@@ -34,7 +34,7 @@ _MOST_LABELLED = 100_000
 
 
 class _Labelled(NamedTuple):
-    line: int
+    line_number: int
     label: str
     row_word: str
     is_mean: bool
@@ -42,7 +42,7 @@ class _Labelled(NamedTuple):
 
     @property
     def mention(self) -> str:
-        return f"{quoted(self.label)} in {self.row_word} {self.line}"
+        return f"{quoted(self.label)} in {self.row_word} {self.line_number}"
 
 
 class LabelledRows(NamedTuple):
@@ -57,7 +57,7 @@ class LabelledRows(NamedTuple):
 
 
 class Removal(NamedTuple):
-    lines: tuple[int, ...] = ()
+    line_numbers: tuple[int, ...] = ()
     notes: tuple[str, ...] = ()
 
 
@@ -78,7 +78,7 @@ def gather(table: Table, batches: Iterable[Batch], readers: Sequence[Reader]) ->
                 return
             values = np.column_stack([as_floats(reader.read(batch)) for reader in readers])
             values[np.isin(batch.line_array, [line for row in found for line in row.statistics])] = np.nan
-            yield values, np.searchsorted(batch.line_array, [row.line for row in found])
+            yield values, np.searchsorted(batch.line_array, [row.line_number for row in found])
 
     ledger = Ledger.of(numbers(), len(readers))
     names = [folded(table.header[reader.column]) for reader in readers]
@@ -105,7 +105,7 @@ def removals(found: Sequence[LabelledRows | None]) -> list[Removal]:
 
 
 def _removal(totals: Sequence[_Labelled], doubted: Sequence[_Labelled]) -> Removal:
-    lines = [line for row in totals for line in (row.line, *row.statistics)]
+    lines = [line for row in totals for line in (row.line_number, *row.statistics)]
     notes = []
     if len(lines) == 1:
         notes.append(f"Left out a totals row: {totals[0].mention}.")
@@ -118,7 +118,7 @@ def _removal(totals: Sequence[_Labelled], doubted: Sequence[_Labelled]) -> Remov
 
 
 def _labelled_rows(batch: Batch, row_word: str) -> list[_Labelled]:
-    texts, height = _stacked(batch), len(batch.lines)
+    texts, height = _stacked(batch), batch.height
     matched = texts.str.contains(LABEL)
     labels: dict[int, str] = {}
     for place, text in zip(matched.arg_true(), texts.filter(matched), strict=True):
@@ -128,11 +128,11 @@ def _labelled_rows(batch: Batch, row_word: str) -> list[_Labelled]:
     beside = {place % height for place in texts.str.contains(_STATISTIC).arg_true()} - labels.keys()
     found = []
     for row, label in sorted(labels.items()):
-        statistics, is_mean, line = [], bool(re.search(_MEAN, label)), int(batch.lines[row])
+        statistics, is_mean, line = [], bool(re.search(_MEAN, label)), batch.line_number(row)
         for step in (1, -1) if is_mean else (1,):
             near = row + step
             while near in beside:
-                statistics.append(int(batch.lines[near]))
+                statistics.append(batch.line_number(near))
                 beside.remove(near)
                 near += step
         found.append(_Labelled(line, label, row_word, is_mean, statistics))

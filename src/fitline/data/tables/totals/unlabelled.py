@@ -24,6 +24,7 @@ _MOST_SUSPECTS = 10_000
 _NEAR_SUM = 1e-3  # below a gap, as a share of the sum
 _NEAR_MEAN = 1e-2  # below a gap, in standard deviations
 _EXACT_SUM = 1e-6  # with no gap
+_ROUNDING = 0.501  # half of the last digit, and a little for the error of floats
 _FEWEST_ABOVE, _MOST_LAST_ROWS = 4, 3  # with no gap: rows of data, and sums or means under them
 
 
@@ -51,7 +52,7 @@ class Stretches:
             suspect = self.height >= _FEWEST_SUMMED and "word" not in map(kind_of_cell, row.cells)
             self._current = [Suspect(row, range(self._first, self.last + 1))] if suspect else []
             self._first = self.height = 0
-        self._first, self.last, self.height = self._first or row.line, row.line, self.height + 1
+        self._first, self.last, self.height = self._first or row.line_number, row.line_number, self.height + 1
 
     def extend(self, lines: range) -> None:
         self.last, self.height = lines[-1], self.height + len(lines)
@@ -59,7 +60,7 @@ class Stretches:
 
 def first_sum(suspects: Sequence[Suspect], batches: Iterable[Batch], width: int) -> Suspect | None:
     """The first whose numbers are mostly the sums or means of the stretch above, or of all rows above."""
-    wanted = sorted({line for row, above in suspects for line in (above.start, row.line)})
+    wanted = sorted({line for row, above in suspects for line in (above.start, row.line_number)})
     numbers = (
         (
             np.hstack([_numbers(batch.cells, mark) for mark in ".,"]),
@@ -72,7 +73,7 @@ def first_sum(suspects: Sequence[Suspect], batches: Iterable[Batch], width: int)
         values = dict(zip(wanted, ledger.rows.reshape(-1, 2, width), strict=True))
         above = dict(zip(wanted, ledger.above().reshape(-1, 3, 2, width), strict=True))
         for suspect in suspects:
-            line = suspect.row.line
+            line = suspect.row.line_number
             if any(_sums_up(values[line], above[line] - top) for top in (0, above[suspect.above.start])):
                 return suspect
     return None
@@ -108,17 +109,17 @@ class LastRows:
     sums: Array = field(default_factory=lambda: np.zeros(1))
     counts: Array = field(default_factory=lambda: np.zeros(1))
     rows: Sequence[Array] = ()  # the last few
-    lines: Sequence[int] = ()
+    line_numbers: Sequence[int] = ()
 
     def watch(self, batch: Batch, columns: Sequence[Values]) -> None:
         floats, kept = [as_floats(values) for values in columns], _FEWEST_ABOVE + _MOST_LAST_ROWS
         sums = np.array([column.sum() for column in floats])
-        counts = np.full(len(floats), len(batch.lines))
+        counts = np.full(len(floats), batch.height)
         for gappy in np.flatnonzero(np.isnan(sums)):
             sums[gappy], counts[gappy] = np.nansum(floats[gappy]), np.count_nonzero(~np.isnan(floats[gappy]))
         self.sums, self.counts = self.sums + sums, self.counts + counts
         self.rows = [*self.rows, *np.column_stack([column[-kept:] for column in floats])][-kept:]
-        self.lines = [*self.lines, *batch.lines[-kept:]][-kept:]
+        self.line_numbers = [*self.line_numbers, *batch.line_numbers[-kept:]][-kept:]
 
     def summary(self) -> tuple[str, int, int] | None:
         """Whether the first such row is a sum or a mean, its line, and the line above it."""
@@ -130,9 +131,9 @@ class LastRows:
             is_sum = abs(sums - row) < _EXACT_SUM * abs(row)
             # 1, 2, 3, 4, 10, 20 is data, so only a mean may follow a sum.
             if is_sum[0] and is_sum[1:].any() and (not below or _is_mean(below[0], means, above)):
-                return "sum", self.lines[start], self.lines[start - 1]
+                return "sum", self.line_numbers[start], self.line_numbers[start - 1]
             if _is_mean(row, means, above):
-                return "mean", self.lines[start], self.lines[start - 1]
+                return "mean", self.line_numbers[start], self.line_numbers[start - 1]
         return None
 
 
@@ -141,7 +142,7 @@ def _is_mean(row: Array, means: Array, above: Array) -> bool:
     decimals = _decimals(row)
     finer = decimals > np.max([_decimals(each) for each in above], axis=0)
     exact = np.isclose(row, means, rtol=1e-12, atol=0)
-    rounded = exact | (abs(row - means) <= 0.501 * 10.0**-decimals)
+    rounded = exact | (abs(row - means) <= _ROUNDING * 10.0**-decimals)
     # On a perfect line, y follows from x, so neither its value nor its decimals show a mean.
     offsets = above - row
     in_line = np.isclose(offsets * offsets[0, 0], offsets[:, :1] * offsets[0], atol=0, equal_nan=True)
