@@ -148,6 +148,12 @@ def test_only_the_parts_that_guessed_wrong_are_read_again(save):
         assert [block.y[0] for source in sources for block in source.blocks()] == [1e6, 2000, 3.5]
 
 
+def test_a_second_reading_may_correct_the_decision(save):
+    """Only when the blank first rows turn out to be above dates does the month show that it comes first."""
+    rows = [("", 0)] * ROWS + [("1/2/2021", 2), ("1/13/2021", 13)]
+    check(1, data=saved(save, [rows]))
+
+
 def test_a_later_map_reads_partitions_as_the_summary_did():
     frame = dd.from_pandas(
         pd.DataFrame({"x": [1, 2, 3], "y": ["1.000", "2.000", "1.000.000"]}), npartitions=3

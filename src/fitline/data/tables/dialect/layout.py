@@ -258,8 +258,8 @@ def _header_texts(
         else f"Correct the header, or give --skip {header.line_number} and choose columns by position."
     )
     raise DataError(
-        f"{place(header.line_number)}: the header has {counted(len(texts), 'field')}, but the rows below have "
-        f"{used}. {remedy}"
+        f"{place(header.line_number)}: the header has {counted(len(texts), 'field')}, but the rows below "
+        f"have {used}. {remedy}"
     )
 
 
