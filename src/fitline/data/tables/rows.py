@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,14 +10,14 @@ import polars as pl
 from fitline.data.request import Column, Reading
 from fitline.data.tables.columns import choice
 from fitline.data.tables.columns.cells import Values
-from fitline.data.tables.columns.derived import Derived, parse
+from fitline.data.tables.columns.derived import parse, worked_out
 from fitline.data.tables.columns.evidence import Kind
 from fitline.data.tables.columns.labels import Labels
 from fitline.data.tables.columns.numbers import as_floats
 from fitline.data.tables.columns.scan import Scan, Slot
 from fitline.data.tables.columns.settle import settle_here
 from fitline.data.tables.container.opening import opened
-from fitline.data.tables.table import Batch, Table, Wanted
+from fitline.data.tables.table import Table, Wanted
 from fitline.exceptions import DataError
 from fitline.moments.source import Array, Label
 from fitline.moments.values import WHOLE_FLOATS
@@ -88,7 +87,7 @@ def read_rows(
         raise DataError(" ".join([f"{table.subject} has no rows to use.", *notes]))
     batches = [batch for batch, _ in read]
     formulas = [each.derived for each in (asked, *spreads)]
-    first, *rest = zip(*(_worked_out(table, *each, formulas) for each in read), strict=True)
+    first, *rest = zip(*(worked_out(formulas, table, *each) for each in read), strict=True)
     names = _unique_names(table) if list(table.header) != [""] else [likely]
     return WholeTable(
         cells=pl.concat(b.cells.select(b[i].alias(name) for i, name in enumerate(names)) for b in batches),
@@ -126,15 +125,6 @@ def _choose(
     if len(found) != 1:
         raise choice.no_choice(table, found, 1, "-x")
     return choice.as_it_is(table, found[0])
-
-
-def _worked_out(
-    table: Table, batch: Batch, columns: Sequence[Values], formulas: Sequence[Derived | None]
-) -> list[Values]:
-    return [
-        derived.of(values, True, lambda row: table.place(batch.line_number(row))) if derived else values
-        for derived, values in zip_longest(formulas, columns)
-    ]
 
 
 def _unique_names(table: Table) -> list[str]:

@@ -2,7 +2,6 @@
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterator, Sequence
-from itertools import zip_longest
 from typing import TypeVar
 
 import numpy as np
@@ -12,6 +11,7 @@ from fitline.data.label_order import declared_order
 from fitline.data.request import Columns, Progress, Reading
 from fitline.data.tables.columns import choice, hints
 from fitline.data.tables.columns.cells import Values, format_of, known
+from fitline.data.tables.columns.derived import worked_out
 from fitline.data.tables.columns.groups import GroupLabels
 from fitline.data.tables.columns.labels import Labels
 from fitline.data.tables.columns.numbers import as_floats
@@ -141,10 +141,7 @@ class TableSource:
                 counts &= as_floats(weights) != 0
         for labels in columns[len(self._derived) :]:
             counts &= labels.array >= 0
-        return [
-            derived.of(values, counts, lambda row: self.place(batch.line_number(row))) if derived else values
-            for derived, values in zip_longest(self._derived, columns)
-        ]
+        return worked_out(self._derived, self.scan.table, batch, columns, counts)
 
 
 def open_tables(

@@ -1,7 +1,8 @@
 """Columns that are worked out from another, such as 1/T. The list is fixed, and nothing is evaluated."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from fitline.data.request import Column
 from fitline.data.tables.columns.cells import Values
 from fitline.data.tables.columns.numbers import as_floats
+from fitline.data.tables.table import Batch, Table
 from fitline.exceptions import DataError, OptionError
 from fitline.moments.source import Array
 from fitline.text import quoted
@@ -52,6 +54,20 @@ class Derived(NamedTuple):
                 f"{self.formula.needs}. Correct it, or leave such rows out with --where."
             )
         return Values(np.where(outside, np.nan, found))
+
+
+def worked_out(
+    formulas: Sequence[Derived | None],
+    table: Table,
+    batch: Batch,
+    columns: Sequence[Values],
+    counts: Array | bool = True,
+) -> list[Values]:
+    """The columns of a batch, each put through its formula if it has one."""
+    return [
+        derived.of(values, counts, lambda row: table.place(batch.line_number(row))) if derived else values
+        for derived, values in zip_longest(formulas, columns)
+    ]
 
 
 def parse(wanted: Column | None) -> Derived | None:

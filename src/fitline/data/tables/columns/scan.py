@@ -80,6 +80,7 @@ class Scan:
         self._comparisons = [Comparison(table, test, reading) for test in reading.where]
         self.slots = [*slots, *(Slot(c.column, c.kind or Labels) for c in self._comparisons)]
         self._given = len(slots)
+        self._value_columns = {slot.column for slot in self.slots if not isinstance(slot.kind, type)}
         self.plan: ReadingPlan | None = None  # until there is one, the first rows suggest it
         self.findings: Findings  # of the last reading
         self.readers: list[Reader] = []
@@ -87,7 +88,8 @@ class Scan:
     def batches(self, *, every_column: bool = False) -> Iterator[tuple[Batch, list[Values]]]:
         """Each batch, with the values of the slots that were given."""
         table, notes, plan = self.table, Notes(), self.plan or self._provisional()
-        found = Findings(plan, Faults(table.top), witnessed=plan.witnesses or not self._may_have_witnesses())
+        has_others = bool(table.title) and len(self._value_columns) < len(table.header)
+        found = Findings(plan, Faults(table.top), witnessed=plan.witnesses or not has_others)
         self.readers = readers = [self._reader(n, style) for n, style in enumerate(plan.styles)]
         witnesses = self._witnesses() if plan.witnesses and not plan.settled else []
         columns, plain = self._columns(plan, witnesses)
@@ -207,7 +209,7 @@ class Scan:
     @cached_property
     def _others(self) -> dict[int, Evidence]:
         """What the first rows show of the columns of numbers that are not read as such."""
-        table, used = self.table, {slot.column for slot in self.slots if not isinstance(slot.kind, type)}
+        table, used = self.table, self._value_columns
         free = (column for column in range(len(table.header) if table.title else 0) if column not in used)
         numeric = (column for column in free if choice.kind_of(table, column, self.reading) == "numbers")
         return {
@@ -232,10 +234,6 @@ class Scan:
     def _provisional(self) -> ReadingPlan:
         styles = tuple(decide(evidence, self.reading) for evidence in self._preview)
         return ReadingPlan(styles, witnesses=any(map(numbers.needs_witnesses, self._preview)))
-
-    def _may_have_witnesses(self) -> bool:
-        used = {slot.column for slot in self.slots if not isinstance(slot.kind, type)}
-        return bool(self.table.title) and len(used) < len(self.table.header)
 
     def _witnesses(self) -> list[Reader]:
         """Readers of the columns of numbers that are not in use, but may show the decimal mark."""
