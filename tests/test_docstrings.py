@@ -27,5 +27,4 @@ def run_examples(documented):
 @pytest.mark.parametrize("name", sorted(PUBLIC.keys() - EXCEPTIONS))
 def test_the_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    if not run_examples(PUBLIC[name]):
-        pytest.skip(f"{name} has no example")
+    assert run_examples(PUBLIC[name])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fitline.api import model_file
 from fitline.api.descend.runs import Run
 from fitline.api.fit.checks import Checks
-from fitline.api.fit.comparison import Comparison
+from fitline.api.fit.comparison import GroupComparison
 from fitline.api.fit.groups import Groups
 from fitline.api.fit.one import Fit
 from fitline.api.options import confidence_level
@@ -35,7 +35,7 @@ def load(path: FilePath, *, level: float | None = None) -> Fit | Groups | Run:
             raise OptionError("A line learned by descent has no intervals, so no level. Use fit for those.")
         return Run(replace(table[0], by_descent=True), None, details)
 
-    comparison = Comparison(*map(details.get, Comparison._fields))
+    comparison = GroupComparison(*map(details.get, GroupComparison._fields))
     if level is not None and (level := confidence_level(level)) != table.spec.level:
         if not table.method.has_standard_errors:
             raise OptionError(

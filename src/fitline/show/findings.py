@@ -76,11 +76,11 @@ def _lack_of_fit(
         if model.calibration is not None:
             changes.append(f"without {audience.option('calibration', True)}")
         remedy = f"fit again {_changes(model, 'auto', audience, changes)}"
-    straighten = audience.advice(f": look at {_for_a_bend(model, audience)}")
+    straighten = audience.advice(f": look at {_for_a_bend(model, audience)}. Or") or ", or"
     return (
         f"The means at each {x} miss the line by more than their rows' scatter explains "
-        f"({p_value(finding.p)}). Either the data {bends}{straighten}. "
-        f"Or the rows at one {x} share an error, as those of one batch do: {remedy}."
+        f"({p_value(finding.p)}). Either the data {bends}{straighten} "
+        f"the rows at one {x} share an error, as those of one batch do: {remedy}."
     )
 
 

@@ -11,7 +11,7 @@ from fitline.moments import kernel
 from fitline.moments.source import Array
 from fitline.stats.records import rows_of
 from fitline.stats.rows import Origin, Rows
-from fitline.stats.segments import Segments
+from fitline.stats.slices import Slices
 
 _BATCH_ROWS = 1 << 15
 
@@ -29,14 +29,14 @@ class Kendall(NamedTuple):
 class Pairs:
     """Rows by line, then by stratum, then by x. Two rows of one stratum make a pair if they differ in x.
 
-    Each line is a segment of strata in `owners`, and of rows in `lines`. `origin` is that of the strata.
+    Each line is a slice of strata in `owners`, and of rows in `lines`. `origin` is that of the strata.
     """
 
     def __init__(
-        self, x: Array, y: Array, line_numbers: Array, strata: Segments, owners: Segments, origin: Origin
+        self, x: Array, y: Array, line_numbers: Array, strata: Slices, owners: Slices, origin: Origin
     ) -> None:
         self.origin = Origin(*np.broadcast_arrays(*origin, strata.sizes)[:2])
-        self.strata, self.owners, self.lines = strata, owners, Segments(strata.edges[owners.edges])
+        self.strata, self.owners, self.lines = strata, owners, Slices(strata.edges[owners.edges])
         order = strata.order(x)
         self.x, self.y, self.line_numbers = x[order], y[order], line_numbers[order]
         self.sorted_y, self.x_ties = strata.sorted(y), strata.ties(self.x)
@@ -56,8 +56,8 @@ class Pairs:
                 if edges[-1] >= _BATCH_ROWS or at == len(strata) - 1:
                     x, y, line_numbers = map(np.concatenate, zip(*held, strict=True))
                     batch = strata[at + 1 - firsts[-1] : at + 1]
-                    segments = Segments(np.array(edges)), Segments(np.array(firsts))
-                    yield batch, cls(x, y, line_numbers, *segments, rows_of(rows.origin, batch))
+                    slices = Slices(np.array(edges)), Slices(np.array(firsts))
+                    yield batch, cls(x, y, line_numbers, *slices, rows_of(rows.origin, batch))
                     held, edges, firsts = [], [0], [0]
 
     def across_years(self, year: float, *, are_seasons: bool) -> "Pairs":
@@ -71,7 +71,7 @@ class Pairs:
         turns = np.argsort(lines.order(times))  # each row's position in its line's time
         begins = (np.diff(turns, prepend=0) != 1) | (np.diff(times, prepend=0) > year / 2)
         begins[strata.starts] = True
-        visits = Segments(np.append(np.flatnonzero(begins), len(times)))
+        visits = Slices(np.append(np.flatnonzero(begins), len(times)))
 
         first, last = times[visits.starts], times[visits.edges[1:] - 1]
         returns = np.diff(first, prepend=math.nan)
@@ -122,7 +122,7 @@ class Pairs:
         s = differ_in_y - self.upright - 2 * self.below(0)
         return Kendall(s / np.sqrt(self.count * 1.0 * differ_in_y), s * 1.0, self.owners.total(variance))
 
-    def _tied(self, ties: Segments) -> tuple[Array, Array]:
+    def _tied(self, ties: Slices) -> tuple[Array, Array]:
         """For each stratum, Σt(t − 1)/2 and Σt(t − 1)(t − 2) over its stretches of t equal values."""
         t, strata = ties.sizes, self.strata.of(ties)
         if len(t) == len(self.x):

@@ -15,8 +15,8 @@ from fitline.stats.pairs import Pairs
 from fitline.stats.records import either, rows_of
 from fitline.stats.rows import Held, Origin, Used
 from fitline.stats.second_pass import Residuals, moments_of_rows
-from fitline.stats.segments import Segments
 from fitline.stats.shared_slope import ParallelResiduals, Sharing
+from fitline.stats.slices import Slices
 
 
 def rank_covariance(
@@ -62,13 +62,13 @@ def _scored(pairs: Pairs, residuals: Array, rounding: Array) -> Used:
     return Used(_ranks_of_x(pairs), scores, np.ones(len(scores)), pairs.line_numbers, strata)
 
 
-def _ranks(segments: Segments, values: Array, rounding: Array) -> Array:
-    """Centred ranks in each segment. Values within `rounding` tie, as the median pair's residuals must."""
-    order = segments.order(values)
+def _ranks(slices: Slices, values: Array, rounding: Array) -> Array:
+    """Centred ranks in each slice. Values within `rounding` tie, as the median pair's residuals must."""
+    order = slices.order(values)
     begins = np.diff(values[order], prepend=-math.inf) > rounding
-    begins[segments.starts] = True
+    begins[slices.starts] = True
     ranks = np.empty(len(values))
-    ranks[order] = segments.centred_ranks(Segments(np.append(np.flatnonzero(begins), len(values))))
+    ranks[order] = slices.centred_ranks(Slices(np.append(np.flatnonzero(begins), len(values))))
     return ranks
 
 
@@ -84,7 +84,7 @@ def _ranks_of_x(pairs: Pairs) -> Array:
     return ranks
 
 
-def _is_sorted(segments: Segments, values: Array) -> Array:
+def _is_sorted(slices: Slices, values: Array) -> Array:
     steps = np.diff(values, prepend=0)
-    steps[segments.starts] = 0
-    return np.asarray(segments.total(steps > 0) * segments.total(steps < 0) == 0)
+    steps[slices.starts] = 0
+    return np.asarray(slices.total(steps > 0) * slices.total(steps < 0) == 0)

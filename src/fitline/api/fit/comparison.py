@@ -19,14 +19,14 @@ from fitline.stats.shared_slope import Sharing
 MOST_REFITTED_ROWS = 100_000  # a second fit of more would be a cost that nobody asked for
 
 
-class Comparison(NamedTuple):
+class GroupComparison(NamedTuple):
     """As JSON has it."""
 
     equal_slopes_p: float | None = None
     shared_slope: dict[str, Any] | None = None
     shared_df: float | None = None  # None if it is infinite
 
-    def at_level(self, level: float) -> "Comparison":
+    def at_level(self, level: float) -> "GroupComparison":
         """For a method that has standard errors."""
         if not self.shared_slope or self.shared_slope["slope_se"] is None:
             return self
@@ -35,13 +35,13 @@ class Comparison(NamedTuple):
         return self._replace(shared_slope=self.shared_slope | {"slope_ci": plain_interval(ends)})
 
 
-def compared(table: LineTable, task: Task) -> Comparison:
+def compared(table: LineTable, task: Task) -> GroupComparison:
     """The test needs independent lines, which several columns of y, or groups with one cluster, are not."""
     if table.variables.y_columns or task.links_lines:
-        return Comparison()
+        return GroupComparison()
     p, spec = defined(between_lines(table, task)), table.spec
     if p is None or p < 1 - spec.level or task.sharing or spec.through or "within" not in spec.method.accepts:
-        return Comparison(p)
+        return GroupComparison(p)
 
     sharing = Sharing(task.best, np.zeros(len(table), np.int64))
     if table.rows.sum() <= MOST_REFITTED_ROWS:
@@ -51,7 +51,7 @@ def compared(table: LineTable, task: Task) -> Comparison:
         estimate = _from_the_groups_own(table, sharing)
         ends = estimate.interval(estimate.slope, estimate.slope_se, spec.level)
     figures = {"slope": plain(estimate.slope), "slope_se": plain(estimate.slope_se)}
-    return Comparison(p, figures | {"slope_ci": plain_interval(ends)}, defined(estimate.df))
+    return GroupComparison(p, figures | {"slope_ci": plain_interval(ends)}, defined(estimate.df))
 
 
 @np.errstate(all="ignore")

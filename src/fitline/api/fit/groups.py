@@ -10,7 +10,7 @@ import numpy as np
 
 from fitline.api import model_file
 from fitline.api.fit.checks import Checks
-from fitline.api.fit.comparison import Comparison
+from fitline.api.fit.comparison import GroupComparison
 from fitline.api.fit.fitted import Fitted
 from fitline.api.fit.one import Fit
 from fitline.api.fit.within import as_adjusted
@@ -49,7 +49,7 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
     (array([1.1, 2.6]), 2.6, 0.00749)
     """
 
-    def __init__(self, checks: Checks, comparison: Comparison, skipped: int) -> None:
+    def __init__(self, checks: Checks, comparison: GroupComparison, skipped: int) -> None:
         super().__init__(checks.table, checks.data)
         self._checks, self._comparison, self._lines = checks, comparison, range(len(checks.table))
         self._labels = self._table.labels or ()
