@@ -46,13 +46,14 @@ def test_a_released_model_answers_as_it_did_and_again_when_saved_anew(name, tmp_
     fitline.load(MODELS / f"{name}.json").save(tmp_path / "anew.json")
     for path in (MODELS / f"{name}.json", tmp_path / "anew.json"):
         model, expected = fitline.load(path), ANSWERS[name]
-        line = model["B"] if name == "groups-2" else model.line_for("B") if model.within else model
+        line = model["B"] if name == "groups-2" else model
+        predictor = line.line_for("B") if line.within else line
         assert (line.errors, line.cluster, line.clusters) == (expected["errors"], None, None)
         for key in ("slope_ci", "intercept_ci", "slope_p"):
             assert getattr(line, key) == (expected[key] and close(expected[key], 10))
         for answer in expected["predictions"]:
             for key, value in answer.items():
-                assert getattr(line.predict(answer["x"]), key) == (value and close(value, 10))
+                assert getattr(predictor.predict(answer["x"]), key) == (value and close(value, 10))
 
 
 def test_another_layout_of_the_same_json_opens(saved):

@@ -51,7 +51,7 @@ def test_groups_are_complete_when_fit_returns(monkeypatch):
 
 @pytest.mark.parametrize("options", [{"errors": "classical"}, {"errors": "hc3"}, {"method": "theil-sen"}])
 def test_in_many_rows_the_shared_slope_comes_from_the_groups_own(monkeypatch, options):
-    x, y, labels = parallel_rows(3000)
+    x, y, labels = parallel_rows(3003)
     monkeypatch.setattr(comparison, "MOST_REFITTED_ROWS", 100)
     shared, within = (
         fitline.fit(x, y, by=labels, **options).shared_slope,

@@ -24,7 +24,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a signal to th
 def test_ctrl_c_stops_a_huber_grid_at_the_next_line(make, monkeypatch):
     """Each thread waits in a line until the main thread has left, and must then solve no more."""
     left, first, solved, ended = threading.Event(), threading.Lock(), [], threading.Semaphore(0)
-    solution, solve, begun = huber._Search.solution, grid._solve, []
+    solution, solve, begun = huber._Search.solution, grid._figures, []
 
     class Job(interrupts._Job):
         def __setattr__(self, name, abandoned):
@@ -49,7 +49,7 @@ def test_ctrl_c_stops_a_huber_grid_at_the_next_line(make, monkeypatch):
 
     monkeypatch.setattr(interrupts, "_Job", Job)
     monkeypatch.setattr(huber._Search, "solution", interrupted)
-    monkeypatch.setattr(grid, "_solve", counted)
+    monkeypatch.setattr(grid, "_figures", counted)
     monkeypatch.setattr(grid, "thread_count", lambda: 2)
     y = make(np.random.default_rng(0).normal(size=(10, 9000)))
     earlier = signal.signal(signal.SIGINT, signal.default_int_handler)

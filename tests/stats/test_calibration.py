@@ -80,7 +80,7 @@ def test_a_limit_that_is_undefined_says_why(x, y, options, why):
     ("x", "options", "why"),
     [
         (X, {"cost": "huber"}, "belong to least squares"),
-        (X, {"window": 5}, "a window"),
+        (X, {"window": 5}, "--window"),
         (X, {"within": [0, 1] * 9}, "within"),
         (X.astype(int).astype("M8[D]"), {}, "no natural zero"),
         (np.arange(1001), {}, "at most 1,000 levels"),

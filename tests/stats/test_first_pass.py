@@ -65,7 +65,7 @@ def test_carried_sums_are_those_of_the_second_pass(kernel, case, monkeypatch):
     monkeypatch.setattr(carrying, "_MOST_BLOCK_STRIPS", M)  # so that no strip lies across the edge of a run
     split = in_parts(x, y, w, [1, 2, 5, 4501])._summary.powers
     for through in [None] if x.dtype.kind == "M" else [None, (0, 0)]:
-        task = fitline.fit(x, y, weights=w, through=through)._table.task
+        task = fitline.fit(x, y, weights=w, through=through)._checks.task
         assert task.residuals.known_sums is None
         exact = task.residuals.sums
         for each in (whole, split):

@@ -76,7 +76,7 @@ CONFLICTS = [
         (GRID,),
         ("data", "by", "window", "within", "season", "scheduler", *_READING),
         "{second} applies to the rows of a table, but a grid is an array whose cells each get one line. "
-        "Leave that out, or fit a table without axis.",
+        "Leave out {second}, or fit a table without axis.",
     ),
     Conflict(
         ("at", "save", "residuals", "checks"),

@@ -73,7 +73,7 @@ class Picture:
 
 
 def _command_line() -> str:
-    """The command as it was typed, without absolute folders, which may be private."""
+    """The command as it was typed, without the folders of whole paths, which may be private."""
     from fitline.api.call import short_path
 
     context, words = click.get_current_context(), ["fitline"]

@@ -38,7 +38,13 @@ _MOST_ROWS_FOR_FUNCTIONS = 5_000  # one that broadcasts makes a table of this ma
 
 
 class Diagnosis(Result):
-    """`mistake` is the first that was found. `alternatives` are those that the evidence fits as well."""
+    """`mistake` is the first that was found. `alternatives` are those that the evidence fits as well.
+
+    Examples
+    --------
+    >>> fitline.diagnose([1, 2, 3], [2, 3, 7], theta=(0.4, 0.9666667), learning_rate=0.1, steps=1).correct
+    True
+    """
 
     def __init__(self, findings: Sequence[Finding], dataset: DataRows, c: Centred) -> None:
         self._findings, self._dataset, self._centred = findings, dataset, c
@@ -104,6 +110,11 @@ def diagnose(
     path             Your (θ0, θ1) after each step, with or without the start; or a file of them.
     theta            Your final (θ0, θ1), which is judged to the digits that it has.
     learning_rate, steps, start   How you ran. The start is (0, 0), or a path's first row.
+
+    Examples
+    --------
+    >>> fitline.diagnose([1, 2, 3], [2, 3, 7], theta=(1.2, 2.9), learning_rate=0.1, steps=1).mistake
+    'sum_not_mean'
     """
     functions = {name: each for name, each in (("cost", cost), ("gradient", gradient)) if each is not None}
     if path is None and theta is None:
