@@ -10,8 +10,8 @@ from figures.drawn import X, Y, clashes, key, lettering, parts
 from matplotlib.figure import Figure
 
 import fitline
-from fitline.show.figures import write_figure
 from fitline.show.figures.scales import labels
+from fitline.show.figures.sheet import write_figure
 
 
 def written(figure, format):

@@ -98,7 +98,7 @@ class Cost(Result):
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
     ) -> "Figure":
         """Draw the line beside J. Panels: "line", "contours", "bowl"; through a point, "parabola"."""
-        from fitline.show.figures import cost_figure
+        from fitline.show.figures.cost import cost_figure
 
         summary = self._dataset.summary
         chosen = [score[:3] for score in self._scores()]

@@ -13,9 +13,7 @@ from fitline.api.report_figure import figure_path, stamped
 from fitline.api.result import FitLettering, Result
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
 from fitline.exceptions import OptionError
-from fitline.show.document import (
-    Image,
-)
+from fitline.show.document import Image
 from fitline.show.export.contents import Account, contents, reworded, title_of
 from fitline.show.export.html import as_html
 from fitline.show.export.latex import as_latex
@@ -37,6 +35,7 @@ class Reportable(Result):
     """A result that also supplies `_account`, and `_inputs` if it read any files."""
 
     _call: RecordedCall | None = None
+    _inputs: Sequence[str] = ()
 
     @overload
     def report(self, path: None = None, **options: Unpack[ReportOptions]) -> str: ...
@@ -87,10 +86,6 @@ class Reportable(Result):
 
     @abstractmethod
     def _account(self, labels: Mapping[str, Any]) -> Account: ...
-
-    @property
-    def _inputs(self) -> Sequence[str]:
-        return ()
 
     def _predictions(self, at: Any) -> Answers:
         if not hasattr(self, "predict"):

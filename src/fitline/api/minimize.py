@@ -34,7 +34,7 @@ class _Searches(Result):
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
     ) -> "Figure":
         """Draw f with each path, for one or two parameters. The panel "cost" suits any number."""
-        from fitline.show.figures import search_figure
+        from fitline.show.figures.search import search_figure
 
         return search_figure(self._f, self._searches, look(labels), panel, ax)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from fitline.api.keys import label_array, plain, series_of, with_parts_apart
+from fitline.api.keys import label_array, plain, records_of, series_of, with_parts_apart
 from fitline.api.result import Result
 from fitline.data.arrays import as_asked, without_zone
 from fitline.data.label_order import LabelIndex
@@ -32,6 +32,18 @@ if TYPE_CHECKING:
     import polars as pl
 
 
+def _column(name: str, meaning: str) -> Any:
+    """A column as an attribute: for one value, as JSON has it; for many, with NaN for what is undefined."""
+
+    def values(answers: "Answers") -> Any:
+        column, shape = answers.columns.get(name), answers.shape
+        if column is None or (column.ndim == 2 and len(column) and np.isnan(column).all()):
+            return None
+        return column.reshape(shape + column.shape[1:]) if shape else plain(column)[0]
+
+    return property(values, doc=meaning)
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Answers(Result):
     """What `Predictions` and `Inversions` share. As an array or a sequence, it is the answers alone."""
@@ -43,22 +55,10 @@ class Answers(Result):
     notes: Sequence[str] = ()
     doubts: Sequence[tuple[str, Callable[[Audience], list[str]] | None]] = ()  # of several lines, by name
 
-    @property
-    def x(self) -> Any:
-        return self._column("x")
-
-    @property
-    def y(self) -> Any:
-        return self._column("y")
-
-    @property
-    def extrapolated(self) -> Any:
-        """Whether x lies outside the range of the data."""
-        return self._column("extrapolated")
-
-    @property
-    def group(self) -> Any:
-        return self._column("group")
+    x = _column("x", "As it was given, or as it was found from y.")
+    y = _column("y", "As it was predicted, or as it was measured.")
+    extrapolated = _column("extrapolated", "Whether x lies outside the range of the data.")
+    group = _column("group", "Whose line gave each answer.")
 
     @property
     def predictions(self) -> list[SimpleNamespace]:
@@ -77,13 +77,11 @@ class Answers(Result):
         return {"predictions": self._records(), "warnings": self.warnings}
 
     def _records(self) -> list[dict[str, Any]]:
-        columns = {name: plain(column) for name, column in self.columns.items()}
+        records = records_of(self.columns)
         if self.own is not None:
-            columns["row"] = [
-                {name: _for_json(value) for name, value in row.items()} for row in self.own.to_dicts()
-            ]
-        rows = zip(*columns.values(), strict=True)
-        return [dict(zip(columns, row, strict=True)) for row in rows]
+            for record, row in zip(records, self.own.to_dicts(), strict=True):
+                record["row"] = {name: _for_json(value) for name, value in row.items()}
+        return records
 
     def to_frame(self) -> "pl.DataFrame":
         """A polars frame. Each interval is two columns, ending in _low and _high."""
@@ -143,13 +141,6 @@ class Answers(Result):
         ]
         return replace(parts[0], columns=columns, shape=(len(columns[name]),), doubts=doubts)
 
-    def _column(self, name: str) -> Any:
-        """For one value, as JSON has it. For many, an array with NaN where a number is undefined."""
-        column = self.columns.get(name)
-        if column is None or (column.ndim == 2 and len(column) and np.isnan(column).all()):
-            return None
-        return column.reshape(self.shape + column.shape[1:]) if self.shape else plain(column)[0]
-
 
 class Predictions(Answers):
     """The result of `predict`: y at each x, with its intervals. As an array, it is y alone.
@@ -161,15 +152,8 @@ class Predictions(Answers):
     (array([ 6. , 22.5]), array([False,  True]))
     """
 
-    @property
-    def mean_ci(self) -> Any:
-        """The confidence interval of the line's height."""
-        return self._column("mean_ci")
-
-    @property
-    def prediction_interval(self) -> Any:
-        """The interval in which a new point will lie."""
-        return self._column("prediction_interval")
+    mean_ci = _column("mean_ci", "The confidence interval of the line's height.")
+    prediction_interval = _column("prediction_interval", "The interval in which a new point will lie.")
 
 
 class Inversions(Answers):
@@ -182,23 +166,10 @@ class Inversions(Answers):
     (2.5, False)
     """
 
-    @property
-    def x_ci(self) -> Any:
-        return self._column("x_ci")
-
-    @property
-    def unbounded(self) -> Any:
-        """Whether the slope is too uncertain for a finite interval."""
-        return self._column("unbounded")
-
-    @property
-    def below_detection(self) -> Any:
-        """Whether x as measured, before any dilution is undone, is below the limit. None without one."""
-        return self._column("below_detection")
-
-    @property
-    def below_quantitation(self) -> Any:
-        return self._column("below_quantitation")
+    x_ci = _column("x_ci", "The confidence interval of x.")
+    unbounded = _column("unbounded", "Whether the slope is too uncertain for a finite interval.")
+    below_detection = _column("below_detection", "Whether x, still diluted, is below any detection limit.")
+    below_quantitation = _column("below_quantitation", "Likewise, for the limit of quantitation.")
 
 
 A = TypeVar("A", bound=Answers)

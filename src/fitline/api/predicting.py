@@ -26,15 +26,12 @@ class Predicting(Reportable):
     def __init__(self, table: LineTable, data: DataRows | None) -> None:
         """A saved model has no `data`."""
         self._table, self._data, self._variables, self._spec = table, data, table.variables, table.spec
+        self._inputs = data.inputs if data else ()
 
     @property
     def notes(self) -> list[str]:
         """How the data were read."""
         return list(self._data.summary.notes) if self._data else []
-
-    @property
-    def _inputs(self) -> Sequence[str]:
-        return self._data.inputs if self._data else ()
 
     def predict(self, x: Any, *, weights: Any = None, sigma: Any = None) -> Predictions:
         """y at one x or many. After a weighted fit, `weights` or `sigma` are those of the new points."""

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.figure import Figure
 
-    from fitline.show.figures import Look
+    from fitline.show.figures.look import Look
 
 R = TypeVar("R", bound="Result")
 
@@ -79,7 +79,8 @@ class Result:
         return text + image_element(self._picture("png"), "png", self._headline()) if self._drawable else text
 
     def _picture(self, format: str, **options: Any) -> bytes:
-        from fitline.show.figures import not_displayed, write_figure
+        from fitline.show.figures.pyplot_display import not_displayed
+        from fitline.show.figures.sheet import write_figure
 
         file = io.BytesIO()
         with not_displayed():
@@ -122,6 +123,6 @@ class Several(Result, Generic[R]):
 
 
 def look(labels: Lettering) -> "Look":
-    from fitline.show.figures import Look
+    from fitline.show.figures.look import Look
 
     return Look(**labels)

@@ -5,37 +5,23 @@ from collections.abc import Sequence
 import click
 
 import fitline
-from fitline.cli.options import (
-    COST,
-    FILES,
-    FILES_HELP,
-    PRINTING,
-    READING,
-    SCHEDULER,
-    TABLE,
-    THROUGH,
-    WRITING,
-    Printing,
-    TableOptions,
-    Verb,
-    option,
-    under,
-)
+from fitline.cli import options
+from fitline.cli.options import Printing, TableOptions, Verb, option, under
 from fitline.cli.output import check_outputs, print_result, progress_bar
 from fitline.cli.picture import PICTURE, Picture
 from fitline.cli.values import as_numbers, as_point
 
 
-@click.command(cls=Verb, epilog=FILES_HELP)
-@FILES
-@under(READING, TABLE, SCHEDULER)
+@click.command(cls=Verb, epilog=options.FILES_HELP)
+@options.FILES
+@under(options.READING, options.TABLE, options.SCHEDULER)
 @under(
     "Which line",
     option("--theta T0,T1...", "The line to score: 0,0 by default; with --through, T1 alone."),
-    THROUGH,
-    COST,
+    options.THROUGH,
+    options.COST,
 )
-@under(WRITING, PRINTING)
+@under(options.WRITING, options.PRINTING)
 @under("What to draw", PICTURE)
 def cost(
     files: Sequence[str],
@@ -59,8 +45,8 @@ def cost(
     check_outputs([picture.plot], files)
     thetas = [as_numbers(each, "--theta") for each in theta or ["0,0"]]
     with progress_bar() as progress:
-        options = table.reading() | {"scheduler": scheduler, "progress": progress, "cost": cost}
-        result = fitline.cost(table.x, table.y, data=files, through=as_point(through), **options).at(*thetas)
+        keywords = table.reading() | {"scheduler": scheduler, "progress": progress, "cost": cost}
+        result = fitline.cost(table.x, table.y, data=files, through=as_point(through), **keywords).at(*thetas)
         progress("Writing", None)
         if picture.plot:
             picture.write(result.plot(**labels))

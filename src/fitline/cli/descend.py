@@ -7,35 +7,18 @@ from typing import Any
 import click
 
 import fitline
-from fitline.cli.options import (
-    AT,
-    COST,
-    FILES,
-    FILES_HELP,
-    PRINTING,
-    READING,
-    SAVE,
-    SCALE,
-    SCHEDULER,
-    TABLE,
-    THROUGH,
-    WRITING,
-    Printing,
-    TableOptions,
-    Verb,
-    option,
-    under,
-)
-from fitline.cli.output import check_outputs, print_result, print_text, progress_bar, write_csv
+from fitline.cli import options
+from fitline.cli.options import Printing, TableOptions, Verb, option, under
+from fitline.cli.output import check_outputs, print_asides, print_result, progress_bar, write_csv
 from fitline.cli.picture import MOVING_PICTURE_AND_REPORT, Picture
 from fitline.cli.values import as_numbers, as_point, as_values
 from fitline.exceptions import OptionError
 from fitline.text import counted
 
 
-@click.command(cls=Verb, epilog=FILES_HELP)
-@FILES
-@under(READING, TABLE, SCHEDULER)
+@click.command(cls=Verb, epilog=options.FILES_HELP)
+@options.FILES
+@under(options.READING, options.TABLE, options.SCHEDULER)
 @under(
     "How to descend",
     option("-a --learning-rate A...", "α. Without it, x is scaled and α is 0.5.", type=float),
@@ -43,12 +26,16 @@ from fitline.text import counted
     option("--start T0,T1|random...", "Where to start: 0,0 by default."),
     option("--batch-size N...", "Use N rows in each step. Several are compared with all rows.", type=int),
     option("--seed N", "Make a random start repeatable, or deal other batches.", type=int),
-    COST,
-    SCALE,
-    THROUGH,
+    options.COST,
+    options.SCALE,
+    options.THROUGH,
 )
 @under(
-    WRITING, PRINTING, AT, SAVE, option("--history OUT.csv", "Write θ0, θ1, J and the length of every step.")
+    options.WRITING,
+    options.PRINTING,
+    options.AT,
+    options.SAVE,
+    option("--history OUT.csv", "Write θ0, θ1, J and the length of every step."),
 )
 @under("What to draw or hand in", MOVING_PICTURE_AND_REPORT)
 def descend(
@@ -57,8 +44,6 @@ def descend(
     steps: int | None,
     start: Sequence[str],
     batch_size: Sequence[int],
-    seed: int | None,
-    cost: str | None,
     scale: bool,
     through: str | None,
     history: str | None,
@@ -67,7 +52,7 @@ def descend(
     printing: Printing,
     picture: Picture,
     table: TableOptions,
-    scheduler: str | None,
+    **method: Any,
 ) -> None:
     """Learn the line by gradient descent.
 
@@ -88,9 +73,9 @@ def descend(
         raise OptionError(
             "--save keeps one line, but there are several runs. Give one rate, start and batch size."
         )
-    method: Any = {"steps": steps, "seed": seed, "scale": scale or None, "through": as_point(through)}
-    method |= {"learning_rate": _one_or_many(rates), "start": _one_or_many(starts), "scheduler": scheduler}
-    method |= {"batch_size": _one_or_many(sizes), "cost": cost}
+    method |= {"steps": steps, "scale": scale or None, "through": as_point(through)}
+    method |= {"learning_rate": _one_or_many(rates), "start": _one_or_many(starts)}
+    method["batch_size"] = _one_or_many(sizes)
     with progress_bar() as progress:
         result: fitline.Run | fitline.Runs = fitline.descend(
             table.x, table.y, data=files, progress=progress, **method, **table.reading()
@@ -113,9 +98,7 @@ def descend(
     asides = [*runs[0].notes, *([] if answers is None else _warnings(runs))]
     print_result(result, printing, answers=answers, sketches=result.sketches, asides=lambda: asides)
     if (save or at) and not has_line:
-        print_text(
-            "fitline: The descent diverged, so there is no line to save or to predict with.\n", sys.stderr
-        )
+        print_asides(["fitline: The descent diverged, so there is no line to save or to predict with."])
     if len(runs) == 1 and (not has_line or (runs[0].outcome == "unfinished" and steps is None)):
         sys.exit(1)
 

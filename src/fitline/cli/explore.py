@@ -9,18 +9,8 @@ from typing import Any
 import click
 
 import fitline
-from fitline.cli.options import (
-    FILES,
-    FILES_HELP,
-    READING,
-    SCHEDULER,
-    TABLE,
-    WRITING,
-    TableOptions,
-    Verb,
-    option,
-    under,
-)
+from fitline.cli import options
+from fitline.cli.options import TableOptions, Verb, option, under
 from fitline.cli.output import check_outputs, print_text, progress_bar
 from fitline.cli.values import as_numbers
 from fitline.show.document import paragraph
@@ -28,9 +18,9 @@ from fitline.show.layout import as_text
 from fitline.text import printable
 
 
-@click.command(cls=Verb, epilog=FILES_HELP)
-@FILES
-@under(READING, TABLE, SCHEDULER)
+@click.command(cls=Verb, epilog=options.FILES_HELP)
+@options.FILES
+@under(options.READING, options.TABLE, options.SCHEDULER)
 @under(
     "How to descend",
     option("-a --learning-rate A", "The learning rate that it opens with.", type=float),
@@ -38,7 +28,7 @@ from fitline.text import printable
     option("--scale", "Open with feature scaling on."),
 )
 @under(
-    WRITING,
+    options.WRITING,
     option("-o --output PAGE.html", "The page to write.", required=True),
     option("--no-open", "Do not open the page, even from a terminal."),
 )
@@ -63,8 +53,8 @@ def explore(
     check_outputs([output], files)
     opening: Any = {"learning_rate": learning_rate, "start": as_numbers(start, "--start"), "scale": scale}
     with progress_bar() as progress:
-        options = table.reading() | {"scheduler": scheduler, "progress": progress}
-        notes = fitline.explore(table.x, table.y, data=files, output=output, **opening, **options)
+        reading = table.reading() | {"scheduler": scheduler, "progress": progress}
+        notes = fitline.explore(table.x, table.y, data=files, output=output, **opening, **reading)
     print_text(as_text([paragraph(*notes, f"Wrote {printable(output)}.")]) + "\n")
     if sys.stdout.isatty() and not no_open:
         import webbrowser

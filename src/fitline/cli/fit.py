@@ -1,6 +1,5 @@
 """fitline fit"""
 
-import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -11,29 +10,11 @@ import click
 import fitline
 from fitline import methods
 from fitline.api.conflicts import refuse_conflicts
-from fitline.cli.options import (
-    AT,
-    COST,
-    FILES,
-    FILES_HELP,
-    PRINTING,
-    READING,
-    SAVE,
-    SCHEDULER,
-    THROUGH,
-    WIDE_TABLE,
-    WRITING,
-    Printing,
-    TableOptions,
-    Verb,
-    offered,
-    option,
-    under,
-)
-from fitline.cli.output import check_outputs, print_result, print_text, progress_bar, write_csv
+from fitline.cli import options
+from fitline.cli.options import Printing, TableOptions, Verb, offered, option, under
+from fitline.cli.output import check_outputs, print_asides, print_result, print_text, progress_bar, write_csv
 from fitline.cli.picture import PICTURE_AND_REPORT, Picture
 from fitline.cli.values import as_point, as_values
-from fitline.cli.windows import print_windows, was_given
 from fitline.methods import ERRORS, offers
 from fitline.show.notes import few_notes
 
@@ -50,18 +31,18 @@ class _FitVerb(Verb):
         return [*super().get_params(ctx), *holder.params]
 
 
-@click.command(cls=_FitVerb, epilog=FILES_HELP)
-@FILES
-@under(READING, WIDE_TABLE, SCHEDULER)
+@click.command(cls=_FitVerb, epilog=options.FILES_HELP)
+@options.FILES
+@under(options.READING, options.WIDE_TABLE, options.SCHEDULER)
 @under(
     _WHICH_LINE,
-    COST,
+    options.COST,
     offered("--method", {name: offer.purpose for name, offer in offers("method").items()}),
     option("--weights COL", "Relative weights, 1/variance: a column, or 1/x, 1/x^2, 1/y or 1/y^2."),
     option("--sigma COL", "Known standard deviations of y."),
     option("--sigma-x COL", "Known standard deviations of x, with --sigma. For dates, in days."),
     option("--log x|y|both", "Fit the line to natural logarithms."),
-    THROUGH,
+    options.THROUGH,
 )
 @under(
     "How many lines",
@@ -80,14 +61,14 @@ class _FitVerb(Verb):
     option("--checks/--no-checks", "Check that the line deserves trust, as by default.", default=True),
 )
 @under(
-    WRITING,
-    PRINTING,
+    options.WRITING,
+    options.PRINTING,
     option(
         "--per UNIT",
         "Report and draw the slope per second, minute, hour, day, week, month, year, decade or century.",
     ),
-    AT,
-    SAVE,
+    options.AT,
+    options.SAVE,
     option("--residuals OUT.csv", "Write each row's fitted value, residual, leverage and more."),
 )
 @under(
@@ -126,7 +107,7 @@ def fit(
     labels = picture.labels(styled=no_residuals or no_bands or no_prediction_band or no_equation)
     labels |= {"bands": not no_bands, "equation": not no_equation}
     check_outputs([save, residuals, *picture.outputs], files)
-    given = {"at": at, "save": save, "residuals": residuals, "checks": checks and was_given("checks")}
+    given = {"at": at, "save": save, "residuals": residuals, "checks": checks and _was_given("checks")}
     given |= {name: method[name] for name in ("window", "scheduler")}
     refuse_conflicts([name for name, value in given.items() if value])
     names = list(dict.fromkeys(table.y or ()))
@@ -140,9 +121,7 @@ def fit(
         )
         if method["per"] and (printing.csv or printing.json):
             unit = result.x_unit or "year"
-            print_text(
-                f"These slopes are per {unit}: --per sets the unit of reports and figures.\n", sys.stderr
-            )
+            print_asides([f"These slopes are per {unit}: --per sets the unit of reports and figures."])
         if isinstance(result, fitline.Groups | fitline.Windows):
             result.require_line()
         if isinstance(result, fitline.Windows):
@@ -150,7 +129,7 @@ def fit(
                 picture.write(result.plot(**labels))
             picture.hand_in(result, **labels)
             showing.close()
-            print_windows(result, printing)
+            _print_windows(result, printing)
             return
         values = as_values(at, "--at", result, table.date_format) if at else None
         answers = result.predict(values) if at else None
@@ -182,3 +161,23 @@ def _asides(result: "fitline.Fit | fitline.Groups", checks: bool, *, predicting:
     if unchecked:
         said.append(f"The checks were not run: {unchecked}.")
     return [*result.notes, *said]
+
+
+def _print_windows(windows: "fitline.Windows", printing: Printing) -> None:
+    """Print the windows. Standard errors take a pass over each, so only --errors or --level adds them."""
+    from fitline.data.output import csv_text
+
+    errors = _was_given("errors") or _was_given("level")
+    if printing.json:
+        print_result(windows, printing, errors=errors)
+    elif printing.csv:
+        parts = enumerate(windows.frames(errors=errors))
+        whole = all(print_text(csv_text(frame, header=not position)) for position, frame in parts)
+        warnings = windows.warnings() if whole else []  # a closed pipe ends the work
+        print_asides([*windows.notes, *(f"Warning: {warning}" for warning in warnings)])
+    else:
+        print_result(windows, printing)
+
+
+def _was_given(name: str) -> bool:
+    return click.get_current_context().get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE

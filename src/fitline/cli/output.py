@@ -60,8 +60,7 @@ def print_result(
 
         frame = result.to_frame(**options) if answers is None else answers.to_frame()
         print_text(csv_text(frame))
-        for aside in asides():
-            print_text(aside + "\n", sys.stderr)
+        print_asides(asides())
     else:
         from fitline.api.result import command_report
 
@@ -70,6 +69,11 @@ def print_result(
         if answers is not None:
             parts.append(command_report(answers, warnings=False))
         print_text("\n\n".join(part.rstrip("\n") for part in parts if part) + "\n")
+
+
+def print_asides(asides: Iterable[str]) -> None:
+    for aside in asides:
+        print_text(aside + "\n", sys.stderr)
 
 
 def print_text(text: str, stream: TextIO | None = None) -> bool:

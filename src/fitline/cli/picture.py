@@ -66,7 +66,7 @@ class Picture:
 
     def write(self, figure: "Figure") -> None:
         from fitline.data.output import whole_file
-        from fitline.show.figures import write_figure
+        from fitline.show.figures.sheet import write_figure
 
         with whole_file(str(self.plot)) as file:
             write_figure(figure, file, self.format)

@@ -1,24 +1,14 @@
 """fitline predict"""
 
-import sys
 from collections.abc import Sequence
 from typing import Any
 
 import click
 
 import fitline
-from fitline.cli.options import (
-    PRINTING,
-    READING,
-    TABLE,
-    WRITING,
-    Printing,
-    TableOptions,
-    Verb,
-    option,
-    under,
-)
-from fitline.cli.output import check_outputs, print_result, print_text
+from fitline.cli import options
+from fitline.cli.options import Printing, TableOptions, Verb, option, under
+from fitline.cli.output import check_outputs, print_asides, print_result
 from fitline.cli.picture import REPORT, Picture
 from fitline.cli.values import as_number, as_values
 from fitline.exceptions import OptionError
@@ -43,8 +33,8 @@ from fitline.text import quoted
     option("--sigma S|COL", "The new points' sigma, after a fit with sigma."),
     option("--level P", "The level of the intervals. Default: the model's.", type=float),
 )
-@under(WRITING, PRINTING, REPORT)
-@under(READING, TABLE)
+@under(options.WRITING, options.PRINTING, REPORT)
+@under(options.READING, options.TABLE)
 def predict(
     model: str,
     values: Sequence[str],
@@ -102,8 +92,7 @@ def predict(
         asides=lambda: [*answers.notes, *(f"Warning from the fit: {text}" for text in answers.warnings)],
     )
     if printing.json:  # which holds the warnings, but not the notes
-        for note in answers.notes:
-            print_text(note + "\n", sys.stderr)
+        print_asides(answers.notes)
 
 
 def _chosen(result: "fitline.Fit | fitline.Groups | fitline.Run", labels: list[str]) -> "fitline.Fit":

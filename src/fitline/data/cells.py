@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from fitline.data.interrupts import stoppable_passes
 from fitline.data.origin import measured, origin_of
 from fitline.exceptions import DataError, RowError
 from fitline.moments.source import Array, Block
@@ -132,7 +133,7 @@ class CellRows:
                 used = self._chunk(some, first, 0).used()
                 starts, ends = (np.searchsorted(used.lines, own, side).tolist() for side in ("left", "right"))
                 for line, start, end in zip(own.tolist(), starts, ends, strict=True):
-                    yield line, partial(iter, [rows_of(used, slice(start, end))])
+                    yield line, stoppable_passes(partial(iter, [rows_of(used, slice(start, end))]))
             first += some.numbers.size
 
     @cached_property

@@ -36,14 +36,14 @@ def stoppable(work: Callable[..., T]) -> Iterator[Callable[..., T]]:
         job.abandoned = True
 
 
-def stoppable_lines(lines: Iterator[tuple[int, Passes]]) -> Iterator[tuple[int, Passes]]:
-    """These lines and their rows, with a check before each pass that the work is still wanted."""
+def stoppable_passes(passes: Passes) -> Passes:
+    """A line's rows, with a check before each pass that the work is still wanted."""
 
-    def one_pass(passes: Passes) -> Iterator[Used]:
+    def one_pass() -> Iterator[Used]:
         _stop_if_abandoned()
         return passes()
 
-    return ((line, partial(one_pass, passes)) for line, passes in lines)
+    return one_pass
 
 
 def _run(job: _Job, work: Callable[..., T], *arguments: Any) -> T:

@@ -16,7 +16,7 @@ from fitline.data.arrays import ArraySource
 from fitline.data.cluster import Parts
 from fitline.data.clustering import Clustering, as_lines
 from fitline.data.files import MOST_KEPT_ROWS, Kept
-from fitline.data.interrupts import stoppable_lines
+from fitline.data.interrupts import stoppable_passes
 from fitline.data.label_order import LabelIndex
 from fitline.data.months import labelled
 from fitline.data.origin import as_floats, measured, origin_of
@@ -227,7 +227,7 @@ class DataRows:
                     x, y, w, places = np.frombuffer(stored).reshape(-1, 4).T.copy()
                     yield Used(x, y, w, places.view(np.int64), np.full(len(x), line))
 
-            yield from stoppable_lines((line, partial(parts, line)) for line in lines.tolist())
+            yield from ((line, stoppable_passes(partial(parts, line))) for line in lines.tolist())
 
     @property
     def _shares(self) -> list[Block]:

@@ -22,8 +22,7 @@ from fitline.text import counted
 
 _NORMAL = NormalDist()
 # The classical kernel blurs the residuals' density, so its errors are too large at the median and too small
-# in
-# a long tail. A narrower one is truer but rests on fewer rows. These two were set by simulation.
+# in a long tail. A narrower one is truer but rests on fewer rows. These two were set by simulation.
 _NARROWER, _DF_PER_ROW = 0.3, 0.7
 _ON_THE_LINE = 1e-3  # of the bandwidth: a row so near is on neither side
 _FEWEST_BEYOND = 4  # rows that the quantile should leave on each side, for its errors to hold
@@ -138,9 +137,8 @@ def _solution(tau: float, classical: bool, rows: LineRows) -> Solution:
 def _bandwidth(sizes: Array, tau: float) -> float:
     """Hall and Sheather's, in the units of the residuals. NaN if their middle half are equal."""
     z = _NORMAL.inv_cdf(tau)
-    share = (_NORMAL.inv_cdf(0.975) ** 2 * 1.5 * _NORMAL.pdf(z) ** 2 / (2 * z * z + 1) / len(sizes)) ** (
-        1 / 3
-    )
+    cubed = _NORMAL.inv_cdf(0.975) ** 2 * 1.5 * _NORMAL.pdf(z) ** 2 / (2 * z * z + 1) / len(sizes)
+    share = cubed ** (1 / 3)
     while share >= min(tau, 1 - tau):
         share /= 2
     low, high = np.quantile(sizes, [0.25, 0.75])
@@ -153,9 +151,8 @@ def _sandwich(design: Array, residuals: Array) -> tuple[Array, float]:
 
     Also the slope's degrees of freedom, from how many rows in effect hold it.
     """
-    density = np.exp(np.minimum(residuals * residuals, 200) / -2) / math.sqrt(
-        2 * math.pi
-    )  # underflow is slow
+    squares = np.minimum(residuals * residuals, 200)  # underflow is slow
+    density = np.exp(squares / -2) / math.sqrt(2 * math.pi)
     firmness = np.einsum("ik,jk->ij", design * density, design)
     if not np.linalg.det(firmness) > 1e-12 * firmness.diagonal().prod():
         return np.full_like(firmness, math.nan), math.nan

@@ -79,20 +79,22 @@ class Deming(Method):
             df=df,
             residual_sd=np.where(df > 0, scatter * np.sqrt(m / df), math.nan),
         )
-        if not (upright := (gap <= ROUNDING) & (abs(r) <= ROUNDING) | np.isinf(slope)).any():
+        upright = (gap <= ROUNDING) & (abs(r) <= ROUNDING) | np.isinf(slope)
+        if not upright.any():
             return Solution(estimate)
         return Solution(either(upright, Estimate(), estimate), {}, np.where(upright, _UPRIGHT, None))  # type: ignore[call-overload]
 
     def notes(self, line: SolvedLine, place: Callable[[int], str]) -> list[Callable[[Audience], str]]:
         x, y = line.variables[:2]
-        units = ", with dates in days" * (x.dated or y.dated) + ", after logarithms" * (x.log or y.log)
-        why = ", and undefined: one row alone sets the slope"
+        units = ", with dates in days" if x.dated or y.dated else ""
+        units += ", after logarithms" if x.log or y.log else ""
         undefined = line.rows > 2 and math.isnan(line.estimate.slope_se)
+        why = ", and undefined: one row alone sets the slope" if undefined else ""
         return [
             lambda audience: (
                 f"The errors of x and y are taken to be in the ratio σx/σy = "
                 f"{number(self.values['sigma_ratio'])}{units}{audience.aside('sigma_ratio')}. "
-                f"Standard errors are the jackknife's{why * undefined}."
+                f"Standard errors are the jackknife's{why}."
             )
         ]
 

@@ -25,7 +25,7 @@ from fitline.stats.second_pass import Residuals, moments_of_rows
 from fitline.stats.shared_slope import ParallelResiduals
 from fitline.stats.spread import with_spread
 
-_FEWEST_FOR_OWN_SD = 10  # rows of a cell
+_FEWEST_FOR_OWN_SD = 10  # rows of a stratum
 
 
 @np.errstate(all="ignore")
@@ -75,19 +75,19 @@ def _scored(lines: Standardiser, score: Callable[[Array], Array], rows: Used) ->
 
 
 @np.errstate(all="ignore")
-def with_shared_errors(lines: Estimate, cells: Estimate, task: Task) -> tuple[Estimate, Estimate]:
-    """For the shared slopes of least squares, and their cells."""
+def with_shared_errors(lines: Estimate, strata: Estimate, task: Task) -> tuple[Estimate, Estimate]:
+    """For the shared slopes of least squares, and their strata."""
     residuals = task.parallel
     found = select_shared(residuals, task.errors, season=task.variables.season)
-    changed = found.lines.applied_to(lines), found.strata.applied_to(cells)
+    changed = found.lines.applied_to(lines), found.strata.applied_to(strata)
     follows_x = task.errors == "auto" or np.asarray(found.lines.estimators, int) & HC3 > 0
     return _with_shared_spread(*changed, residuals, follows_x)
 
 
 def _with_shared_spread(
-    lines: Estimate, cells: Estimate, residuals: ParallelResiduals, follows_x: Floats
+    lines: Estimate, strata: Estimate, residuals: ParallelResiduals, follows_x: Floats
 ) -> tuple[Estimate, Estimate]:
-    """A cell's new points follow its own scatter where the cells' differ, and x where the scatter does."""
+    """New points follow their stratum's scatter where the strata differ in it, and any change along x."""
     sharing, pooled, across = residuals.sharing, residuals.pooled, residuals.across
     owners, rows = sharing.owners, sharing.own.rows
     variance = residuals.strata.sums.e2 / (rows - 1)
@@ -96,9 +96,9 @@ def _with_shared_spread(
     between = sharing.count - 1
     differ = z_of_f(chi_squared / between, between, math.inf) > z_for(thresholds.P_SPREAD)
     times = np.where(differ[owners] & (rows >= _FEWEST_FOR_OWN_SD), np.sqrt(variance), math.nan)
-    own_sd = times * cells.residual_sd
-    centre_se = cells.centre_se * np.nan_to_num(times, nan=1)
-    cells = cells._replace(
+    own_sd = times * strata.residual_sd
+    centre_se = strata.centre_se * np.nan_to_num(times, nan=1)
+    strata = strata._replace(
         centre_se=centre_se, spread=own_sd, spread_floor=own_sd, spread_slope=0.0, spread_bend=0.0
     )
 
@@ -108,5 +108,5 @@ def _with_shared_spread(
         lines = with_spread(lines, across, across.sums, with_x)
         names = "spread", "spread_slope", "spread_bend", "spread_floor"
         shape = {name: getattr(lines, name)[owners] for name in names}
-        cells = either(with_x[owners], cells._replace(**shape, spread_centre=-sharing.across), cells)
-    return lines, cells
+        strata = either(with_x[owners], strata._replace(**shape, spread_centre=-sharing.across), strata)
+    return lines, strata

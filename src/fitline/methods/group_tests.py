@@ -1,4 +1,4 @@
-"""Whether the groups of `by`, or the cells of `within` and `season`, differ."""
+"""Whether the groups of `by`, or the strata of `within` and `season`, differ."""
 
 import math
 from dataclasses import replace
@@ -9,17 +9,9 @@ from fitline.methods.errors import selection
 from fitline.methods.line_table import LineTable
 from fitline.methods.task import Task
 from fitline.moments.source import Array
-from fitline.stats.between_groups import (
-    Scatter,
-    chosen_p,
-    intercepts_p,
-    slopes_p,
-    with_common_order,
-    without_shared_drift,
-)
+from fitline.stats import between_groups as groups
 from fitline.stats.covariance import thresholds
 from fitline.stats.covariance.covariance import Covariance
-from fitline.stats.equal_slopes import pooled_test
 from fitline.stats.records import either, rows_of
 from fitline.stats.shared_slope import Sharing
 from fitline.stats.welch import welch_p
@@ -37,44 +29,47 @@ def between_lines(models: LineTable, task: Task) -> float:
     widened = np.where(estimate.estimators, estimate.slope_se / estimate.classical_slope_se, 1)
     own = Covariance(estimate.df, widened, estimators=estimate.estimators)
     if by_rule and not task.sharing:
-        own = with_common_order(own, task.residuals, owners)
+        own = groups.with_common_order(own, task.residuals, owners)
     if task.sharing or task.clusters or not models.method.is_least_squares:
         se, df = models.slope_doubt * np.nan_to_num(own.slope / widened, nan=1), own.df + owners
         if models.method.clip < math.inf:
             df = np.minimum(df, thresholds.HUBER_DF_SHARE * (models.rows - models.parameters))
         return float(welch_p(estimate.slope, se, df, owners)[0])
 
-    textbook = pooled_test(rows_of(task.best, lines), known_errors=known_errors)
+    sharing = Sharing(rows_of(task.best, lines), owners[lines])
+    textbook = float(sharing.tests(known_errors=known_errors)["equal_slopes_p"][0])
     if known_errors or task.errors == "classical":
         return textbook
     own = _or_ordinary(own)
-    scatter = Scatter.of(task.best, owners)
-    welch = slopes_p(task.best, scatter, own, owners)
-    return float(chosen_p(textbook, welch, scatter.agrees & by_rule, own.estimators, owners)[0])
+    scatter = groups.Scatter.of(task.best, owners)
+    welch = groups.slopes_p(task.best, scatter, own, owners)
+    return float(groups.chosen_p(textbook, welch, scatter.agrees & by_rule, own.estimators, owners)[0])
 
 
 @np.errstate(all="ignore")
-def between_cells(cells: Task, sharing: Sharing) -> dict[str, Array]:
-    """For each shared slope of least squares: p against one line, and against a slope for each cell."""
-    known_errors, errors, owners = cells.variables.weighting == "sigma", cells.errors, sharing.owners
+def between_strata(strata: Task, sharing: Sharing) -> dict[str, Array]:
+    """For each shared slope of least squares: p against one line, and against a slope for each stratum."""
+    known_errors, errors, owners = strata.variables.weighting == "sigma", strata.errors, sharing.owners
     textbook = sharing.tests(known_errors=known_errors)
     if known_errors or errors == "classical":
         return textbook
 
-    residuals = replace(cells.residuals, is_time=cells.is_time[owners])
+    residuals = replace(strata.residuals, is_time=strata.is_time[owners])
     own = _or_ordinary(selection(errors, residuals).covariance or Covariance(residuals.df))
     if errors == "auto":
-        own = with_common_order(own, residuals, owners)
-    year = cells.variables.x.year(sharing.range_of(cells.x_range)) if cells.variables.season else None
-    own = without_shared_drift(own, cells.parallel, year)
+        own = groups.with_common_order(own, residuals, owners)
+    year = strata.variables.x.year(sharing.range_of(strata.x_range)) if strata.variables.season else None
+    own = groups.without_shared_drift(own, strata.parallel, year)
 
-    scatter = Scatter.of(sharing.own, owners)
+    scatter = groups.Scatter.of(sharing.own, owners)
     welch = {
-        "equal_intercepts_p": intercepts_p(sharing, scatter, own),
-        "equal_slopes_p": slopes_p(sharing.own, scatter, own, owners),
+        "equal_intercepts_p": groups.intercepts_p(sharing, scatter, own),
+        "equal_slopes_p": groups.slopes_p(sharing.own, scatter, own, owners),
     }
     agrees = scatter.agrees & (errors == "auto")
-    return {key: chosen_p(textbook[key], p, agrees, own.estimators, owners) for key, p in welch.items()}
+    return {
+        key: groups.chosen_p(textbook[key], p, agrees, own.estimators, owners) for key, p in welch.items()
+    }
 
 
 def _or_ordinary(own: Covariance) -> Covariance:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from fitline.methods.errors import with_errors, with_shared_errors
-from fitline.methods.group_tests import between_cells
+from fitline.methods.group_tests import between_strata
 from fitline.methods.method import Method, SolvedLine
 from fitline.methods.task import Solution, Task
 from fitline.stats.estimate import Estimate, least_squares
@@ -41,23 +41,20 @@ class LeastSquares(Method):
         return Solution(with_errors(estimate, task))
 
     @np.errstate(all="ignore")
-    def solve_shared(self, cells: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
-        known_errors = cells.variables.weighting == "sigma"
+    def solve_shared(self, strata: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
+        known_errors = strata.variables.weighting == "sigma"
         lines, parts = (
             least_squares(best, known_errors=known_errors) for best in (sharing.lines, sharing.strata)
         )
-        if cells.clusters:  # the tests between cells take the rows as independent, so they are not made
-            found = cells.clustered
+        if strata.clusters:  # the tests between strata take the rows as independent, so they are not made
+            found = strata.clustered
             untested = dict.fromkeys(TESTS, np.full(len(sharing.rows), math.nan))
             return Solution(found.lines.applied_to(lines), untested), found.strata.applied_to(parts)
-        if not known_errors and cells.errors != "classical":
-            lines, parts = with_shared_errors(lines, parts, cells)
-        return Solution(lines, between_cells(cells, sharing)), parts
+        if not known_errors and strata.errors != "classical":
+            lines, parts = with_shared_errors(lines, parts, strata)
+        return Solution(lines, between_strata(strata, sharing)), parts
 
     def notes(self, line: SolvedLine, place: Callable[[int], str]) -> list[str]:
-        notes = []
-        if line.pinned:
-            notes.append(
-                "Uncentred R² is measured from the fixed point: do not compare it with an ordinary R²."
-            )
-        return notes
+        if not line.pinned:
+            return []
+        return ["Uncentred R² is measured from the fixed point: do not compare it with an ordinary R²."]

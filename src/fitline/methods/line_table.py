@@ -24,10 +24,6 @@ from fitline.stats.variables import Variables
 from fitline.text import Audience
 
 
-def _no_doubts(_audience: Audience) -> list[str]:
-    return []
-
-
 @dataclass(frozen=True, eq=False)
 class LineTable:
     """Each column has an entry for each line, or is one value for all. An interval adds a last axis of two.
@@ -48,7 +44,7 @@ class LineTable:
     parent: Any = None  # in that table: the line whose slope each shares, in rising order
     calibration: Any = None  # each line's Calibration, if that was asked for
     by_descent: bool = False  # so it has no intervals
-    doubts: Callable[[Audience], list[str]] = _no_doubts  # what one line's checks say, for a prediction
+    doubts: Callable[[Audience], list[str]] | None = None  # what one line's checks say, for a prediction
 
     @classmethod
     def of(cls, lines: Sequence["LineTable"], labels: Sequence[Label] | None = None) -> "LineTable":

@@ -57,7 +57,7 @@ class RankMethod(Method):
         return pairs
 
     def heights(self, pairs: Pairs, across: Array, slope: Array) -> Array:
-        """Of each cell's line at its median x, from which its rows lie so far `across`."""
+        """Of each stratum's line at its median x, from which its rows lie so far `across`."""
         return pairs.strata.median(pairs.y - pairs.strata.each(slope) * across)
 
     def completed(self, estimate: Estimate, pairs: Pairs, task: Task) -> Estimate:
@@ -65,17 +65,17 @@ class RankMethod(Method):
         return estimate
 
     def solve(self, task: Task) -> Solution:
-        return self.solve_cells(task, task.best.sd_x > 0, np.arange(len(task.best.rows)))[0]
+        return self.solve_strata(task, task.best.sd_x > 0, np.arange(len(task.best.rows)))[0]
 
     @np.errstate(all="ignore")
-    def solve_cells(self, task: Task, chosen: Array, owners: Array) -> tuple[Solution, Estimate]:
-        """As `solve_shared` does, from the chosen cells. `owners` has the line of each."""
+    def solve_strata(self, task: Task, chosen: Array, owners: Array) -> tuple[Solution, Estimate]:
+        """As `solve_shared` does, from the chosen strata. `owners` has the line of each."""
         lines = np.full((len(Estimate._fields) + len(self.extras), owners[-1] + 1), math.nan)
         anchors = np.full((3, len(owners)), math.nan)
-        for cells, pairs in Pairs.batches(task.rows, np.flatnonzero(chosen), owners):
+        for batch, pairs in Pairs.batches(task.rows, np.flatnonzero(chosen), owners):
             pairs = self.paired(pairs, task)
-            own_lines = owners[cells[pairs.owners.starts]]
-            estimate, anchors[:, cells] = self._estimate(pairs, task, task.is_time[own_lines])
+            own_lines = owners[batch[pairs.owners.starts]]
+            estimate, anchors[:, batch] = self._estimate(pairs, task, task.is_time[own_lines])
             lines[:, own_lines] = np.broadcast_arrays(*estimate, *pairs.kendall)
         estimate, extras = Estimate(*lines[: -len(self.extras)]), lines[-len(self.extras) :]
         lineless, (x, y, sd_x) = ~np.isfinite(estimate.slope), anchors
@@ -91,16 +91,16 @@ class RankMethod(Method):
     def _estimate(
         self, pairs: Pairs, task: Task, is_time: Array
     ) -> tuple[Estimate, tuple[Array, Array, Array]]:
-        """The lines, each from its first cell's origin; and each cell's own point, and its SD of x."""
-        cells, lines, owners = pairs.strata, pairs.lines, pairs.owners
+        """The lines, each from its first stratum's origin; and each stratum's own point, and its SD of x."""
+        strata, lines, owners = pairs.strata, pairs.lines, pairs.owners
         ranking, usual = self.ranking(pairs), critical_value(0.95, math.inf)
         found = ranking.around(critical_value(task.level, math.inf), usual)
         slope, ends, sides = found[0], found[1:3], (found[3:] - found[0]) / usual
 
-        x = np.add(*cells.middle(pairs.x))
-        across = pairs.x - cells.each(x)
+        x = np.add(*strata.middle(pairs.x))
+        across = pairs.x - strata.each(x)
         y = self.heights(pairs, across, owners.each(slope))
-        residuals = (pairs.y - cells.each(y)) - lines.each(slope) * across
+        residuals = (pairs.y - strata.each(y)) - lines.each(slope) * across
         scatter = lines.median(abs(residuals)) / MEDIAN_OF_NORMAL
         errors = self.default_errors if task.errors == "auto" else task.errors
         size = lines.median(abs(pairs.y) + abs(lines.each(slope) * pairs.x))
@@ -131,7 +131,7 @@ class RankMethod(Method):
         first_x = x[owners.starts]
         apart_x, apart_y = (each - owners.each(each[owners.starts]) for each in pairs.origin)
         heights = (y + apart_y) - owners.each(slope) * ((x - owners.each(first_x)) + apart_x)
-        height = owners.total(heights * (cells.sizes / owners.each(lines.sizes)))
+        height = owners.total(heights * (strata.sizes / owners.each(lines.sizes)))
         estimate = Estimate(
             intercept=height - slope * first_x,
             slope=slope,
@@ -146,8 +146,8 @@ class RankMethod(Method):
             slope_to=ends[1],
             own_p=p if task.clusters else np.maximum(p, two_sided_p(pairs.kendall.z, math.inf)),
         )
-        half_range = pairs.x[cells.edges[1:] - 1] / 2 - pairs.x[cells.starts] / 2
-        typical = cells.median(abs(across))  # 0 if most rows share one x
+        half_range = pairs.x[strata.edges[1:] - 1] / 2 - pairs.x[strata.starts] / 2
+        typical = strata.median(abs(across))  # 0 if most rows share one x
         sd_x = np.where(typical > 0, typical, half_range) / MEDIAN_OF_NORMAL
         return self.completed(estimate, pairs, task), (x, y, sd_x)
 

@@ -56,11 +56,11 @@ class TheilSen(RankMethod):
         parallel = pairs.owners.each(pairs.owners.sizes > 1)
         return np.where(parallel, super().heights(pairs, across, slope) if parallel.any() else 0, heights)
 
-    def solve_shared(self, cells: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
-        lines, parts = self.solve_cells(cells, cells.best.rows > 0, sharing.owners)
+    def solve_shared(self, strata: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
+        lines, parts = self.solve_strata(strata, strata.best.rows > 0, sharing.owners)
         untested = dict.fromkeys(TESTS, np.full(len(sharing.rows), math.nan))
         problem = lines.problem
-        if cells.variables.season:
+        if strata.variables.season:
             problem = np.where(lines.extras["kendall_variance"] == 0, np.array(_ONE_YEAR, object), problem)
             problem = np.where(np.isnan(lines.estimate.slope), problem, None)  # type: ignore[call-overload]
         return Solution(lines.estimate, {**lines.extras, **untested}, problem), parts

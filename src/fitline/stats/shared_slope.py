@@ -99,9 +99,10 @@ class Sharing:
             noise_df = noise_df + math.inf if known_errors else noise_df
             return np.where(df > 0, f_test_p((effect * scale) ** 2 / df, df, noise_df), math.nan)
 
+        df_apart = self.rows - self.slopes - (0 if self.own.pinned else self.count)
         return {
             "equal_intercepts_p": p(self.lifted, self.count - 1, self.scatter, self.df),
-            "equal_slopes_p": p(self.tilted, self.slopes - 1, self.apart, self.df + 1 - self.slopes),
+            "equal_slopes_p": p(self.tilted, self.slopes - 1, self.apart, df_apart),
         }
 
     def _length(self, values: Array) -> Array:

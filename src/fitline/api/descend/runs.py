@@ -75,7 +75,7 @@ class _Descents(Reportable):
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]
     ) -> "Figure":
         """Draw the line as it improves, its path over the contours, and J: "line", "path" and "cost"."""
-        from fitline.show.figures import descent_figure
+        from fitline.show.figures.descent import descent_figure
 
         descents, c, dataset = self._walked()
         summary = dataset.summary
@@ -85,7 +85,7 @@ class _Descents(Reportable):
         self, path: FilePath | None = None, panel: str | None = None, **labels: Unpack[LineLettering]
     ) -> Animation | None:
         """Write the figure as a moving GIF. Without a path, return it for a notebook to play."""
-        from fitline.show.figures import write_animation
+        from fitline.show.figures.animation import write_animation
 
         descents, c, dataset = self._walked()
         if labels.get("dpi") is not None:
@@ -243,7 +243,7 @@ class Run(_Descents, Predicting):
         """Draw the descent: the panels "line", "path" and "cost". A saved model has its line alone."""
         if self._walk is not None:
             return super().plot(panel, ax=ax, **labels)
-        from fitline.show.figures import fit_figure
+        from fitline.show.figures.fit import fit_figure
 
         return fit_figure(self._table.as_many(), None, look(labels), panel, ax)
 
@@ -284,7 +284,7 @@ class Runs(_Descents, Several[Run]):
     _walk: Walk
 
     def __init__(self, runs: Sequence[Run]) -> None:
-        self.runs = list(runs)
+        self.runs, self._inputs = list(runs), runs[0]._inputs
         self._walk = runs[0]._walked()._replace(descents=[run._walked().descents[0] for run in runs])
 
     def predict(self, x: Any) -> Predictions:
@@ -317,10 +317,6 @@ class Runs(_Descents, Several[Run]):
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
         return self._walk.account(self.runs[0]._table)
-
-    @property
-    def _inputs(self) -> Sequence[str]:
-        return self._walk.dataset.inputs
 
     def _headline(self) -> str:
         return ", ".join(run.outcome for run in self.runs)

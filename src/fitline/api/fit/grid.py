@@ -15,7 +15,7 @@ from fitline.api.fit.per import spoken_per
 from fitline.api.fit.solve import solve
 from fitline.data.cells import CellArrays, CellRows, boxes
 from fitline.data.grids import grid_of, is_grid, is_labelled, place_in, shape_of
-from fitline.data.interrupts import stoppable, stoppable_lines
+from fitline.data.interrupts import stoppable
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError
 from fitline.methods.line_table import LineTable
@@ -25,18 +25,12 @@ from fitline.moments.source import Array
 from fitline.moments.values import unit_of
 from fitline.show.lines_report import Coordinate
 from fitline.stats.estimate import WITHOUT_ERRORS, Estimate
-from fitline.stats.rows import Passes
 from fitline.stats.variables import Variables
 
 _CELLS_AT_ONCE = 6000  # among all threads; each takes about 1 kB while it is solved
 _SMALL_BLOCK_VALUES = 1 << 17  # fewer are not worth a thread
 _FOR_PREDICTION = ("scatter_df", "shared", "spread", "spread_slope", "spread_bend", "spread_floor")
 Figures = tuple[Array, dict[str, Any]]  # some cells' numbers, and their columns
-
-
-class _StoppableRows(CellRows):
-    def each(self, lines: Array) -> Iterator[tuple[int, Passes]]:
-        return stoppable_lines(super().each(lines))
 
 
 def asks_for_grid(x: Any, y: Any, axis: Any) -> bool:
@@ -99,7 +93,7 @@ def _figures(
     spec: FitSpec, variables: Variables, place: Callable[[int, int], str], cells: CellArrays
 ) -> Figures:
     """The columns of these cells' table that a grid keeps."""
-    table, _ = solve(_StoppableRows(cells, variables, place), spec)
+    table, _ = solve(CellRows(cells, variables, place), spec)
     unused = _FOR_PREDICTION + WITHOUT_ERRORS if spec.method.has_standard_errors else _FOR_PREDICTION
     columns = {name: values for name, values in table.estimate._asdict().items() if name not in unused}
     columns |= {

@@ -70,9 +70,9 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
     def __getitem__(self, label: Label) -> Fit:
         if label not in self:
             known = ", ".join(map(quoted, self._labels[:10])) + (", …" if len(self) > 10 else "")
-            parts = f" Name one by its {listed(map(printable, self.by))}, in that order." * isinstance(
-                self.by, list
-            )
+            parts = ""
+            if isinstance(self.by, list):
+                parts = f" Name one by its {listed(map(printable, self.by))}, in that order."
             raise OptionError(f"There is no group {quoted(label)}.{parts} The groups are {known}.")
         line = Fit(self._checks, self._position(label))
         line._call = self._call and self._call._replace(text=f"{self._call.text}[{label!r}]")
@@ -160,7 +160,7 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
         **labels: Unpack[FitLettering],
     ) -> "Figure":
         """As for one line, with a colour for each group; beyond seven groups, the panel "slopes"."""
-        from fitline.show.figures import groups_figure
+        from fitline.show.figures.slopes import groups_figure
 
         self.require_line()
         return groups_figure(

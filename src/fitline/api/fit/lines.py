@@ -143,16 +143,13 @@ class Lines(Reportable, FitKeys[Array, Array, Array, Array]):
         )
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
-        how = self._how_fitted(self._estimators(), f"in each {self._noun}")
+        how = fit_method(self._variables, self._spec, self._estimators(), f"in each {self._noun}")
         counts = int(self.rows.sum()), int(self.skipped.sum())
         answer = lines_answer(self._slopes(), self._noun, int(np.sum(~np.isnan(self.slope))))
         return Account(answer, how, self._variables, *counts, noun="value")
 
     def _estimators(self) -> list[Estimator]:
         return estimators_named(self.errors, self.df, self.rho)
-
-    def _how_fitted(self, estimators: list[Estimator], each: str) -> str:
-        return fit_method(self._variables, self._spec, estimators, each)
 
     @property
     def _drawable(self) -> bool:

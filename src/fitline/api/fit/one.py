@@ -117,7 +117,7 @@ class Fit(Fitted, FitKeys[int, float | None, list[float | None] | None, str | No
         **labels: Unpack[FitLettering],
     ) -> "Figure":
         """The data and the line, with residuals beneath; or the panel "line" or "residuals" alone."""
-        from fitline.show.figures import fit_figure
+        from fitline.show.figures.fit import fit_figure
         from fitline.show.figures.look import COLOURS
 
         marks = [mark._replace(line=0) for mark in self._checks.marks([self._line], checks)]

@@ -24,6 +24,7 @@ from fitline.moments.source import Array, Block, line_array
 from fitline.moments.values import offsets
 from fitline.show.document import Document
 from fitline.show.export.contents import Account, lines_answer
+from fitline.show.export.methods import fit_method
 from fitline.show.lines_report import Coordinate, Slopes
 from fitline.show.notes import few_notes
 from fitline.show.windows_report import MOST_LISTED, Overview, gaps_warning, windows_report
@@ -77,7 +78,7 @@ class Windows(Lines):
         self._gapped: int | None = None  # known once `frames` has been through them all
         self._summary, self._rows, self._whole_index = summary, dataset, index
         self.window, self.min_rows, self.notes = window.name, window.least, [*summary.notes, *guesses]
-        self.index, self._files = index, dataset.inputs
+        self.index, self._inputs = index, dataset.inputs
         if index is not None and len(index) != count:  # `where` left some out
             self.index = index[
                 np.concatenate([line_array(b.line_numbers) for b in self._rows.as_given()]) - 1
@@ -244,12 +245,9 @@ class Windows(Lines):
         answer = lines_answer(extremes, self._noun, int(lines.sum()))
         some = self._thinned(self._listed, _FEWEST_DRAWN)
         estimators = estimators_named(some["errors"], some["df"], some["rho"])
-        how = self._how_fitted(estimators, f"in the window of {self.window} that ends at each row")
+        each = f"in the window of {self.window} that ends at each row"
+        how = fit_method(self._variables, self._spec, estimators, each)
         return Account(answer, how, self._variables, self._summary.rows, self._summary.skipped, self.notes)
-
-    @property
-    def _inputs(self) -> Sequence[str]:
-        return self._files
 
     def plot(
         self,
@@ -271,7 +269,7 @@ class Windows(Lines):
         )
         most = int(np.clip(_MOST_ROWS_DRAWN // (max(longest, 1) * len(drawn)), _FEWEST_DRAWN, _MOST_DRAWN))
         found = self._thinned(drawn, most)
-        remarks = [f"the largest {len(drawn)} of {len(table):,} groups"] * (len(drawn) < len(table))
+        remarks = [f"the largest {len(drawn)} of {len(table):,} groups"] if len(drawn) < len(table) else []
         if len(found["x"]) < (all_rows := int(self._counts[drawn].sum())):
             remarks.append(f"{len(found['x']):,} of {counted(all_rows, 'window')}")
         course = Course(

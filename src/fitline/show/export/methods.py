@@ -5,21 +5,16 @@ from fitline.methods.spec import FitSpec
 from fitline.moments.source import parts_of
 from fitline.show.fit_report import fixed_point
 from fitline.show.numbers import percent, term
+from fitline.stats.covariance import words
 from fitline.stats.covariance.names import LOCAL
-from fitline.stats.covariance.words import (
-    Estimator,
-    distribution_for_a_paper,
-    estimator_for_a_paper,
-    rule_for_a_paper,
-)
 from fitline.stats.variables import Variables
 from fitline.text import listed, printable
 
 
-def fit_method(variables: Variables, spec: FitSpec, estimators: list[Estimator], each: str = "") -> str:
+def fit_method(variables: Variables, spec: FitSpec, estimators: list[words.Estimator], each: str = "") -> str:
     """`each` says which rows a line has, where it is one of an array."""
     many = bool(each or variables.group_name)
-    distribution = distribution_for_a_paper(estimators) if spec.method.has_standard_errors else ""
+    distribution = words.distribution_for_a_paper(estimators) if spec.method.has_standard_errors else ""
     level = f"Intervals are at the {percent(spec.level)} level"
     said = [
         _line(variables, spec, each),
@@ -46,14 +41,14 @@ def _line(variables: Variables, spec: FitSpec, each: str) -> str:
 
 
 def _estimators(
-    method: Method, variables: Variables, spec: FitSpec, estimators: list[Estimator], *, many: bool
+    method: Method, variables: Variables, spec: FitSpec, estimators: list[words.Estimator], *, many: bool
 ) -> list[str]:
     """Which were used, and whether they were asked for or selected."""
     selected = method.selects_errors(spec.errors, variables)
     used = [each for each in estimators if each.flags & ~LOCAL]
-    names = "; and ".join(estimator_for_a_paper(each, variables, selected=selected) for each in used)
+    names = "; and ".join(words.estimator_for_a_paper(each, variables, selected=selected) for each in used)
     if selected:
-        rule = rule_for_a_paper(for_spread=not method.allows_any_spread)
+        rule = words.rule_for_a_paper(for_spread=not method.allows_any_spread)
         whose = "Each line's" if many else "The"
         said = [f"{whose} estimator of the errors was selected from the {method.score_name} by {rule}."]
         if not used:
@@ -69,6 +64,6 @@ def _estimators(
         said.append(
             f"The estimator's ratio to the ordinary error, for the {method.score_name}, rescaled the {what}."
         )
-    if not method.has_standard_errors and (distribution := distribution_for_a_paper(used)):
+    if not method.has_standard_errors and (distribution := words.distribution_for_a_paper(used)):
         said.append(f"Those then use {distribution}.")
     return said
