@@ -73,7 +73,9 @@ class Reportable(Result):
             inline = "data:image/png;base64," + base64.b64encode(drawn).decode()
             picture = Image(beside[0].name if beside else inline, f"Figure: {title}")
         if labels.get("at") is not None:
-            answers = self._predictions(labels["at"])
+            if not hasattr(self, "predict"):
+                raise OptionError("at is for one line or a line for each group. Leave it out.")
+            answers = self.predict(labels["at"])
         predictions = [] if answers is None else answers._document(Audience.PAGE, warnings=False)
         blocks = contents(account, self._document(Audience.PAGE, **checks), picture, predictions, call)
         private = without_folders([*self._inputs, *(self._call.paths if self._call else ())])
@@ -86,12 +88,6 @@ class Reportable(Result):
 
     @abstractmethod
     def _account(self, labels: Mapping[str, Any]) -> Account: ...
-
-    def _predictions(self, at: Any) -> Answers:
-        if not hasattr(self, "predict"):
-            raise OptionError("at is for one line or a line for each group. Leave it out.")
-        answers: Answers = self.predict(at)
-        return answers
 
 
 def report_files(path: FilePath) -> list[Path]:

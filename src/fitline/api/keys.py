@@ -50,11 +50,8 @@ def series_of(name: str, values: Array) -> list["pl.Series"]:
     if values.dtype.kind in "fm":
         floats = offsets(values) if values.dtype.kind == "m" else values.astype(float, copy=False)
         infinite = np.isinf(floats)
-        return [
-            pl.Series(
-                name, np.where(infinite, math.nan, floats) if infinite.any() else floats, nan_to_null=True
-            )
-        ]
+        floats = np.where(infinite, math.nan, floats) if infinite.any() else floats
+        return [pl.Series(name, floats, nan_to_null=True)]
     if is_dated(values) and np.datetime_data(values.dtype)[0] in ("h", "m", "s"):
         values = values.astype("M8[ms]")
     cells: Any = values.tolist() if values.dtype == object else values
@@ -65,11 +62,9 @@ def series_of(name: str, values: Array) -> list["pl.Series"]:
 
 def label_array(labels: Sequence[Label | None]) -> Array:
     """An entry for each label, even if those are tuples."""
-    return (
-        np.arange(labels.start, labels.stop)
-        if isinstance(labels, range)
-        else np.fromiter(labels, object, len(labels))
-    )
+    if isinstance(labels, range):
+        return np.arange(labels.start, labels.stop)
+    return np.fromiter(labels, object, len(labels))
 
 
 def with_parts_apart(columns: Mapping[str, Any], names: GroupName | None) -> dict[str, Any]:
@@ -102,24 +97,15 @@ def frame_of(columns: Mapping[str, Any]) -> "pl.DataFrame":
     """Arrays as columns. Any other value is the same in every row."""
     import polars as pl
 
-    arrays = {name: values for name, values in columns.items() if isinstance(values, np.ndarray)}
-    rows = len(next(iter(arrays.values())))
-    return pl.DataFrame(
-        series
-        for name, values in columns.items()
-        for series in (
-            series_of(name, values)
-            if name in arrays
-            else [
-                pl.repeat(
-                    plain(values),
-                    rows,
-                    dtype=pl.Float64 if isinstance(values, float) else pl.String,
-                    eager=True,
-                ).alias(name)
-            ]
-        )
-    )
+    rows = next(len(values) for values in columns.values() if isinstance(values, np.ndarray))
+    series = []
+    for name, values in columns.items():
+        if isinstance(values, np.ndarray):
+            series += series_of(name, values)
+        else:
+            kind = pl.Float64 if isinstance(values, float) else pl.String
+            series.append(pl.repeat(plain(values), rows, dtype=kind, eager=True).alias(name))
+    return pl.DataFrame(series)
 
 
 def flat_frame(rows: Sequence[Mapping[str, Any]]) -> "pl.DataFrame":

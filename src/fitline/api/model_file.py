@@ -47,7 +47,7 @@ class Contents(NamedTuple):
 
 def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> None:
     refuse_overwriting([path], inputs)
-    models, variables = contents.models, contents.models.variables
+    models, variables, findings = contents.models, contents.models.variables, contents.findings
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -78,9 +78,7 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
             "options": models.method.values,
         },
         "lines": _encoded_lines(models),
-        "checks": None
-        if contents.findings is None
-        else [[_encoded_finding(f) for f in each] for each in contents.findings],
+        "checks": findings and [list(map(_encoded_finding, each)) for each in findings],
         "row_word": contents.row_word,
         "details": contents.details,
     }
@@ -126,7 +124,7 @@ def read(path: FilePath) -> Contents:
                 f"{name} was fitted by {quoted(how['name'])}, which this fitline lacks. Upgrade it."
             )
         variables = Variables(
-            Axis(**saved["x"]), Axis(**saved["y"]), saved["weighting"], _label(saved["group_name"])
+            Axis(**saved["x"]), Axis(**saved["y"]), saved["weighting"], _as_tuple(saved["group_name"])
         )
         variables = variables._replace(
             within=saved["within"],
@@ -135,7 +133,7 @@ def read(path: FilePath) -> Contents:
             cluster=saved["cluster"],
         )
         method, lines = methods.method_of(offer, how["options"]), document["lines"]
-        spec = FitSpec(method, how["errors"], how["level"], _pair(how["through"]))
+        spec = FitSpec(method, how["errors"], how["level"], _as_tuple(how["through"]))
         spec = replace(spec, shares_slope="cells" in lines[0], calibration="calibration" in lines[0])
         models = _decoded_lines(lines, variables, spec)
         findings = document["checks"] and [list(map(_decoded_finding, each)) for each in document["checks"]]
@@ -208,7 +206,7 @@ def _encoded_lines(models: LineTable) -> list[dict[str, Any]]:
 
 
 def _decoded_lines(lines: Sequence[Mapping[str, Any]], variables: Variables, spec: FitSpec) -> LineTable:
-    labels = None if lines[0]["group"] is None else [_label(line["group"]) for line in lines]
+    labels = None if lines[0]["group"] is None else [_as_tuple(line["group"]) for line in lines]
     models = LineTable.of([_decoded(line, variables, spec) for line in lines], labels)
     if "cells" not in lines[0]:
         return models
@@ -281,7 +279,7 @@ def _decoded_finding(saved: Mapping[str, Any]) -> CheckFinding:
     return CheckFinding(saved["kind"], *figures, tuple(saved["lines"]), saved["count"], saved["far_out"])
 
 
-def _label(saved: Any) -> Any:
+def _as_tuple(saved: Any) -> Any:
     return tuple(saved) if isinstance(saved, list) else saved
 
 
@@ -291,10 +289,3 @@ def _written(value: float) -> float | str | None:
 
 def _number(value: float | str | None) -> float:
     return math.nan if value is None else float(value)
-
-
-def _pair(values: Iterable[float] | None) -> tuple[float, float] | None:
-    if values is None:
-        return None
-    first, second = values
-    return first, second

@@ -142,10 +142,8 @@ class LineTable:
         """An x amid the data, or a y."""
         x = np.nan_to_num(self.x_range[0]) / 2 + np.nan_to_num(self.x_range[1]) / 2
         with np.errstate(all="ignore"):
-            values = (
-                self.estimate.anchor_y + self.estimate.slope * (x - self.estimate.anchor_x) if of_y else x
-            )
-        return float(np.ravel(values)[np.argmax(self.rows)])
+            y = self.estimate.anchor_y + self.estimate.slope * (x - self.estimate.anchor_x)
+        return float(np.ravel(y if of_y else x)[np.argmax(self.rows)])
 
     @property
     def intercept_se(self) -> Floats:

@@ -12,7 +12,7 @@ from fitline.show.agreement import agreement
 from fitline.show.calibration_report import calibration_report
 from fitline.show.document import Document, Heading, ReportTable, document, formula, paragraph
 from fitline.show.notes import not_shown, opening_notes, rows_used
-from fitline.show.numbers import date, digits_for, equation, minute, percent, span, term, time_unit
+from fitline.show.numbers import date, digits_for, equation, minute, percent, plural, span, term, time_unit
 from fitline.show.rounding import r_squared_name, rounded_cells, share
 from fitline.stats.covariance.words import allowed_for, estimators_of, why_undefined
 from fitline.stats.estimate import Estimate
@@ -98,17 +98,18 @@ def height_at(model: LineTable, x: float) -> tuple[float, float]:
         return float(line.heights(np.array([x]))[0]), float(model.estimate.height_se(x - line.origin[0]))
 
 
+def _as_measured(variables: Variables) -> tuple[str, str]:
+    x, y = (term(axis.name, axis.unit, log=False) for axis in variables[:2])
+    return "" if variables.x.dated else x, y
+
+
 def _equations(model: LineTable) -> list[str]:
     variables, line = model.variables, model.line
     straight = equation(line, variables, model.x_range)
     if not variables.y.log:
         return [straight]
-    x, y, slope, factor = (
-        term(variables.x.name, variables.x.unit, log=False) if not variables.x.dated else "",
-        term(variables.y.name, variables.y.unit, log=False),
-        line.slope,
-        model.law["factor"][0],
-    )
+    x, y = _as_measured(variables)
+    slope, factor = line.slope, model.law["factor"][0]
     digits = digits_for(line.intercept, slope, model.x_range)
     if variables.x.log:
         x = f"({x})" if variables.x.derived_from else x
@@ -171,8 +172,8 @@ def _intercepts(model: LineTable, audience: Audience) -> Document:
         or model.variables.y.dated
     )
     rows = [[within, "rows", "intercept", "above the mean line"]]
-    for cell, label in enumerate((own.labels or ())[:_MOST_INTERCEPTS]):
-        each = own[cell]
+    for stratum, label in enumerate((own.labels or ())[:_MOST_INTERCEPTS]):
+        each = own[stratum]
         intercept = number(
             each.estimate.intercept, digits_for(each.estimate.intercept, each.estimate.slope, model.x_range)
         )
@@ -224,11 +225,8 @@ def _quality(model: LineTable, rounded: bool) -> list[str]:
 
 def _in_original_units(model: LineTable) -> list[str]:
     variables, level = model.variables, percent(model.spec.level)
-    x, y, slope = (
-        term(variables.x.name, variables.x.unit, log=False) if not variables.x.dated else "",
-        term(variables.y.name, variables.y.unit, log=False),
-        np.append(model.estimate.slope, model.slope_ci),
-    )
+    x, y = _as_measured(variables)
+    slope = np.append(model.estimate.slope, model.slope_ci)
 
     def with_interval(values: Sequence[float], unit: str = "") -> str:
         ends = "" if math.isnan(values[1]) else f" ({level} interval {span(values[1], values[2], 4)}{unit})"
@@ -252,7 +250,7 @@ def _in_original_units(model: LineTable) -> list[str]:
             said = [f"Growth rate per {name}: {with_interval((100 * np.expm1(rates)).tolist(), '%')}."]
     for key, title in (("doubling_time", "Doubling time"), ("half_life", "Half-life")):
         if (time := model.law.get(key)) is not None:
-            units = unit.plural if unit.name else f"units of {x}"
+            units = plural(unit.name) if unit.name else f"units of {x}"
             said.append(f"{title} in {units}: {with_interval([value / length for value in time])}.")
     return said
 

@@ -47,12 +47,8 @@ def groups_report(
     y = term(variables.y.name, variables.y.unit, log=variables.y.log)
     unit = time_unit(variables.x, x_range)
     by = printable(variables.group_name)
-    used = rows_used(
-        int(models.rows.sum()),
-        skipped,
-        weighted=variables.weighting == "weights",
-        noun="value" if variables.y_columns else "row",
-    )
+    noun = "value" if variables.y_columns else "row"
+    used = rows_used(int(models.rows.sum()), skipped, weighted=variables.weighting == "weights", noun=noun)
     cells = [_cells(model, unit.length, unit.origin, rounded) for model in shown]
     headings = list(dict.fromkeys(name for row in cells for name in row))
     rows = [

@@ -25,12 +25,8 @@ class TimeUnit(NamedTuple):
     start: str  # the same, written out
     term: str  # x in an equation
 
-    @property
-    def plural(self) -> str:
-        return _plural(self.name)
 
-
-def _plural(unit: str) -> str:
+def plural(unit: str) -> str:
     return "centuries" if unit == "century" else f"{unit}s"
 
 
@@ -82,9 +78,9 @@ def time_unit(x: Axis, x_range: tuple[float, float]) -> TimeUnit:
     name = x.per or next((u for u in ("year", "day", "hour") if seconds >= 2 * SECONDS_IN[u]), "second")
     length = SECONDS_IN[name] / SECONDS_IN[x.unit or "year"]
     if x.unit == "second":
-        return TimeUnit(name, length, 0.0, "0", f"({printable(x.name)} in {_plural(name)})")
+        return TimeUnit(name, length, 0.0, "0", f"({printable(x.name)} in {plural(name)})")
     start = date(first) if x.dated else number(first, 15)
-    return TimeUnit(name, length, first, start, f"({_plural(name)} since {start})")
+    return TimeUnit(name, length, first, start, f"({plural(name)} since {start})")
 
 
 def counting(name: str, unit: Unit) -> str:

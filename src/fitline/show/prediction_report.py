@@ -36,13 +36,8 @@ def prediction_report(
         columns = {k: _rounded(v, tick) if is_dated(v) and k != "y" else v for k, v in columns.items()}
     elif variables.y.dated and answer == "y":
         columns = {k: _rounded(v, "m") if is_dated(v) and k != "x" else v for k, v in columns.items()}
-    names = {
-        key: printable(name) + (" (s)" if unit == "second" else "")
-        for key, name, unit in (
-            ("x", variables.x.name, variables.x.unit),
-            ("y", variables.y.name, variables.y.unit),
-        )
-    }
+    axes = {"x": variables.x, "y": variables.y}
+    names = {key: printable(a.name) + (" (s)" if a.unit == "second" else "") for key, a in axes.items()}
     titles = {"group": printable(variables.group_name), "run": "run", "replicates": "n"}
     titles[question] = f"mean {names[question]}" if "replicates" in columns else names[question]
     titles[answer] = f"predicted {names[answer]}" if own else names[answer]

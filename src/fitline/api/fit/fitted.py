@@ -49,9 +49,8 @@ class Fitted(Predicting):
         """A polars frame with a row for each line."""
         table = self._labelled
         columns = {name: values for name, values in _columns(table).items() if not is_list(table.spec, name)}
-        kinds = (
-            None if self.why_unchecked(checks) else column_of(list(map(_kinds, self._each_checks(checks))))
-        )
+        found = None if self.why_unchecked(checks) else self._each_checks(checks)
+        kinds = None if found is None else column_of(list(map(_kinds, found)))
         columns |= {"checks": kinds} | unit_columns(table.variables)
         return frame_of(with_parts_apart(columns, table.variables.group_name))
 
@@ -138,9 +137,8 @@ def _columns(table: LineTable) -> dict[str, Any]:
     columns |= {name: value_of(table, name) for name in key_names(table.variables, table.spec)}
     if table.labels is None:  # only a group can lack a line
         del columns["problem"]
-    return (
-        columns | {f"law_{name}": values for name, values in law_columns(table).items()} | dict(table.extras)
-    )
+    columns |= {f"law_{name}": values for name, values in law_columns(table).items()}
+    return columns | dict(table.extras)
 
 
 def _law_taken_from(record: dict[str, Any]) -> dict[str, Any]:

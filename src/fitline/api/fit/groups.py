@@ -69,7 +69,9 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
 
     def __getitem__(self, label: Label) -> Fit:
         if label not in self:
-            known = ", ".join(map(quoted, self._labels[:10])) + (", …" if len(self) > 10 else "")
+            known = ", ".join(map(quoted, self._labels[:_MOST_NAMED])) + (
+                ", …" if len(self) > _MOST_NAMED else ""
+            )
             parts = ""
             if isinstance(self.by, list):
                 parts = f" Name one by its {listed(map(printable, self.by))}, in that order."
@@ -160,17 +162,12 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
         **labels: Unpack[FitLettering],
     ) -> "Figure":
         """As for one line, with a colour for each group; beyond seven groups, the panel "slopes"."""
+        from fitline.show.figures.look import COLOURS
         from fitline.show.figures.slopes import groups_figure
 
         self.require_line()
-        return groups_figure(
-            as_adjusted(self._table),
-            self._all_points,
-            look(labels),
-            panel,
-            ax,
-            self._checks.marks(range(len(self)) if len(self) <= 7 else (), checks),
-        )
+        marks = self._checks.marks(range(len(self)) if len(self) <= len(COLOURS) else (), checks)
+        return groups_figure(as_adjusted(self._table), self._all_points, look(labels), panel, ax, marks)
 
     def sketches(self, width: int) -> list[str]:
         """The figure in characters, for a terminal of this width."""

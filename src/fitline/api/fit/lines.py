@@ -138,14 +138,14 @@ class Lines(Reportable, FitKeys[Array, Array, Array, Array]):
         return xr.Dataset(variables, coordinates | {"end": ["low", "high"]}, attributes)
 
     def _document(self, audience: Audience) -> Document:
-        return lines_report(
-            self._slopes(), self._spec.method.title, self._noun, self.rows, self._estimators()
-        )
+        slopes = self._slopes(self.slope, self.slope_ci)
+        return lines_report(slopes, self._spec.method.title, self._noun, self.rows, self._estimators())
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
         how = fit_method(self._variables, self._spec, self._estimators(), f"in each {self._noun}")
         counts = int(self.rows.sum()), int(self.skipped.sum())
-        answer = lines_answer(self._slopes(), self._noun, int(np.sum(~np.isnan(self.slope))))
+        lines = int(np.sum(~np.isnan(self.slope)))
+        answer = lines_answer(self._slopes(self.slope, self.slope_ci), self._noun, lines)
         return Account(answer, how, self._variables, *counts, noun="value")
 
     def _estimators(self) -> list[Estimator]:
@@ -161,13 +161,13 @@ class Lines(Reportable, FitKeys[Array, Array, Array, Array]):
         """A map of the slopes; or, along one axis, each slope with its interval."""
         from fitline.show.figures.grid import grid_figure
 
-        return grid_figure(self._slopes(), look(labels), panel, ax)
+        return grid_figure(self._slopes(self.slope, self.slope_ci), look(labels), panel, ax)
 
-    def _slopes(self) -> Slopes:
+    def _slopes(self, slope: Array, interval: Array) -> Slopes:
         least, most = self._table.x_range
         x_range = float(np.min(least, initial=math.inf)), float(np.max(most, initial=-math.inf))
         about = self._variables, self._units, x_range, self.level, self.dims, self._coordinates
-        return Slopes(self.slope, self.slope_ci, *about)
+        return Slopes(slope, interval, *about)
 
     def _headline(self) -> str:
         return f"{counted(math.prod(self.shape), self._noun)}, of shape {self.shape}"

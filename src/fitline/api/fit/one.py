@@ -128,15 +128,8 @@ class Fit(Fitted, FitKeys[int, float | None, list[float | None] | None, str | No
 
     def sketches(self, width: int) -> list[str]:
         """The figure in characters, for a terminal of this width."""
-        return [
-            sketch(
-                [(None, self.line)],
-                as_adjusted(self._table.as_many()).variables,
-                self._points,
-                self.rows,
-                width,
-            )
-        ]
+        variables = as_adjusted(self._table.as_many()).variables
+        return [sketch([(None, self.line)], variables, self._points, self.rows, width)]
 
     @property
     def _points(self) -> Points | None:

@@ -38,26 +38,21 @@ def residual_blocks(
             rise = line.slope * (used.x - (line.anchor_x - origin.x))
             residual = (used.y - (line.anchor_y - origin.y)) - rise
             sizes = np.sqrt(used.w) * np.abs(residual)
-            leverage = (np.sqrt(used.w) / best.root_weight) ** 2 * (
-                (not best.pinned) + (x_from_mean / best.sd_x) ** 2
-            )
+            share = (np.sqrt(used.w) / best.root_weight) ** 2
+            leverage = share * ((0 if best.pinned else 1) + (x_from_mean / best.sd_x) ** 2)
             # Cook's distance belongs to least squares, and needs some scatter to be measured in.
-            e = sizes / np.where(
-                models.method.is_least_squares & (line.residual_sd > 0), line.residual_sd, math.nan
-            )
+            has_scatter = models.method.is_least_squares & (line.residual_sd > 0)
+            e = sizes / np.where(has_scatter, line.residual_sd, math.nan)
             x_from_y = line.anchor_x + (rise + residual) / np.where(line.slope == 0, math.nan, line.slope)
-            room = np.where(
-                leverage < 1 - 1e-12, 1 - leverage, math.nan
-            )  # else the line must pass through the row
+            room = np.where(leverage < 1 - 1e-12, 1 - leverage, math.nan)  # at 1, the line is on the row
+            has_leverage = np.isfinite(line.slope) & (not models.method.errs_in_x)
             columns: dict[str, Any] = {
                 "line": line_of(used.line_numbers),
                 "x": given.x,
                 "y": given.y,
                 "fitted": y_axis.outward(line.anchor_y + rise),
                 "residual": residual,
-                "leverage": np.where(
-                    np.isfinite(line.slope) & (not models.method.errs_in_x), leverage, math.nan
-                ),
+                "leverage": np.where(has_leverage, leverage, math.nan),
                 "cooks_distance": e**2 * leverage / (entries_of(parameters, owners[lines]) * room**2),
                 "x_from_y": x_axis.outward(x_from_y),
             }
@@ -79,7 +74,6 @@ def _with_index(frame: "pl.DataFrame", index: Any, positions: Array) -> "pl.Data
 
     for number, (name, level) in enumerate(zip(index.names, levels_of(index.take(positions)), strict=True)):
         unnamed = "index" if index.nlevels == 1 else f"level_{number}"
-        frame = frame.hstack(
-            [level.alias(free_name(unnamed if name is None else str(name), "index_", frame.columns))]
-        )
+        free = free_name(unnamed if name is None else str(name), "index_", frame.columns)
+        frame = frame.hstack([level.alias(free)])
     return frame

@@ -57,9 +57,8 @@ def _nanoseconds(span: Any) -> int:
     found = isinstance(text, str) and re.fullmatch(r" *([0-9]{1,30}(?:\.[0-9]{1,30})?) *([a-zA-Z]+) *", text)
     if not found or not (nanoseconds := int(Fraction(found[1]) * _SIZES.get(found[2], 0))):
         raise OptionError(
-            "window must be a number of rows, such as 250, or a span "
-            "above 0 in w, d, h, min, s, ms, us or ns, "
-            f"such as 90d, but it is {quoted(span)}. Months and years "
-            f"have no fixed length: give them in days."
+            "window must be a number of rows, such as 250, or a span above 0 in w, d, h, min, s, ms, us or "
+            f"ns, such as 90d, but it is {quoted(span)}. Months and years have no fixed length: "
+            "give them in days."
         )
     return nanoseconds

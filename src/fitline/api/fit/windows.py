@@ -25,7 +25,7 @@ from fitline.moments.values import offsets
 from fitline.show.document import Document
 from fitline.show.export.contents import Account, lines_answer
 from fitline.show.export.methods import fit_method
-from fitline.show.lines_report import Coordinate, Slopes
+from fitline.show.lines_report import Coordinate
 from fitline.show.notes import few_notes
 from fitline.show.windows_report import MOST_LISTED, Overview, gaps_warning, windows_report
 from fitline.stats.covariance.words import estimators_named
@@ -225,7 +225,7 @@ class Windows(Lines):
             last[key] = np.full(shape, None if key == "errors" else math.nan)
             last[key][found["group"]] = found[key]
         return windows_report(
-            self._as_slopes(last),
+            self._slopes(last["slope"], last["slope_ci"]),
             estimators_named(last["errors"], last["df"], last["rho"]),
             last["end"],
             self._overview,
@@ -241,7 +241,7 @@ class Windows(Lines):
 
     def _account(self, labels: Mapping[str, Any]) -> Account:
         lines, least, most, *_ = self._overview
-        extremes = self._as_slopes({"slope": np.append(least, most), "slope_ci": np.zeros(0)})
+        extremes = self._slopes(np.append(least, most), np.zeros(0))
         answer = lines_answer(extremes, self._noun, int(lines.sum()))
         some = self._thinned(self._listed, _FEWEST_DRAWN)
         estimators = estimators_named(some["errors"], some["df"], some["rho"])
@@ -273,7 +273,7 @@ class Windows(Lines):
         if len(found["x"]) < (all_rows := int(self._counts[drawn].sum())):
             remarks.append(f"{len(found['x']):,} of {counted(all_rows, 'window')}")
         course = Course(
-            self._as_slopes(found),
+            self._slopes(found["slope"], found["slope_ci"]),
             *self._along(found, drawn),
             found["group"],
             {group: None if names is None else names[group] for group in drawn},
@@ -325,18 +325,6 @@ class Windows(Lines):
         times = order.timeline.times(rows)
         timed = np.flatnonzero(~np.isnat(times))
         return timed[np.argsort(times[timed], kind="stable")] if order.falls else timed
-
-    def _as_slopes(self, found: Figures) -> Slopes:
-        least, most = self._summary.moments.x_range
-        about = (
-            self._variables,
-            self._units,
-            (least.min(), most.max()),
-            self.level,
-            self.dims,
-            self._coordinates,
-        )
-        return Slopes(found["slope"], found["slope_ci"], *about)
 
     def _headline(self) -> str:
         return f"{counted(len(self), 'window')} of {self.window}"
