@@ -78,7 +78,7 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
             "options": models.method.values,
         },
         "lines": _encoded_lines(models),
-        "checks": findings and [list(map(_encoded_finding, each)) for each in findings],
+        "checks": None if findings is None else [list(map(_encoded_finding, each)) for each in findings],
         "row_word": contents.row_word,
         "details": contents.details,
     }
