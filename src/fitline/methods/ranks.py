@@ -154,13 +154,16 @@ class RankMethod(Method):
     def notes(self, line: SolvedLine, place: Callable[[int], str]) -> list[str]:
         tau, s, variance = (line.extras[key] for key in self.extras)
         ordinary = float(two_sided_p(max(abs(s) - 1, 0) / math.sqrt(variance or 1), math.inf))
-        few = "These rows say too little to bound the slope at this level."
-        return [
-            f"Kendall's τ {number(tau, 4)}; S {s:,.0f}, with an ordinary variance of {number(variance)}.",
-            *[f"The ordinary test, which takes the rows as independent, gives {p_value(ordinary)}."]
-            * bool(line.estimate.estimators),
-            *[few] * math.isnan(line.estimate.slope_from),
+        notes = [
+            f"Kendall's τ {number(tau, 4)}; S {s:,.0f}, with an ordinary variance of {number(variance)}."
         ]
+        if line.estimate.estimators:
+            notes.append(
+                f"The ordinary test, which takes the rows as independent, gives {p_value(ordinary)}."
+            )
+        if math.isnan(line.estimate.slope_from):
+            notes.append("These rows say too little to bound the slope at this level.")
+        return notes
 
     def report_columns(self, line: SolvedLine) -> dict[str, str]:
         return {"τ": number(line.extras["kendall_tau"], 3), "p": number(line.estimate.own_p, 2)}

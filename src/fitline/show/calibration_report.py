@@ -19,12 +19,13 @@ def calibration_report(fitted: LineTable, audience: Audience) -> Document:
     headings = [printable(variables.x.name), "rows", "mean read back", "recovery", "CV"]
     if fitted.is_one_line:
         rows = [headings, *map(_cells, fitted.calibration.levels)]
-        return document(Heading("Calibration"), ReportTable(rows, left=0), paragraph(*_findings(fitted)))
+        findings = paragraph(_lack_of_fit(fitted), _limits(fitted))
+        return document(Heading("Calibration"), ReportTable(rows, left=0), findings)
     rows, said, lines = [[printable(variables.group_name), *headings]], [], fitted.with_lines.tolist()
     for line in lines[:_MOST_LINES]:
         label, model = printable((fitted.labels or ())[line]), fitted[line]
         rows += [[label, *_cells(level)] for level in model.calibration.levels]
-        said.append(f"{label}: {' '.join(_findings(model))}")
+        said.append(f"{label}: {_lack_of_fit(model)} {_limits(model)}")
     if len(lines) > _MOST_LINES:
         said.append(not_shown(counted(len(lines) - _MOST_LINES, "more calibration"), "json", audience))
     return document(Heading("Calibration"), ReportTable(rows), paragraph(*said, indent="  "))
@@ -33,10 +34,6 @@ def calibration_report(fitted: LineTable, audience: Audience) -> Document:
 def _cells(level: Level) -> list[str]:
     shares = ("" if math.isnan(share) else f"{share:.1%}" for share in (level.recovery, level.cv))
     return [number(level.x, 10), f"{level.rows:,}", number(level.mean, 5), *shares]
-
-
-def _findings(model: LineTable) -> list[str]:
-    return [_lack_of_fit(model), _limits(model)]
 
 
 def _lack_of_fit(model: LineTable) -> str:

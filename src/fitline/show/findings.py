@@ -122,12 +122,8 @@ def _unequal_spread(finding: CheckFinding, model: LineTable, audience: Audience)
             f"{found}. The line's errors allow for that, but the interval for a new point does not."
             + audience.advice(f" If you need one, give {audience.option('weights')}.")
         )
-    if (
-        method.allows_any_spread
-        or flags & ALLOW_FOR_SPREAD
-        or _by_rule(model)
-        or math.isnan(model.slope_ci[0])
-    ):
+    is_allowed_for = method.allows_any_spread or flags & ALLOW_FOR_SPREAD or _by_rule(model)
+    if is_allowed_for or math.isnan(model.slope_ci[0]):
         return None
     if not method.errs_in_x:
         doubt = "which these errors may not allow for" if flags else "so the intervals cannot be trusted"

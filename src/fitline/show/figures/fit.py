@@ -93,26 +93,19 @@ class _Fit:
         rows.discounted = np.zeros_like(rows.discounted)
         plane = Plane(ax, self.variables, self.look, span(rows.x), span(rows.y))
         head(ax, "The data")
-        named = [(_mark(group), shortened(group.label)) for group in self.named if self.grouped]
-        return [*named, *rows.draw(plane, rows.y)]
+        return self._names() + rows.draw(plane, rows.y)
 
     def line_panel(self, ax: Axes) -> Key:
         rows, bands = self.rows, [self._bands(group.model) for group in self.named]
         bars = rows.y - rows.sigma, rows.y + rows.sigma
-        plane = Plane(ax, self.variables, self.look, self.x_limits, self._y_limits(bars, bands))
+        bottom, top = self._y_limits(bars, bands)
+        plane = Plane(ax, self.variables, self.look, self.x_limits, (bottom, top))
         key = self._named_lines(plane) + self._unnamed_lines(plane)
         if is_comparison(self.named[0].model):
             style = {"color": SLATE, "linestyle": "--", "lw": 1, "zorder": 1.5, "gid": "identity"}
-            identity, (low, high) = (
-                plane.line(Line(0.0, 1.0), self.x_limits, **style),
-                self._y_limits(bars, bands),
-            )
-            key.append(
-                (
-                    identity,
-                    "y = x" if low < self.x_limits[1] and self.x_limits[0] < high else "y = x, off the scale",
-                )
-            )
+            in_view = bottom < self.x_limits[1] and self.x_limits[0] < top
+            identity = plane.line(Line(0.0, 1.0), self.x_limits, **style)
+            key.append((identity, "y = x" if in_view else "y = x, off the scale"))
         for group, its_bands in zip(self.named, bands, strict=True):
             for name, (x, ends) in its_bands.items():
                 across, (low, high) = plane.shown(x, ends.T)
@@ -127,12 +120,8 @@ class _Fit:
             both_ways = np.any(rows.sigma_x)
             if both_ways:
                 plane.levels(rows.y, *self.x_bars, **faint, gid="error bars of x")
-            key.append(
-                (
-                    Line2D([], [], color=SLATE, marker="+" if both_ways else "|", ms=11, linestyle="none"),
-                    "±1 σ",
-                )
-            )
+            bar = Line2D([], [], color=SLATE, marker="+" if both_ways else "|", ms=11, linestyle="none")
+            key.append((bar, "±1 σ"))
         key += plane.predictions(self.at, [(group.model.line, group.colour) for group in self.named])
         return key + (plane.pin(*map(float, self.pin)) if self.pin else [])
 
@@ -144,23 +133,16 @@ class _Fit:
             name = "residual / σ"
         name += f" ({self.variables.y.unit}s)" if self.variables.y.unit and name == "residual" else ""
         variables, look = self.variables._replace(y=Axis(name)), replace(self.look, y_label=name)
-        plane = Plane(
-            ax,
-            variables,
-            look,
-            self.x_limits,
-            span(residuals, -residuals, self.rows.marked_residuals, margin=0.1),
-        )
+        y_limits = span(residuals, -residuals, self.rows.marked_residuals, margin=0.1)
+        plane = Plane(ax, variables, look, self.x_limits, y_limits)
         ax.axhline(0, color=INK if self.grouped else BLUE, linewidth=1.2, zorder=3)
         named_above = len(ax.get_shared_x_axes().get_siblings(ax)) > 1
-        key = [
-            (_mark(group), shortened(group.label)) for group in self.named if self.grouped and not named_above
-        ]
-        return [
-            *key,
-            *self.rows.draw(plane, residuals),
-            *self.rows.draw_marks(plane, self.rows.marked_residuals),
-        ]
+        key = [] if named_above else self._names()
+        key += self.rows.draw(plane, residuals)
+        return key + self.rows.draw_marks(plane, self.rows.marked_residuals)
+
+    def _names(self) -> Key:
+        return [(_mark(group), shortened(group.label)) for group in self.named if self.grouped]
 
     def _named_lines(self, plane: Plane) -> Key:
         key: Key = []
@@ -172,10 +154,9 @@ class _Fit:
                 words = self._equation(model) if self.shared else f"slope {slope_found(model, self.x_range)}"
                 key.append((_mark(group), shortened(group.label) + f":  {words}" * self.look.equation))
             else:
-                key += [
-                    (drawn, self.method.line_name),
-                    *[caption(self._equation(model))] * self.look.equation,
-                ]
+                key.append((drawn, self.method.line_name))
+                if self.look.equation:
+                    key.append(caption(self._equation(model)))
         if self.look.equation:
             head(plane.ax, *self._heading())
         return key

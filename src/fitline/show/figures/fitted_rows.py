@@ -51,12 +51,10 @@ class FittedRows:
         self.residuals = ((self.y - own.anchor_y) - own.slope * (self.x - own.anchor_x)) * self.root_weight
         self.discounted = models.method.row_weights(np.abs(self.residuals), own.residual_sd) < 1
         self.marks = marks
-        self.marked_x, self.marked_y, self.marked_w = (
-            np.array([(m.x, m.y, m.w) for m in marks]).reshape(-1, 3).T
-        )
+        self.marked_x, self.marked_y, marked_w = np.array([(m.x, m.y, m.w) for m in marks]).reshape(-1, 3).T
         own = rows_of(models.estimate, np.array([mark.line for mark in marks], int))
         misses = (self.marked_y - own.anchor_y) - own.slope * (self.marked_x - own.anchor_x)
-        self.marked_residuals = misses * np.sqrt(self.marked_w)
+        self.marked_residuals = misses * np.sqrt(marked_w)
 
     def draw_marks(self, plane: Plane, heights: Array, *, labelled: bool = False) -> Key:
         """A ring around each row that a check names, whether or not the sample has it."""
@@ -65,13 +63,11 @@ class FittedRows:
         x, y = plane.shown(self.marked_x, heights)
         (rings,) = plane.ax.plot(x, y, "o", ms=11, mfc="none", mec=VERMILION, mew=1.4, zorder=4, gid="named")
         places = plane.ax.transLimits.transform(plane.ax.transScale.transform(np.column_stack([x, y])))
-        for mark, at, place in zip(
-            self.marks[:10] if labelled else (), zip(x, y, strict=True), places, strict=False
-        ):
+        marks = self.marks[:10] if labelled else ()
+        for mark, at, place in zip(marks, zip(x, y, strict=True), places, strict=False):
             across, up = (places - place).T
-            if (
-                np.count_nonzero((abs(across) < 0.1) & (up > -0.035) & (up < 0.09)) == 1
-            ):  # or it would overprint
+            is_near = (abs(across) < 0.1) & (up > -0.035) & (up < 0.09)
+            if np.count_nonzero(is_near) == 1:  # or it would overprint
                 label = plane.ax.annotate(mark.name, at, (0, 8), textcoords="offset points", gid="named")
                 side = _alignment(place[0])
                 label.set(color=VERMILION, size="small", ha=side, va="bottom", in_layout=False)

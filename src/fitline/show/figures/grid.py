@@ -100,7 +100,8 @@ def _map(slopes: Slopes, across: _Side, up: _Side, look: Look, ax: Axes) -> Key:
 
     steps = math.ceil(len(up.places) / _MOST_DOTS * 1.8), math.ceil(len(across.places) / _MOST_DOTS)
     some = tuple(slice(step // 2, None, step) for step in steps)
-    rows, columns = np.nonzero(_clear(interval)[some])
+    excludes_zero = (interval[..., 0] > 0) | (interval[..., 1] < 0)
+    rows, columns = np.nonzero(excludes_zero[some])
     inks = np.where(abs(slope[some][rows, columns]) > 0.65 * reach, "white", INK)
     size = 2 if slope.size > 1000 else 9
     ax.scatter(across.places[some[1]][columns], up.places[some[0]][rows], size, inks, linewidths=0)
@@ -126,10 +127,6 @@ def _along(slopes: Slopes, side: _Side, look: Look, ax: Axes) -> Key:
     tick_plainly(ax.yaxis)
     _letter(ax, slopes, look, side.name, name)
     return [(dots, "slope"), (Line2D([], [], color=BLUE, alpha=0.45), f"{percent(slopes.level)} interval")]
-
-
-def _clear(interval: Array) -> Array:
-    return np.asarray((interval[..., 0] > 0) | (interval[..., 1] < 0))
 
 
 def _letter(ax: Axes, slopes: Slopes, look: Look, across: str, up: str) -> None:
