@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fitline.data.request import Columns, Reading
-from fitline.data.tables import open_table
+from fitline.data.tables import open_tables
 from fitline.data.tables.dialect import pieces
 from fitline.exceptions import FitlineError
 
@@ -29,12 +29,23 @@ def save(tmp_path):
 
 
 @pytest.fixture
-def read(save):
+def settled():
+    """One table, with the decision made on how to read it."""
+
+    def settled(data, columns, reading, progress=None):
+        (source,), _ = open_tables([data], columns, reading, lambda each: list(each.blocks()), progress)
+        return source
+
+    return settled
+
+
+@pytest.fixture
+def read(save, settled):
     """Read text or bytes as a file's content, or anything else as it is."""
 
     def read(data, x=None, y=None, group=None, **options):
         data = save(data) if isinstance(data, str | bytes) else data
-        source = open_table(data, Columns(x, y, group=group), Reading(**options))
+        source = settled(data, Columns(x, y, group=group), Reading(**options))
         blocks = list(source.blocks())
         pairs, lines, groups = [], [], []
         for block in blocks:

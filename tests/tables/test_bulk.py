@@ -3,7 +3,6 @@
 import pytest
 
 from fitline.data.request import Columns, Reading
-from fitline.data.tables import open_table
 from fitline.data.tables.dialect import pieces
 
 pytestmark = pytest.mark.usefixtures("small_pieces")
@@ -63,9 +62,9 @@ def test_a_totals_row_in_the_middle_is_left_out(read):
     assert read(long_table(total, "name,x,y", "a,{},{}"), "x", "y").pairs == PAIRS
 
 
-def test_a_long_file_comes_in_blocks_with_rising_progress(save):
+def test_a_long_file_comes_in_blocks_with_rising_progress(save, settled):
     shares = []
-    source = open_table(save(long_table("")), Columns(), Reading(), lambda _, share: shares.append(share))
+    source = settled(save(long_table("")), Columns(), Reading(), lambda _, share: shares.append(share))
     assert shares == sorted(shares) and shares[-1] == 1
     assert max(len(block.x) for block in source.blocks()) < len(PAIRS) / 3
 

@@ -17,7 +17,6 @@ import pytest
 from xopen import xopen
 
 from fitline.data.request import Columns, Reading
-from fitline.data.tables import open_table
 
 TABLE = b"size,price\n1,2.5\n2,4\n3,7\n"
 PAIRS = [(1, 2.5), (2, 4), (3, 7)]
@@ -76,9 +75,9 @@ def test_any_name_will_do(read, save, name, content):
 
 
 @pytest.mark.parametrize("content", [TABLE, gzip.compress(TABLE), parquet()], ids=["text", "gzip", "parquet"])
-def test_standard_input_can_be_read_twice(monkeypatch, content):
+def test_standard_input_can_be_read_twice(monkeypatch, content, settled):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content)))
-    source = open_table("-", Columns(), Reading())
+    source = settled("-", Columns(), Reading())
     for _ in range(2):
         assert [block.y.tolist() for block in source.blocks()] == [[2.5, 4, 7]]
 

@@ -2,7 +2,7 @@
 
 import random
 import re
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import dask
 import dask.dataframe as dd
@@ -152,6 +152,27 @@ def test_a_second_reading_may_correct_the_decision(save):
     """Only when the blank first rows turn out to be above dates does the month show that it comes first."""
     rows = [("", 0)] * ROWS + [("1/2/2021", 2), ("1/13/2021", 13)]
     check(1, data=saved(save, [rows]))
+
+
+def test_a_unit_then_the_other_columns_then_the_mark_are_found_in_turn(save):
+    rows = [(0, "", 0)] * ROWS + [(1, "1,000 kg", 0), (2, "3,000 kg", "0,5")]
+    check(2, data=saved(save, [rows], "x\ty\tother"))
+
+
+def test_dates_then_their_order_then_their_times_are_found_in_turn(save):
+    """The day that repeats is a day only with the month first."""
+    rows = [("", "00:00", 0)] * ROWS + [("1/13/2021", "00:00", 0), ("1/13/2021", "12:00", 1)]
+    check(2, data=saved(save, [rows], "x\ttime\ty"))
+
+
+def test_data_that_change_at_each_reading_are_refused():
+    spellings = cycle(["1,5", "1.5"])
+
+    def respelled(frame):
+        return frame.with_columns(y=pl.lit(next(spellings)))
+
+    frame = pl.LazyFrame({"x": [1, 2], "y": ["", ""]}).map_batches(respelled)
+    check("The data change while they are being read", data=frame)
 
 
 def test_a_later_map_reads_partitions_as_the_summary_did():

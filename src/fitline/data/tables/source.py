@@ -1,6 +1,6 @@
 """A table as a Source of blocks."""
 
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -10,7 +10,7 @@ from fitline.data.crossing import Crossing, crossed_name, crossed_order
 from fitline.data.label_order import declared_order
 from fitline.data.request import Columns, Progress, Reading
 from fitline.data.tables.columns import choice, hints
-from fitline.data.tables.columns.cells import Values, format_of, known
+from fitline.data.tables.columns.cells import Values, either, format_of, known
 from fitline.data.tables.columns.derived import worked_out
 from fitline.data.tables.columns.groups import GroupLabels
 from fitline.data.tables.columns.labels import Labels
@@ -22,7 +22,7 @@ from fitline.data.tables.container.opening import opened
 from fitline.data.tables.stacking import Stacking
 from fitline.data.tables.table import Batch, Table, Wanted
 from fitline.exceptions import OptionError
-from fitline.moments.source import Array, Block, parts_of
+from fitline.moments.source import Block, parts_of
 from fitline.text import quoted
 
 T = TypeVar("T")
@@ -94,16 +94,16 @@ class TableSource:
             (weight, columns.weight, "The weights or sigma", "The rows are weighted by"),
             (sigma_x, columns.sigma_x, "The errors of x", "The errors of x are in"),
         ):
-            found = chosen.column if chosen else None
-            by_position = chosen and not chosen.derived and not choice.matches(table, str(wanted))
-            if found is not None and headed and by_position:
-                if found in (x, *ys) and not is_empty:
+            if not chosen:
+                continue
+            slots.append(Slot(chosen.column, "numbers"))
+            if headed and not chosen.derived and not choice.matches(table, str(wanted)):
+                if chosen.column in (x, *ys) and not is_empty:
                     raise OptionError(
-                        f"{what} are a column, and position {wanted} is {quoted(table.name(found))}, "
+                        f"{what} are a column, and position {wanted} is {quoted(chosen.name)}, "
                         "which is being fitted. If that is meant, give its name."
                     )
-                remarks.append(f"{remark} {table.mention(found)}.")
-            slots += [] if found is None else [Slot(found, "numbers")]
+                remarks.append(f"{remark} {table.mention(chosen.column)}.")
         slots += [Slot(group, GroupLabels) for group in groups]
         self.scan = Scan(table, slots, reading, progress, remarks, len(ys))
 
@@ -124,7 +124,7 @@ class TableSource:
                     weight,
                     group,
                     labels,
-                    _either(x.absent, y.absent),
+                    either(x.absent, y.absent),
                     sigma_x,
                 )
                 for y in others[:count]
@@ -159,13 +159,6 @@ def open_tables(
     return sources, settled
 
 
-def open_table(
-    data: object, columns: Columns, reading: Reading, progress: Progress | None = None
-) -> TableSource:
-    """One table, settled."""
-    return open_tables([data], columns, reading, lambda source: deque(source.blocks(), 0), progress)[0][0]
-
-
 def _find_ys(table: Table, columns: Columns) -> tuple[list[choice.Chosen], bool]:
     """The columns of y, and whether they were asked for as several."""
     ys: list[choice.Chosen] = []
@@ -177,12 +170,6 @@ def _find_ys(table: Table, columns: Columns) -> tuple[list[choice.Chosen], bool]
     if several and not columns.several_y:
         raise OptionError("Only fit takes several columns of y, and not with a window. Name one.")
     return ys, several
-
-
-def _either(first: Array | None, second: Array | None) -> Array | None:
-    if first is None:
-        return second
-    return first if second is None else first | second
 
 
 def _format_is_for(table: Table, x: int, ys: Sequence[int], reading: Reading) -> bool:

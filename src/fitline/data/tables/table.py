@@ -101,9 +101,7 @@ class Table(ABC):
 
     @property
     def encoding_note(self) -> str:
-        """What to say of an encoding that was guessed; empty if none was."""
-        if not self.guessed_encoding:
-            return ""
+        """What to say of an encoding that was guessed."""
         return (
             f"The encoding was guessed to be {self.guessed_encoding}. If names or labels look wrong, give "
             "the right one with --encoding."

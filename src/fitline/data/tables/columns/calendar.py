@@ -12,7 +12,7 @@ from fitline.data.tables.columns import days, formats, month_names
 from fitline.data.tables.columns.cells import format_of
 from fitline.data.tables.columns.evidence import Evidence, Style
 from fitline.exceptions import DataError
-from fitline.text import counted, quoted
+from fitline.text import counted
 
 _MOST_YEARS = 90  # that two digits can span, and still show where they start
 _LEAST_FILLED = 0.75  # the share of months that must be there for Jan 15 to be a month of 2015
@@ -65,16 +65,6 @@ def verdict(evidence: Evidence, style: Style, reading: Reading) -> Iterator[str]
             f"The rows of {evidence.column} are in order, so they are taken to pass {cycle.end} "
             f"{counted(steps.over + steps.under, 'time')}."
         )
-
-
-def problem(reading: Reading) -> str:
-    """Why a cell is bad."""
-    date_format = format_of(reading)
-    return (
-        f"does not fit --date-format {quoted(date_format)}"
-        if date_format
-        else "is not a date like the others"
-    )
 
 
 def _years(evidence: Evidence, order: str, end: int) -> list[int]:

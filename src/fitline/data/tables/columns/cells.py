@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from fitline.data.labels import PADDING as PADDING
-from fitline.data.labels import tidy as tidy
+from fitline.data.labels import PADDING
 from fitline.data.request import Reading
 from fitline.data.tables.columns.evidence import Cell, Evidence, Style
 from fitline.data.tables.table import Batch, Table
@@ -36,6 +35,13 @@ class Values:
 def known(values: Values) -> Array:
     found: Array = values.array == values.array if values.absent is None else ~values.absent
     return found
+
+
+def either(first: Array | None, second: Array | None) -> Array | None:
+    """The cells that either mask marks. None marks no cell."""
+    if first is None:
+        return second
+    return first if second is None else first | second
 
 
 class Reader(ABC):

@@ -97,12 +97,10 @@ def as_it_is(table: Table, column: int) -> Chosen:
 
 def find_range(table: Table, wanted: Column) -> range | None:
     """The columns from one to another, as in Jan..Dec; None if that is a header, or no range."""
-    text, positions = (
-        str(wanted),
-        list(map(str, range(1, len(table.header) + 1))) if ".." in str(wanted) else [],
-    )
-    if not positions or matches(table, wanted):
+    text = str(wanted)
+    if ".." not in text or matches(table, wanted):
         return None
+    positions = list(map(str, range(1, len(table.header) + 1)))
     pairs = [
         (text[: dots.start()], text[dots.start() + 2 :]) for dots in re.finditer(r"(?<=.)(?=\.\..)", text)
     ]

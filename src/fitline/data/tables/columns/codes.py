@@ -9,7 +9,6 @@ from fitline.data.tables.columns.evidence import Evidence
 from fitline.data.tables.columns.faults import missing_option
 from fitline.data.tables.table import Batch
 from fitline.exceptions import DataError
-from fitline.moments.source import Array
 
 _CODE = re.compile(
     r"-99+(\.9+|[0-8])?|-9\.99+|999+(\.9+|[6-8])?|99\.99+|-999\.25|-(777+|888+)"
@@ -23,7 +22,7 @@ def watch(reader: Reader, batch: Batch, column: Values) -> None:
     values = column.array
     rest = values if column.absent is None else values[~column.absent]
     while rest.size:
-        low, high = (rest.min(), rest.max()) if rest.dtype == object else _ends(rest)
+        low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
         code = next((end for end in (low, high) if _CODE.fullmatch(_written(end))), None)
         if code is None:
             if low == low:
@@ -60,10 +59,6 @@ def _apart(code: float, count: int, low: float, high: float) -> bool:
         # Real values often trail far upwards or a little below zero, and prices end in 99.
         return gap > (20 if code > 0 and _written(high).endswith("99") else 3) * spread
     return gap > spread or (low >= 0 and (code < -99 or count > 1))
-
-
-def _ends(values: Array) -> tuple[float, float]:
-    return np.fmin.reduce(values), np.fmax.reduce(values)
 
 
 def _written(number: object) -> str:

@@ -31,22 +31,18 @@ _CERTAIN |= {"Yn": "ym", "YM": "ym", "nY": "my", "MY": "my", "Mn": "my"}
 _OPEN = {"nnY": (DAY_FIRST, MONTH_FIRST), "nnn": ORDERS}
 
 
-def is_date(text: str) -> bool:
-    """Whether the text is a date in numbers or English, a time of day or a duration."""
-    return is_duration(text) or _is_plain_day(text)
-
-
 def is_day(text: str) -> bool:
     """In any language. Others are looked up only for a text in a date's shape, which "Set 12" is not."""
-    if _is_plain_day(text):
+    if is_plain_day(text):
         return True
     words = month_names.words_in(text)
     if len(words) != 1 or not re.search(r"(?:19|20)[0-9]{2}|[-/][0-9]{2}$|[0-9]\D+[0-9]{2}", text):
         return False
-    return _is_plain_day(text.replace(words[0], "jan")) and bool(month_names.meanings(words[0].lower()))
+    return is_plain_day(text.replace(words[0], "jan")) and bool(month_names.meanings(words[0].lower()))
 
 
-def _is_plain_day(text: str) -> bool:
+def is_plain_day(text: str) -> bool:
+    """In numbers or English."""
     return len(text) < 60 and bool(meanings(re.sub(CLOCK, "", text))[0])
 
 

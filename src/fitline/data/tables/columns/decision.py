@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from fitline.data.request import Reading
 from fitline.data.tables.columns import calendar, clocks, codes, groups, hints, numbers, time_of_day
-from fitline.data.tables.columns.cells import Reader
+from fitline.data.tables.columns.cells import Reader, format_of
 from fitline.data.tables.columns.clocks import Durations
 from fitline.data.tables.columns.cycles import Steps
 from fitline.data.tables.columns.dates import Dates
 from fitline.data.tables.columns.evidence import Evidence, Kind, Style
 from fitline.data.tables.columns.numbers import Numbers
+from fitline.text import quoted
 
 READERS: dict[Kind, type[Reader]] = {"numbers": Numbers, "dates": Dates, "durations": Durations}
 
@@ -40,7 +41,11 @@ def problem(text: str, evidence: Evidence, style: Style, reading: Reading) -> st
     """Why a cell is bad."""
     if style.kind == "numbers":
         return numbers.problem(text, evidence, style)
-    return calendar.problem(reading) if style.kind == "dates" else "is not a duration such as 1:30:00"
+    if style.kind == "durations":
+        return "is not a duration such as 1:30:00"
+    if date_format := format_of(reading):
+        return f"does not fit --date-format {quoted(date_format)}"
+    return "is not a date like the others"
 
 
 def on_times(evidence: Evidence, style: Style, reading: Reading) -> Iterator[str]:

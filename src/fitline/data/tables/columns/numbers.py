@@ -13,6 +13,7 @@ from fitline.data.tables.columns import spelling
 from fitline.data.tables.columns.cells import (
     Reader,
     Values,
+    either,
     is_text,
     known,
     named_missing,
@@ -58,9 +59,7 @@ class Numbers(Reader):
                 known(values)
                 & spelling.units(spelling.undressed(present(cells, self.reading))).is_null().to_numpy()
             )
-            values = replace(
-                _without(values, lacking), bad=lacking if values.bad is None else lacking | values.bad
-            )
+            values = replace(_without(values, lacking), bad=either(values.bad, lacking))
         return values
 
     def _spelled(self, cells: pl.Series, batch: Batch, keep: Array | None) -> Values:
@@ -86,12 +85,11 @@ class Numbers(Reader):
         array = floats.to_numpy()
         if (abs(array) >= WHOLE_FLOATS).any():
             infinite = np.isinf(array)
-            bad = infinite if bad is None else bad | infinite
+            bad = either(bad, infinite)
             array = np.where(infinite, np.nan, array)
             digits = plain.set(pl.Series(np.isnan(array)), None).str.replace(r"\.0*$", "")
             if digits.str.contains("^[-+]?[0-9]{1,300}$").all():
-                exact = _integers(digits)
-                return Values(exact.array, exact.absent, bad)
+                return replace(_integers(digits), bad=bad)
         return Values(array, bad=bad)
 
     def _rewritten(
@@ -281,4 +279,4 @@ def _integers(cells: pl.Series) -> Values:
 def _without(values: Values, missing: Array) -> Values:
     if values.array.dtype.kind == "f":
         return Values(np.where(missing, np.nan, values.array), bad=values.bad)
-    return Values(values.array, missing if values.absent is None else missing | values.absent, values.bad)
+    return Values(values.array, either(values.absent, missing), values.bad)

@@ -8,6 +8,7 @@ The parts may be anywhere: only plans and findings travel.
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -15,13 +16,12 @@ import numpy as np
 from fitline.data.request import Reading
 from fitline.data.tables.columns import decision, faults, numbers
 from fitline.data.tables.columns.cycles import Steps
-from fitline.data.tables.columns.evidence import Evidence, Style
+from fitline.data.tables.columns.evidence import Evidence, Kind, Style
 from fitline.data.tables.columns.scan import Findings, ReadingPlan, Scan
 from fitline.data.tables.totals import labelled
 from fitline.exceptions import DataError, FitlineError, OptionError
 
 T = TypeVar("T")
-_MOST_CORRECTIONS = 8  # far more than data need that stand still
 
 
 class Part(Protocol):
@@ -52,15 +52,25 @@ def settle(each: Each, count: int, reading: Reading, use: Callable[[Any], T]) ->
     read = partial(_attempt, use)
     found, results = map(list, zip(*each(read, dict.fromkeys(range(count))), strict=True))
     decided = _decide(each, found, reading, [])
-    for _ in range(_MOST_CORRECTIONS):
-        wrong = {part: plan for part, plan in enumerate(decided.plans) if plan != found[part].plan}
-        if not wrong:
-            return _concluded(found, results, decided, reading)
-        for part, outcome in zip(wrong, each(read, wrong), strict=True):
-            found[part], results[part] = outcome
-        # A column shows its order of day and month only when read as dates, and its mark only without a unit.
-        decided = _decide(each, found, reading, decided.removals)
-    raise DataError("The data change while they are being read. Fit a copy of them.")
+
+    def read_again(aspect: Callable[[ReadingPlan], object]) -> None:
+        """Read the parts that guessed this aspect wrong, with all that is decided so far."""
+        nonlocal decided
+        wrong = {n: plan for n, plan in enumerate(decided.plans) if aspect(plan) != aspect(found[n].plan)}
+        if wrong:
+            for n, outcome in zip(wrong, each(read, wrong), strict=True):
+                found[n], results[n] = outcome
+            decided = _decide(each, found, reading, decided.removals)
+
+    # Each step's evidence rests only on the steps above it, and nothing rests on the last. So it ends there.
+    read_again(_kinds)  # only dates show an order of day and month, and only bare numbers a decimal mark
+    read_again(attrgetter("styles"))  # a new mark brings the cells' text into view, and with it any doubt
+    read_again(attrgetter("witnesses"))  # the other columns settle that doubt
+    read_again(attrgetter("styles"))  # the mark that they show; and whether times run on, once they are read
+    read_again(lambda plan: plan)  # what needs the right values: whether dates repeat, and the totals
+    if decided.plans != [part.plan for part in found]:
+        raise DataError("The data change while they are being read. Fit a copy of them.")
+    return _concluded(found, results, decided, reading)
 
 
 def settle_here(parts: Sequence[Part], reading: Reading, use: Callable[[Any], T]) -> Settled[T]:
@@ -74,6 +84,10 @@ def settle_here(parts: Sequence[Part], reading: Reading, use: Callable[[Any], T]
     settled = settle(each, len(parts), reading, use)
     each(lambda _: None, dict(enumerate(settled.plans)))
     return settled
+
+
+def _kinds(plan: ReadingPlan) -> list[tuple[Kind, bool]]:
+    return [(style.kind, style.has_unit) for style in plan.styles]
 
 
 def _attempt(use: Callable[[Any], T], part: Part) -> tuple[Findings, T | FitlineError]:

@@ -91,10 +91,10 @@ class File:
                 content = packing.decompressed(raw, self.packing)
             yield stack.enter_context(content), raw
 
-    def start(self) -> bytes:
-        """Enough of the content to tell its kind."""
+    def start(self, size: int = _START_BYTES) -> bytes:
+        """The first bytes of the content: by default, enough to tell its kind."""
         with self.unpacked() as (content, _):
-            return content.read(_START_BYTES)
+            return content.read(size)
 
     def unpack(self, progress: Progress | None) -> None:
         """Go on with an unpacked copy, for formats that are not read from front to back."""

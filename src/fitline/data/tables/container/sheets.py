@@ -50,10 +50,12 @@ class Sheet(Grid):
         rows = [Row(n + 1, [as_text(cell, mark, commas) for cell in row]) for n, row in cells.items()]
         self.stores_points = not commas
         del self._cells
-        self._remarks = Notes()
         try:
             self.lay_out(rows, wanted, reading)
-            self._batch = self.whole(rows, self._remarks)
+            self.keep(rows)
+            self._batch = self._first.batch(range(len(self.header)), 1)
+            if not self._batch.height:
+                raise DataError(f"{title} has no rows of data under its header.")
         except DataError as error:
             if uncalculated:
                 raise DataError(f"{error} It {_UNCALCULATED.format(uncalculated[0][0] + 1)}") from None

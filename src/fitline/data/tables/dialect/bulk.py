@@ -1,7 +1,7 @@
 """The fast way through a piece of text. It reads only pieces in which every line is a row of data."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 import polars as pl
@@ -9,17 +9,12 @@ import polars as pl
 from fitline.data.labels import PADDING
 from fitline.data.tables.dialect.body import Role, Rules
 from fitline.data.tables.dialect.shape import COMMENT_SIGNS, FIGURE, Row
-from fitline.data.tables.table import Plain
+from fitline.data.tables.table import Batch, Plain
 from fitline.exceptions import DataError
 from fitline.moments.source import Array
 from fitline.moments.values import WHOLE_FLOATS
 
 _NEWLINE, _RETURN, _QUOTE = b'\n\r"'
-
-
-class Parsed(NamedTuple):
-    cells: pl.DataFrame  # a row for each line
-    texts: pl.DataFrame | None  # the columns that have words
 
 
 class Bulk:
@@ -38,7 +33,8 @@ class Bulk:
         self._fields, self._header = rules.layout.shape.fields, rules.layout.header
         self._numeric = set(rules.layout.shape.numeric)
 
-    def parsed(self, text: bytes) -> Parsed | None:
+    def parsed(self, text: bytes) -> Batch | None:
+        """Its lines are numbered from 0."""
         text = text if text.endswith(b"\n") else text + b"\n"
         data = _single_spaced(text) if self._separator == " " else text
         chars = np.frombuffer(data, np.uint8)
@@ -70,7 +66,7 @@ class Bulk:
             return None
         texts = [frame[str(column)] for column in worded if frame[str(column)].dtype == pl.String]
         cells = pl.DataFrame([frame[str(column)] for column in self._columns])
-        return Parsed(cells, pl.DataFrame(texts) if texts else None)
+        return Batch(cells, range(cells.height), texts=pl.DataFrame(texts) if texts else None)
 
     def _cell_ends(self, chars: Array, quoted: bool) -> Array | None:
         """Where each cell ends, if each line has the usual number and quotes only enclose whole cells."""

@@ -10,7 +10,7 @@ from fitline.data.request import Reading
 from fitline.data.tables.container.files import File
 from fitline.data.tables.dialect import pieces, splitting
 from fitline.data.tables.dialect.body import Body
-from fitline.data.tables.dialect.bulk import Bulk, Parsed
+from fitline.data.tables.dialect.bulk import Bulk
 from fitline.data.tables.dialect.grid import Cells, Grid
 from fitline.data.tables.dialect.layout import names_in
 from fitline.data.tables.dialect.separator import likely_table, separator_of
@@ -41,8 +41,7 @@ class TextTable(Grid):
             raise
         if self.guessed_encoding:
             self.notes = [self.encoding_note, *self.notes]
-        self._remarks = Notes()
-        self.keep(rows, self._remarks, more=self._more, unended=_unended(head, rows))
+        self.keep(rows, more=self._more, unended=_unended(head, rows))
 
     def _find_header(self, head: bytes, wanted: Wanted, reading: Reading) -> list[Row]:
         """Find the separator and the header, and return the first rows."""
@@ -75,10 +74,10 @@ class TextTable(Grid):
         fast = not self._spacing or self._spacing.cell is splitting.WORD
         line = self._first_line
 
-        def read(data: bytes, parsed: Parsed | None, share: float) -> Iterator[Batch]:
+        def read(data: bytes, parsed: Batch | None, share: float) -> Iterator[Batch]:
             nonlocal line
             if parsed and body.is_calm:
-                lines = range(line, line + parsed.cells.height)
+                lines = range(line, line + parsed.height)
                 body.passed(lines)
                 line = lines.stop
                 yield Batch(parsed.cells, lines, share, parsed.texts)
@@ -94,7 +93,7 @@ class TextTable(Grid):
                     yield Cells(found).batch(columns, share)
 
         # Threads work a few pieces ahead.
-        waiting: deque[tuple[pieces.Piece, Future[Parsed | None] | None]] = deque()
+        waiting: deque[tuple[pieces.Piece, Future[Batch | None] | None]] = deque()
         with ThreadPoolExecutor(_PIECES_AHEAD) as pool:
             for index, piece in enumerate(chain(self._text.pieces(), [None])):
                 if piece:

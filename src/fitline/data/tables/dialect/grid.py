@@ -43,8 +43,6 @@ class Cells:
 class Grid(Table):
     """A sheet, or a text file. It is laid out from its first rows; if those are all, it keeps them."""
 
-    _first: Cells
-
     def lay_out(self, rows: Sequence[Row], wanted: Wanted, reading: Reading, *, more: bool = False) -> None:
         # Of the comments at the top, only the last that says something can be a header.
         written = [row for row in rows if not (row.is_empty or _is_blank_comment(row))]
@@ -64,20 +62,13 @@ class Grid(Table):
         self.row_names = [0] if layout.has_row_names else []
         self._rules = Rules(layout, self.separator)
 
-    def keep(self, rows: Sequence[Row], notes: Notes, *, more: bool = False, unended: int = 0) -> None:
+    def keep(self, rows: Sequence[Row], *, more: bool = False, unended: int = 0) -> None:
         """Take the data among the first rows."""
-        body = Body(self, self._rules, notes)
+        self._remarks = Notes()
+        body = Body(self, self._rules, self._remarks)
         self._first = Cells(body.data_among(rows, unended))
         if not more or body.second_table:
             self.finish(body, lambda columns: [self._first.batch(columns, None)])
-
-    def whole(self, rows: Sequence[Row], notes: Notes) -> Batch:
-        """Every column of a table whose rows are all here."""
-        self.keep(rows, notes)
-        batch = self._first.batch(range(len(self.header)), 1)
-        if not batch.height:
-            raise DataError(f"{self.title} has no rows of data under its header.")
-        return batch
 
     def sample(self, column: int) -> pl.Series:
         return self._first.column(column).slice(0, SAMPLE_ROWS)

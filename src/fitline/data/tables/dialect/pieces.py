@@ -34,8 +34,7 @@ class Piece(NamedTuple):
 class Text:
     def __init__(self, file: File, reading: Reading) -> None:
         self._file, self._span = file, reading.span
-        with file.unpacked() as (content, _):
-            start = content.read(_SAMPLE_BYTES)
+        start = file.start(_SAMPLE_BYTES)
         encoding = reading.encoding or _encoding_of(start)
         self._encoding = codecs.lookup(encoding).name.removesuffix("-sig")
         is_sure = reading.encoding or self._encoding.startswith("utf")  # few bytes are Unicode by chance

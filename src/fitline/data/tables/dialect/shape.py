@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from fitline.data.labels import PADDING
 from fitline.data.tables.columns.cells import MISSING_MARK
-from fitline.data.tables.columns.days import is_date
+from fitline.data.tables.columns.days import is_duration, is_plain_day
 from fitline.data.tables.columns.spelling import is_number, without_unit
 from fitline.text import quoted
 
@@ -21,7 +21,8 @@ _CELLS_JUDGED = 50_000
 _CELLS_SEARCHED = 500
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _SHEET_ERROR = re.compile(r"#(?:[A-Z/0_]+[!?]|N/A|NV|#{2,})")
-_REMARK = re.compile(r"\s*(?:#+\s(?!of )|@\s|@\w+(?: +[A-Za-z][\w.]*)* *$)")
+# A line that is a comment however its cells are cut.
+REMARK = re.compile(r"\s*(?:#+\s(?!of )|@\s|@\w+(?: +[A-Za-z][\w.]*)* *$)")
 _COMMENTED_OUT = re.compile(r"\s*#[-+.0-9]")
 
 T = TypeVar("T")
@@ -49,7 +50,7 @@ class Row(NamedTuple):
         if first[0] == "%":
             return bool(re.match(" *%(?: |$)", self.text)) and (first == "%" or len(self.cells) == 1)
         alone = first[0] == "#" and len(self.filled) == 1
-        return alone or is_remark(self.text or ",".join(self.cells))
+        return alone or bool(REMARK.match(self.text or ",".join(self.cells)))
 
     @property
     def squeezed(self) -> str:
@@ -69,11 +70,6 @@ class Row(NamedTuple):
         return found
 
 
-def is_remark(line: str) -> bool:
-    """Whether a line is a comment however its cells are cut."""
-    return bool(_REMARK.match(line))
-
-
 @lru_cache(maxsize=1 << 12)
 def kind_of_cell(cell: str) -> Literal["empty", "mark", "value", "word"]:
     if _PLAIN_NUMBER.fullmatch(cell):
@@ -81,7 +77,8 @@ def kind_of_cell(cell: str) -> Literal["empty", "mark", "value", "word"]:
     text = cell.strip(PADDING)
     if not text or re.match(MISSING_MARK, text):
         return "mark" if text else "empty"
-    return "value" if re.search(r"\d", text) and (is_number(text) or is_date(text)) else "word"
+    is_value = re.search(r"\d", text) and (is_number(text) or is_duration(text) or is_plain_day(text))
+    return "value" if is_value else "word"
 
 
 def spread(items: Sequence[T], most: int) -> Sequence[T]:

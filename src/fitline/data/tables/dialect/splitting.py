@@ -10,7 +10,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from fitline.data.tables.dialect.pieces import LONGEST_LINE, undecodable
-from fitline.data.tables.dialect.shape import Row, is_remark, kind_of_cell, spread
+from fitline.data.tables.dialect.shape import REMARK, Row, kind_of_cell, spread
 from fitline.exceptions import DataError
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def cells_of(line: str, separator: str) -> list[str]:
 
 def separated(lines: Sequence[str], first: int, separator: str, place: Callable[[int], str]) -> list[Row]:
     # A quote in a comment opens nothing.
-    fed = [(line.replace('"', "'") if '"' in line and is_remark(line) else line) + "\n" for line in lines]
+    fed = [(line.replace('"', "'") if '"' in line and REMARK.match(line) else line) + "\n" for line in lines]
     reader = _reader([*fed, _END], separator)
     rows: list[Row] = []
     start = 0
@@ -110,12 +110,8 @@ class Spacing:
         most = len(tried) // 2
         for spans, ends_with_word in ways:
             if spans and (count := sum(bool(self._placed(line, spans, join=False)) for line in tried)) > most:
-                self._spans, self._fields, self._ends_with_word, most = (
-                    spans,
-                    len(spans),
-                    ends_with_word,
-                    count,
-                )
+                self._spans, self._fields, self._ends_with_word = spans, len(spans), ends_with_word
+                most = count
 
     def rows(self, lines: Sequence[str], first: int) -> list[Row]:
         rows = spaced(lines, first, self.cell)

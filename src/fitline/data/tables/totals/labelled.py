@@ -36,13 +36,9 @@ _MOST_LABELLED = 100_000
 class _Labelled(NamedTuple):
     line_number: int
     label: str
-    row_word: str
+    mention: str  # for a message
     is_mean: bool
     statistics: list[int]  # the lines beside it that hold a median, a deviation and the like
-
-    @property
-    def mention(self) -> str:
-        return f"{quoted(self.label)} in {self.row_word} {self.line_number}"
 
 
 class LabelledRows(NamedTuple):
@@ -135,7 +131,7 @@ def _labelled_rows(batch: Batch, row_word: str) -> list[_Labelled]:
                 statistics.append(batch.line_number(near))
                 beside.remove(near)
                 near += step
-        found.append(_Labelled(line, label, row_word, is_mean, statistics))
+        found.append(_Labelled(line, label, f"{quoted(label)} in {row_word} {line}", is_mean, statistics))
     return found
 
 
