@@ -11,6 +11,8 @@ from fitline.stats.covariance.names import BLOCKS
 from fitline.stats.records import either
 from fitline.stats.residuals import ResidualSums
 
+_TINY = 1e-300  # so that a term that is all zeros takes nothing out
+
 
 def blocks(s: ResidualSums, is_series: Floats) -> Covariance:
     """The errors from the means of equal runs of rows; undefined if there are fewer rows than runs."""
@@ -34,7 +36,7 @@ def between_runs(s: ResidualSums, degree: int) -> Floats:
     terms = [root_v, s.run_v_z / root_v, s.run_v_z2 / root_v][: degree + 1]
     while terms:  # Gram–Schmidt
         term, *terms = terms
-        unit = np.nan_to_num(term / np.sqrt(_dot(term, term)))
+        unit = term / np.sqrt(_dot(term, term) + _TINY)
         left = left - unit * _dot(unit, left)
         terms = [other - unit * _dot(unit, other) for other in terms]
     return _dot(left, left)

@@ -94,7 +94,9 @@ class OrderEvidence(NamedTuple):
         steps += tilt * tilt * s.step_zz + 2 * tilt * bend * s.step_zq + bend * bend * s.step_qq
         expected = (2 * (s.rows - 1) - s.step_zz / s.run_v_z2.sum(axis=0)) / (s.rows - 2 - is_series)
         lag_z = (expected - steps / left) / 2 * np.sqrt(s.rows + 2)
-        between = np.where(is_series, between_runs(s, degree=2), between_runs(s, degree=0))
+        between = between_runs(s, degree=0)
+        if np.any(is_series):
+            between = np.where(is_series, between_runs(s, degree=2), between)
         between_df = RUNS - np.where(is_series, 3, 1)
         within = np.maximum(left - between, 0)
         return cls(s.rows, lag_z * np.sqrt(s.rows), between, between_df, within, s.rows - RUNS)
