@@ -67,6 +67,12 @@ class Finding(NamedTuple):
     right: Array | None = None  # at the start and after each step
     at: Array | None = None  # the step of each of their rows, if they gave a path
     verdict: str = ""  # for the headline, where naming a mistake would claim too much
+    hint: str = ""  # what may be said in place of the evidence, without giving a right value away
+
+
+def hinted(finding: Finding) -> Finding:
+    """The finding without the right values."""
+    return finding._replace(evidence=finding.hint, theirs=None, right=None)
 
 
 def values(given: ArrayLike, digits: int = 6) -> str:

@@ -1,7 +1,7 @@
 """`diagnose`: whether a student's own descent is right, and if not, which mistake it has."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -23,7 +23,7 @@ from fitline.learn.mistakes import Mistake
 from fitline.learn.replay import Exercise
 from fitline.moments.exact_moments import Centred
 from fitline.moments.source import Array
-from fitline.show.diagnosis_report import Finding, headline, message
+from fitline.show.diagnosis_report import Finding, headline, hinted, message
 from fitline.show.document import Document, document, paragraph
 from fitline.show.notes import few_notes
 from fitline.text import Audience, quoted
@@ -39,6 +39,7 @@ _MOST_ROWS_FOR_FUNCTIONS = 5_000  # one that broadcasts makes a table of this ma
 
 class Diagnosis(Result):
     """`mistake` is the first that was found. `alternatives` are those that the evidence fits as well.
+    `parts` has each part's mistake, or None. As a condition, a diagnosis is true if it is `correct`.
 
     Examples
     --------
@@ -46,8 +47,10 @@ class Diagnosis(Result):
     True
     """
 
-    def __init__(self, findings: Sequence[Finding], dataset: DataRows, c: Centred) -> None:
-        self._findings, self._dataset, self._centred = findings, dataset, c
+    def __init__(self, parts: Mapping[str, Finding], dataset: DataRows, c: Centred, hints: bool) -> None:
+        findings = [hinted(each) if hints else each for each in parts.values()]
+        self._findings, self._dataset, self._centred, self._hints = findings, dataset, c, hints
+        self.parts = {name: next(iter(each.mistakes), None) for name, each in parts.items()}
         self._main = next((each for each in findings if each.mistakes), findings[-1])
         self._drawn = next((each for each in findings if each.theirs is not None), None)
         self.correct = not self._main.mistakes
@@ -56,8 +59,11 @@ class Diagnosis(Result):
         self.message = "\n\n".join(map(message, findings))
         self.rows, self.skipped, self.notes = c.rows, dataset.summary.skipped, list(dataset.summary.notes)
 
+    def __bool__(self) -> bool:
+        return self.correct
+
     def to_dict(self) -> dict[str, Any]:
-        return self._attributes("correct mistake alternatives message rows skipped notes")
+        return self._attributes("correct mistake alternatives parts message rows skipped notes")
 
     def to_frame(self) -> "pl.DataFrame":
         """The verdict as one row of a polars frame."""
@@ -74,6 +80,8 @@ class Diagnosis(Result):
         """The student's descent over the right one. The panels are "line", "path" and "gap"."""
         from fitline.show.figures.diagnosis import diagnosis_figure
 
+        if self._hints:
+            raise OptionError("The figure shows the right descent, which hints leave out.")
         if self._drawn is None:
             raise OptionError("The figure shows a descent. Give diagnose a path or a theta.")
         summary = self._dataset.summary
@@ -96,11 +104,16 @@ def diagnose(
     data: Any = None,
     cost: Callable[..., Any] | None = None,
     gradient: Callable[..., Any] | None = None,
+    step: Callable[..., Any] | None = None,
+    descent: Callable[..., Any] | None = None,
     path: Any = None,
     theta: Any = None,
+    costs: Any = None,
     learning_rate: float | None = None,
     steps: int | None = None,
     start: Any = None,
+    scale: bool = False,
+    hints: bool = False,
     **reading: Unpack[ReadingOptions],
 ) -> Diagnosis:
     """Check your own gradient descent: make each usual mistake on the same data, and compare.
@@ -109,7 +122,10 @@ def diagnose(
     cost, gradient   Your functions, of (theta), (X, y, theta) or (x, y, w, b); that gradient comes w first.
     path             Your (θ0, θ1) after each step, with or without the start; or a file of them.
     theta            Your final (θ0, θ1), which is judged to the digits that it has.
+    costs            Your J after each step.
     learning_rate, steps, start   How you ran. The start is (0, 0), or a path's first row.
+    scale            You descended on scaled x, and turned θ back into the data's units.
+    hints            Name the mistake, but leave out the right values.
 
     Examples
     --------
@@ -117,6 +133,8 @@ def diagnose(
     'sum_not_mean'
     """
     functions = {name: each for name, each in (("cost", cost), ("gradient", gradient)) if each is not None}
+    if step is not None or descent is not None or costs is not None or scale:
+        raise OptionError("step, descent, costs and scale cannot be judged yet.")
     if path is None and theta is None:
         if not functions:
             raise OptionError(
@@ -139,17 +157,19 @@ def diagnose(
     xs, ys = _columns(dataset, _MOST_ROWS_FOR_FUNCTIONS if functions else _MOST_ROWS)
     bowl = Bowl.of(c)
     with np.errstate(all="ignore"):  # mistakes overflow
-        findings = [judge_function(each, name, Given(xs, ys, y, start)) for name, each in functions.items()]
+        parts = {
+            name: judge_function(each, name, Given(xs, ys, y, start)) for name, each in functions.items()
+        }
         if path is not None:
-            findings.append(judge_path(_path(path), xs, ys, bowl, first, alpha, steps))
+            parts["path"] = judge_path(_path(path), xs, ys, bowl, first, alpha, steps)
         if theta is not None and (alpha is None or steps is None):
             if path is not None:
                 raise OptionError("To judge a theta beside a path, give the learning rate and the steps.")
-            findings.append(judge_best(_one_theta(theta, "theta"), xs, ys, bowl))
+            parts["theta"] = judge_best(_one_theta(theta, "theta"), xs, ys, bowl)
         elif theta is not None and alpha is not None and steps is not None:
             exercise = Exercise(xs, ys, np.zeros(2) if first is None else first, alpha, steps)
-            findings.append(judge_theta(_one_theta(theta, "theta"), exercise, bowl))
-    return Diagnosis(findings, dataset, c)
+            parts["theta"] = judge_theta(_one_theta(theta, "theta"), exercise, bowl)
+    return Diagnosis(parts, dataset, c, hints)
 
 
 def _without_ones(x: Any) -> Any:
