@@ -34,7 +34,10 @@ def test_ctrl_c_stops_a_huber_grid_at_the_next_line(make, monkeypatch):
 
     def interrupted(search):
         if first.acquire(blocking=False):
-            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            for _ in range(5):  # Python misses a signal that comes just as it starts to wait for a lock
+                signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+                if left.wait(10):
+                    break
         if not left.wait(60):
             left.set()
         solved.append(solution(search))

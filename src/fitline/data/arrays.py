@@ -176,7 +176,11 @@ def _from_xarray(values: Any) -> Any:
     """What an xarray array holds: as pandas has it, if NumPy has no such type, as for times in a zone."""
     if not is_xarray(values):
         return values
-    if isinstance(values.dtype, np.dtype) or values.ndim != 1:
+    # Older xarray says that a coordinate in a zone holds objects, and gives those as integers.
+    is_numpy = isinstance(values.dtype, np.dtype) and not (
+        values.dtype == object and values.name in values.indexes
+    )
+    if is_numpy or values.ndim != 1:
         return values.to_numpy()
     return values.variable.to_index()
 
