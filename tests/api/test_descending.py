@@ -79,7 +79,7 @@ def test_too_large_a_rate_diverges_and_says_the_limit(rate, steps):
     report = " ".join(run.report().split())
     assert "below 0.00427785" in report
     assert "1/m in place of 1/(2m)" in report
-    assert "halves, to 0.00213892" in report
+    assert "both rates halve: the limit is 0.00213892" in report
     for use in (lambda: run.line, lambda: run.predict(1), lambda: run.save("never.json")):
         with pytest.raises(fitline.DivergedError, match=r"0\.00427785"):
             use()
@@ -112,12 +112,17 @@ def test_a_start_at_the_minimum_has_converged_at_any_rate():
     assert fitline.descend(X, Y, learning_rate=1, start=(5, 2), steps=50).outcome == "converged"
 
 
-def test_the_printed_fastest_rate_does_not_diverge():
-    x, y = [2104, 1416, 1534, 852], [460, 232, 315, 178]
-    printed = fitline.descend(x, y, learning_rate=1e-9, steps=1).report().split("fastest is")[1]
-    assert (
-        fitline.descend(x, y, learning_rate=float(printed.split()[0][:-1]), steps=9).outcome == "unfinished"
-    )
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("share", [0.01, 1.5])
+def test_the_advised_rate_converges_with_room_to_spare(seed, share):
+    x, y, start = towns(seed)
+    report = fitline.descend(x, y, learning_rate=share * limit(x), steps=5, start=start).report()
+    advised = float(re.search(r"a comfortable one is (\S+)\.", " ".join(report.split()))[1])
+    assert limit(x) / 4 < advised <= limit(x) / 2
+    for rate in (advised, 1.9 * advised):
+        assert fitline.descend(x, y, learning_rate=rate, start=start).outcome == "converged"
+    strides = np.diff(fitline.descend(x, y, learning_rate=advised, start=start, steps=30).path, axis=0)
+    assert ((strides[1:] * strides[:-1]).sum(axis=1) > 0).all()  # no step turns back
 
 
 def test_through_the_origin_has_one_parameter():
@@ -178,11 +183,11 @@ def towns(seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_every_promised_count_is_what_a_new_run_takes(seed):
     x, y, start = towns(seed)
-    own = 0.3 * limit(x)
+    own = 0.1 * limit(x)
     report = " ".join(fitline.descend(x, y, learning_rate=own, steps=10, start=start).report().split())
-    fastest, count = re.search(r"Run again at learning rate (\S+), it needs (\S+) steps", report).groups()
+    advised, count = re.search(r"Run again at learning rate (\S+), it needs (\S+) steps", report).groups()
     promises = {
-        float(fastest): count,
+        float(advised): count,
         own: re.search(r"(\S+) in all", report)[1],
         None: re.search(r"scaled x at learning rate 0.5, it needs (\S+) steps", report)[1],
     }

@@ -33,7 +33,7 @@ class _Searches(Result):
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
     ) -> "Figure":
-        """Draw f with each path, for one or two parameters. The panel "cost" suits any number."""
+        """Draw f with each path. Panels: "path" (one or two parameters), "surface" (two), "cost" (any)."""
         from fitline.show.figures.search import search_figure
 
         return search_figure(self._f, self._searches, look(labels), panel, ax)

@@ -86,3 +86,8 @@ class Bowl:
         """At or above this, each step overshoots by at least as much as it corrects."""
         steepest = self.curvatures[1]
         return 2 / steepest if steepest else math.inf
+
+    @property
+    def comfortable_learning_rate(self) -> float:
+        """Half the limit, 1/λmax: up to this, no step overshoots at all."""
+        return self.max_learning_rate / 2

@@ -17,7 +17,7 @@ _WORTH_RERUNNING = 0.9  # another rate is advised if it takes less than this sha
 _DISTANCE = (
     "The distance is the RMS gap from the best line: at the end, or over the last half of a hovering run."
 )
-_HALVING = "If your own cost has 1/m in place of 1/(2m), its gradient is twice this one, and the limit halves"
+_HALVING = "If your own cost has 1/m in place of 1/(2m), its gradient is twice this one, so both rates halve"
 
 
 def run_report(run: Descent, model: LineTable, notes: Sequence[str], audience: Audience) -> Document:
@@ -86,9 +86,7 @@ def runs_report(
 
 def _lessons(runs: Sequence[Descent], audience: Audience) -> list[str]:
     if all(run.foreseeable for run in runs):
-        limits = _limits(
-            runs[0], audience, "this" if len({tuple(run.path[0]) for run in runs}) == 1 else "the first"
-        )
+        limits = _limits(runs[0], audience)
         return [limits, f"{_HALVING}." if any(run.outcome == "diverged" for run in runs) else ""]
     troubled = (run for run in runs if run.outcome in ("hovering", "diverged") or run.leapt)
     told = (line for run in troubled for line in explanation(run, audience))
@@ -144,13 +142,17 @@ def _nearness(run: Descent) -> str:
     return f"Its cost is {excess}, and its line {gap}" if excess else f"Its line {gap}"
 
 
-def _limits(run: Descent, audience: Audience, which: str = "this") -> str:
+def _limits(run: Descent, audience: Audience) -> str:
     if not 0 < run.bowl.max_learning_rate < math.inf:
         remedy = audience.advice(f" Scale x{audience.aside('scale', True)}.")
         return f"At this size of x, no learning rate that a float can hold will do.{remedy}"
-    limit, fastest = rate(run.bowl.max_learning_rate), rate(run.fastest_learning_rate)
+    limit = rate(run.bowl.max_learning_rate)
     data = "scaled x" if run.scaled else "these data"
-    return f"For {data} the learning rate must be below {limit}; from {which} start the fastest is {fastest}."
+    return f"For {data} the learning rate must be below {limit}; a comfortable one is {_comfortable(run)}."
+
+
+def _comfortable(run: Descent) -> str:
+    return rate(run.bowl.comfortable_learning_rate, digits=1)
 
 
 def _advice(run: Descent, audience: Audience) -> list[str]:
@@ -169,7 +171,9 @@ def _advice(run: Descent, audience: Audience) -> list[str]:
         ]
     if run.outcome == "diverged":
         said = ["The learning rate is too large: each step overshoots by at least as much as it corrects."]
-        halved = f", to {rate(run.bowl.max_learning_rate / 2)}" if run.bowl.max_learning_rate else ""
+        halved = (
+            f": the limit is {rate(run.bowl.max_learning_rate / 2)}" if run.bowl.max_learning_rate else ""
+        )
         return [*said, _limits(run, audience), f"{_HALVING}{halved}.", *([] if run.scaled else [scaling])]
     more = run.steps_needed()
     needed = run.steps + more
@@ -184,10 +188,10 @@ def _advice(run: Descent, audience: Audience) -> list[str]:
             f"At this rate it needs {_count(more)} more steps to converge{in_all}.",
             _limits(run, audience),
         ]
-        fastest = float(rate(run.fastest_learning_rate))
-        sooner = run.steps_from_start(fastest) if 0 < fastest < math.inf else math.inf
+        advised = float(_comfortable(run))
+        sooner = run.steps_from_start(advised) if 0 < advised < math.inf else math.inf
         if sooner < _WORTH_RERUNNING * needed:
-            said.append(f"Run again at learning rate {rate(fastest)}, it needs {_steps(sooner)}.")
+            said.append(f"Run again at learning rate {_comfortable(run)}, it needs {_steps(sooner)}.")
     first = float(run.bowl.distance(*run.working_path[0]))
     halvings = (
         math.ceil(math.log2(first) - math.log2(run.tolerance)) if 0 < run.tolerance < first < 1e300 else 0

@@ -30,11 +30,11 @@ def plural(unit: str) -> str:
     return "centuries" if unit == "century" else f"{unit}s"
 
 
-def rate(value: float) -> str:
+def rate(value: float, digits: int = 6) -> str:
     """A learning rate, rounded down: rounding up could carry it past the limit."""
     if not math.isfinite(value):
         return number(value)
-    return f"{float(Context(6, ROUND_DOWN).create_decimal(Decimal(repr(float(value))))):.6g}"
+    return f"{float(Context(digits, ROUND_DOWN).create_decimal(Decimal(repr(float(value))))):.6g}"
 
 
 def span(low: float, high: float, digits: int = 6) -> str:

@@ -74,7 +74,7 @@ class _Descents(Reportable):
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]
     ) -> "Figure":
-        """Draw the line as it improves, its path over the contours, and J: "line", "path" and "cost"."""
+        """Draw the panels "line", "path" (over the contours) and "cost"; or the path on the "bowl"."""
         from fitline.show.figures.descent import descent_figure
 
         descents, c, dataset = self._walked()
@@ -240,7 +240,7 @@ class Run(_Descents, Predicting):
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[LineLettering]
     ) -> "Figure":
-        """Draw the descent: the panels "line", "path" and "cost". A saved model has its line alone."""
+        """Draw the descent: "line", "path" and "cost", or "bowl". A saved model has its line alone."""
         if self._walk is not None:
             return super().plot(panel, ax=ax, **labels)
         from fitline.show.figures.fit import fit_figure

@@ -40,7 +40,7 @@ def write_animation(
     figure.set_dpi(90)
     canvas = FigureCanvasAgg(figure)
     last = max(run.steps for run in scene.runs)
-    counter = figure.axes[0].text(0.03, 0.97, "", transform=figure.axes[0].transAxes, va="top", weight="bold")
+    counter = figure.axes[0].annotate("", (0.03, 0.97), xycoords="axes fraction", va="top", weight="bold")
     for artist in [counter, *(artist for move in scene.movers for artist in move(last))]:
         artist.set_animated(True)
     canvas.draw()  # type: ignore[no-untyped-call]

@@ -83,7 +83,11 @@ class _Cost:
 
     def bowl_panel(self, ax: Axes) -> Key:
         head(ax, "The cost J(θ₀, θ₁), as a bowl")
-        return self._key() + draw_bowl(ax, self.bowl, self.thetas, self.marks)
+        solid, key = draw_bowl(ax, self.bowl, self.thetas)
+        if solid:
+            for theta, mark in zip(self.thetas, self.marks, strict=True):
+                solid.pin(theta, float(self.bowl.cost(*theta)), mark)
+        return self._key() + key
 
     def parabola_panel(self, ax: Axes) -> Key:
         key = cost_surface.draw_parabola(
@@ -92,7 +96,8 @@ class _Cost:
         head(ax, "The cost J(θ₁)")
         for slope, cost, mark in zip(self.thetas[:, 1], self.costs, self.marks, strict=True):
             ax.plot(*drawable([slope, cost]), **mark)
-        return self._key() + key
+        colours = [mark["color"] for mark in self.marks]
+        return self._key() + cost_surface.draw_tangents(ax, self.bowl, self.thetas[:, 1], colours) + key
 
     def _key(self) -> Key:
         key: Key = []

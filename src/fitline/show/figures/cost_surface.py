@@ -30,6 +30,8 @@ STAR: dict[str, Any] = {
     "zorder": 6,
 }
 _MOST_SUMMED = 3000  # rows
+_MOST_TANGENTS = 4
+_TANGENT_LENGTH, _NUDGE = 0.7, 1e-4  # shares of the view
 _LEVELS = 11
 _LEVEL_RATIO = 0.7  # of each contour's distance from the bottom to that of the one outside it
 
@@ -143,6 +145,24 @@ def draw_parabola(ax: Axes, bowl: Bowl, slopes: Array, least: float = 0.0) -> Ke
         return []
     (star,) = ax.plot(bowl.bottom[1], bowl.least_cost, gid="minimum", **STAR)
     return [(star, bottom_name(bowl))]
+
+
+def draw_tangents(ax: Axes, bowl: Bowl, slopes: Array, colours: Sequence[str]) -> Key:
+    """The line that touches a drawn J(θ1) at each slope, unless there are so many that they would hide it."""
+    if len(slopes) > _MOST_TANGENTS or not ax.lines:
+        return []
+    key: Key = []
+    width, height = ax.viewLim.size
+    for slope, colour in zip(slopes, colours, strict=True):
+        near = slope + _NUDGE * width * np.array([-1, 0, 1])
+        before, cost, after = bowl.cost(0 * near, near)
+        derivative = (after - before) / (near[2] - near[0])  # exact for a parabola, and suits other costs
+        if math.isfinite(derivative):
+            steepness = derivative * width / height  # as it looks
+            along = _TANGENT_LENGTH / 2 * width / math.hypot(1, steepness) * np.array([-1, 1])
+            (line,) = ax.plot(slope + along, cost + derivative * along, color=colour, lw=1.5, gid="tangent")
+            key.append((line, f"tangent: dJ/dθ₁ = {short(derivative if abs(steepness) > 1e-9 else 0, 3)}"))
+    return key
 
 
 def bottom_name(bowl: Bowl) -> str:

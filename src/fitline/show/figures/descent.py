@@ -16,12 +16,13 @@ from fitline.moments.exact_moments import Centred
 from fitline.moments.source import Array
 from fitline.show.figures import cost_surface
 from fitline.show.figures.lettering import head, name_axes
-from fitline.show.figures.look import BEST_LINE, SLATE, Look
+from fitline.show.figures.look import BEST_LINE, INK, SLATE, Look
 from fitline.show.figures.plane import Plane, TrainingSet
 from fitline.show.figures.progress import draw_costs
 from fitline.show.figures.scales import short, span
 from fitline.show.figures.sheet import Key, Mosaic, compose
 from fitline.show.figures.snapshots import draw_snapshots, line_at
+from fitline.show.figures.solid import draw_bowl
 from fitline.show.figures.track import Track, mark_starts
 from fitline.show.figures.trails import trail_key, trails_of
 from fitline.stats.rows import Points
@@ -64,6 +65,8 @@ class Scene:
     def figure(self, panel: str | None = None, ax: Axes | None = None) -> Figure:
         path_panel = self._parabola_panel if self.data.c.pinned else self._contour_panel
         panels = {"line": self._line_panel, "path": path_panel, "cost": self._cost_panel}
+        if not self.data.c.pinned:
+            panels["bowl"] = self._bowl_panel
         return compose(panels | {"data": self.data.panel}, _LAYOUT, self.data.look, panel, ax)
 
     def _line_panel(self, ax: Axes) -> Key:
@@ -99,16 +102,32 @@ class Scene:
 
     def _parabola_panel(self, ax: Axes) -> Key:
         slopes = np.concatenate([run.path[steps, 1] for run, steps in zip(self.runs, self.seen, strict=True)])
-        key = cost_surface.draw_parabola(ax, replace(self.bowl, sd_x=self.data.c.sd_x), slopes)
+        parabola = replace(self.bowl, sd_x=self.data.c.sd_x)
+        key = cost_surface.draw_parabola(ax, parabola, slopes)
         head(ax, "The path down the cost J(θ₁)")
         self.movers += [Track(ax, t, t.run.path[:, 1], t.run.costs, "path").show for t in self.trails]
         starts = mark_starts(ax, [(run.path[0, 1], run.costs[0]) for run in self.runs])
+        first = np.unique([run.path[0, 1] for run in self.runs])
+        tangents = cost_surface.draw_tangents(ax, parabola, first, [INK] * len(first))
+        return trail_key(self.trails) + starts + tangents + key
+
+    def _bowl_panel(self, ax: Axes) -> Key:
+        head(ax, "The path down the bowl of J" + (", with x scaled" if self.runs[0].scaled else ""))
+        solid, key = draw_bowl(ax, self.bowl, self._thetas_in_view())
+        if solid is None:
+            return []
+        for run, trail, steps in zip(self.runs, self.trails, self.seen, strict=True):
+            self.movers.append(solid.path(trail, run.working_path, steps))
+        starts = solid.mark_starts([(*run.working_path[0], run.costs[0]) for run in self.runs])
         return trail_key(self.trails) + starts + key
+
+    def _thetas_in_view(self) -> Array:
+        pairs = zip(self.runs, self.seen, strict=True)
+        return np.concatenate([run.working_path[steps] for run, steps in pairs])
 
     def _contour_panel(self, ax: Axes) -> Key:
         """Over the parameters that the descent works on, so that scaling is seen to make the valley round."""
-        pairs = zip(self.runs, self.seen, strict=True)
-        thetas = np.concatenate([run.working_path[steps] for run, steps in pairs])
+        thetas = self._thetas_in_view()
         view = cost_surface.view_of(self.bowl, thetas, 0.4)
         if self.runs[0].scaled:
             view, x_name = _square(view), self.data.variables.x.name

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,11 +16,12 @@ from fitline.show.figures.lettering import head, name_axes
 from fitline.show.figures.look import CONTOUR, DEPTHS, Look
 from fitline.show.figures.progress import draw_costs
 from fitline.show.figures.scales import Span, drawable, span, tick_plainly
-from fitline.show.figures.sheet import Key, Mosaic, compose
+from fitline.show.figures.sheet import Key, Mosaic, Panel, compose
+from fitline.show.figures.solid import Solid
 from fitline.show.figures.track import Track, mark_starts
 from fitline.show.figures.trails import Trail, trail_key, trails_of
 
-_GRID = 90
+_GRID, _SURFACE_GRID = 90, 61
 _LEVELS = 11
 _LAYOUT = Mosaic([["path", "cost"]], "path", (11, 5.2), widths=(1.25, 1))
 
@@ -37,15 +39,14 @@ def search_figure(
             "There is no path to draw: the function or its gradient is not finite at the start."
         )
     parameters = trails[0].run.path.shape[1]
-    if parameters > 2 and panel in (None, "path"):
+    if parameters > 2 and panel in (None, "path", "surface"):
         raise OptionError(
             f'A path can be drawn for one or two parameters, but there are {parameters}. Use panel="cost".'
         )
 
     def path_panel(ax: Axes) -> Key:
-        thetas = np.concatenate([trail.run.path[trail.steps_in_view(_floor(trails))] for trail in trails])
         draw, (x_name, y_name) = (_on_curve, ("θ", "f(θ)")) if parameters == 1 else (_on_map, ("θ₀", "θ₁"))
-        key = draw(ax, f, trails, _limits(thetas))
+        key = draw(ax, f, trails, _limits(trails))
         name_axes(ax, look.x_label or x_name, look.y_label or y_name)
         return trail_key(trails) + key
 
@@ -53,7 +54,15 @@ def search_figure(
         draw_costs(ax, trails, "f(θ)")
         return trail_key(trails)
 
-    return compose({"path": path_panel, "cost": cost_panel}, _LAYOUT, look, panel, ax)
+    def surface_panel(ax: Axes) -> Key:
+        key = _on_surface(ax, f, trails, _limits(trails))
+        name_axes(ax, look.x_label or "θ₀", look.y_label or "θ₁")
+        return trail_key(trails) + key
+
+    panels: dict[str, Panel] = {"path": path_panel, "cost": cost_panel}
+    if parameters == 2:
+        panels["surface"] = surface_panel
+    return compose(panels, _LAYOUT, look, panel, ax)
 
 
 def _floor(trails: list[Trail]) -> float:
@@ -61,8 +70,9 @@ def _floor(trails: list[Trail]) -> float:
     return min(0.0, *(2 * float(trail.run.costs.min()) for trail in trails))
 
 
-def _limits(thetas: Array) -> list[Span]:
+def _limits(trails: list[Trail]) -> list[Span]:
     """A parameter that hardly moves gets room in proportion to the other."""
+    thetas = np.concatenate([trail.run.path[trail.steps_in_view(_floor(trails))] for trail in trails])
     room = 0.1 * float(np.ptp(thetas, axis=0).max()) or 1.0
     moved = np.ptp(thetas, axis=0) > 1e-3 * room
     return [
@@ -93,6 +103,21 @@ def _on_curve(ax: Axes, f: Callable[[Array], float], trails: list[Trail], limits
     for trail in trails:
         Track(ax, trail, trail.run.path[:, 0], trail.run.costs, "path")
     return mark_starts(ax, [(trail.run.path[0, 0], trail.run.costs[0]) for trail in trails])
+
+
+def _on_surface(ax: Any, f: Callable[[Array], float], trails: list[Trail], limits: list[Span]) -> Key:
+    across, up = (np.linspace(*ends, _SURFACE_GRID) for ends in limits)
+    heights = drawable([[_height(f, x, y) for x in across] for y in up])
+    seen = [trail.steps_in_view(_floor(trails)) for trail in trails]
+    costs = np.concatenate([trail.run.costs[steps] for trail, steps in zip(trails, seen, strict=True)])
+    heights = np.clip(heights, *span(costs, margin=1))  # or far walls would flatten the hills
+    theta0, theta1 = np.meshgrid(across, up)
+    solid = Solid(ax, theta0, theta1, heights, span(heights, costs))
+    ax.view_init(elev=40, azim=-70)
+    head(ax, "The path down the surface of f")
+    for trail, steps in zip(trails, seen, strict=True):
+        solid.path(trail, trail.run.path, steps)
+    return solid.mark_starts([(*trail.run.path[0], trail.run.costs[0]) for trail in trails])
 
 
 def _on_map(ax: Axes, f: Callable[[Array], float], trails: list[Trail], limits: list[Span]) -> Key:

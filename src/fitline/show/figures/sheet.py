@@ -28,7 +28,7 @@ from fitline.text import quoted
 Key = list[tuple[Artist, str]]  # what each mark on a panel stands for
 Panel = Callable[[Axes], Key]
 
-SOLID = "bowl"  # the one panel in three dimensions
+_SOLID = ("bowl", "surface")  # the panels in three dimensions
 _MOST_NAMED = 9
 _DPI, _LEAST_DPI, _MOST_PIXELS = 160, 30, 100_000_000
 _PANEL_SIZE = (6.4, 5.0)
@@ -80,23 +80,24 @@ def compose(
     with matplotlib.style.context(["default", style(zoom)]), _quietly():
         figure = NotebookFigure((width, height), dpi=100, layout="constrained")
         canvas = FigureCanvasAgg(figure)
+        solids = [name for name in layout.rows[0] if name in _SOLID]
         axes = figure.subplot_mosaic(
             layout.rows,  # type: ignore[arg-type]
             width_ratios=layout.widths,
             height_ratios=layout.heights,
             sharex=layout.share_x,
-            per_subplot_kw={SOLID: {"projection": "3d"}} if SOLID in layout.rows[0] else None,
+            per_subplot_kw={name: {"projection": "3d"} for name in solids},
         )
         key = [entry for name, each in axes.items() for entry in panels[name](each)]
         if layout.share_x:
             for each in axes.values():
                 each.label_outer()
-        figure.align_ylabels([each for name, each in axes.items() if name != SOLID])
+        figure.align_ylabels([each for name, each in axes.items() if name not in solids])
         if look.title:
             write(figure.suptitle("", fontsize="x-large", fontweight="bold"), look.title, 0.85 * width)
         _add_key(figure, key)
-        if SOLID in axes:  # up to matplotlib 3.11.0, the layout misplaces 3-D ticks that were never drawn
-            axes[SOLID].draw(canvas.get_renderer())  # type: ignore[no-untyped-call]
+        for name in solids:  # up to matplotlib 3.11.0, the layout misplaces 3-D ticks that were never drawn
+            axes[name].draw(canvas.get_renderer())  # type: ignore[no-untyped-call]
     if look.dpi is not None:
         figure.chosen_dpi = look.dpi
         figure.set_dpi(look.dpi)
@@ -139,8 +140,8 @@ def write_figure(figure: Figure, file: IO[bytes], format: str) -> None:
 def _on_axes(panels: Mapping[str, Panel], name: str, look: Look, ax: Axes) -> Figure:
     if not isinstance(ax, Axes):
         raise OptionError(f"ax must be one matplotlib Axes, but it is of type {type(ax).__name__}.")
-    if (name == SOLID) != (ax.name == "3d"):
-        how = "with" if name == SOLID else "without"
+    if (name in _SOLID) != (ax.name == "3d"):
+        how = "with" if name in _SOLID else "without"
         raise OptionError(f'The panel "{name}" needs axes made {how} projection="3d".')
     with _quietly():
         if key := panels[name](ax):

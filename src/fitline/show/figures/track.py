@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -14,6 +15,8 @@ from fitline.show.figures.scales import drawable
 from fitline.show.figures.sheet import Key
 from fitline.show.figures.trails import Trail, count_leading
 
+START: dict[str, Any] = {"marker": "o", "ls": "none", "ms": 8, "mfc": "white", "mec": INK, "mew": 1.5}
+START |= {"zorder": 5.5, "gid": "start"}
 _MOST_DOTS = 60
 _MOST_NUMBERS = 4
 _DOT_ROOM, _NUMBER_ROOM = 0.022, 0.06  # shares of the view
@@ -25,7 +28,7 @@ class Track:
         self.steps, self.x, self.y = trail.steps, drawable(x[trail.steps]), drawable(y[trail.steps])
         places = ax.transLimits.transform(ax.transScale.transform(np.column_stack([self.x, self.y])))
         inside = count_leading((np.abs(places - 0.5) <= 0.5).all(axis=1))
-        self.dotted = _count_apart(places[: min(inside, _MOST_DOTS)], _DOT_ROOM)
+        self.dotted = count_dotted(places[:inside])
         self.timed: list[tuple[int, Artist]] = []  # each appears at its step
         self.leaves = trail.diverged and 0 < inside < len(places)
         if self.leaves:  # its later leaps across the view would only hide the rest
@@ -76,11 +79,16 @@ class Track:
 
 def mark_starts(ax: Axes, starts: Sequence[Sequence[float] | Array]) -> Key:
     x, y = drawable(np.array(starts)).T
-    (marks,) = ax.plot(x, y, "o", ms=8, mfc="white", mec=INK, mew=1.5, zorder=5.5, gid="start")
+    (marks,) = ax.plot(x, y, **START)
     return [(marks, "start")]
+
+
+def count_dotted(places: Array) -> int:
+    """How many of a path's first steps have room for a dot. Places are shares of the view."""
+    return _count_apart(places[:_MOST_DOTS], _DOT_ROOM)
 
 
 def _count_apart(places: Array, room: float) -> int:
     """How many of the first points are each at least this far from all earlier ones."""
-    gaps = np.hypot(*(places[:, None] - places[None, :]).T)
+    gaps = np.linalg.norm(places[:, None] - places[None, :], axis=2)
     return count_leading(~np.tril(gaps < room, -1).any(axis=1))
