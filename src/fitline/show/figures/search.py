@@ -110,7 +110,8 @@ def _on_surface(ax: Any, f: Callable[[Array], float], trails: list[Trail], limit
     heights = drawable([[_height(f, x, y) for x in across] for y in up])
     seen = [trail.steps_in_view(_floor(trails)) for trail in trails]
     costs = np.concatenate([trail.run.costs[steps] for trail, steps in zip(trails, seen, strict=True)])
-    heights = np.clip(heights, *span(costs, margin=1))  # or far walls would flatten the hills
+    low, high = span(costs, margin=1)
+    heights[(heights < low) | (heights > high)] = np.nan  # far walls would flatten the hills
     theta0, theta1 = np.meshgrid(across, up)
     solid = Solid(ax, theta0, theta1, heights, span(heights, costs))
     ax.view_init(elev=40, azim=-70)
