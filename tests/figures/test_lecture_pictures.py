@@ -44,16 +44,16 @@ def test_a_line_through_a_point_has_no_bowl():
 @pytest.mark.parametrize(
     "draw",
     [
-        lambda: fitline.cost(X, Y, through=(0, 0)).at(3.5).plot("parabola"),
-        lambda: fitline.descend(X, Y, through=(0, 0), start=(0, 3.5), learning_rate=0.01).plot("path"),
-        lambda: fitline.descend(X, Y, through=(0, 0), start=(0, 3.5)).plot("path"),
+        lambda: fitline.cost(X, Y, through=(0, 0)).at(3.4).plot("parabola"),
+        lambda: fitline.descend(X, Y, through=(0, 0), start=(0, 3.4), learning_rate=0.01).plot("path"),
+        lambda: fitline.descend(X, Y, through=(0, 0), start=(0, 3.4)).plot("path"),
     ],
     ids=["cost", "run", "scaled run"],
 )
 def test_the_tangent_touches_the_parabola_and_its_slope_is_the_derivative(draw):
-    figure, derivative = draw(), np.mean((3.5 * X - Y) * X)
+    figure, derivative = draw(), np.mean((3.4 * X - Y) * X)
     (tangent,) = parts(figure.axes[0], "tangent")
-    assert_allclose(tangent.get_ydata(), cost(0, 3.5) + derivative * (tangent.get_xdata() - 3.5))
+    assert_allclose(tangent.get_ydata(), cost(0, 3.4) + derivative * (tangent.get_xdata() - 3.4))
     assert f"tangent: dJ/dθ₁ = {derivative:.3g}" in key(figure)
 
 
