@@ -1,5 +1,7 @@
 """What a student tries, against the course's own loop over the rows."""
 
+import re
+
 import numpy as np
 import pytest
 from explorer.datasets import DATASETS
@@ -55,15 +57,17 @@ def test_the_verdict_tells_a_forecast_from_an_arrival(explore, rate, headlines):
         assert tab.inner_text("#headline").startswith(headline)
 
 
-def test_a_blown_up_parameter_never_becomes_the_start(explore):
-    tab = explore("plain", learning_rate=0.1, start=(1, 0.5))
-    tab.keyboard.type("e")
-    assert abs(theta(tab)[1]) > 1000
+def test_editing_one_parameter_of_a_diverging_run_leaves_the_other(explore):
+    tab = explore("plain", learning_rate=0.1)
+    tab.click("#forward", click_count=3)
+    slope = theta(tab)[1]
+    assert theta(tab) == after([0.1] * 3)
     enter(tab, "#theta-0", "2")
-    assert theta(tab) == [2, 0.5]
-    tab.click("#forward", click_count=9)
+    assert theta(tab) == [2, slope]
+    tab.click("#forward", click_count=2)
+    intercept = theta(tab)[0]
     tab.press("#theta-slider-1", "ArrowLeft")
-    assert theta(tab)[0] == 2
+    assert theta(tab)[0] == intercept != 2
 
 
 def test_start_over_restores_the_page_as_it_opened(explore):
@@ -95,6 +99,73 @@ def test_a_new_rate_leaves_the_steps_already_taken(explore):
     tab.click("#reset")
     tab.click("#forward")
     assert theta(tab) == after([0.1])
+
+
+def test_it_says_that_the_cost_grows_only_once_it_does(explore):
+    tab = explore("plain", learning_rate=0.01)
+    tab.locator("#step").fill("100")
+    rate = 1.01 * 2 / np.linalg.eigvalsh([[1, X.mean()], [X.mean(), np.mean(X**2)]])[1]
+    enter(tab, "#rate", str(rate))
+    turn = int(number(re.search(r"J still falls until step (\S+),", tab.inner_text("#reason"))[1]))
+    assert turn > 200
+    for at, change, headline in [(101, "J fell", "Will diverge"), (turn + 400, "J rose", "Diverging")]:
+        tab.locator("#step").fill(str(at))
+        assert tab.inner_text("#cost-change").startswith(change)
+        assert tab.inner_text("#headline") == headline
+        assert ("keeps growing" in tab.inner_text("#reason")) == (change == "J rose")
+
+
+def test_back_the_slider_and_replay_keep_a_run_of_two_rates(explore):
+    tab = explore("plain", learning_rate=0.01)
+    tab.click("#forward", click_count=3)
+    enter(tab, "#rate", "0.1")
+    tab.click("#back")
+    assert tab.inner_text("#rate-note") == "Now 0.01; this α from step 3."
+    tab.click("#forward", click_count=2)
+    both = after([0.01] * 3 + [0.1])
+    assert theta(tab) == both
+    for at in "04":
+        tab.locator("#step").fill(at)
+    assert theta(tab) == both
+    tab.keyboard.type("e")
+    tab.get_by_role("button", name="Replay").click()
+    tab.locator("#step").fill("4")
+    assert theta(tab) == both
+
+
+def test_the_run_waits_while_a_rate_is_typed(explore):
+    tab = explore("plain", learning_rate=0.01)
+    tab.click("#forward", click_count=3)
+    tab.click("#play")
+    tab.click("#rate")
+    assert tab.inner_text("#play") == "Play"
+    taken = step(tab)
+    enter(tab, "#rate", "0.02")
+    tab.click("#forward")
+    assert theta(tab) == after([0.01] * taken + [0.02])
+
+
+def test_a_run_goes_on_past_ten_thousand_steps(explore):
+    tab = explore("plain", learning_rate=1e-4)
+    tab.keyboard.type("e")
+    assert tab.inner_text("#play") == "Go on"
+    tab.click("#play")
+    tab.keyboard.type("e")
+    assert (step(tab), theta(tab)) == (20_000, after([1e-4] * 20_000))
+    enter(tab, "#rate", "2e-4")
+    assert "α is too small" in tab.inner_text("#reason")
+    tab.click("#forward")
+    tab.keyboard.type("en")
+    assert (step(tab), theta(tab)) == (30_001, after([1e-4] * 20_000 + [2e-4] * 10_001))
+
+
+def test_a_good_rate_chosen_late_does_not_blame_the_valley(explore):
+    tab = explore("plain", learning_rate=1e-5)
+    tab.locator("#step").fill("9990")
+    tab.click("#fastest")
+    assert "valley" not in tab.inner_text("#reason") and "Go on" in tab.inner_text("#reason")
+    tab.keyboard.type("ene")
+    assert tab.inner_text("#headline").startswith("Converged")
 
 
 def test_a_new_rate_after_the_end_begins_a_new_run(explore):

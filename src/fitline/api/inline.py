@@ -28,11 +28,17 @@ class Page:
     def _repr_html_(self) -> str:
         # The sandbox gives each page its own names, styles and keys, and no way into the notebook.
         frame = (
-            '<iframe title="Gradient descent explorer" sandbox="allow-scripts" '
-            'style="width: 100%; height: 730px; border: 0; resize: vertical" '
+            '<iframe class="fitline-explorer" title="Gradient descent explorer" sandbox="allow-scripts" '
+            'style="width: 100%; height: 780px; border: 0; resize: vertical" '
             f'srcdoc="{html.escape(self.html)}"></iframe>'
         )
-        return f"<div>{''.join(map(text_element, self.notes))}{frame}</div>"
+        # A notebook that is not trusted takes the frame out, and the words that follow it then show.
+        fallback = (
+            "<p>The gradient descent explorer shows only in a running, trusted notebook. "
+            "Run this cell again, or trust the notebook.</p>"
+            "<style>.fitline-explorer + p { display: none }</style>"
+        )
+        return f"<div>{''.join(map(text_element, self.notes))}{frame}{fallback}</div>"
 
 
 @dataclass(frozen=True)

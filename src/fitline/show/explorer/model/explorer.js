@@ -39,10 +39,8 @@ class Explorer {
     return this.run.shownAt(this.step);
   }
 
-  // The line that a change of one parameter begins from: never one that has blown up.
-  get anchor() {
-    const { bowl, run, theta } = this;
-    return bowl.distance(theta) <= bowl.distance(run.start) ? theta : run.start;
+  get over() {
+    return this.step > 0 && this.step === this.run.steps && !this.run.canGoOn;
   }
 
   get symbols() {
@@ -73,7 +71,7 @@ class Explorer {
 
   // The steps taken so far stand, unless their run is over.
   setRate(rate, { typed = false } = {}) {
-    const over = this.step > 0 && this.step === this.run.steps;
+    const { over } = this;
     this.rates[this.units] = rate;
     this.typedRate = typed ? rate : null;
     this.position = over ? 0 : this.step;
@@ -102,15 +100,32 @@ class Explorer {
     this.onChange();
   }
 
+  // Moving along a run never changes it: each step keeps the rate that it was taken at.
   goTo(step) {
     this.playing = false;
-    this.#moveTo(step);
+    this.position = clamp(step, 0, this.run.steps);
     this.onChange();
+  }
+
+  stepForward() {
+    this.#goOnIfAtEnd();
+    this.goTo(this.step + 1);
+  }
+
+  // Back to the start, with the rate that is shown for every step.
+  reset() {
+    if (this.run.resumed) {
+      this.#descend();
+      this.#reframe();
+      this.rateNote = "A new run, with this α from the start.";
+    }
+    this.goTo(0);
   }
 
   togglePlaying() {
     if (this.playing) return this.goTo(this.step);
-    if (this.step === this.run.steps) this.#moveTo(0);
+    this.#goOnIfAtEnd();
+    if (this.over) this.position = 0;
     this.playing = true;
     this.onChange();
   }
@@ -144,17 +159,16 @@ class Explorer {
     this.goTo(0);
   }
 
-  // Going back undoes steps, so the way forward is always at the rate that is shown.
-  #moveTo(step) {
-    this.position = clamp(step, 0, this.run.steps);
-    if (this.step >= this.run.resumed) return;
-    this.#descend(this.step);
+  #goOnIfAtEnd() {
+    const { run, step } = this;
+    if (step < run.steps || !run.canGoOn) return;
+    this.#descend(run.resumed, step + STEPS_AT_A_TIME);
     this.#reframe();
   }
 
-  #descend(stepsKept = 0) {
+  #descend(stepsKept = 0, lastStep = stepsKept - (stepsKept % STEPS_AT_A_TIME) + STEPS_AT_A_TIME) {
     const taken = stepsKept ? this.run.upTo(stepsKept) : { path: [this.starts[this.units]], rates: [] };
-    this.run = new Run(this.bowl, taken, this.rate, this.facts);
+    this.run = new Run(this.bowl, taken, this.rate, lastStep, this.facts);
     this.rateNote = stepsKept ? `This α applies from step ${whole(stepsKept)} on.` : "";
   }
 

@@ -1,11 +1,11 @@
 // One whole descent, judged as learn/judge.py judges it.
 
-const MOST_STEPS = 10_000;
+const STEPS_AT_A_TIME = 10_000;
 const PLAINLY_DIVERGED = 1e6; // times the distance at the start
 
 class Run {
   // It goes on at `rate` from the steps already `taken`, which keep the rates that they were taken at.
-  constructor(bowl, taken, rate, standards) {
+  constructor(bowl, taken, rate, lastStep, standards) {
     const path = [...taken.path];
     const [start, resumed] = [path[0], path.length - 1];
     const firstDistance = bowl.distance(start);
@@ -13,7 +13,7 @@ class Run {
     const diverges = rate >= bowl.limit && !(firstDistance <= tolerance);
     const bound = diverges ? PLAINLY_DIVERGED * firstDistance : Infinity;
     let distance = bowl.distance(path[resumed]);
-    while (path.length <= MOST_STEPS && (diverges || distance > tolerance)) {
+    while (path.length <= lastStep && (diverges || distance > tolerance)) {
       const theta = bowl.step(path.at(-1), rate);
       const next = bowl.distance(theta);
       const firstLeap = path.length === resumed + 1 && Number.isFinite(next * next); // shown, however far
@@ -25,7 +25,17 @@ class Run {
     this.rates = sequence(this.steps + 1, (step) => taken.rates[step] ?? rate); // of the step from each θ
     this.fastest = bowl.fastestRate(tolerance, path[resumed]);
     this.outcome = diverges ? "diverged" : distance <= tolerance ? "converged" : "unfinished";
+    this.canGoOn = this.steps === lastStep && this.outcome !== "converged";
     this.drawnSteps = stepsWorthDrawing(this.steps);
+  }
+
+  // Past the limit J can fall for a long time: the overshoot across the valley grows from almost nothing,
+  // while the run still gains along it.
+  get lastFall() {
+    const distanceAt = (step) => this.bowl.distance(this.path[step]);
+    let step = this.resumed;
+    while (step < this.steps && distanceAt(step + 1) < distanceAt(step)) step++;
+    return step;
   }
 
   upTo(step) {

@@ -16,7 +16,7 @@ function showCaptions(explorer) {
   const [line, cost] = [equation(explorer), `J = ${writtenCost(bowl.error(theta), 5)}`];
   say("equation", line);
   say("shape", shapeOf(bowl));
-  say("cost-now", cost);
+  for (const id of ["cost-now", "cost-by-line", "cost-by-playback"]) say(id, cost);
   say("least-cost", `minimum J = ${writtenCost(bowl.leastError, 5)}`);
   say("rim-cost", `Rim at J = ${writtenCost(Math.hypot(bowl.leastError, rimOf(run)), 3)}`);
   say("scaling-note", scalingNote(facts, explorer));

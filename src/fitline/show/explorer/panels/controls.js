@@ -14,9 +14,9 @@ function nudgeRate(explorer, notches) {
 function connectControls(explorer) {
   const on = (id, event, act) => element(id).addEventListener(event, act);
   on("play", "click", () => explorer.togglePlaying());
-  on("forward", "click", () => explorer.goTo(explorer.step + 1));
+  on("forward", "click", () => explorer.stepForward());
   on("back", "click", () => explorer.goTo(explorer.step - 1));
-  on("reset", "click", () => explorer.goTo(0));
+  on("reset", "click", () => explorer.reset());
   on("start-over", "click", () => explorer.startOver());
   on("slope-only", "change", () => explorer.toggleSlopeOnly());
   on("scaling", "change", () => explorer.toggleScaling());
@@ -29,33 +29,35 @@ function connectControls(explorer) {
     return rate > 0;
   });
   for (const j of [0, 1]) {
-    const withValue = (value) => explorer.anchor.map((old, i) => (i === j ? value : old));
+    const withValue = (value) => explorer.theta.map((old, i) => (i === j ? value : old));
     connectSlider(`theta-slider-${j}`, (share) => {
       explorer.startAt(withValue(explorer.frame.fromUnit([share, share])[j]), { keepFrame: true });
     });
-    on(`theta-${j}`, "focus", () => explorer.goTo(explorer.step)); // a moving number cannot be edited
     connectField(`theta-${j}`, "Type a number, such as -2.5.", (value) => explorer.startAt(withValue(value)));
   }
-  element("scaling").disabled = !explorer.bowls.raw;
-  element("slope-only").disabled = !explorer.bowls.raw || !explorer.bowls.slope;
+  // The run waits for what is being typed.
+  for (const id of ["rate", "theta-0", "theta-1"]) on(id, "focus", () => explorer.goTo(explorer.step));
 }
 
 function showControls(explorer) {
   const { run, bowl, rate, step, theta, frame, symbols, playing, scaled, slopeOnly, closeUp } = explorer;
   const progress = `Step ${whole(step)} of ${whole(run.steps)}`;
-  say("play", playing ? "Pause" : step && step === run.steps ? "Replay" : "Play");
+  const atEnd = step === run.steps;
+  say("play", playing ? "Pause" : explorer.over ? "Replay" : atEnd && run.canGoOn ? "Go on" : "Play");
   element("play").classList.toggle("playing", playing);
   say("progress", progress);
   element("step").max = run.steps;
   element("step").style.setProperty("--done", step / (run.steps || 1));
   showSlider("step", step, progress);
   // Not `disabled`, which would take the keyboard's focus away from a button as it is used.
-  element("forward").setAttribute("aria-disabled", step === run.steps);
-  for (const id of ["back", "reset"]) element(id).setAttribute("aria-disabled", step === 0);
+  element("forward").setAttribute("aria-disabled", atEnd && !run.canGoOn);
+  element("back").setAttribute("aria-disabled", step === 0);
+  element("reset").setAttribute("aria-disabled", step === 0 && !run.resumed);
 
   const shownRate = roundedDown(rate, 6);
   showField("rate", shownRate);
-  say("rate-note", explorer.rateNote);
+  const earlier = `Now ${writtenRate(run.rates[step])}; this α from step ${whole(run.resumed)}.`;
+  say("rate-note", step < run.resumed ? earlier : explorer.rateNote);
   showSlider("rate-slider", Math.round(notchOf(rate, bowl)), `${typed(shownRate)}, ${run.outcome}`);
   for (const [mark, marked] of Object.entries({ fastest: run.fastest, limit: bowl.limit })) {
     say(`${mark}-rate`, writtenRate(marked));
@@ -63,6 +65,8 @@ function showControls(explorer) {
   }
   say("fastest-name", roundedDown(run.fastest) < roundedDown(bowl.limit) ? "fastest" : "fastest ≈ limit");
 
+  element("scaling").disabled = !explorer.bowls.raw;
+  element("slope-only").disabled = !explorer.bowls.raw || !explorer.bowls.slope;
   element("scaling").checked = scaled;
   element("slope-only").checked = slopeOnly;
   document.body.classList.toggle("slope-only", slopeOnly);

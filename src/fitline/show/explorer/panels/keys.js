@@ -3,9 +3,9 @@
 function connectKeys(explorer) {
   const actions = {
     " ": () => explorer.togglePlaying(),
-    n: () => explorer.goTo(explorer.step + 1),
+    n: () => explorer.stepForward(),
     b: () => explorer.goTo(explorer.step - 1),
-    r: () => explorer.goTo(0),
+    r: () => explorer.reset(),
     e: () => explorer.goTo(explorer.run.steps),
     o: () => explorer.startOver(),
     p: () => explorer.toggleSlopeOnly(),

@@ -1,8 +1,8 @@
 // How the run will end, or has ended, and why, in words.
 
-function showVerdict({ run, scaled, step }) {
+function showVerdict({ run, step }) {
   const ended = step === run.steps;
-  const [headline, reason] = { converged, unfinished, diverged }[run.outcome](run, { ended, scaled, step });
+  const [headline, reason] = { converged, unfinished, diverged }[run.outcome](run, { ended, step });
   element("verdict").dataset.outcome = run.outcome;
   element("verdict").classList.toggle("ahead", !ended);
   say("headline", headline);
@@ -22,31 +22,45 @@ function converged(run, { ended }) {
   return [headline, manner + better];
 }
 
-function unfinished(run, { ended, scaled }) {
+function unfinished(run, { ended }) {
   const headline = `${ended ? "Unfinished after" : "Will not arrive in"} ${counted(run.steps, "step")}`;
   if (run.stepsAt(run.rate) < run.steps) {
     return [headline, "It should have arrived, but its steps became too small to survive rounding."];
   }
-  if (run.steps < MOST_STEPS) return [headline, "The next step would overflow. Try feature scaling."];
+  if (!run.canGoOn) return [headline, "The next step would overflow. Try feature scaling."];
   const needed = run.stepsNeeded;
   const more = Number.isFinite(needed)
     ? `It needs ${needed < 1e6 ? "" : "about "}${writtenCount(needed)} more.`
     : "It needs more than can be counted.";
-  const fewest = stepsAtFastest(run);
-  const cause = run.rate > run.fastest ? "α is too near the limit" : "α is too small";
-  const advice =
-    scaled || fewest <= MOST_STEPS
-      ? `${cause}: the fastest rate takes ${counted(fewest, "step")}.`
-      : "A rate that is safe across this valley crawls along it. Try feature scaling, with a larger α.";
-  return [headline, `${more} ${advice}`];
+  return [headline, `${more} ${adviceFor(run)}`];
 }
 
-function diverged({ rate, bowl, resumed }, { ended, step }) {
-  const reason =
-    rate === bowl.limit
-      ? "α is exactly the limit, so each step overshoots by as much as it corrects, for ever."
-      : "α is past the limit, so each step overshoots by more than it corrects, and the cost keeps growing.";
-  return [ended ? "Diverged" : step > resumed ? "Diverging" : "Will diverge", reason];
+// The valley is blamed only where no rate would do, and going on once would not finish the run.
+function adviceFor(run) {
+  const fewest = stepsAtFastest(run);
+  const goOn = `“Go on” takes up to ${whole(STEPS_AT_A_TIME)} more.`;
+  const nearlyThere = run.stepsNeeded <= STEPS_AT_A_TIME;
+  if (fewest - run.resumed > STEPS_AT_A_TIME) {
+    if (nearlyThere) return goOn;
+    return "Even the fastest rate crawls along this valley. Try feature scaling, with a larger α.";
+  }
+  const cause = run.rate > run.fastest ? "α is too near the limit" : "α is too small";
+  return fewest < run.steps ? `${cause}: the fastest rate takes ${counted(fewest, "step")}.` : goOn;
+}
+
+function diverged({ rate, bowl, resumed, steps, lastFall, canGoOn }, { ended, step }) {
+  const headline = ended ? "Diverged" : step > lastFall ? "Diverging" : "Will diverge";
+  if (rate === bowl.limit) {
+    const reason = "α is exactly the limit, so each step overshoots by as much as it corrects, for ever.";
+    return [headline, reason];
+  }
+  if (lastFall > resumed && step <= lastFall && (canGoOn || !ended)) {
+    const until = lastFall < steps ? `until step ${whole(lastFall)}` : "for now";
+    const reason = `α is past the limit. J still falls ${until}, but a zigzag is growing, and will take over.`;
+    return ["Will diverge", reason];
+  }
+  const cost = step < resumed ? `from step ${whole(resumed)} the cost will grow` : "the cost keeps growing";
+  return [headline, `α is past the limit, so each step overshoots by more than it corrects, and ${cost}.`];
 }
 
 const stepsAtFastest = (run) => run.stepsAt(roundedDown(run.fastest));

@@ -9,7 +9,7 @@ class ContourView {
     this.sheet.onPointer((pixel) => startAt(this.axes.valueAt(pixel)));
     this.sheet.onArrows((direction, { shiftKey }) => {
       const moved = (value, j) => value + direction[j] * explorer.frame.half[j] * (shiftKey ? 0.005 : 0.05);
-      startAt(explorer.anchor.map((value, j) => clamp(moved(value, j), ...this.axes.box[j])));
+      startAt(explorer.theta.map((value, j) => clamp(moved(value, j), ...this.axes.box[j])));
     });
   }
 

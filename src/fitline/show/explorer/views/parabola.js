@@ -8,7 +8,7 @@ class ParabolaView {
     const startAt = (slope) => explorer.startAt([0, clamp(slope, ...this.axes.box[0])], { keepFrame: true });
     this.sheet.onPointer((pixel) => startAt(this.axes.valueAt(pixel)[0]));
     this.sheet.onArrows(([across, up], { shiftKey }) => {
-      startAt(explorer.anchor[1] + (across + up) * explorer.frame.half[1] * (shiftKey ? 0.005 : 0.05));
+      startAt(explorer.theta[1] + (across + up) * explorer.frame.half[1] * (shiftKey ? 0.005 : 0.05));
     });
   }
 
