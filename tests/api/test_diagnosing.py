@@ -199,16 +199,22 @@ def test_right_runs_are_not_accused(data, steps):
             {"path": each}
             for each in (path, path[1:], path[: max(steps, 2)], path[..., None], path.round(4), narrow)
         ),
-        *({"path": each} for each in (elsewhere, elsewhere.round(3), pd.DataFrame(path), [path[-1]] * steps)),
+        *({"path": each} for each in (elsewhere, pd.DataFrame(path), [path[-1]] * steps)),
         {"path": path[:: max(steps // 10, 1)]},
         {"path": elsewhere[1:], "start": elsewhere[0]},
-        *({"theta": path[-1].round(decimals)} for decimals in (1, 2, 4, 8)),
+        {"theta": path[-1].round(8)},
         *({"theta": each} for each in (path[-1][:, None], narrow[-1], [float(str(v)) for v in narrow[-1]])),
-        {"theta": [float(f"{value:.3g}") for value in path[-1]]},
-        {"theta": (scaled[0] - scaled[1] * x.mean(), scaled[1])},
+        {"theta": (scaled[0] - scaled[1] * x.mean(), scaled[1]), "scale": True},
     ):
         found = fitline.diagnose(x, y, learning_rate=alpha, steps=steps, **work)
         assert found.correct, (work, found.message)
+    for work in (
+        {"path": elsewhere.round(3)},
+        *({"theta": path[-1].round(decimals)} for decimals in (1, 2, 4)),
+        {"theta": [float(f"{value:.3g}") for value in path[-1]]},
+    ):
+        found = fitline.diagnose(x, y, learning_rate=alpha, steps=steps, **work)
+        assert found.mistake in (None, "too_few_digits"), (work, found.message)
     assert fitline.diagnose(x, y, path=path).correct
 
 

@@ -47,6 +47,11 @@ class Bowl:
         )
         return replace(bowl, mean_x=0.0, var_x=1.0, sd_x=1.0, cov=data.rise) if scaled else bowl
 
+    def rescaled(self, shift: float, scale: float) -> "Bowl":
+        """The bowl of (x − shift)/scale."""
+        mean_x, sd_x = (self.mean_x - shift) / scale, self.sd_x / scale
+        return replace(self, mean_x=mean_x, var_x=sd_x * sd_x, sd_x=sd_x, cov=self.cov / scale)
+
     def gradient(self, theta: Array) -> Array:
         theta0, theta1 = theta.tolist()
         e = theta0 + theta1 * self.mean_x - self.mean_y

@@ -21,6 +21,8 @@ Mistake = Literal[
     "swapped_columns",
     "scaled_theta",
     "step_count",
+    "never_moved",
+    "too_few_digits",
     "unknown",
 ]
 Formula = Callable[[Array, Array, Array], Any]  # of θ, x and y

@@ -18,24 +18,31 @@ class Exercise(NamedTuple):
     start: Array
     alpha: float
     steps: int
+    scaling: tuple[float, float] | None = None  # the steps are on (x − shift)/scale, and θ is turned back
 
 
 def right_path(exercise: Exercise) -> Array:
     return _path(_descending(gradient), exercise)
 
 
-def right_paths(exercise: Exercise) -> Iterator[Array]:
-    """The paths of a correct descent: on x as given; then on scaled x, with θ back in the data's units."""
-    yield right_path(exercise)
-    x, (theta0, theta1) = exercise.x, exercise.start
-    for shift, scale in mistakes.scalings(x):
-        start = np.array([theta0 + theta1 * shift, theta1 * scale])
-        heights, rises = right_path(exercise._replace(x=(x - shift) / scale, start=start)).T
-        yield np.column_stack([heights - rises * shift / scale, rises / scale])
+def scaled_exercises(exercise: Exercise) -> list[Exercise]:
+    return [exercise._replace(scaling=scaling) for scaling in mistakes.scalings(exercise.x)]
+
+
+def variants(exercise: Exercise, scale: bool) -> list[Exercise]:
+    """The descents that count as right: on x as given, and if that is allowed, on scaled x."""
+    return [*scaled_exercises(exercise), exercise] if scale else [exercise]
+
+
+def scaled_theta(theta: Array, scaling: tuple[float, float] | None) -> Array:
+    """The θ of the same line, over (x − shift)/scale."""
+    shift, scale = scaling or (0, 1)
+    return np.array([theta[0] + theta[1] * shift, theta[1] * scale])
 
 
 def wrong_paths(exercise: Exercise) -> Iterator[tuple[Mistake, Array]]:
-    yield "integer_theta", integer_path(exercise)
+    if exercise.scaling is None:
+        yield "integer_theta", integer_path(exercise)
     yield "swapped_parameters", right_path(exercise._replace(start=exercise.start[::-1]))[:, ::-1]
     for update in (mistakes.theta0_first, mistakes.theta1_first):
         yield "not_simultaneous", _path(update, exercise)
@@ -43,7 +50,7 @@ def wrong_paths(exercise: Exercise) -> Iterator[tuple[Mistake, Array]]:
         yield mistake, _path(_descending(formula), exercise)
     yield "swapped_parameters", _path(_descending(lambda *at: gradient(*at)[::-1]), exercise)
     for mistake, x, y in mistakes.misreadings(exercise.x, exercise.y):
-        yield mistake, right_path(exercise._replace(x=x, y=y))
+        yield mistake, right_path(exercise._replace(x=x, y=y, scaling=None))
 
 
 def integer_path(exercise: Exercise) -> Array:
@@ -64,12 +71,18 @@ def _descending(formula: Formula) -> Update:
 
 def _matrix(update: Update, exercise: Exercise) -> Array:
     """The matrix that moves (θ0, θ1, 1). An update is linear in θ and y together, so three trials give it."""
-    x, y, _, alpha, _ = exercise
+    x, y, alpha = exercise.x, exercise.y, exercise.alpha
     return np.array([[*update(unit[:2].copy(), x, unit[2] * y, alpha), unit[2]] for unit in np.eye(3)])
 
 
 def _path(update: Update, exercise: Exercise) -> Array:
     """The path that the matrix takes. Squaring it doubles its steps, so a long run needs no long loop."""
+    if exercise.scaling is not None:
+        shift, scale = exercise.scaling
+        start = scaled_theta(exercise.start, exercise.scaling)
+        scaled = exercise._replace(x=(exercise.x - shift) / scale, start=start, scaling=None)
+        heights, rises = _path(update, scaled).T
+        return np.column_stack([heights - rises * shift / scale, rises / scale])
     matrix, path = _matrix(update, exercise), np.array([[*exercise.start, 1.0]])
     while len(path) <= exercise.steps:
         path = np.concatenate([path, path[: exercise.steps + 1 - len(path)] @ matrix])

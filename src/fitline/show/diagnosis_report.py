@@ -55,6 +55,11 @@ _WORDS: dict[Mistake, tuple[str, str]] = {
         "another number of steps",
         "Check the loop's range, and any early stop: range(n) takes n steps.",
     ),
+    "never_moved": (
+        "a θ that is never updated",
+        "In each step, assign θ := θ - α × gradient, and return that θ.",
+    ),
+    "too_few_digits": ("too few digits", "Give every digit that your code prints."),
 }
 
 
@@ -72,7 +77,10 @@ class Finding(NamedTuple):
 
 def hinted(finding: Finding) -> Finding:
     """The finding without the right values."""
-    return finding._replace(evidence=finding.hint, theirs=None, right=None)
+    theirs = finding.theirs
+    if theirs is not None and finding.at is None:  # all but its end is a replay, which may be of right steps
+        theirs = theirs[-1:]
+    return finding._replace(evidence=finding.hint, theirs=theirs, right=None)
 
 
 def values(given: ArrayLike, digits: int = 6) -> str:

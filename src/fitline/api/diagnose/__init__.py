@@ -9,13 +9,17 @@ import numpy as np
 
 from fitline.api.dataset import ReadingOptions, gather, require_line
 from fitline.api.diagnose.calling import Given
+from fitline.api.diagnose.costs import judge_costs
 from fitline.api.diagnose.digits import Typed
 from fitline.api.diagnose.functions import judge_function
 from fitline.api.diagnose.runs import judge_best, judge_path, judge_theta
 from fitline.api.keys import flat_frame
 from fitline.api.options import positive, whole_number
 from fitline.api.result import Lettering, Result, look
+from fitline.data.request import Reading
 from fitline.data.rows import DataRows
+from fitline.data.tables.container.opening import opened
+from fitline.data.tables.table import Wanted
 from fitline.exceptions import DataError, OptionError
 from fitline.learn.bowl import Bowl
 from fitline.learn.descent import MOST_STEPS
@@ -49,7 +53,7 @@ class Diagnosis(Result):
 
     def __init__(self, parts: Mapping[str, Finding], dataset: DataRows, c: Centred, hints: bool) -> None:
         findings = [hinted(each) if hints else each for each in parts.values()]
-        self._findings, self._dataset, self._centred, self._hints = findings, dataset, c, hints
+        self._findings, self._dataset, self._centred = findings, dataset, c
         self.parts = {name: next(iter(each.mistakes), None) for name, each in parts.items()}
         self._main = next((each for each in findings if each.mistakes), findings[-1])
         self._drawn = next((each for each in findings if each.theirs is not None), None)
@@ -77,11 +81,12 @@ class Diagnosis(Result):
     def plot(
         self, panel: str | None = None, *, ax: "Axes | None" = None, **labels: Unpack[Lettering]
     ) -> "Figure":
-        """The student's descent over the right one. The panels are "line", "path" and "gap"."""
+        """The student's descent over the right one. The panels are "line", "path" and "gap".
+
+        With hints, only the student's own is drawn, and there is no "gap".
+        """
         from fitline.show.figures.diagnosis import diagnosis_figure
 
-        if self._hints:
-            raise OptionError("The figure shows the right descent, which hints leave out.")
         if self._drawn is None:
             raise OptionError("The figure shows a descent. Give diagnose a path or a theta.")
         summary = self._dataset.summary
@@ -122,7 +127,7 @@ def diagnose(
     cost, gradient   Your functions, of (theta), (X, y, theta) or (x, y, w, b); that gradient comes w first.
     path             Your (θ0, θ1) after each step, with or without the start; or a file of them.
     theta            Your final (θ0, θ1), which is judged to the digits that it has.
-    costs            Your J after each step.
+    costs            Your J after each step, with or without the start; or a file of them.
     learning_rate, steps, start   How you ran. The start is (0, 0), or a path's first row.
     scale            You descended on scaled x, and turned θ back into the data's units.
     hints            Name the mistake, but leave out the right values.
@@ -133,9 +138,13 @@ def diagnose(
     'sum_not_mean'
     """
     functions = {name: each for name, each in (("cost", cost), ("gradient", gradient)) if each is not None}
-    if step is not None or descent is not None or costs is not None or scale:
-        raise OptionError("step, descent, costs and scale cannot be judged yet.")
-    if path is None and theta is None:
+    if step is not None or descent is not None:
+        raise OptionError("step and descent cannot be judged yet.")
+    if costs is not None and learning_rate is None:
+        raise OptionError("To judge a history of J, give the learning rate.")
+    if scale and learning_rate is None:
+        raise OptionError("scale says how a descent ran. Give its learning rate too.")
+    if path is None and theta is None and costs is None:
         if not functions:
             raise OptionError(
                 "There is nothing to diagnose. Give your final theta or your "
@@ -143,7 +152,7 @@ def diagnose(
             )
         if learning_rate is not None or steps is not None:
             raise OptionError("A learning rate and steps describe a run. Give its path or final theta too.")
-    if path is None and (learning_rate is None) != (steps is None):
+    if theta is not None and path is None and (learning_rate is None) != (steps is None):
         raise OptionError("To judge a final theta, give both the learning rate and the number of steps.")
     alpha = None if learning_rate is None else positive(learning_rate, "The learning rate")
     steps = None if steps is None else whole_number(steps, "steps", MOST_STEPS)
@@ -161,14 +170,19 @@ def diagnose(
             name: judge_function(each, name, Given(xs, ys, y, start)) for name, each in functions.items()
         }
         if path is not None:
-            parts["path"] = judge_path(_path(path), xs, ys, bowl, first, alpha, steps)
+            parts["path"] = judge_path(_path(path), xs, ys, bowl, first, alpha, steps, scale)
+        origin = np.zeros(2) if first is None else first
+        if costs is not None and alpha is not None:
+            parts["costs"] = judge_costs(
+                _costs(costs), Exercise(xs, ys, origin, alpha, 0), bowl, steps, scale
+            )
         if theta is not None and (alpha is None or steps is None):
             if path is not None:
                 raise OptionError("To judge a theta beside a path, give the learning rate and the steps.")
             parts["theta"] = judge_best(_one_theta(theta, "theta"), xs, ys, bowl)
         elif theta is not None and alpha is not None and steps is not None:
-            exercise = Exercise(xs, ys, np.zeros(2) if first is None else first, alpha, steps)
-            parts["theta"] = judge_theta(_one_theta(theta, "theta"), exercise, bowl)
+            exercise = Exercise(xs, ys, origin, alpha, steps)
+            parts["theta"] = judge_theta(_one_theta(theta, "theta"), exercise, bowl, scale)
     return Diagnosis(parts, dataset, c, hints)
 
 
@@ -228,3 +242,26 @@ def _table_of_thetas(table: Any) -> Array:
         raise DataError(
             f"The path needs columns named theta0 and theta1, or just those two. {error}"
         ) from None
+
+
+def _costs(given: Any) -> Typed:
+    if isinstance(given, str | os.PathLike) or hasattr(given, "columns"):
+        given = _table_of_costs(given)
+    try:
+        costs = np.asarray(given, float)
+    except (TypeError, ValueError):
+        costs = np.empty(0)
+    if not 0 < costs.size <= MOST_STEPS + 1 or costs.size not in costs.shape:
+        raise OptionError(
+            f"costs must have J for each of up to {MOST_STEPS:,} steps, but it is {quoted(given)}."
+        )
+    return Typed.of(costs.reshape(-1, 1))
+
+
+def _table_of_costs(table: Any) -> Array:
+    """The column cost or J, or the last of one or two."""
+    header = opened(table, Wanted((), 1), Reading(), None).header
+    column = next((name for name in header if name.lower() in ("cost", "j")), len(header))
+    if isinstance(column, int) and column > 2:
+        raise DataError(f"The history of J has {column} columns, so one must be named cost or J.")
+    return _columns(gather(column, column, table, {}), MOST_STEPS + 1)[1]

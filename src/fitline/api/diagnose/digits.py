@@ -7,6 +7,8 @@ import numpy as np
 
 from fitline.moments.source import Array
 
+_USUAL_DIGITS = 3  # a whole number has at least these, unless no value beside it has so many
+
 
 class Typed(NamedTuple):
     values: Array
@@ -22,7 +24,9 @@ class Typed(NamedTuple):
             each if isinstance(each, str) else repr(float(each)).removesuffix(".0")
             for each in cells.ravel().tolist()
         ]
-        units, digits = np.array([_last_digit(Decimal(text)) for text in texts]).T
+        decimals = [Decimal(text) for text in texts]
+        fewest = min(max(len(each.normalize().as_tuple().digits) for each in decimals), _USUAL_DIGITS)
+        units, digits = np.array([_last_digit(each, fewest) for each in decimals]).T
         units = units.reshape(values.shape)
         units[values == 0] = units.max()  # a zero does not show how it was rounded
         narrow = digits.max() > 9 and np.array_equal(values, values.astype(np.float32), equal_nan=True)
@@ -30,17 +34,28 @@ class Typed(NamedTuple):
 
     def agree(self, expected: Array, noise: Array) -> Array:
         """For each value, whether it is the expected one, rounded or cut short."""
+        rounded, cut = self._spellings(expected, noise)
+        return np.asarray(rounded | cut)
+
+    def agree_alike(self, expected: Array, noise: Array) -> Array:
+        """For each row, whether its values are the expected ones: all rounded, or all cut short."""
+        rounded, cut = self._spellings(expected, noise)
+        return np.asarray(rounded.all(axis=1) | cut.all(axis=1))
+
+    def _spellings(self, expected: Array, noise: Array) -> tuple[Array, Array]:
         gap = np.abs(self.values - expected)
-        cut = (np.abs(self.values) < np.abs(expected)) & (gap < self.units * (1 - 1e-9))
         both_overflow = ~np.isfinite(self.values) & ~(np.abs(expected) < 1e30)
-        return np.asarray((np.isfinite(gap) & (gap <= self.units / 2 + noise)) | cut | both_overflow)
+        same = (np.isfinite(gap) & (gap <= noise)) | both_overflow
+        rounded = np.isfinite(gap) & (gap <= self.units / 2 + noise)
+        cut = (np.abs(self.values) < np.abs(expected)) & (gap < self.units * (1 - 1e-9))
+        return same | rounded, same | cut
 
 
-def _last_digit(value: Decimal) -> tuple[float, int]:
-    """Its unit, and how many digits there are. 71300 may be rounded to three."""
+def _last_digit(value: Decimal, fewest: int) -> tuple[float, int]:
+    """Its unit, and how many digits there are. 71300 may be rounded to as few as `fewest`."""
     if not value or not value.is_finite():
         return 0.0, 0
     _, digits, exponent = value.as_tuple()
     if exponent == 0:
-        exponent = max(min(int(value.normalize().as_tuple().exponent), len(digits) - 3), 0)
+        exponent = max(min(int(value.normalize().as_tuple().exponent), len(digits) - fewest), 0)
     return float(f"1e{exponent}"), len(digits)

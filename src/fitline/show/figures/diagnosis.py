@@ -22,6 +22,7 @@ from fitline.stats.rows import Points
 from fitline.stats.variables import Variables
 
 _LAYOUT = Mosaic([["line", "path"], ["gap", "path"]], "path", (11.5, 6.8), widths=(1, 1.3))
+_LAYOUT_WITHOUT_GAP = Mosaic([["line", "path"]], "path", (11, 5))
 _STYLES: list[dict[str, Any]] = [
     {"color": BLUE, "lw": 3.4, "zorder": 3, "gid": "right"},
     {"color": VERMILION, "lw": 1.6, "zorder": 4, "gid": "theirs"},
@@ -40,30 +41,29 @@ def diagnosis_figure(
     ax: Axes | None,
 ) -> Figure:
     pair = _Pair(finding, TrainingSet(c, variables, points, look))
-    panels = {"line": pair.line_panel, "path": pair.path_panel, "gap": pair.gap_panel}
-    return compose(
-        panels,
-        _LAYOUT if len(pair.paths[1]) > 1 else Mosaic([["line", "path"]], "path", (11, 5)),
-        look,
-        panel,
-        ax,
-    )
+    panels = {"line": pair.line_panel, "path": pair.path_panel}
+    if finding.right is not None:
+        panels["gap"] = pair.gap_panel
+    layout = _LAYOUT if "gap" in panels and len(pair.paths[-1]) > 1 else _LAYOUT_WITHOUT_GAP
+    return compose(panels, layout, look, panel, ax)
 
 
 class _Pair:
     def __init__(self, finding: Finding, data: TrainingSet) -> None:
-        assert finding.right is not None
         assert finding.theirs is not None
         self.finding, self.data, self.bowl = finding, data, Bowl.of(data.c)
-        self.paths = finding.right, finding.theirs
         replayed = finding.subject == "Your θ" and len(finding.theirs) > 1
-        self.names = "right", "yours, as the mistake would run" if replayed else "yours"
+        self.paths, self.styles = [finding.theirs], _STYLES[1:]
+        self.names = ["yours, as the mistake would run" if replayed else "yours"]
+        if finding.right is not None:  # hints leave it out
+            self.paths, self.styles = [finding.right, *self.paths], _STYLES
+            self.names.insert(0, "right")
 
     def line_panel(self, ax: Axes) -> Key:
         lines = [Line(*drawable(np.nan_to_num(path[-1])).tolist()) for path in self.paths]
         plane, key = self.data.draw(ax, [self.data.c.best_line()], lines)
         head(ax, "The line at the end")
-        for line, path, style, name in zip(lines, self.paths, _STYLES, self.names, strict=True):
+        for line, path, style, name in zip(lines, self.paths, self.styles, self.names, strict=True):
             if np.isfinite(path[-1]).all():
                 key.append((plane.line(line, plane.x_limits, **style), name))
         return key
@@ -77,11 +77,13 @@ class _Pair:
         head(ax, headline(self.finding))
         name_axes(ax, cost_surface.INTERCEPT, cost_surface.SLOPE)
         key: Key = []
-        for path, count, style, name in zip(self.paths, counts, _STYLES, self.names, strict=True):
+        for path, count, style, name in zip(self.paths, counts, self.styles, self.names, strict=True):
             key.append((ax.plot(*drawable(path[: count + 1]).T, **style)[0], name))
             if count == len(path):
                 ax.plot(*path[-1], "o", ms=4 + 2 * style["lw"], mec="white", color=style["color"], zorder=7)
         starts = mark_starts(ax, [self.paths[0][0]]) if len(self.paths[0]) > 1 else []
+        if self.finding.right is None:
+            return key + starts
         return key + starts + cost_surface.mark_bottom(ax, self.bowl, view)
 
     def gap_panel(self, ax: Axes) -> Key:
