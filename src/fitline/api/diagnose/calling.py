@@ -1,117 +1,211 @@
-"""The ways in which a student's function may expect to be called."""
+"""Calling a student's function, and finding its answer in what comes back."""
 
+import contextlib
+import copy
 import inspect
-import re
+import io
+import random
+import sys
+import warnings
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fitline.api.diagnose.forms import DataForm, Given, ThetaForm, data_forms, fresh, theta_forms, untracked
+from fitline.api.diagnose.roles import Roles, by_name, by_place, orders
 from fitline.exceptions import OptionError
+from fitline.learn.cost import cost, gradient
+from fitline.learn.hypothesis import h
 from fitline.moments.source import Array
 from fitline.text import quoted
 
-_THETA = re.compile(r"theta|θ|th$|t$|w$|weight|param|beta|coef", re.I)
-_INTERCEPT = re.compile(r"(b|c|bias|intercept|.*0)$", re.I)
-_SHAPES = {"flat": (-1,), "a column": (-1, 1), "a row": (1, -1)}
-
-
-class Given(NamedTuple):
-    """The data as floats, and what the student passed, whose shapes say how their code is called."""
-
-    x: Array
-    y: Array
-    own_y: Any
-    own_start: Any
+SETTINGS = {"cost": [], "gradient": [], "step": ["rate"], "descent": ["rate", "steps"]}
+_THETA = ("theta", "first", "second")
 
 
 class Call(NamedTuple):
-    arguments: Callable[[Array], list[Any]]  # fresh each time, since the function may change them
-    shapes: str = ""
-    own: bool = True  # no array has another shape than the student gave it
-    slope_first: bool = False
+    data: DataForm
+    theta: ThetaForm
+    slope_first: bool
+    lent_order: int  # 1 if a gradient that fitline lends returns (dj_dw, dj_db), and -1 for the reverse
+
+    @property
+    def fair(self) -> bool:
+        return self.data.fair and self.theta.fair
+
+    @property
+    def words(self) -> str:
+        return ", ".join(filter(None, [self.data.words, self.theta.words])) or "no arrays"
 
 
-def calls(function: Any, name: str, given: Given) -> Iterator[Call]:
-    """The likeliest first."""
-    if not callable(function):
-        raise OptionError(
-            f"{name} must be your function itself, without brackets, but it is {quoted(function)}."
+class Reply(NamedTuple):
+    parts: list[Array]  # each number or array that was returned
+    kept: Array | None  # θ as it was left in the function's object, or in its argument
+    printed: str
+
+
+class Submission:
+    """A function, with the role of each parameter, and of each attribute if it is a bound method."""
+
+    def __init__(self, function: Any, part: str, given: Given) -> None:
+        if not callable(function):
+            raise OptionError(
+                f"{part} must be your function itself, without brackets, but it is {quoted(function)}."
+            )
+        self.function, self.part, self.given = function, part, given
+        self.moves = bool(SETTINGS[part])
+        self.parameters = _parameters(function)
+        required = [name for name, each in self.parameters.items() if each.default is each.empty]
+        named = by_name(self.parameters, self.moves)
+        held = by_name(_attributes(function), self.moves)
+        unknown = [name for name in required if name not in named.values()]
+        placed = by_place(named, unknown, [role for role in SETTINGS[part] if role not in held])
+        self.arguments: Roles = placed or {}
+        self.takes_theta = any(role in self.arguments for role in (*_THETA, "predictions"))
+        settable = SETTINGS[part] + ([] if self.takes_theta else list(_THETA))
+        self.attributes = {r: name for r, name in held.items() if r in settable and r not in self.arguments}
+        self.roles = self.arguments | self.attributes
+        has_theta = self.takes_theta or any(role in self.attributes for role in _THETA)
+        self.understood = placed is not None and (has_theta or part == "descent")
+        self.lent = [
+            role
+            for role in ("cost", "gradient")
+            if self.arguments.get(role) in required and given.passed.get(role) is None
+        ]
+
+    def calls(self) -> list[Call]:
+        """The likeliest first, and those that replace an array of the student's last."""
+        forms = product(
+            data_forms(self.roles, self.given),
+            theta_forms(self.roles, self.given),
+            orders(self.roles),
+            [1, -1] if "gradient" in self.lent else [1],
         )
-    parameters = inspect.signature(function).parameters.values()
-    placed = [each for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)]
-    names = [each.name for each in placed if each.default is each.empty]
-    if [name.lower() for name in names] == ["x", "y"]:  # θ has a default
-        names = [each.name for each in placed[:4]]
-    if len(names) > 4 or not parameters:
-        raise OptionError(
-            f"{name} must take (theta), (X, y, theta) or (x, y, w, b), but takes ({', '.join(names)})."
-        )
-    return _with_two_numbers(names, given) if len(names) in (2, 4) else _with_an_array(names, given)
+        return sorted((Call(*form) for form in forms), key=lambda call: not call.fair)
 
-
-def _with_two_numbers(names: list[str], given: Given) -> Iterator[Call]:
-    data_last = len(names) == 4 and names[3].lower().startswith("y")
-    pair = names[:2] if data_last else names[-2:]
-    first, second = (bool(_INTERCEPT.match(name)) for name in pair)
-    orders = [True, False] if first == second or pair == ["a", "b"] else [second]
-    for slope_first, shape in product(orders, ["flat", "a column"] if len(names) == 4 else ["flat"]):
-
-        def arguments(theta: Array, slope_first: bool = slope_first, shape: str = shape) -> list[Any]:
-            numbers = list(theta[::-1] if slope_first else theta)
-            data = [_shaped(column, shape) for column in given[: len(names) - 2]]
-            return numbers + data if data_last else data + numbers
-
-        yield Call(arguments, f"x and y {shape}", _is_own(given.own_y, shape), slope_first)
-    if len(names) == 4 and hasattr(given.own_y, "iloc") and not data_last:
-        import pandas as pd
-
-        x, y, slope_first = pd.Series(given.x), pd.Series(given.y), orders[0]
-        yield Call(
-            lambda theta: [x.copy(), y.copy(), *theta[:: -1 if slope_first else 1]], slope_first=slope_first
+    def run(self, call: Call, theta: Array, rate: float, steps: int) -> Reply:
+        values = self._values(call, theta) | {"rate": rate, "steps": steps}
+        # A method runs on a copy of its object, which the student keeps as it was.
+        function = copy.deepcopy(self.function) if _attributes(self.function) else self.function
+        for role, name in self.attributes.items():
+            setattr(function.__self__, name, values[role])
+        named = {name: values[role] for role, name in self.arguments.items() if role in values}
+        placed = [
+            named.pop(name, each.default)
+            for name, each in self.parameters.items()
+            if each.kind is each.POSITIONAL_ONLY
+        ]
+        with _apart() as printed:
+            returned = function(*placed, **named)
+        held = _attributes(function)
+        if not self.takes_theta:
+            values = {role: held[name] for role, name in by_name(held, True).items()}
+        kept = _parts([values.get(role) for role in _THETA]) if self.moves else []
+        return Reply(
+            _parts(returned), np.concatenate(kept, axis=None) if kept else None, printed.getvalue()
         )
 
-
-def _with_an_array(names: list[str], given: Given) -> Iterator[Call]:
-    if len(names) < 3:
-        for shape in _SHAPES:
-
-            def alone(theta: Array, shape: str = shape) -> list[Any]:
-                return [_shaped(theta, shape)]
-
-            yield Call(alone, f"θ {shape}", _is_own(given.own_start, shape))
-        return
-    place = next((place for place, name in enumerate(names) if _THETA.match(name)), 2)
-    design = np.column_stack([np.ones_like(given.x), given.x])
-    shapes = [
-        ("flat", "flat"),
-        ("a column", "a column"),
-        ("flat", "a column"),
-        ("a column", "flat"),
-        ("a column", "a row"),
-    ]
-    kinds: list[Callable[[Array], Any]] = [np.array, lambda array: array.copy().view(np.matrix)]
-    if hasattr(given.own_y, "iloc"):
-        import pandas as pd
-
-        kinds.append(lambda array: (pd.Series if array.ndim == 1 else pd.DataFrame)(array.copy()))
-    for kind, ones, (y_shape, shape) in product(kinds, (True, False), shapes):
-
-        def arguments(theta: Array, form: tuple[Any, ...] = (kind, ones, y_shape, shape)) -> list[Any]:
-            kind, ones, y_shape, shape = form
-            data = [kind(design if ones else _shaped(given.x, y_shape)), kind(_shaped(given.y, y_shape))]
-            return [*data[:place], _shaped(theta, shape), *data[place:]]
-
-        own = _is_own(given.own_y, y_shape) and _is_own(given.own_start, shape)
-        yield Call(arguments, f"y {y_shape} and θ {shape}", own)
+    def _values(self, call: Call, theta: Array) -> dict[str, Any]:
+        values = {role: fresh(value) for role, value in call.data.values.items()}
+        values |= {"rows": len(self.given.x), "penalty": 0}
+        if "first" in self.roles:
+            slope = call.theta.make(theta[1])
+            intercept = call.theta.make(theta[0]).reshape(())[()] if slope.shape else call.theta.make(theta[0])
+            values["first"], values["second"] = (slope, intercept) if call.slope_first else (intercept, slope)
+        else:
+            values["theta"] = call.theta.make(theta[::-1] if call.slope_first else theta)
+        if "predictions" in self.roles:
+            values["predictions"] = h(theta, self.given.x).reshape(np.shape(values.get("y", self.given.y)))
+        for role in ("cost", "gradient"):
+            if role in self.lent:
+                values[role] = _lent(role, self.given, call.lent_order)
+            elif self.given.passed.get(role) is not None:
+                values[role] = self.given.passed[role]
+        return values
 
 
-def _shaped(array: Array, shape: str) -> Array:
-    return array.reshape(_SHAPES[shape]).copy()
+def readings(reply: Reply, size: int) -> dict[str, Array]:
+    """Each place in a reply that may hold the answer."""
+    parts = dict(enumerate(reply.parts))
+    found = {f"part {place}": part.ravel() for place, part in parts.items() if part.size == size}
+    if size == 1:
+        return dict(list(found.items())[:1])
+    pairs = dict(enumerate(pairwise(reply.parts)))
+    numbers = {f"numbers {n}": np.append(a, b) for n, (a, b) in pairs.items() if a.size == b.size == 1}
+    if not found and not numbers:  # perhaps the whole path, in rows or as two lists
+        numbers = {f"lists {n}": np.append(a[-1], b[-1]) for n, (a, b) in pairs.items() if _are_lists(a, b)}
+        rows = {n: part for n, part in parts.items() if part.ndim > 1 and part.size == 2 * len(part) > 4}
+        found = {f"rows {place}": part[-1].ravel() for place, part in rows.items()}
+        if reply.kept is not None and reply.kept.size == 2 and not any(p.ndim > 1 for p in reply.parts):
+            found["kept"] = reply.kept
+    return found | numbers
 
 
-def _is_own(array: Any, shape: str) -> bool:
-    if not isinstance(array, np.ndarray):
-        return True
-    return shape == ("flat" if array.ndim == 1 else "a column" if array.shape[1] == 1 else "a row")
+def _are_lists(first: Array, second: Array) -> bool:
+    return first.size == second.size == len(np.atleast_1d(first)) > 2
+
+
+def _parts(returned: Any) -> list[Array]:
+    if isinstance(returned, dict):
+        returned = list(returned.values())
+    parts = []
+    for part in returned if isinstance(returned, list | tuple) else [returned]:
+        with contextlib.suppress(TypeError, ValueError):
+            if isinstance(part, dict):
+                parts += _parts(part)
+            elif isinstance(part, list | tuple):
+                parts.append(np.array([np.concatenate(_parts(each), axis=None) for each in part]).squeeze())
+            elif part is not None:
+                parts.append(np.array(untracked(part), float))
+    if isinstance(returned, list) and len(parts) > 2 and {part.size for part in parts} == {2}:
+        return [np.array(parts)]  # one list of every θ
+    return parts
+
+
+def _parameters(function: Any) -> dict[str, inspect.Parameter]:
+    try:
+        every = inspect.signature(function).parameters
+    except ValueError:  # some built-in functions do not tell
+        return {}
+    return {name: each for name, each in every.items() if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
+
+
+def _attributes(function: Any) -> dict[str, Any]:
+    owner = function.__self__ if inspect.ismethod(function) else None
+    return {} if isinstance(owner, type) else dict(getattr(owner, "__dict__", {}))
+
+
+def _lent(role: str, given: Given, order: int) -> Callable[..., Any]:
+    """A right cost or gradient of (x, y, w, b) or (X, y, theta), for a descent that takes one."""
+
+    def function(_x: Any, _y: Any, w: Any, b: Any = None, *_penalty: Any) -> Any:
+        theta = np.ravel(w) if b is None else np.append(b, w)
+        if role == "cost":
+            return cost(theta, given.x, given.y)
+        slopes = gradient(theta, given.x, given.y)
+        return slopes.reshape(np.shape(w)) if b is None else (slopes[1], slopes[0])[::order]
+
+    return function
+
+
+@contextlib.contextmanager
+def _apart() -> Iterator[io.StringIO]:
+    """Keeps what is printed, and makes a random start the same each time. exit() closes the input."""
+    printed, stdin = io.StringIO(), sys.stdin
+    states = random.getstate(), np.random.get_state()
+    sys.stdin = io.StringIO()
+    random.seed(0)
+    np.random.seed(0)
+    try:
+        with warnings.catch_warnings(), contextlib.redirect_stdout(printed):
+            warnings.simplefilter("ignore")  # shapes that it was not written for may draw some
+            yield printed
+    except BaseException as error:
+        error.printed = printed.getvalue()  # type: ignore[attr-defined]
+        raise
+    finally:
+        sys.stdin = stdin
+        random.setstate(states[0])
+        np.random.set_state(states[1])

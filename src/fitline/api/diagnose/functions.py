@@ -1,133 +1,286 @@
-"""Judging a student's cost or gradient, by its values at a few θ."""
+"""Judging a student's cost, gradient, step or descent, by what it returns at a few θ."""
 
-import contextlib
-import io
-import traceback
-import warnings
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from fitline.api.diagnose.calling import Call, Given, calls
+from fitline.api.diagnose.calling import Call, Reply, Submission, readings
 from fitline.api.diagnose.digits import Typed
-from fitline.learn import mistakes
+from fitline.api.diagnose.expected import AfterSteps, AtProbes
+from fitline.api.diagnose.forms import Given
+from fitline.learn import mistakes, slips
+from fitline.learn.bowl import Bowl
 from fitline.learn.cost import cost, gradient
-from fitline.learn.mistakes import Formula, Mistake
+from fitline.learn.mistakes import Mistake
 from fitline.moments.source import Array
+from fitline.show import function_report as words
 from fitline.show.diagnosis_report import Finding, contrasted, values
-from fitline.text import printable
+from fitline.text import counted
 
 _PROBES = np.array([[0, 0], [0.731, 1.377], [-1.193, 0.419], [2.347, -0.863]])  # in the data's own sizes
 _NOISE = 2e-5  # of the terms that are summed, which allows for a loop in float32
+_EXACT = 1e-13  # the same, for a loop in float64
+_FEW_STEPS = 3  # more than 2, so that a history is not taken for a θ
+_MANY_STEPS = 100  # for code that divides by steps // 100, to print its progress
 
 
-def judge_function(function: Any, name: str, given: Given) -> Finding:
-    """It is right if it is right for some shapes of its arguments, unless it broadcasts with the student's
-    own.
+class Setting(NamedTuple):
+    """How the student runs their code."""
+
+    start: Array
+    rate: float | None
+    steps: int | None
+    scale: bool
+
+
+class _Verdict(NamedTuple):
+    finding: Finding
+    factor: int | None = None  # if it is right: 1 for J, or 2 for the mean squared error
+    otherwise: Finding | None = None  # if the mean squared error is not allowed
+    fit: int = 0  # of a wrong one: the higher, the likelier that it was called as it was meant to be
+
+
+def judge_functions(
+    functions: Mapping[str, Any], given: Given, bowl: Bowl, setting: Setting
+) -> tuple[dict[str, Finding], int]:
+    """Each one's finding; and 2 if they are for the mean squared error, or else 1.
+
+    That needs all to agree, and more to show for it than a cost or a gradient that is twice too large.
     """
-    trial = _Trial(function, name, given)
-    faults: list[tuple[Call, Finding]] = []
-    crashes = []
-    tried = sorted(calls(function, name, given), key=lambda call: not call.own)
-    for call in tried:
-        try:
-            returned = trial.returned(call)
-        except Exception as error:
-            crashes.append(error)
-            continue
-        finding = trial.judged(returned, call)
-        if finding.mistakes:
-            faults.append((call, finding))
-            continue
-        tables = [(other, fault) for other, fault in faults if "broadcast" in fault.mistakes and other.own]
-        if tables and not call.own and tables[0][0] is tried[0]:  # in the likeliest form, not an odd one
-            fault = tables[0][1]
-            return fault._replace(evidence=f"{fault.evidence} With {call.shapes} it would be right.")
-        if tables:
-            caution = f" That needs {call.shapes}: with {tables[0][0].shapes} it makes an m × m table."
-            return finding._replace(evidence=finding.evidence + caution)
-        return finding
-    named = [fault for _, fault in faults if "unknown" not in fault.mistakes]
-    sized = [fault for _, fault in faults if fault.evidence.startswith("At")]
-    if found := [fault for fault in named if "broadcast" not in fault.mistakes] or named or sized:
-        return found[0]
-    return Finding(trial.subject, ["unknown"], _crash(crashes[0])) if crashes and not faults else faults[0][1]
+    verdicts = {
+        part: _Trial(Submission(function, part, given), bowl, setting).verdict()
+        for part, function in functions.items()
+    }
+    factors = {each.factor for each in verdicts.values()}
+    doubled = 2 in factors and 1 not in factors and list(functions) not in (["cost"], ["gradient"])
+    findings = {
+        part: each.finding if doubled or each.otherwise is None else each.otherwise
+        for part, each in verdicts.items()
+    }
+    return findings, 2 if doubled else 1
 
 
 class _Trial:
-    def __init__(self, function: Callable[..., Any], name: str, given: Given) -> None:
-        self.function, self.is_cost, self.subject = function, name == "cost", f"Your {name}"
-        self.x, self.y = given.x, given.y
+    def __init__(self, code: Submission, bowl: Bowl, setting: Setting) -> None:
+        self.code, self.bowl, self.setting, self.subject = code, bowl, setting, f"Your {code.part}"
+        self.x, self.y = code.given.x, code.given.y
         x_size, y_size = np.abs(self.x).mean(), np.abs(self.y).mean() or 1.0
         self.thetas = _PROBES * [y_size, y_size / x_size]
-        self.formula: Formula = cost if self.is_cost else gradient
-        self.right = self._at_probes(self.formula, self.x, self.y)
-        self.noise = _NOISE * np.array(
-            [self.formula(abs(t), abs(self.x), -abs(self.y)) for t in self.thetas]
-        ).reshape(self.right.shape)
+        if code.moves:
+            self.thetas[0] = setting.start
+            self.thetas = self.thetas[: 1 if setting.scale or not code.takes_theta else None]
+        self._expected: dict[tuple[bytes, int], AtProbes] = {}
 
-    def returned(self, call: Call) -> list[Any]:
-        with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
-            warnings.simplefilter("ignore")  # shapes that it was not written for may draw some
-            return [_numbers(self.function(*call.arguments(theta))) for theta in self.thetas]
+    def verdict(self) -> _Verdict:
+        """It is right if it is right in some form that keeps the student's own arrays."""
+        if obstacle := self._obstacle():
+            return _Verdict(words.not_callable(self.code.part, obstacle))
+        faults: list[_Verdict] = []
+        crashes: list[tuple[BaseException, Call]] = []
+        for call in self.code.calls():
+            try:
+                steps, replies = self._replies(call)
+            except (Exception, SystemExit) as error:
+                crashes += [(error, call)] if call.fair else []
+                continue
+            verdict = self._judged(call, steps, replies)
+            if verdict.factor and call.fair:
+                return verdict
+            if verdict.factor:
+                return _Verdict(words.right_with_others(self._failure(faults, crashes), call.words))
+            faults += [verdict] if call.fair else []
+        return _Verdict(self._failure(faults, crashes))
 
-    def judged(self, returned: list[Any], call: Call) -> Finding:
-        if any(each is None or len(each) != len(returned[0]) for each in returned):
-            return Finding(self.subject, ["unknown"], "It did not return numbers. Is a return missing?")
-        theirs, wanted = np.array(returned), self.right.shape[1]
-        if theirs.shape[1] != wanted:
-            tables = (self._at_probes(wide, self.x, self.y) for wide in mistakes.WIDE_GRADIENTS)
-            is_table = any(
-                t.shape == theirs.shape and np.allclose(theirs, t, 1e-4, self.noise.max()) for t in tables
-            )
-            evidence = f"With {call.shapes}, it returned {theirs.shape[1]:,} numbers in place of {wanted}."
-            return Finding(self.subject, ["broadcast" if is_table else "unknown"], evidence)
+    def _obstacle(self) -> str:
+        code = self.code
+        if not code.understood:
+            return f"It takes ({', '.join(code.parameters)}), and fitline cannot tell what to pass for each."
+        if code.part == "descent" and "steps" not in code.roles:
+            return "It has no parameter for the number of steps. Add one, or give its result as theta."
+        if code.moves and "rate" not in code.roles and self.setting.rate is None:
+            return "It has no parameter for the learning rate. Add one, or give the learning_rate that it uses."
+        return ""
+
+    def _failure(self, faults: list[_Verdict], crashes: list[tuple[BaseException, Call]]) -> Finding:
+        if faults:
+            return max(faults, key=lambda each: each.fit).finding
+        error, call = max(crashes, key=lambda each: words.progress(each[0]))
+        finding = words.not_callable(self.code.part, words.crash(error, call.words))
+        return finding._replace(printed=getattr(error, "printed", ""))
+
+    def _rate(self, steps: int) -> float:
+        """One at which the steps go only part of the way down, so that each mistake still shows."""
+        if "rate" not in self.code.roles:
+            return self.setting.rate or 0.0
+        return float(f"{0.31 * self.bowl.max_learning_rate / max(steps, _FEW_STEPS):.3g}")
+
+    def _replies(self, call: Call) -> tuple[int, list[Reply]]:
+        if self.code.part != "descent":
+            return 1, self._run(call, 1)
+        try:
+            return _FEW_STEPS, self._run(call, _FEW_STEPS)
+        except ZeroDivisionError:
+            return _MANY_STEPS, self._run(call, _MANY_STEPS)
+
+    def _run(self, call: Call, steps: int) -> list[Reply]:
+        """A reply from each θ. Code that picks its own start then shows it, twice, by a rate of 0."""
+        rates = [self._rate(steps)]
+        if self.code.moves and not self.code.takes_theta and "rate" in self.code.roles:
+            rates += [0.0, 0.0]
+        return [self.code.run(call, theta, rate, steps) for rate in rates for theta in self.thetas]
+
+    def _expect(self, thetas: Array, steps: int) -> AtProbes:
+        if self.code.moves:
+            new: AtProbes = AfterSteps(thetas, self.x, self.y, self._rate(steps), steps, self.setting.scale)
+        else:
+            new = AtProbes(cost if self.code.part == "cost" else gradient, thetas, self.x, self.y)
+        return self._expected.setdefault((thetas.tobytes(), steps), new)
+
+    def _answers(self, call: Call, replies: list[Reply]) -> Iterator[tuple[Array, bool]]:
+        """Each reading of the replies, as rows of (θ0, θ1); and whether that reverses the parameters' order."""
+        found = [readings(reply, 1 if self.code.part == "cost" else 2) for reply in replies]
+        is_array = "theta" in self.code.roles or self.code.part == "cost"
+        for place in found[0]:
+            if all(place in each for each in found):
+                rows = np.array([each[place] for each in found])[:, :: -1 if call.slope_first else 1]
+                yield rows, False
+                if not is_array:
+                    yield rows[:, ::-1], True
+
+    def _judged(self, call: Call, steps: int, replies: list[Reply]) -> _Verdict:
+        verdicts = [self._read(call, steps, replies[0], *answer) for answer in self._answers(call, replies)]
+        best = max(verdicts, key=lambda each: (bool(each.factor), each.fit), default=None)
+        verdict = best or self._without_answer(replies)
+        printed = replies[0].printed
+        return verdict._replace(
+            finding=words.called_with(verdict.finding, call.words, printed, bool(self.code.lent)),
+            otherwise=verdict.otherwise
+            and words.called_with(verdict.otherwise, call.words, printed, bool(self.code.lent)),
+        )
+
+    def _without_answer(self, replies: list[Reply]) -> _Verdict:
+        sizes = [part.size for part in replies[0].parts]
+        if not sizes:
+            return _Verdict(words.plain(self.subject, "unknown", "It did not return numbers. Is a return missing?"))
+        wanted, rows = 1 if self.code.part == "cost" else 2, len(self.x)
+        said = f"It returned {counted(sum(sizes), 'number')} in place of {wanted}."
+        # A table has a column for each row of the data.
+        is_table = any(part.shape in ((2, rows), (rows, 2), (rows, rows)) for part in replies[0].parts)
+        return _Verdict(words.plain(self.subject, "broadcast" if is_table else "unknown", said), fit=1)
+
+    def _read(self, call: Call, steps: int, reply: Reply, theirs: Array, is_reversed: bool) -> _Verdict:
+        thetas = self.thetas
+        if len(theirs) > len(thetas):
+            theirs, start, again = theirs[:1], theirs[1:2], theirs[2:]
+            if not np.array_equal(start, again, equal_nan=True):
+                said = "It starts somewhere else each time. Make the start a parameter."
+                return _Verdict(words.not_callable(self.code.part, said))
+            thetas = start if np.isfinite(start).all() and not np.allclose(start, theirs, 1e-12, 0) else thetas
+        expected = self._expect(thetas, steps)
+        factor, found = _compared(theirs, expected)
+        if factor is None:
+            return self._wrong(call, theirs, expected, found, is_reversed)
+        if isinstance(expected, AfterSteps) and (slip := _slip_in_history(reply, expected, factor)):
+            return _Verdict(words.plain(self.subject, slip, words.WRONG_HISTORY), fit=9)
+        said = [words.agreement(len(thetas), steps if self.code.moves else 0, expected.rate)]
+        if is_reversed and self.code.takes_theta:
+            said.append(words.other_order(self.code.part, slope_first=not call.slope_first))
+        elif call.slope_first and "theta" in self.code.roles:
+            said.append("Its θ has the slope first.")
+        if factor == 1:
+            return _Verdict(words.plain(self.subject, None, " ".join(said)), 1)
+        doubled = self._wrong(call, theirs, expected, ["factor_of_two"], is_reversed).finding
+        return _Verdict(words.plain(self.subject, None, " ".join([*said, words.DOUBLED])), 2, doubled)
+
+    def _wrong(
+        self, call: Call, theirs: Array, expected: AtProbes, found: list[Mistake], is_reversed: bool
+    ) -> _Verdict:
+        right = expected.right[1][0]
+        first = int(np.isclose(theirs, right, 1e-9, 0).all(axis=1).argmin())
         order = slice(None, None, -1 if call.slope_first else 1)
-        typed = Typed.of(theirs[:, order])
-        if (theirs == np.trunc(theirs)).all():  # whole numbers were not rounded for show
-            typed = typed._replace(units=0 * typed.units)
-        agree = typed.agree(self.right, self.noise).all(axis=1)
-        if agree.all():
-            return Finding(self.subject, [], f"It agrees at each of {len(self.thetas)} values of θ.")
+        place = f"{'(w, b)' if call.slope_first else 'θ'} = {values(expected.thetas[first, order])}"
+        if self.code.moves:
+            place = f"From {place}, after {counted(expected.steps, 'step')} at a rate of {expected.rate:g},"
+        else:
+            place = f"At {place}"
+        evidence = f"{place} it gives {contrasted(theirs[first, order], right[first, order])}."
+        ratios = [] if found else self._ratios(call, theirs, expected, is_reversed)
+        finding = Finding(
+            self.subject,
+            found or ["unknown"],
+            f"{evidence} {words.factors(ratios, len(self.x))}".rstrip(),
+            hint=words.factors(ratios, len(self.x), hints=True),
+        )
+        scaled = expected.scaled(1) + expected.scaled(2) if isinstance(expected, AfterSteps) else []
+        if any(np.allclose(theirs[0], each[0], _NOISE, 0) for each in scaled):
+            finding = words.adding(finding, "A descent on scaled x gives it. If you meant that, pass scale=True.")
+        fit = 2 + sum(each is not None for each in ratios)
+        if found:
+            fit = 5 if {"broadcast", "swapped_parameters"} & {*found} else 6
+        return _Verdict(finding, fit=fit)
+
+    def _ratios(self, call: Call, theirs: Array, expected: AtProbes, is_reversed: bool) -> list[float | None]:
+        """The cost, or each derivative, over the right one; None where that varies with θ."""
+        if len(theirs) == 1:
+            return []
+        if expected.steps > 1:  # only a single step shows the gradient that was used
+            try:
+                answers = [each for each in self._answers(call, self._run(call, 1)) if each[1] == is_reversed]
+            except (Exception, SystemExit):
+                return []
+            if not answers:
+                return []
+            theirs, expected = answers[0][0], self._expect(expected.thetas, 1)
+        origin = expected.thetas if self.code.moves else 0
+        moved, right = theirs - origin, expected.right[1][0] - origin
+        ratios = (moved * right).sum(axis=0) / (right * right).sum(axis=0)
+        steady = (np.abs(moved - ratios * right) <= 1e-4 * np.abs(moved).max(axis=0)).all(axis=0)
+        return [float(ratio) if holds else None for ratio, holds in zip(ratios, steady, strict=True)]
+
+
+def _agree(typed: Typed, other: Array, noise: Array) -> bool:
+    return bool(typed.agree(other, noise).all())
+
+
+def _as_returned(theirs: Array, exactly: bool) -> Typed:
+    """To the digits that they were returned with. Whole numbers were not rounded for show."""
+    typed = Typed.of(theirs)
+    is_exact = exactly or (theirs == np.trunc(theirs)).all()
+    return typed._replace(units=np.broadcast_to(0 if is_exact else typed.units.min(axis=0), theirs.shape))
+
+
+def _compared(theirs: Array, expected: AtProbes) -> tuple[int | None, list[Mistake]]:
+    """Which right answer it is, or else which mistakes give it. A slight one shows only in the last digits."""
+    if not np.isfinite(theirs).all():
+        return None, []
+    for noise in (_EXACT, _NOISE):
+        typed = _as_returned(theirs, exactly=noise == _EXACT)
+        for factor, rights in expected.right.items():
+            if any(_agree(typed, right, noise * expected.sizes) for right in rights):
+                return factor, []
         found = [
             mistake
-            for mistake, wrong in self._wrong()
-            if typed.agree(wrong, _NOISE * np.abs(wrong).max(axis=0)).all()
+            for mistake, wrong in expected.wrong
+            if _agree(typed, wrong, noise * (expected.sizes * (noise == _EXACT) + np.abs(wrong).max(axis=0)))
         ]
-        first = int(agree.argmin())
-        place = f"{'(w, b)' if call.slope_first else 'θ'} = {values(self.thetas[first, order])}"
-        evidence = f"At {place} it gives {contrasted(theirs[first], self.right[first, order])}."
-        evidence += f" It was called with {call.shapes}." if "broadcast" in found else ""
-        return Finding(self.subject, list(dict.fromkeys(found)) or ["unknown"], evidence)
-
-    def _wrong(self) -> Iterator[tuple[Mistake, Array]]:
-        x, y = self.x, self.y
-        for mistake, formula in mistakes.WRONG_COSTS if self.is_cost else mistakes.WRONG_GRADIENTS:
-            yield mistake, self._at_probes(formula, x, y)
-        swapped = self._at_probes(lambda theta, x, y: self.formula(theta[::-1], x, y), x, y)
-        for each in (swapped, swapped[:, ::-1], self.right[:, ::-1]):
-            yield "swapped_parameters", each
-        yield "integer_theta", np.trunc(self.right)
-        yield "integer_theta", self._at_probes(lambda theta, x, y: self.formula(np.trunc(theta), x, y), x, y)
-        for mistake, other_x, other_y in mistakes.misreadings(x, y):
-            yield mistake, self._at_probes(self.formula, other_x, other_y)
-
-    def _at_probes(self, formula: Formula, x: Array, y: Array) -> Array:
-        return np.array([np.ravel(formula(theta, x, y)) for theta in self.thetas])
+        if found:
+            return None, ["never_moved"] if "never_moved" in found else list(dict.fromkeys(found))
+    return None, []
 
 
-def _numbers(returned: Any) -> Array | None:
-    parts = returned if isinstance(returned, list | tuple) else [returned]
-    if any(part is None for part in parts):
+def _slip_in_history(reply: Reply, expected: AfterSteps, factor: int) -> Mistake | None:
+    """A descent's one list with a number for each step should be J, the mean squared error, or its root."""
+    lists = [part.ravel() for part in reply.parts if part.size > 2 and np.squeeze(part).ndim == 1]
+    if len(lists) != 1 or len(lists[0]) - expected.steps not in (0, 1) or expected.scale:
         return None
-    try:
-        return np.concatenate([np.asarray(part, float).ravel() for part in parts])
-    except (TypeError, ValueError):
+    theirs, path = lists[0], expected.paths(factor)[:, 0]
+
+    def is_given_by(formula: mistakes.Formula) -> bool:
+        costs = np.array([formula(theta, expected.x, expected.y) for theta in path])
+        return any(np.allclose(theirs, each, 1e-3, 0) for each in (costs[: len(theirs)], costs[-len(theirs) :]))
+
+    if any(map(is_given_by, (cost, mistakes.times(2, cost), lambda *at: np.sqrt(2 * cost(*at))))):
         return None
-
-
-def _crash(error: Exception) -> str:
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
-    where = f", in {frames[0].name}, line {frames[0].lineno}: {frames[0].line}".rstrip(": ") if frames else ""
-    return printable(f"Your code raised {type(error).__name__} ({error}){where}")
+    wrong = [*mistakes.WRONG_COSTS, *slips.slipped_costs()]
+    return next((mistake for mistake, formula in wrong if is_given_by(formula)), "unknown")
