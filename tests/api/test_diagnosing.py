@@ -83,16 +83,15 @@ def test_a_mistake_in_a_gradient_is_named(data, mistake):
         pair = np.array(derivatives(x, y, b, w, mistake), int if mistake == "integer_theta" else float)
         return pair[::-1] if mistake == "swapped_parameters" else pair
 
-    for gradient in (
+    gradients = (
         lambda theta: both(x, y, *theta),
         lambda X, y, theta: both(X[:, 1], y, *theta),
         lambda x, y, w, b: tuple(both(x, y, b, w)[::-1]),
-    ):
+    )
+    # With w and b, the derivatives may come in either order.
+    for gradient in gradients[: 2 if mistake == "swapped_parameters" else 3]:
         found = fitline.diagnose(x, y, gradient=gradient)
-        if mistake == "integer_theta" and x.mean() > 1000:  # the fractions are lost among millions
-            assert found.correct
-        else:
-            assert found.mistake == mistake, found.message
+        assert found.mistake == mistake, found.message
 
 
 WRONG_COSTS = [
@@ -166,13 +165,24 @@ RIGHT = [
 ]
 
 
-@pytest.mark.parametrize("work", RIGHT)
-def test_right_functions_are_not_accused(data, work):
+# By place in RIGHT, the student's own arrays on which that function fails.
+FAILS_ON = {1: "flat series column", 3: "series", 7: "column", 8: "column", 11: "series", 12: "flat series"}
+
+
+@pytest.mark.parametrize("place", range(len(RIGHT)))
+def test_functions_are_right_unless_they_fail_on_the_students_arrays(data, place):
     x, y, _ = data
     X = np.column_stack([np.ones_like(x), x])
-    for columns in ((x, y), (x.tolist(), y.tolist()), (pd.Series(x), pd.Series(y)), (X, y[:, None])):
-        found = fitline.diagnose(*columns, **work)
-        assert (found.correct, found.mistake) == (True, None), found.message
+    forms = {
+        "flat": (x, y),
+        "lists": (x.tolist(), y.tolist()),
+        "series": (pd.Series(x), pd.Series(y)),
+        "column": (X, y[:, None]),
+    }
+    for form, columns in forms.items():
+        found = fitline.diagnose(*columns, **RIGHT[place])
+        assert found.correct == (form not in FAILS_ON.get(place, "")), (form, found.message)
+        assert found.correct or "it would be right" in found.message
 
 
 def test_right_functions_of_pandas_and_of_theta_alone(data):
@@ -281,8 +291,8 @@ def test_an_exception_is_shown_as_the_students():
         return np.sum(X @ theta - y) / (len(y) - len(X)).real.missing
 
     found = fitline.diagnose([1, 2, 3], [2, 3, 7], cost=cost)
-    assert found.mistake == "unknown"
-    assert "Your code raised AttributeError" in found.message
+    assert found.mistake == "not_callable"
+    assert "it raised AttributeError" in found.message
     assert "return np.sum(X @ theta - y)" in found.message
     assert "return missing" in fitline.diagnose([1, 2, 3], [2, 3, 7], cost=lambda theta: None).message
 

@@ -7,7 +7,16 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from student_programs import PROGRAMS, Regression, exercise, exercise_cost, lab, lab_cost, lab_gradient, over_points
+from student_programs import (
+    PROGRAMS,
+    Regression,
+    exercise,
+    exercise_cost,
+    lab,
+    lab_cost,
+    lab_gradient,
+    over_points,
+)
 
 import fitline
 
@@ -118,7 +127,9 @@ def test_what_cannot_be_called_lists_what_can():
     assert "Your code raised" not in found.message
 
 
-@pytest.mark.parametrize(("work", "limit"), [({"descent": exercise}, LIMIT), ({"step": over_points}, LIMIT / 2)])
+@pytest.mark.parametrize(
+    ("work", "limit"), [({"descent": exercise}, LIMIT), ({"step": over_points}, LIMIT / 2)]
+)
 def test_right_code_is_told_why_its_run_fails(work, limit):
     def lead(rate, steps):
         found = fitline.diagnose(x, y, learning_rate=rate, steps=steps, **work)

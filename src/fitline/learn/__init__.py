@@ -16,5 +16,5 @@ batches.py      why "batch"? Stochastic and mini-batch descent
 examples.py     the examples in memory, which both need
 by_examples.py  the same loop, on those
 
-mistakes.py has the usual ways to get it wrong, and replay.py runs them, for `diagnose`.
+mistakes.py and slips.py have the usual ways to get it wrong, and replay.py runs them, for `diagnose`.
 """

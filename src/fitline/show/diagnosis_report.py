@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 
 from fitline.learn.mistakes import Mistake
 from fitline.moments.source import Array
-from fitline.text import listed, number
+from fitline.text import counted, listed, number, printable
+
+_MOST_PRINTED, _WIDEST_PRINTED = 8, 200  # lines, and characters of each
 
 # Each mistake's name, and its mend.
 _WORDS: dict[Mistake, tuple[str, str]] = {
@@ -23,7 +25,7 @@ _WORDS: dict[Mistake, tuple[str, str]] = {
     "factor_of_two": (
         "a factor of two",
         "Here J has 1/(2m) and its gradient 1/m: the square's 2 cancels the half. Some books "
-        "leave the half out, which doubles both and finds the same line.",
+        "leave the half out, which doubles both and finds the same line: if you do, give your cost and gradient together.",
     ),
     "wrong_sign": ("a wrong sign", "The error is h(x) - y, and a step subtracts: θ := θ - α × gradient."),
     "missing_x": (
@@ -38,9 +40,24 @@ _WORDS: dict[Mistake, tuple[str, str]] = {
         "an array of integers, which drops each fraction",
         "Make the array of floats: np.zeros(2), not np.array([0, 0]).",
     ),
+    "not_accumulated": (
+        "a sum that keeps only its last row",
+        "Add each row's term with +=, not =, and do so inside the loop over the rows.",
+    ),
+    "early_return": ("a return inside the loop", "Move the return out, so that the loop runs to its end."),
+    "divided_in_loop": ("a division inside the loop", "Add up every row first, and then divide once."),
+    "not_reset": ("a sum that is never reset", "Set each sum to 0 every time, just before its loop."),
+    "stale_gradient": (
+        "a gradient that is found only once",
+        "Find h(x), the errors and the gradient again in every step, at the new θ.",
+    ),
+    "skipped_row": ("a loop that skips a row", "Rows count from 0, and range(m) visits them all."),
+    "extra_x": ("an x in θ0's derivative", "θ0's derivative is the mean of h(x) - y. Only θ1's has × x."),
+    "square_of_sum": ("the square of the sum", "Square each error first, and then add them up."),
+    "not_squared": ("errors that are not squared", "J adds up (h(x) - y) ** 2."),
     "swapped_parameters": (
         "θ0 and θ1 in each other's place",
-        "θ is (intercept, slope); the gradient of a function of (x, y, w, b) is (dj_dw, dj_db).",
+        "θ is (intercept, slope). With w and b, unpack the gradient in the order that it is returned.",
     ),
     "swapped_columns": (
         "x and y in each other's place",
@@ -73,10 +90,14 @@ class Finding(NamedTuple):
     at: Array | None = None  # the step of each of their rows, if they gave a path
     verdict: str = ""  # for the headline, where naming a mistake would claim too much
     hint: str = ""  # what may be said in place of the evidence, without giving a right value away
+    printed: str = ""  # by the student's code
+    prints_right_values: bool = False  # it may, since it ran with a cost or gradient of fitline's
 
 
 def hinted(finding: Finding) -> Finding:
     """The finding without the right values."""
+    if finding.prints_right_values:
+        finding = finding._replace(printed="")
     theirs = finding.theirs
     if theirs is not None and finding.at is None:  # all but its end is a replay, which may be of right steps
         theirs = theirs[-1:]
@@ -107,7 +128,7 @@ def headline(finding: Finding) -> str:
 
 def message(finding: Finding) -> str:
     said = [f"{headline(finding)}.", finding.evidence]
-    known = [_WORDS[mistake] for mistake in finding.mistakes if mistake != "unknown"]
+    known = [_WORDS[mistake] for mistake in finding.mistakes if mistake in _WORDS]
     if len(known) > 1:
         said.append("Each of these gives the same, so this cannot tell them apart:")
         said += [f"- Perhaps {name}. {mend}" for name, mend in known]
@@ -118,4 +139,11 @@ def message(finding: Finding) -> str:
         said.append(
             f"But {names} would look the same here. To rule that out, give the first steps, with every digit."
         )
-    return "\n".join(filter(None, said))
+    return "\n".join(filter(None, said + _shown(finding.printed)))
+
+
+def _shown(printed: str) -> list[str]:
+    lines = [line for line in printed.splitlines() if line.strip()]
+    shown = [f"> {printable(line[:_WIDEST_PRINTED])}" for line in lines[:_MOST_PRINTED]]
+    more = [f"> … and {counted(len(lines) - len(shown), 'more line')}"] if len(lines) > len(shown) else []
+    return ["It printed:", *shown, *more] if lines else []

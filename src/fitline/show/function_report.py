@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fitline.learn.mistakes import Mistake
 from fitline.show.diagnosis_report import Finding
+from fitline.show.numbers import rate
 from fitline.text import counted, number, printable
 
 DOUBLED = "It is for the mean squared error, without J's half: the same line, with steps twice as long."
@@ -35,6 +36,18 @@ def adding(finding: Finding, said: str) -> Finding:
 def not_callable(part: str, reason: str) -> Finding:
     said = f"{printable(reason)}\nfitline can call a {part} of {_SIGNATURES[part]}, in any order."
     return plain(f"Your {part}", "not_callable", said)._replace(verdict="could not be run by fitline")
+
+
+def diverging(limit: float) -> Finding:
+    verdict = f"is right, but this rate diverges: it must be below {rate(limit)}"
+    return plain("Your code", None, f"Try {rate(limit / 2)}.")._replace(verdict=verdict)
+
+
+def unconverged(needed: float, alpha: float, limit: float) -> Finding:
+    said = f"At this rate the line needs about {number(needed, 2)} steps to come near the best."
+    if alpha < limit / 4:
+        said += f" A rate of {rate(limit / 2)} is safe, and faster."
+    return plain("Your code", None, said)._replace(verdict="is right, but far from converged")
 
 
 def called_with(finding: Finding, form: str, printed: str, lent: bool) -> Finding:
@@ -76,13 +89,17 @@ def factors(ratios: Sequence[float | None], rows: int, hints: bool = False) -> s
             said.append(f"{name} is out by a constant factor")
         else:
             is_rows = math.isclose(ratio, rows, rel_tol=1e-5)
-            said.append(f"{name} is {number(ratio, 4)} times the right one{' (that is m)' if is_rows else ''}")
+            said.append(
+                f"{name} is {number(ratio, 4)} times the right one{' (that is m)' if is_rows else ''}"
+            )
     return "; ".join(said) + "."
 
 
 def crash(error: BaseException, form: str) -> str:
     frames = _their_frames(error)
-    where = f", in {frames[0].name}, line {frames[0].lineno}: {frames[0].line}".rstrip(": ") if frames else "."
+    where = (
+        f", in {frames[0].name}, line {frames[0].lineno}: {frames[0].line}".rstrip(": ") if frames else "."
+    )
     what = "called exit()" if isinstance(error, SystemExit) else f"raised {type(error).__name__} ({error})"
     return f"Called with {form}, it {what}{where}"
 

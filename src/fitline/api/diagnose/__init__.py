@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 from fitline.api.dataset import ReadingOptions, gather, require_line
-from fitline.api.diagnose.calling import Given
 from fitline.api.diagnose.costs import judge_costs
 from fitline.api.diagnose.digits import Typed
-from fitline.api.diagnose.functions import judge_function
+from fitline.api.diagnose.forms import Given, untracked
+from fitline.api.diagnose.functions import Setting, judge_functions
 from fitline.api.diagnose.runs import judge_best, judge_path, judge_theta
 from fitline.api.keys import flat_frame
 from fitline.api.options import positive, whole_number
@@ -51,11 +51,15 @@ class Diagnosis(Result):
     True
     """
 
-    def __init__(self, parts: Mapping[str, Finding], dataset: DataRows, c: Centred, hints: bool) -> None:
+    def __init__(
+        self, parts: Mapping[str, Finding], lead: Finding | None, dataset: DataRows, c: Centred, hints: bool
+    ) -> None:
         findings = [hinted(each) if hints else each for each in parts.values()]
+        last = findings[-1] if lead is None else lead._replace(unseen=findings[-1].unseen)
+        findings = findings if lead is None else [lead, *findings]
         self._findings, self._dataset, self._centred = findings, dataset, c
         self.parts = {name: next(iter(each.mistakes), None) for name, each in parts.items()}
-        self._main = next((each for each in findings if each.mistakes), findings[-1])
+        self._main = next((each for each in findings if each.mistakes), last)
         self._drawn = next((each for each in findings if each.theirs is not None), None)
         self.correct = not self._main.mistakes
         self.mistake: Mistake | None = next(iter(self._main.mistakes), None)
@@ -124,7 +128,8 @@ def diagnose(
     """Check your own gradient descent: make each usual mistake on the same data, and compare.
 
     x, y, data       As for `fit`. x may have its column of ones.
-    cost, gradient   Your functions, of (theta), (X, y, theta) or (x, y, w, b); that gradient comes w first.
+    cost, gradient   Your functions, such as of (X, y, theta), (x, y, w, b) or (m, b, points).
+    step, descent    Your function for one update, or for the whole loop, which also takes the rate and steps.
     path             Your (θ0, θ1) after each step, with or without the start; or a file of them.
     theta            Your final (θ0, θ1), which is judged to the digits that it has.
     costs            Your J after each step, with or without the start; or a file of them.
@@ -137,21 +142,20 @@ def diagnose(
     >>> fitline.diagnose([1, 2, 3], [2, 3, 7], theta=(1.2, 2.9), learning_rate=0.1, steps=1).mistake
     'sum_not_mean'
     """
-    functions = {name: each for name, each in (("cost", cost), ("gradient", gradient)) if each is not None}
-    if step is not None or descent is not None:
-        raise OptionError("step and descent cannot be judged yet.")
+    functions = {"cost": cost, "gradient": gradient, "step": step, "descent": descent}
+    functions = {name: each for name, each in functions.items() if each is not None}
     if costs is not None and learning_rate is None:
         raise OptionError("To judge a history of J, give the learning rate.")
-    if scale and learning_rate is None:
+    if scale and learning_rate is None and descent is None:
         raise OptionError("scale says how a descent ran. Give its learning rate too.")
     if path is None and theta is None and costs is None:
         if not functions:
             raise OptionError(
                 "There is nothing to diagnose. Give your final theta or your "
-                "path; from Python, also your cost or gradient."
+                "path; from Python, also your cost, gradient, step or descent."
             )
-        if learning_rate is not None or steps is not None:
-            raise OptionError("A learning rate and steps describe a run. Give its path or final theta too.")
+        if learning_rate is None and steps is not None:
+            raise OptionError("The steps describe a run. Give its learning rate too.")
     if theta is not None and path is None and (learning_rate is None) != (steps is None):
         raise OptionError("To judge a final theta, give both the learning rate and the number of steps.")
     alpha = None if learning_rate is None else positive(learning_rate, "The learning rate")
@@ -160,15 +164,17 @@ def diagnose(
     if first is not None and not np.isfinite(first).all():
         raise OptionError(f"start must be finite, but it is {quoted(start)}.")
 
-    dataset = gather(_without_ones(x), y, data, reading, rows_for="a diagnosis")
+    dataset = gather(_without_ones(untracked(x)), untracked(y), data, reading, rows_for="a diagnosis")
     c = dataset.summary.moments.exactly().centred(None)
     require_line(dataset, c.problem, False)
     xs, ys = _columns(dataset, _MOST_ROWS_FOR_FUNCTIONS if functions else _MOST_ROWS)
     bowl = Bowl.of(c)
+    variables = dataset.summary.variables
+    passed = {"x": x, "y": y, "points": data, "theta": theta if start is None else start, **functions}
+    given = Given(xs, ys, (variables.x.name, variables.y.name), passed)
+    setting = Setting(np.zeros(2) if first is None else first, alpha, steps, scale)
     with np.errstate(all="ignore"):  # mistakes overflow
-        parts = {
-            name: judge_function(each, name, Given(xs, ys, y, start)) for name, each in functions.items()
-        }
+        parts, lead, factor = judge_functions(functions, given, bowl, setting)
         if path is not None:
             parts["path"] = judge_path(_path(path), xs, ys, bowl, first, alpha, steps, scale)
         origin = np.zeros(2) if first is None else first
@@ -183,7 +189,7 @@ def diagnose(
         elif theta is not None and alpha is not None and steps is not None:
             exercise = Exercise(xs, ys, origin, alpha, steps)
             parts["theta"] = judge_theta(_one_theta(theta, "theta"), exercise, bowl, scale)
-    return Diagnosis(parts, dataset, c, hints)
+    return Diagnosis(parts, lead, dataset, c, hints)
 
 
 def _without_ones(x: Any) -> Any:
@@ -208,9 +214,11 @@ def _columns(dataset: DataRows, most: int) -> tuple[Array, Array]:
 
 def _one_theta(given: Any, name: str) -> Typed:
     try:
-        parts = given if isinstance(given, list | tuple) else [np.asarray(given)]
+        parts = given if isinstance(given, list | tuple) else [given]
         with np.errstate(over="ignore"):
-            return Typed.of(np.concatenate([np.ravel(part) for part in parts]).reshape(1, 2))
+            return Typed.of(
+                np.concatenate([np.ravel(np.asarray(untracked(part))) for part in parts]).reshape(1, 2)
+            )
     except (TypeError, ValueError, ArithmeticError):
         raise OptionError(f"{name} must be two numbers, θ0 and θ1, but it is {quoted(given)}.") from None
 

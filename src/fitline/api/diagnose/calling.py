@@ -103,16 +103,16 @@ class Submission:
         if not self.takes_theta:
             values = {role: held[name] for role, name in by_name(held, True).items()}
         kept = _parts([values.get(role) for role in _THETA]) if self.moves else []
-        return Reply(
-            _parts(returned), np.concatenate(kept, axis=None) if kept else None, printed.getvalue()
-        )
+        return Reply(_parts(returned), np.concatenate(kept, axis=None) if kept else None, printed.getvalue())
 
     def _values(self, call: Call, theta: Array) -> dict[str, Any]:
         values = {role: fresh(value) for role, value in call.data.values.items()}
         values |= {"rows": len(self.given.x), "penalty": 0}
         if "first" in self.roles:
             slope = call.theta.make(theta[1])
-            intercept = call.theta.make(theta[0]).reshape(())[()] if slope.shape else call.theta.make(theta[0])
+            intercept = (
+                call.theta.make(theta[0]).reshape(())[()] if slope.shape else call.theta.make(theta[0])
+            )
             values["first"], values["second"] = (slope, intercept) if call.slope_first else (intercept, slope)
         else:
             values["theta"] = call.theta.make(theta[::-1] if call.slope_first else theta)
@@ -169,7 +169,9 @@ def _parameters(function: Any) -> dict[str, inspect.Parameter]:
         every = inspect.signature(function).parameters
     except ValueError:  # some built-in functions do not tell
         return {}
-    return {name: each for name, each in every.items() if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
+    return {
+        name: each for name, each in every.items() if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    }
 
 
 def _attributes(function: Any) -> dict[str, Any]:

@@ -75,7 +75,9 @@ class AfterSteps(AtProbes):
         """θ by step and by start."""
         found = [self.thetas]
         for _ in range(self.steps):
-            found.append(np.array([step(t, gradient(t, self.x, self.y), factor * self.rate) for t in found[-1]]))
+            found.append(
+                np.array([step(t, gradient(t, self.x, self.y), factor * self.rate) for t in found[-1]])
+            )
         return np.array(found)
 
     def scaled(self, factor: int) -> list[Array]:

@@ -12,6 +12,7 @@ from fitline.api.diagnose.forms import Given
 from fitline.learn import mistakes, slips
 from fitline.learn.bowl import Bowl
 from fitline.learn.cost import cost, gradient
+from fitline.learn.judge import diverges, steps_to_reach
 from fitline.learn.mistakes import Mistake
 from fitline.moments.source import Array
 from fitline.show import function_report as words
@@ -21,6 +22,7 @@ from fitline.text import counted
 _PROBES = np.array([[0, 0], [0.731, 1.377], [-1.193, 0.419], [2.347, -0.863]])  # in the data's own sizes
 _NOISE = 2e-5  # of the terms that are summed, which allows for a loop in float32
 _EXACT = 1e-13  # the same, for a loop in float64
+FAR = 0.1
 _FEW_STEPS = 3  # more than 2, so that a history is not taken for a θ
 _MANY_STEPS = 100  # for code that divides by steps // 100, to print its progress
 
@@ -34,6 +36,12 @@ class Setting(NamedTuple):
     scale: bool
 
 
+class _Run(NamedTuple):
+    call: Call
+    steps: int
+    replies: list[Reply]
+
+
 class _Verdict(NamedTuple):
     finding: Finding
     factor: int | None = None  # if it is right: 1 for J, or 2 for the mean squared error
@@ -43,10 +51,10 @@ class _Verdict(NamedTuple):
 
 def judge_functions(
     functions: Mapping[str, Any], given: Given, bowl: Bowl, setting: Setting
-) -> tuple[dict[str, Finding], int]:
-    """Each one's finding; and 2 if they are for the mean squared error, or else 1.
+) -> tuple[dict[str, Finding], Finding | None, int]:
+    """Each one's finding; why their run fails though they are right; and 2 for the mean squared error, or 1.
 
-    That needs all to agree, and more to show for it than a cost or a gradient that is twice too large.
+    The last needs all to agree, and more to show for it than a cost or a gradient that is twice too large.
     """
     verdicts = {
         part: _Trial(Submission(function, part, given), bowl, setting).verdict()
@@ -58,7 +66,22 @@ def judge_functions(
         part: each.finding if doubled or each.otherwise is None else each.otherwise
         for part, each in verdicts.items()
     }
-    return findings, 2 if doubled else 1
+    factor = 2 if doubled else 1
+    is_right = findings and not any(each.mistakes for each in findings.values())
+    return findings, _trouble(bowl, setting, factor) if is_right else None, factor
+
+
+def _trouble(bowl: Bowl, setting: Setting, factor: int) -> Finding | None:
+    """What goes wrong when right code runs at the student's own rate."""
+    if setting.rate is None or setting.scale:  # how x was scaled, and so the bowl, is not known
+        return None
+    alpha, limit = factor * setting.rate, bowl.max_learning_rate / factor
+    if diverges(bowl, setting.start, alpha):
+        return words.diverging(limit)
+    if setting.steps is None or steps_to_reach(bowl, FAR * bowl.sd_y, setting.start, alpha) <= setting.steps:
+        return None
+    needed = steps_to_reach(bowl, FAR * bowl.sd_y / 10, setting.start, alpha)
+    return words.unconverged(needed, setting.rate, limit) if bowl.sd_y else None
 
 
 class _Trial:
@@ -76,21 +99,34 @@ class _Trial:
         """It is right if it is right in some form that keeps the student's own arrays."""
         if obstacle := self._obstacle():
             return _Verdict(words.not_callable(self.code.part, obstacle))
-        faults: list[_Verdict] = []
+        faults: list[_Run] = []
         crashes: list[tuple[BaseException, Call]] = []
         for call in self.code.calls():
             try:
-                steps, replies = self._replies(call)
+                run = _Run(call, *self._replies(call))
             except (Exception, SystemExit) as error:
                 crashes += [(error, call)] if call.fair else []
                 continue
-            verdict = self._judged(call, steps, replies)
-            if verdict.factor and call.fair:
-                return verdict
-            if verdict.factor:
+            if self._may_be_right(run) and (verdict := self._judged(run)).factor:
+                if call.fair:
+                    return verdict
                 return _Verdict(words.right_with_others(self._failure(faults, crashes), call.words))
-            faults += [verdict] if call.fair else []
+            faults += [run] if call.fair else []
         return _Verdict(self._failure(faults, crashes))
+
+    def _may_be_right(self, run: _Run) -> bool:
+        """A quick look, which spares the search for a mistake in each form that was not meant."""
+        for rows, _ in self._answers(run.call, run.replies):
+            theirs, thetas = self._from_start(rows)
+            if _factor(theirs, self._expect(thetas, run.steps), _NOISE):
+                return True
+        return False
+
+    def _from_start(self, rows: Array) -> tuple[Array, Array]:
+        """Their answers, and the θ that each started from. Code that ignores its rate cannot show its own."""
+        theirs, start = rows[: len(self.thetas)], rows[len(self.thetas) :][:1]
+        is_shown = len(start) and np.isfinite(start).all() and not np.allclose(start, theirs, 1e-12, 0)
+        return theirs, start if is_shown else self.thetas
 
     def _obstacle(self) -> str:
         code = self.code
@@ -99,12 +135,14 @@ class _Trial:
         if code.part == "descent" and "steps" not in code.roles:
             return "It has no parameter for the number of steps. Add one, or give its result as theta."
         if code.moves and "rate" not in code.roles and self.setting.rate is None:
-            return "It has no parameter for the learning rate. Add one, or give the learning_rate that it uses."
+            return (
+                "It has no parameter for the learning rate. Add one, or give the learning_rate that it uses."
+            )
         return ""
 
-    def _failure(self, faults: list[_Verdict], crashes: list[tuple[BaseException, Call]]) -> Finding:
+    def _failure(self, faults: list[_Run], crashes: list[tuple[BaseException, Call]]) -> Finding:
         if faults:
-            return max(faults, key=lambda each: each.fit).finding
+            return max(map(self._judged, faults), key=lambda each: each.fit).finding
         error, call = max(crashes, key=lambda each: words.progress(each[0]))
         finding = words.not_callable(self.code.part, words.crash(error, call.words))
         return finding._replace(printed=getattr(error, "printed", ""))
@@ -148,7 +186,8 @@ class _Trial:
                 if not is_array:
                     yield rows[:, ::-1], True
 
-    def _judged(self, call: Call, steps: int, replies: list[Reply]) -> _Verdict:
+    def _judged(self, run: _Run) -> _Verdict:
+        call, steps, replies = run
         verdicts = [self._read(call, steps, replies[0], *answer) for answer in self._answers(call, replies)]
         best = max(verdicts, key=lambda each: (bool(each.factor), each.fit), default=None)
         verdict = best or self._without_answer(replies)
@@ -162,21 +201,20 @@ class _Trial:
     def _without_answer(self, replies: list[Reply]) -> _Verdict:
         sizes = [part.size for part in replies[0].parts]
         if not sizes:
-            return _Verdict(words.plain(self.subject, "unknown", "It did not return numbers. Is a return missing?"))
+            return _Verdict(
+                words.plain(self.subject, "unknown", "It did not return numbers. Is a return missing?")
+            )
         wanted, rows = 1 if self.code.part == "cost" else 2, len(self.x)
         said = f"It returned {counted(sum(sizes), 'number')} in place of {wanted}."
         # A table has a column for each row of the data.
         is_table = any(part.shape in ((2, rows), (rows, 2), (rows, rows)) for part in replies[0].parts)
         return _Verdict(words.plain(self.subject, "broadcast" if is_table else "unknown", said), fit=1)
 
-    def _read(self, call: Call, steps: int, reply: Reply, theirs: Array, is_reversed: bool) -> _Verdict:
-        thetas = self.thetas
-        if len(theirs) > len(thetas):
-            theirs, start, again = theirs[:1], theirs[1:2], theirs[2:]
-            if not np.array_equal(start, again, equal_nan=True):
-                said = "It starts somewhere else each time. Make the start a parameter."
-                return _Verdict(words.not_callable(self.code.part, said))
-            thetas = start if np.isfinite(start).all() and not np.allclose(start, theirs, 1e-12, 0) else thetas
+    def _read(self, call: Call, steps: int, reply: Reply, rows: Array, is_reversed: bool) -> _Verdict:
+        if len(rows) > len(self.thetas) and not np.array_equal(rows[1], rows[2], equal_nan=True):
+            said = "It starts somewhere else each time. Make the start a parameter."
+            return _Verdict(words.not_callable(self.code.part, said))
+        theirs, thetas = self._from_start(rows)
         expected = self._expect(thetas, steps)
         factor, found = _compared(theirs, expected)
         if factor is None:
@@ -188,6 +226,8 @@ class _Trial:
             said.append(words.other_order(self.code.part, slope_first=not call.slope_first))
         elif call.slope_first and "theta" in self.code.roles:
             said.append("Its θ has the slope first.")
+        if self.code.moves and abs(self.bowl.mean_x) < 1e-9 * self.bowl.sd_x:
+            said.append("But the mean of x is 0, which would hide an update that is not simultaneous.")
         if factor == 1:
             return _Verdict(words.plain(self.subject, None, " ".join(said)), 1)
         doubled = self._wrong(call, theirs, expected, ["factor_of_two"], is_reversed).finding
@@ -214,7 +254,10 @@ class _Trial:
         )
         scaled = expected.scaled(1) + expected.scaled(2) if isinstance(expected, AfterSteps) else []
         if any(np.allclose(theirs[0], each[0], _NOISE, 0) for each in scaled):
-            finding = words.adding(finding, "A descent on scaled x gives it. If you meant that, pass scale=True.")
+            finding = words.adding(
+                finding, "A descent on scaled x gives it. If you meant that, pass scale=True."
+            )
+            return _Verdict(finding, fit=7)
         fit = 2 + sum(each is not None for each in ratios)
         if found:
             fit = 5 if {"broadcast", "swapped_parameters"} & {*found} else 6
@@ -239,32 +282,32 @@ class _Trial:
         return [float(ratio) if holds else None for ratio, holds in zip(ratios, steady, strict=True)]
 
 
-def _agree(typed: Typed, other: Array, noise: Array) -> bool:
-    return bool(typed.agree(other, noise).all())
-
-
-def _as_returned(theirs: Array, exactly: bool) -> Typed:
+def _as_returned(theirs: Array, noise: float) -> Typed:
     """To the digits that they were returned with. Whole numbers were not rounded for show."""
     typed = Typed.of(theirs)
-    is_exact = exactly or (theirs == np.trunc(theirs)).all()
+    is_exact = noise < _NOISE or (theirs == np.trunc(theirs)).all()
     return typed._replace(units=np.broadcast_to(0 if is_exact else typed.units.min(axis=0), theirs.shape))
+
+
+def _factor(theirs: Array, expected: AtProbes, noise: float) -> int | None:
+    """1 if they are right for J, and 2 if for the mean squared error."""
+    typed = _as_returned(theirs, noise)
+    for factor, rights in expected.right.items():
+        if any(typed.agree(right, noise * expected.sizes).all() for right in rights):
+            return factor if np.isfinite(theirs).all() else None
+    return None
 
 
 def _compared(theirs: Array, expected: AtProbes) -> tuple[int | None, list[Mistake]]:
     """Which right answer it is, or else which mistakes give it. A slight one shows only in the last digits."""
-    if not np.isfinite(theirs).all():
-        return None, []
-    for noise in (_EXACT, _NOISE):
-        typed = _as_returned(theirs, exactly=noise == _EXACT)
-        for factor, rights in expected.right.items():
-            if any(_agree(typed, right, noise * expected.sizes) for right in rights):
-                return factor, []
-        found = [
-            mistake
-            for mistake, wrong in expected.wrong
-            if _agree(typed, wrong, noise * (expected.sizes * (noise == _EXACT) + np.abs(wrong).max(axis=0)))
-        ]
-        if found:
+    for for_right, for_wrong in ((30 * _EXACT, _EXACT), (_NOISE, _NOISE)):
+        if factor := _factor(theirs, expected, for_right):
+            return factor, []
+        typed, found = _as_returned(theirs, for_wrong), []
+        for mistake, wrong in expected.wrong:
+            sizes = np.abs(wrong) + np.minimum(expected.sizes, np.abs(wrong).max(axis=0))
+            found += [mistake] if typed.agree(wrong, for_wrong * sizes).all() else []
+        if found and np.isfinite(theirs).all():
             return None, ["never_moved"] if "never_moved" in found else list(dict.fromkeys(found))
     return None, []
 
@@ -278,7 +321,9 @@ def _slip_in_history(reply: Reply, expected: AfterSteps, factor: int) -> Mistake
 
     def is_given_by(formula: mistakes.Formula) -> bool:
         costs = np.array([formula(theta, expected.x, expected.y) for theta in path])
-        return any(np.allclose(theirs, each, 1e-3, 0) for each in (costs[: len(theirs)], costs[-len(theirs) :]))
+        return any(
+            np.allclose(theirs, each, 1e-3, 0) for each in (costs[: len(theirs)], costs[-len(theirs) :])
+        )
 
     if any(map(is_given_by, (cost, mistakes.times(2, cost), lambda *at: np.sqrt(2 * cost(*at))))):
         return None
