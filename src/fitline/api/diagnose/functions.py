@@ -107,20 +107,20 @@ class _Trial:
             except (Exception, SystemExit) as error:
                 crashes += [(error, call)] if call.fair else []
                 continue
-            if self._may_be_right(run) and (verdict := self._judged(run)).factor:
+            if self._nearly_right(run) and (verdict := self._judged(run)).factor:
                 if call.fair:
                     return verdict
                 return _Verdict(words.right_with_others(self._failure(faults, crashes), call.words))
             faults += [run] if call.fair else []
         return _Verdict(self._failure(faults, crashes))
 
-    def _may_be_right(self, run: _Run) -> bool:
-        """A quick look, which spares the search for a mistake in each form that was not meant."""
-        for rows, _ in self._answers(run.call, run.replies):
-            theirs, thetas = self._from_start(rows)
-            if _factor(theirs, self._expect(thetas, run.steps), _NOISE):
-                return True
-        return False
+    def _nearly_right(self, run: _Run) -> list[tuple[Array, bool]]:
+        """A quick look at each reading, which spares the search for a mistake in those that were not meant."""
+        found = []
+        for answer in self._answers(run.call, run.replies):
+            theirs, thetas = self._from_start(answer[0])
+            found += [answer] if _factor(theirs, self._expect(thetas, run.steps), _NOISE) else []
+        return found
 
     def _from_start(self, rows: Array) -> tuple[Array, Array]:
         """Their answers, and the θ that each started from. Code that ignores its rate cannot show its own."""
@@ -188,7 +188,8 @@ class _Trial:
 
     def _judged(self, run: _Run) -> _Verdict:
         call, steps, replies = run
-        verdicts = [self._read(call, steps, replies[0], *answer) for answer in self._answers(call, replies)]
+        answers = self._nearly_right(run) or self._answers(call, replies)
+        verdicts = [self._read(call, steps, replies[0], *answer) for answer in answers]
         best = max(verdicts, key=lambda each: (bool(each.factor), each.fit), default=None)
         verdict = best or self._without_answer(replies)
         printed = replies[0].printed
