@@ -88,7 +88,8 @@ class Submission:
     def run(self, call: Call, theta: Array, rate: float, steps: int) -> Reply:
         values = self._values(call, theta) | {"rate": rate, "steps": steps}
         # A method runs on a copy of its object, which the student keeps as it was.
-        function = copy.deepcopy(self.function) if _attributes(self.function) else self.function
+        may_change = _attributes(self.function) and (self.moves or self.attributes)
+        function = copy.deepcopy(self.function) if may_change else self.function
         for role, name in self.attributes.items():
             setattr(function.__self__, name, values[role])
         named = {name: values[role] for role, name in self.arguments.items() if role in values}
@@ -169,6 +170,8 @@ def _parameters(function: Any) -> dict[str, inspect.Parameter]:
         every = inspect.signature(function).parameters
     except ValueError:  # some built-in functions do not tell
         return {}
+    if [each.kind for each in every.values()][:1] == [inspect.Parameter.VAR_POSITIONAL]:
+        return {"theta": inspect.Parameter("theta", inspect.Parameter.POSITIONAL_ONLY)}
     return {
         name: each for name, each in every.items() if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
     }
