@@ -1,4 +1,4 @@
-"""Programs in the shapes that students' code has. Each entry is a mistake, or None, and the work handed in."""
+"""Programs in the shapes that students' code has. Each has its mistake, or None."""
 
 import math
 
@@ -8,7 +8,7 @@ PROGRAMS = {}
 
 
 def program(mistake=None, part="descent", arrays="flat"):
-    """`arrays` is what the student passes: x and y flat, X with ones beside y flat or a column, or a frame."""
+    """`arrays` is what the student passes: see handed_in, in api/test_student_code.py."""
 
     def enter(function):
         PROGRAMS[function.__name__] = mistake, arrays, {part: function}

@@ -1,4 +1,4 @@
-"""The slips of a loop over the examples, each as the wrong code itself. mistakes.py has those of a formula."""
+"""The slips of a loop over the examples, each as the wrong code itself. See also mistakes.py."""
 
 from collections.abc import Callable, Iterator
 

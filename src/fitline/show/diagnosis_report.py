@@ -25,7 +25,8 @@ _WORDS: dict[Mistake, tuple[str, str]] = {
     "factor_of_two": (
         "a factor of two",
         "Here J has 1/(2m) and its gradient 1/m: the square's 2 cancels the half. Some books "
-        "leave the half out, which doubles both and finds the same line: if you do, give your cost and gradient together.",
+        "leave the half out, which doubles both and finds the same line. "
+        "If you do, give your cost and gradient together.",
     ),
     "wrong_sign": ("a wrong sign", "The error is h(x) - y, and a step subtracts: θ := θ - α × gradient."),
     "missing_x": (

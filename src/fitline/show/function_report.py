@@ -50,6 +50,15 @@ def unconverged(needed: float, alpha: float, limit: float) -> Finding:
     return plain("Your code", None, said)._replace(verdict="is right, but far from converged")
 
 
+def of_doubled_steps(finding: Finding) -> Finding:
+    """Numbers that were judged at twice their rate. Any advice on the rate would be out by that factor."""
+    if not finding.mistakes:
+        return finding._replace(verdict="", evidence=DOUBLED, hint=DOUBLED)
+    if finding.verdict.startswith("cannot be judged"):
+        return finding._replace(verdict="cannot be judged, since it overflowed", evidence="", hint="")
+    return finding
+
+
 def called_with(finding: Finding, form: str, printed: str, lent: bool) -> Finding:
     """`lent` says that it was given a cost or gradient of fitline's, whose values it may have printed."""
     said = f"It was called with {form}{', and with a right cost and gradient' if lent else ''}."

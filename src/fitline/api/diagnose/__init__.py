@@ -29,6 +29,7 @@ from fitline.moments.exact_moments import Centred
 from fitline.moments.source import Array
 from fitline.show.diagnosis_report import Finding, headline, hinted, message
 from fitline.show.document import Document, document, paragraph
+from fitline.show.function_report import of_doubled_steps
 from fitline.show.notes import few_notes
 from fitline.text import Audience, quoted
 
@@ -175,6 +176,7 @@ def diagnose(
     setting = Setting(np.zeros(2) if first is None else first, alpha, steps, scale)
     with np.errstate(all="ignore"):  # mistakes overflow
         parts, lead, factor = judge_functions(functions, given, bowl, setting)
+        alpha = None if alpha is None else factor * alpha  # the mean squared error's steps are J's at 2α
         if path is not None:
             parts["path"] = judge_path(_path(path), xs, ys, bowl, first, alpha, steps, scale)
         origin = np.zeros(2) if first is None else first
@@ -189,6 +191,8 @@ def diagnose(
         elif theta is not None and alpha is not None and steps is not None:
             exercise = Exercise(xs, ys, origin, alpha, steps)
             parts["theta"] = judge_theta(_one_theta(theta, "theta"), exercise, bowl, scale)
+    if factor == 2 and alpha is not None:
+        parts |= {name: of_doubled_steps(parts[name]) for name in ("path", "theta") if name in parts}
     return Diagnosis(parts, lead, dataset, c, hints)
 
 

@@ -1,4 +1,4 @@
-"""The arrays that a student's function is called with: their own, and likely forms of any they did not pass."""
+"""The arrays that a student's function is called with: their own, and likely forms of the rest."""
 
 import copy
 import sys
@@ -23,7 +23,7 @@ class Given(NamedTuple):
     passed: dict[str, Any]
 
     def own(self, role: str) -> Any:
-        """The student's array or table. A list or a name has no shape to keep; a row may have been skipped."""
+        """The student's array or table. A list or a name has no shape to keep."""
         value = self.passed.get(role)
         shape = tuple(getattr(value, "shape", ()))
         return value if (shape and (role == "theta" or len(self.x) in shape)) else None

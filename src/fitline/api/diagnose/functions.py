@@ -115,7 +115,7 @@ class _Trial:
         return _Verdict(self._failure(faults, crashes))
 
     def _nearly_right(self, run: _Run) -> list[tuple[Array, bool]]:
-        """A quick look at each reading, which spares the search for a mistake in those that were not meant."""
+        """A quick look at each reading, which spares a search for mistakes in those not meant."""
         found = []
         for answer in self._answers(run.call, run.replies):
             theirs, thetas = self._from_start(answer[0])
@@ -176,7 +176,7 @@ class _Trial:
         return self._expected.setdefault((thetas.tobytes(), steps), new)
 
     def _answers(self, call: Call, replies: list[Reply]) -> Iterator[tuple[Array, bool]]:
-        """Each reading of the replies, as rows of (θ0, θ1); and whether that reverses the parameters' order."""
+        """Each reading of the replies, as rows of (θ0, θ1); and whether it reverses the parameters."""
         found = [readings(reply, 1 if self.code.part == "cost" else 2) for reply in replies]
         is_array = "theta" in self.code.roles or self.code.part == "cost"
         for place in found[0]:
@@ -213,8 +213,8 @@ class _Trial:
 
     def _read(self, call: Call, steps: int, reply: Reply, rows: Array, is_reversed: bool) -> _Verdict:
         if len(rows) > len(self.thetas) and not np.array_equal(rows[1], rows[2], equal_nan=True):
-            said = "It starts somewhere else each time. Make the start a parameter."
-            return _Verdict(words.not_callable(self.code.part, said))
+            reason = "It starts somewhere else each time. Make the start a parameter."
+            return _Verdict(words.not_callable(self.code.part, reason))
         theirs, thetas = self._from_start(rows)
         expected = self._expect(thetas, steps)
         factor, found = _compared(theirs, expected)
@@ -300,7 +300,7 @@ def _factor(theirs: Array, expected: AtProbes, noise: float) -> int | None:
 
 
 def _compared(theirs: Array, expected: AtProbes) -> tuple[int | None, list[Mistake]]:
-    """Which right answer it is, or else which mistakes give it. A slight one shows only in the last digits."""
+    """Which right answer it is, or else which mistakes give it. A slight one needs every digit."""
     for for_right, for_wrong in ((30 * _EXACT, _EXACT), (_NOISE, _NOISE)):
         if factor := _factor(theirs, expected, for_right):
             return factor, []
