@@ -11,7 +11,7 @@ from fitline.api.dataset import ReadingOptions, gather, require_line
 from fitline.api.diagnose.costs import judge_costs
 from fitline.api.diagnose.digits import Typed
 from fitline.api.diagnose.forms import Given, untracked
-from fitline.api.diagnose.functions import Setting, judge_functions
+from fitline.api.diagnose.functions import OwnRun, judge_functions
 from fitline.api.diagnose.runs import judge_best, judge_path, judge_theta
 from fitline.api.keys import flat_frame
 from fitline.api.options import positive, whole_number
@@ -173,9 +173,9 @@ def diagnose(
     variables = dataset.summary.variables
     passed = {"x": x, "y": y, "points": data, "theta": theta if start is None else start, **functions}
     given = Given(xs, ys, (variables.x.name, variables.y.name), passed)
-    setting = Setting(np.zeros(2) if first is None else first, alpha, steps, scale)
+    own_run = OwnRun(np.zeros(2) if first is None else first, alpha, steps, scale)
     with np.errstate(all="ignore"):  # mistakes overflow
-        parts, lead, factor = judge_functions(functions, given, bowl, setting)
+        parts, lead, factor = judge_functions(functions, given, bowl, own_run)
         alpha = None if alpha is None else factor * alpha  # the mean squared error's steps are J's at 2α
         if path is not None:
             parts["path"] = judge_path(_path(path), xs, ys, bowl, first, alpha, steps, scale)

@@ -27,7 +27,7 @@ _FEW_STEPS = 3  # more than 2, so that a history is not taken for a θ
 _MANY_STEPS = 100  # for code that divides by steps // 100, to print its progress
 
 
-class Setting(NamedTuple):
+class OwnRun(NamedTuple):
     """How the student runs their code."""
 
     start: Array
@@ -50,14 +50,14 @@ class _Verdict(NamedTuple):
 
 
 def judge_functions(
-    functions: Mapping[str, Any], given: Given, bowl: Bowl, setting: Setting
+    functions: Mapping[str, Any], given: Given, bowl: Bowl, own_run: OwnRun
 ) -> tuple[dict[str, Finding], Finding | None, int]:
     """Each one's finding; why their run fails though they are right; and 2 for the mean squared error, or 1.
 
     The last needs all to agree, and more to show for it than a cost or a gradient that is twice too large.
     """
     verdicts = {
-        part: _Trial(Submission(function, part, given), bowl, setting).verdict()
+        part: _Trial(Submission(function, part, given), bowl, own_run).verdict()
         for part, function in functions.items()
     }
     factors = {each.factor for each in verdicts.values()}
@@ -68,31 +68,31 @@ def judge_functions(
     }
     factor = 2 if doubled else 1
     is_right = findings and not any(each.mistakes for each in findings.values())
-    return findings, _trouble(bowl, setting, factor) if is_right else None, factor
+    return findings, _trouble(bowl, own_run, factor) if is_right else None, factor
 
 
-def _trouble(bowl: Bowl, setting: Setting, factor: int) -> Finding | None:
+def _trouble(bowl: Bowl, own_run: OwnRun, factor: int) -> Finding | None:
     """What goes wrong when right code runs at the student's own rate."""
-    if setting.rate is None or setting.scale:  # how x was scaled, and so the bowl, is not known
+    if own_run.rate is None or own_run.scale:  # how x was scaled, and so the bowl, is not known
         return None
-    alpha, limit = factor * setting.rate, bowl.max_learning_rate / factor
-    if diverges(bowl, setting.start, alpha):
+    alpha, limit = factor * own_run.rate, bowl.max_learning_rate / factor
+    if diverges(bowl, own_run.start, alpha):
         return words.diverging(limit)
-    if setting.steps is None or steps_to_reach(bowl, FAR * bowl.sd_y, setting.start, alpha) <= setting.steps:
+    if own_run.steps is None or steps_to_reach(bowl, FAR * bowl.sd_y, own_run.start, alpha) <= own_run.steps:
         return None
-    needed = steps_to_reach(bowl, FAR * bowl.sd_y / 10, setting.start, alpha)
-    return words.unconverged(needed, setting.rate, limit) if bowl.sd_y else None
+    needed = steps_to_reach(bowl, FAR * bowl.sd_y / 10, own_run.start, alpha)
+    return words.unconverged(needed, own_run.rate, limit) if bowl.sd_y else None
 
 
 class _Trial:
-    def __init__(self, code: Submission, bowl: Bowl, setting: Setting) -> None:
-        self.code, self.bowl, self.setting, self.subject = code, bowl, setting, f"Your {code.part}"
+    def __init__(self, code: Submission, bowl: Bowl, own_run: OwnRun) -> None:
+        self.code, self.bowl, self.own_run, self.subject = code, bowl, own_run, f"Your {code.part}"
         self.x, self.y = code.given.x, code.given.y
         x_size, y_size = np.abs(self.x).mean(), np.abs(self.y).mean() or 1.0
         self.thetas = _PROBES * [y_size, y_size / x_size]
         if code.moves:
-            self.thetas[0] = setting.start
-            self.thetas = self.thetas[: 1 if setting.scale or not code.takes_theta else None]
+            self.thetas[0] = own_run.start
+            self.thetas = self.thetas[: 1 if own_run.scale or not code.takes_theta else None]
         self._expected: dict[tuple[bytes, int], AtProbes] = {}
 
     def verdict(self) -> _Verdict:
@@ -134,7 +134,7 @@ class _Trial:
             return f"It takes ({', '.join(code.parameters)}), and fitline cannot tell what to pass for each."
         if code.part == "descent" and "steps" not in code.roles:
             return "It has no parameter for the number of steps. Add one, or give its result as theta."
-        if code.moves and "rate" not in code.roles and self.setting.rate is None:
+        if code.moves and "rate" not in code.roles and self.own_run.rate is None:
             return (
                 "It has no parameter for the learning rate. Add one, or give the learning_rate that it uses."
             )
@@ -150,7 +150,7 @@ class _Trial:
     def _rate(self, steps: int) -> float:
         """One at which the steps go only part of the way down, so that each mistake still shows."""
         if "rate" not in self.code.roles:
-            return self.setting.rate or 0.0
+            return self.own_run.rate or 0.0
         return float(f"{0.31 * self.bowl.max_learning_rate / max(steps, _FEW_STEPS):.3g}")
 
     def _replies(self, call: Call) -> tuple[int, list[Reply]]:
@@ -170,7 +170,7 @@ class _Trial:
 
     def _expect(self, thetas: Array, steps: int) -> AtProbes:
         if self.code.moves:
-            new: AtProbes = AfterSteps(thetas, self.x, self.y, self._rate(steps), steps, self.setting.scale)
+            new: AtProbes = AfterSteps(thetas, self.x, self.y, self._rate(steps), steps, self.own_run.scale)
         else:
             new = AtProbes(cost if self.code.part == "cost" else gradient, thetas, self.x, self.y)
         return self._expected.setdefault((thetas.tobytes(), steps), new)
