@@ -105,6 +105,11 @@ def hinted(finding: Finding) -> Finding:
     return finding._replace(evidence=finding.hint, theirs=theirs, right=None)
 
 
+def adding(finding: Finding, said: str) -> Finding:
+    """With one more sentence, which gives no right value away."""
+    return finding._replace(evidence=f"{finding.evidence} {said}", hint=f"{finding.hint} {said}".lstrip())
+
+
 def values(given: ArrayLike, digits: int = 6) -> str:
     parts = [number(value, digits) for value in np.ravel(given).tolist()]
     return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fitline.learn.mistakes import Mistake
-from fitline.show.diagnosis_report import Finding
+from fitline.show.diagnosis_report import Finding, adding
 from fitline.show.numbers import rate
 from fitline.text import counted, number, printable
 
@@ -26,11 +26,6 @@ _PACKAGE = Path(__file__).parents[1]
 def plain(subject: str, mistake: Mistake | None, said: str) -> Finding:
     """A finding whose words give no right value away."""
     return Finding(subject, [mistake] if mistake else [], said, hint=said)
-
-
-def adding(finding: Finding, said: str) -> Finding:
-    """With one more sentence, which gives no right value away."""
-    return finding._replace(evidence=f"{finding.evidence} {said}", hint=f"{finding.hint} {said}".lstrip())
 
 
 def not_callable(part: str, reason: str) -> Finding:

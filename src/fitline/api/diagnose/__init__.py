@@ -179,17 +179,15 @@ def diagnose(
         alpha = None if alpha is None else factor * alpha  # the mean squared error's steps are J's at 2α
         if path is not None:
             parts["path"] = judge_path(_path(path), xs, ys, bowl, first, alpha, steps, scale)
-        origin = np.zeros(2) if first is None else first
-        if costs is not None and alpha is not None:
-            parts["costs"] = judge_costs(
-                _costs(costs), Exercise(xs, ys, origin, alpha, 0), bowl, steps, scale
-            )
+        if costs is not None and own_run.rate is not None:
+            exercise = Exercise(xs, ys, own_run.start, own_run.rate, 0)
+            parts["costs"] = judge_costs(_costs(costs), exercise, bowl, steps, scale)
         if theta is not None and (alpha is None or steps is None):
             if path is not None:
                 raise OptionError("To judge a theta beside a path, give the learning rate and the steps.")
             parts["theta"] = judge_best(_one_theta(theta, "theta"), xs, ys, bowl)
         elif theta is not None and alpha is not None and steps is not None:
-            exercise = Exercise(xs, ys, origin, alpha, steps)
+            exercise = Exercise(xs, ys, own_run.start, alpha, steps)
             parts["theta"] = judge_theta(_one_theta(theta, "theta"), exercise, bowl, scale)
     if factor == 2 and alpha is not None:
         parts |= {name: of_doubled_steps(parts[name]) for name in ("path", "theta") if name in parts}

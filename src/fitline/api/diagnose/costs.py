@@ -8,12 +8,12 @@ import numpy as np
 from fitline.api.diagnose.claims import SINGLE, Claim, recordings
 from fitline.api.diagnose.digits import Typed
 from fitline.api.diagnose.runs import right_history, wrong_history
-from fitline.api.diagnose.verdicts import adding, scaled_unasked
+from fitline.api.diagnose.verdicts import scaled_unasked
 from fitline.learn.bowl import Bowl
 from fitline.learn.mistakes import WRONG_COSTS, Formula, Mistake
 from fitline.learn.replay import Exercise, right_path, scaled_exercises, variants, wrong_paths
 from fitline.moments.source import Array
-from fitline.show.diagnosis_report import Finding
+from fitline.show.diagnosis_report import Finding, adding
 
 _SUBJECT = "Your history of J"
 _ROWS_FOR_A_FORMULA = 12  # each takes a pass over the data

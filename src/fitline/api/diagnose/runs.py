@@ -8,14 +8,14 @@ import numpy as np
 
 from fitline.api.diagnose.claims import Claim, recordings
 from fitline.api.diagnose.digits import Typed
-from fitline.api.diagnose.verdicts import FAR, adding, agreed, never_moved, scaled_unasked, too_few_digits
+from fitline.api.diagnose.verdicts import FAR, agreed, never_moved, scaled_unasked, too_few_digits
 from fitline.exceptions import OptionError
 from fitline.learn.bowl import Bowl
 from fitline.learn.descent import MOST_STEPS
 from fitline.learn.mistakes import Mistake, misreadings
 from fitline.learn.replay import Exercise, right_path, scaled_exercises, variants
 from fitline.moments.source import Array
-from fitline.show.diagnosis_report import Finding, contrasted, values
+from fitline.show.diagnosis_report import Finding, adding, contrasted, values
 from fitline.text import counted
 
 _NEAR_BEST = 1e-3  # times the SD of y

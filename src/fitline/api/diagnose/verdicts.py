@@ -7,7 +7,7 @@ from fitline.learn.judge import diverges, steps_to_reach
 from fitline.learn.mistakes import Mistake
 from fitline.learn.replay import scaled_theta
 from fitline.moments.source import Array
-from fitline.show.diagnosis_report import Finding
+from fitline.show.diagnosis_report import Finding, adding
 from fitline.show.numbers import rate
 from fitline.text import listed, number
 
@@ -64,8 +64,3 @@ def scaled_unasked(finding: Finding) -> Finding:
 def saying(finding: Finding, mistakes: Sequence[Mistake], said: str, verdict: str) -> Finding:
     """With words that give no right value away, and so serve as the hint too."""
     return finding._replace(mistakes=mistakes, evidence=said, hint=said, verdict=verdict)
-
-
-def adding(finding: Finding, said: str) -> Finding:
-    """With one more sentence, which gives no right value away."""
-    return finding._replace(evidence=f"{finding.evidence} {said}", hint=f"{finding.hint} {said}".lstrip())
