@@ -11,7 +11,8 @@ pytestmark = pytest.mark.slow
 X, Y = DATASETS["plain"]
 UNCOVERED = """(part) => {
     const { left, right, top, bottom } = part.getBoundingClientRect();
-    return [top + 2, bottom - 2].every((y) => part.contains(document.elementFromPoint((left + right) / 2, y)));
+    const x = (left + right) / 2;
+    return [top + 2, bottom - 2].every((y) => part.contains(document.elementFromPoint(x, y)));
 }"""
 
 
@@ -44,6 +45,15 @@ def test_a_notebooks_frame_shows_the_arithmetic(notebook, width):
     frame = notebook.frame_locator("iframe")
     for part in ("#data", "#theta-1", "#arithmetic-title", "#cost-change", "#forward"):
         assert frame.locator(part).evaluate(UNCOVERED), part
+
+
+def test_a_notebooks_frame_takes_pasted_data(notebook):
+    frame = notebook.frame_locator("iframe")
+    frame.locator("#bring").click()
+    frame.locator("#entry-text").fill("a,b\n1,2\n3,5")
+    for key in ("ControlOrMeta+A", "ControlOrMeta+X", "Escape", "ControlOrMeta+V"):
+        notebook.keyboard.press(key)
+    assert frame.locator("h1").inner_text() == "Learning b from a"
 
 
 def test_a_notebook_that_takes_the_frame_out_says_what_to_do(notebook):

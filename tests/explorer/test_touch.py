@@ -40,6 +40,18 @@ def test_a_tap_or_a_slide_moves_a_slider(explore, across, side):
     assert side * theta(tab)[0] > 2
 
 
+def test_a_finger_edits_points_only_when_asked_to(explore):
+    tab = explore("two rows", **PHONE)
+    swipe(tab, "#data", 0, 0)
+    assert tab.inner_text("#rows") == "Every step uses all 2 rows."
+    tab.tap("#edit-points")
+    swipe(tab, "#data", 0, 0)
+    x, y = tab.evaluate("views.data.points[2]")
+    assert swipe(tab, "#data", 0, -50) == 0
+    moved = tab.evaluate("views.data.points[2]")
+    assert moved[0] == x and moved[1] > y
+
+
 def test_the_sliders_are_on_screen_with_the_line(explore):
     tab = explore("plain", **PHONE)
     slider, playback = (tab.locator(part).bounding_box() for part in ("#theta-slider-1", ".transport"))

@@ -40,7 +40,8 @@ def explore(
     Parameters
     ----------
     x, y, data, learning_rate, start, scale, **reading
-        As for `descend`. They set how the page opens.
+        As for `descend`. They set how the page opens. With no data, it opens on a sample;
+        a reader can paste or drop other data on any page.
     output : path, optional
         Write the page here, and return the notes on how the data were read.
         Without it, return the page for a notebook to show.
@@ -50,7 +51,10 @@ def explore(
     >>> notes = fitline.explore([1, 2, 3], [3, 5, 8], output="page.html")
     """
     from fitline.show.explorer import page
+    from fitline.show.explorer.sample import sample
 
+    if x is None and y is None and data is None:
+        data = sample()
     if output is not None:
         require_ending(output, ".html", ".htm")
     rate = None if learning_rate is None else positive(learning_rate, "The learning rate")

@@ -8,14 +8,17 @@ const views = {
   surface: new SurfaceView(element("surface"), explorer),
   costs: new CostView(element("costs"), explorer),
 };
+const rowsPanel = new RowsPanel(explorer);
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 let awaitingFrame = false;
 
 function show() {
+  introduce(explorer);
   showControls(explorer);
   showCaptions(explorer);
   showVerdict(explorer);
   showArithmetic(explorer);
+  rowsPanel.show();
   const shown = Object.values(views).filter(({ sheet }) => sheet.canvas.offsetParent);
   for (const view of shown) view.draw(calm.matches ? explorer.step : explorer.position);
   if (explorer.playing && !awaitingFrame) playFrom(document.timeline.currentTime);
@@ -30,9 +33,10 @@ function playFrom(then) {
   });
 }
 
-introduce(explorer.facts);
 connectControls(explorer);
 connectKeys(explorer);
+connectEntry(explorer);
+connectPoints(views.data, explorer);
 show();
 const resizes = new ResizeObserver(show);
 for (const { sheet } of Object.values(views)) resizes.observe(sheet.canvas);

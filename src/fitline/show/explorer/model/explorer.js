@@ -8,10 +8,8 @@ const ACCELERATION = 0.75; // steps per second, for each step taken: ten thousan
 
 class Explorer {
   constructor(facts, onChange) {
-    Object.assign(this, { facts, onChange, bowls: {} });
-    for (const [units, numbers] of Object.entries(facts.bowls)) {
-      if (numbers) this.bowls[units] = new Bowl(numbers);
-    }
+    Object.assign(this, { onChange, editing: false, history: [], dataNote: "" });
+    this.#adopt(facts);
     this.#open();
   }
 
@@ -51,6 +49,53 @@ class Explorer {
   standardised([theta0, theta1]) {
     const { meanX, sdX } = this.facts;
     return this.scaled ? [theta0, theta1] : [theta0 + theta1 * meanX, theta1 * sdX];
+  }
+
+  // The current line's height at one row, and how far that is above the row's y.
+  errorAt(row) {
+    const { x, y, meanX, sdX } = this.facts;
+    const [atMean, rise] = this.standardised(this.theta);
+    const climb = rise * ((x[row] - meanX) / sdX);
+    return { height: net(atMean, climb), error: net(atMean, climb, -y[row]) };
+  }
+
+  // Open afresh on other data. If they will not do, it throws a DataError and changes nothing.
+  load({ x, y, xName, yName, skipped }) {
+    const opening = { units: "raw", rate: null };
+    const facts = factsOf(x, y, [0, 0], { ...this.facts, xName, yName, time: null, opening });
+    this.history.push({ facts: this.facts, edited: false });
+    this.dataNote = skipped ? `Left out ${counted(skipped, "row")} with a missing value.` : "";
+    this.#openOn(facts);
+  }
+
+  toggleEditing() {
+    const allHeld = this.facts.x.length === this.facts.rows;
+    this.editing = allHeld && !this.editing;
+    this.dataNote = allHeld ? "" : "The page does not hold every row, so its points cannot be edited.";
+    this.onChange();
+  }
+
+  // `before` is the facts as the gesture began, so that a whole drag is undone at once.
+  editPoints(points, before) {
+    const [x, y] = [0, 1].map((j) => points.map((point) => point[j]));
+    try {
+      const facts = factsOf(x, y, before.bowls.raw?.start ?? [0, 0], before);
+      if (this.facts === before) this.history.push({ facts: before, edited: true });
+      this.dataNote = "";
+      this.#keepLineOn(facts);
+    } catch (error) {
+      if (!(error instanceof DataError)) throw error;
+      this.dataNote = error.message;
+      this.onChange();
+    }
+  }
+
+  undo() {
+    if (!this.history.length) return;
+    const { facts, edited } = this.history.pop();
+    this.dataNote = "";
+    if (edited) this.#keepLineOn(facts);
+    else this.#openOn(facts);
   }
 
   // Begin a new run here. Dragging keeps the frame, which would otherwise slide from under the pointer.
@@ -134,6 +179,32 @@ class Explorer {
     this.position += seconds * Math.max(FIRST_STEPS_PER_SECOND, ACCELERATION * this.position);
     if (this.position >= this.run.steps) this.goTo(this.run.steps);
     else this.onChange();
+  }
+
+  #adopt(facts) {
+    Object.assign(this, { facts, bowls: {} });
+    for (const [units, numbers] of Object.entries(facts.bowls)) {
+      if (numbers) this.bowls[units] = new Bowl(numbers);
+    }
+  }
+
+  #openOn(facts) {
+    this.editing = false;
+    this.#adopt(facts);
+    this.startOver();
+  }
+
+  // The line stays where it is, so that a reader sees what the change does to its cost.
+  #keepLineOn(facts) {
+    const { units, theta, scaled, rate } = this;
+    if (!facts.bowls[units]) return this.#openOn(facts);
+    const { meanX, sdX } = this.facts;
+    const rescaled = [theta[0] + theta[1] * ((facts.meanX - meanX) / sdX), theta[1] * (facts.sdX / sdX)];
+    this.#adopt(facts);
+    for (const [name, bowl] of Object.entries(this.bowls)) this.rates[name] = bowl.watchableRate;
+    if (!this.startAt(scaled ? rescaled : theta)) return this.startOver();
+    if (this.rate !== rate) this.rateNote = "α changed to suit these data.";
+    this.onChange();
   }
 
   #open() {

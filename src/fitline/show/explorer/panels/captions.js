@@ -1,12 +1,15 @@
 // What the page says about the data, and above each view.
 
-function introduce(facts) {
+function introduce({ facts, editing, dataNote }) {
   const drawn = facts.x.length;
   const rows = counted(facts.rows, "row");
+  document.title = `Gradient descent: ${facts.yName} against ${facts.xName}`;
   say("x-name", facts.xName);
   say("y-name", facts.yName);
   const shown = drawn ? `A sample of ${whole(drawn)} is drawn` : "No points are drawn";
   say("rows", drawn < facts.rows ? `${shown}; every step uses all ${rows}.` : `Every step uses all ${rows}.`);
+  const howTo = editing ? "Click to add a point. Drag one to move it, or click it to remove it." : "";
+  say("data-note", dataNote || howTo);
   element("errors-key").hidden = !drawn;
   say("errors-key", drawn > MOST_ERRORS_DRAWN ? "some errors" : "errors");
 }

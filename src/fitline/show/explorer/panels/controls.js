@@ -18,6 +18,8 @@ function connectControls(explorer) {
   on("back", "click", () => explorer.goTo(explorer.step - 1));
   on("reset", "click", () => explorer.reset());
   on("start-over", "click", () => explorer.startOver());
+  on("edit-points", "click", () => explorer.toggleEditing());
+  on("undo", "click", () => explorer.undo());
   on("slope-only", "change", () => explorer.toggleSlopeOnly());
   on("scaling", "change", () => explorer.toggleScaling());
   on("close-up", "click", () => explorer.toggleCloseUp());
@@ -70,6 +72,9 @@ function showControls(explorer) {
   element("scaling").checked = scaled;
   element("slope-only").checked = slopeOnly;
   document.body.classList.toggle("slope-only", slopeOnly);
+  document.body.classList.toggle("editing", explorer.editing);
+  element("edit-points").setAttribute("aria-pressed", explorer.editing);
+  element("undo").hidden = !explorer.history.length;
   element("close-up").setAttribute("aria-pressed", closeUp);
   for (const j of [0, 1]) {
     const value = Number(theta[j].toPrecision(6));

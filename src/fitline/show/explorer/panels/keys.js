@@ -26,6 +26,7 @@ function connectKeys(explorer) {
     const typing = target.matches("[type=text]");
     const pressable = target.matches("button, [type=checkbox]");
     const owned = key === " " ? pressable && tabbed : typing;
+    if (element("entry").open) return;
     if (!action || owned || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     if (key === " " && (typing || pressable)) target.blur(); // a field is read as it is left

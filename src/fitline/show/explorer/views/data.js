@@ -4,16 +4,12 @@ const MOST_ERRORS_DRAWN = 250; // more would merge into a block of colour
 
 class TrainingView {
   constructor(canvas, explorer) {
-    const { facts } = explorer;
-    Object.assign(this, { explorer, sheet: new Sheet(canvas) });
-    this.points = facts.x.map((x, i) => [x, facts.y[i]]);
-    const stride = Math.ceil(this.points.length / MOST_ERRORS_DRAWN);
-    this.pointsWithErrors = this.points.filter((_, i) => i % stride === 0);
+    Object.assign(this, { explorer, sheet: new Sheet(canvas), pointedAt: null });
   }
 
   draw(position) {
     const { sheet, explorer } = this;
-    sheet.begin([explorer.slopeOnly], () => this.#drawData());
+    sheet.begin([explorer.facts, explorer.slopeOnly, explorer.editing], () => this.#drawData());
     const { axes } = this;
     const line = explorer.run.trail(position, (theta) => explorer.standardised(theta)).at(-1);
     const errors = this.pointsWithErrors.map(([x, y]) =>
@@ -27,6 +23,16 @@ class TrainingView {
       const atTop = line[0] > this.yRange[1];
       axes.remark(atTop ? "↑ The line is above the chart" : "↓ The line is below the chart", { atTop });
     }
+    if (this.points[this.pointedAt] && !explorer.playing) this.#pointOut(this.pointedAt);
+  }
+
+  #pointOut(row) {
+    const { axes, sheet } = this;
+    const { error } = this.explorer.errorAt(row);
+    const place = axes.place(this.points[row]);
+    sheet.dots([place], "data", 9, 0.3);
+    const atTop = place[1] > (axes.top + axes.bottom) / 2;
+    axes.remark(`error ${written(error)}, squared ${written(error ** 2)}`, { atTop });
   }
 
   #chooseRanges() {
@@ -49,9 +55,13 @@ class TrainingView {
   }
 
   #drawData() {
-    const { sheet, points, explorer } = this;
-    const { facts, bowls, slopeOnly } = explorer;
-    this.#chooseRanges();
+    const { sheet, explorer } = this;
+    const { facts, bowls, slopeOnly, editing } = explorer;
+    const points = (this.points = facts.x.map((x, i) => [x, facts.y[i]]));
+    const stride = Math.ceil(points.length / MOST_ERRORS_DRAWN);
+    this.pointsWithErrors = points.filter((_, i) => i % stride === 0);
+    // While points are edited the axes hold still, or they would slide from under the pointer.
+    if (!editing || !points.every((point) => isWithin(point, this.axes.box))) this.#chooseRanges();
     this.axes = new Axes(
       sheet,
       { range: this.xRange, title: facts.xName, ticks: facts.time ? dateTicks : numberTicks },
