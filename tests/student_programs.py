@@ -179,3 +179,186 @@ def one_at_a_time(X, y, theta, alpha, num_iters):
         for j in range(2):
             theta[j] -= alpha * np.mean((X @ theta - y) * X[:, j])
     return theta
+
+
+@program(arrays="lists")
+def plain_python(xs, ys, lr=0.01, epochs=1000, verbose=True):
+    slope, intercept = 0, 0
+    for epoch in range(epochs):
+        misses = [slope * x + intercept - y for x, y in zip(xs, ys, strict=True)]
+        slope -= lr * sum(e * x for e, x in zip(misses, xs, strict=True)) / len(xs)
+        intercept -= lr * sum(misses) / len(xs)
+        if verbose and epoch % 100 == 0:
+            print(epoch, slope, intercept)
+    return {"slope": slope, "intercept": intercept}
+
+
+@program(arrays="column")
+def from_a_random_start(X, y, learning_rate=0.01, iterations=100):
+    theta = np.random.randn(2, 1)
+    cost_history, theta_history = np.zeros(iterations), np.zeros((iterations, 2))
+    for it in range(iterations):
+        theta = theta - learning_rate / len(y) * X.T @ (X @ theta - y)
+        theta_history[it] = theta.T
+        cost_history[it] = exercise_cost(X, y, theta)
+    return theta, cost_history, theta_history
+
+
+@program(arrays="ones")
+def with_a_row_count(x, y, theta, alpha, m, numIterations):
+    for i in range(numIterations):
+        loss = np.dot(x, theta) - y
+        print(f"Iteration {i} | Cost: {np.sum(loss**2) / (2 * m)}")
+        theta = theta - alpha * np.dot(x.transpose(), loss) / m
+    return theta
+
+
+@program()
+def runner(points, starting_b, starting_m, learning_rate, num_iterations):
+    b, m = starting_b, starting_m
+    for _ in range(num_iterations):
+        b, m = over_points(b, m, np.array(points), learning_rate)
+    return [b, m]
+
+
+@program(arrays="series")
+def until_it_settles(alpha, x, y, ep=0.0001, max_iter=10000):
+    t0, t1, before = np.random.random(), np.random.random(), math.inf
+    for _ in range(max_iter):
+        miss = t0 + t1 * x - y
+        t0, t1 = t0 - alpha * miss.mean(), t1 - alpha * (miss * x).mean()
+        now = (miss**2).sum()
+        if abs(before - now) <= ep:
+            break
+        before = now
+    return t0, t1
+
+
+@program(part="step")
+def by_other_names(radio, sales, weight, bias, learning_rate):
+    for_weight = for_bias = 0
+    for i in range(len(radio)):
+        for_weight += -2 * radio[i] * (sales[i] - (weight * radio[i] + bias))
+        for_bias += -2 * (sales[i] - (weight * radio[i] + bias))
+    return weight - for_weight / len(radio) * learning_rate, bias - for_bias / len(radio) * learning_rate
+
+
+@program("not_callable", "step")  # right, but θ in a dictionary is not a form that is tried
+def in_a_dictionary(parameters, x, y, learning_rate):
+    miss = parameters["w"] * x + parameters["b"] - y
+    return {
+        "w": parameters["w"] - learning_rate * np.mean(miss * x),
+        "b": parameters["b"] - learning_rate * np.mean(miss),
+    }
+
+
+class Line:
+    def __init__(self):
+        self.m, self.c = 0.0, 0.0
+
+    def update(self, X, Y, learning_rate):
+        miss = self.m * X + self.c - Y
+        self.m -= learning_rate * np.mean(miss * X)
+        self.c -= learning_rate * np.mean(miss)
+
+
+PROGRAMS["a_method_that_steps"] = None, "flat", {"step": Line().update}
+
+
+@program(arrays="upright")
+def adds_its_own_ones(features, target, n_iter=50, eta=0.1):
+    design = np.c_[np.ones(len(features)), features]
+    beta, losses = np.ones(2), []
+    for _ in range(n_iter):
+        miss = target - design @ beta
+        losses.append(np.mean(miss**2))
+        beta += eta * 2 * design.T @ miss / len(target)
+    return losses, beta
+
+
+@program("sum_not_mean", arrays="column")
+def forgets_m(X, y, theta, alpha, iterations):
+    history = []
+    for _ in range(iterations):
+        theta -= alpha * np.dot(X.T, np.dot(X, theta) - y)
+        history.append(exercise_cost(X, y, theta))
+    return theta, history
+
+
+@program("wrong_sign")
+def climbs(x, y, m_curr=0, b_curr=0, epochs=1000, learning_rate=0.0001):
+    for _ in range(epochs):
+        guess = m_curr * x + b_curr
+        cost = np.mean((y - guess) ** 2)
+        m_curr, b_curr = (
+            m_curr - learning_rate * 2 * np.mean(x * (y - guess)),
+            b_curr - learning_rate * 2 * np.mean(y - guess),
+        )
+    return m_curr, b_curr, cost
+
+
+@program("early_return", arrays="ones")
+def takes_one_step(X, y, theta, alpha, num_iters):
+    J_history = []
+    for _ in range(num_iters):
+        theta = theta - alpha * (X @ theta - y) @ X / len(y)
+        J_history.append(exercise_cost(X, y, theta))
+        return theta, J_history
+    return None
+
+
+@program("stale_gradient", arrays="ones")
+def predicts_once(X, y, theta, alpha, num_iters):
+    predictions = X @ theta
+    for _ in range(num_iters):
+        theta = theta - alpha / len(y) * X.T @ (predictions - y)
+    return theta
+
+
+@program("never_moved")
+def returns_its_start(x, y, w_in, b_in, cost_function, gradient_function, alpha, num_iters):
+    w, b = w_in, b_in
+    for _ in range(num_iters):
+        dj_dw, dj_db = gradient_function(x, y, w, b)
+        w, b = w - alpha * dj_dw, b - alpha * dj_db
+    return w_in, b_in
+
+
+@program("not_accumulated", "step", "frame")
+def adds_after_the_loop(m_now, b_now, points, L):
+    for_m = for_b = 0
+    for i in range(len(points)):
+        x, y = points.iloc[i].hours, points.iloc[i].score
+    for_m += -2 / len(points) * x * (y - (m_now * x + b_now))
+    for_b += -2 / len(points) * (y - (m_now * x + b_now))
+    return m_now - for_m * L, b_now - for_b * L
+
+
+@program("unknown", "step")
+def steps_by_the_slope_itself(b_current, w_current, points, learningRate):
+    miss = points[:, 1] - w_current * points[:, 0] - b_current
+    return [b_current + learningRate * 2 * miss.mean(), w_current - learningRate * w_current]
+
+
+@program("missing_x", arrays="series")
+def one_derivative_for_both(X, Y, theta_0, theta_1, alpha, n_epochs):
+    for _ in range(n_epochs):
+        miss = (theta_0 + theta_1 * X - Y).mean()
+        theta_0, theta_1 = theta_0 - alpha * miss, theta_1 - alpha * miss
+    return theta_0, theta_1
+
+
+@program("step_count", arrays="ones")
+def counts_steps_from_one(X, y, theta, alpha, num_iters):
+    for _ in range(1, num_iters):
+        theta = theta - alpha * X.T @ (X @ theta - y) / len(y)
+    return theta
+
+
+@program("sum_not_mean", arrays="ones")
+def records_the_wrong_cost(X, y, theta, alpha, num_iters):
+    J_history = np.zeros(num_iters)
+    for i in range(num_iters):
+        theta = theta - alpha * X.T @ (X @ theta - y) / len(y)
+        J_history[i] = 1 / 2 * len(y) * np.sum((X @ theta - y) ** 2)
+    return theta, J_history
