@@ -154,8 +154,8 @@ def lopsided(x, y, w, b):
 
 
 def test_an_unknown_mistake_says_which_derivative_is_out():
-    def descent(x, y, w, b, alpha, num_iters):
-        return lab(x, y, w, b, alpha, num_iters, lab_cost, lopsided)
+    def descent(x, y, w, b, alpha, n):
+        return lab(x, y, w, b, alpha, n, lab_cost, lopsided)
 
     for work in ({"gradient": lopsided}, {"descent": descent}):
         assert "θ0 is right; that for the slope θ1 is 3 times" in fitline.diagnose(x, y, **work).message

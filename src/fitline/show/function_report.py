@@ -8,7 +8,7 @@ from pathlib import Path
 from fitline.learn.mistakes import Mistake
 from fitline.show.diagnosis_report import Finding, adding
 from fitline.show.numbers import rate
-from fitline.text import counted, number, printable
+from fitline.text import counted, listed, number, printable
 
 DOUBLED = "It is for the mean squared error, without J's half: the same line, with steps twice as long."
 WRONG_HISTORY = "Its steps are right, but the history of J that it returns is not."
@@ -39,7 +39,8 @@ def diverging(limit: float) -> Finding:
 
 
 def unconverged(needed: float, alpha: float, limit: float) -> Finding:
-    said = f"At this rate the line needs about {number(needed, 2)} steps to come near the best."
+    about = float(f"{needed:.2g}")
+    said = f"At this rate the line needs about {about:,.0f} steps to come near the best."
     if alpha < limit / 4:
         said += f" A rate of {rate(limit / 2)} is safe, and faster."
     return plain("Your code", None, said)._replace(verdict="is right, but far from converged")
@@ -54,10 +55,12 @@ def of_doubled_steps(finding: Finding) -> Finding:
     return finding
 
 
-def called_with(finding: Finding, form: str, printed: str, lent: bool) -> Finding:
-    """`lent` says that it was given a cost or gradient of fitline's, whose values it may have printed."""
-    said = f"It was called with {form}{', and with a right cost and gradient' if lent else ''}."
-    return adding(finding, said)._replace(printed=printed, prints_right_values=lent)
+def called_with(finding: Finding, form: str, printed: str, lent: Sequence[str]) -> Finding:
+    """`lent` names the cost or gradient of fitline's that it was given, whose values it may have printed."""
+    said = (
+        f"It was called with {form}, and a right {listed(lent)}." if lent else f"It was called with {form}."
+    )
+    return adding(finding, said)._replace(printed=printed, prints_right_values=bool(lent))
 
 
 def right_with_others(finding: Finding, form: str) -> Finding:
@@ -89,6 +92,8 @@ def factors(ratios: Sequence[float | None], rows: int, hints: bool = False) -> s
             said.append(f"{name} is wrong, and not by a constant factor")
         elif math.isclose(ratio, 1, rel_tol=1e-5):
             said.append(f"{name} is right")
+        elif math.isclose(ratio, 2, rel_tol=1e-5):
+            said.append(f"{name} is right for the mean squared error, which is twice J")
         elif hints:
             said.append(f"{name} is out by a constant factor")
         else:

@@ -60,6 +60,8 @@ class Submission:
         required = [name for name, each in self.parameters.items() if each.default is each.empty]
         named = by_name(self.parameters, self.moves)
         held = by_name(_attributes(function), self.moves)
+        if part == "descent" and "steps" not in named | held and named.get("rows") == "n":
+            named["steps"] = named.pop("rows")
         unknown = [name for name in required if name not in named.values()]
         placed = by_place(named, unknown, [role for role in SETTINGS[part] if role not in held])
         self.arguments: Roles = placed or {}

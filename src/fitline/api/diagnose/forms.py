@@ -126,6 +126,7 @@ def _columns(given: Given, ones: bool, ones_first: bool) -> list[tuple[_Describe
 
 
 def _tables(given: Given) -> Iterator[DataForm]:
+    """A table given as `data` comes first. It may be only the source of the rows, so others are fair too."""
     if (own := given.own("points")) is not None:
         yield DataForm({"points": own}, "your table")
     points = np.column_stack([given.x, given.y])
@@ -133,7 +134,6 @@ def _tables(given: Given) -> Iterator[DataForm]:
     if pandas := sys.modules.get("pandas"):
         tables["a DataFrame of x and y"] = pandas.DataFrame(points, columns=given.names)
     for words, table in tables.items():
-        # A table that was passed only as the source of the data is not what a loop over rows gets.
         yield DataForm({"points": table}, words)
 
 

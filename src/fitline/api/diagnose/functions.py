@@ -194,9 +194,9 @@ class _Trial:
         verdict = best or self._without_answer(replies)
         printed = replies[0].printed
         return verdict._replace(
-            finding=words.called_with(verdict.finding, call.words, printed, bool(self.code.lent)),
+            finding=words.called_with(verdict.finding, call.words, printed, self.code.lent),
             otherwise=verdict.otherwise
-            and words.called_with(verdict.otherwise, call.words, printed, bool(self.code.lent)),
+            and words.called_with(verdict.otherwise, call.words, printed, self.code.lent),
         )
 
     def _without_answer(self, replies: list[Reply]) -> _Verdict:
