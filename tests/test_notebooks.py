@@ -91,13 +91,43 @@ def test_two_pages_keep_apart_and_names_stay_text(shown):
         assert "total" in tab.inner_text("pre").lower()
 
 
-def test_the_example_is_stored_bare_and_runs_without_a_warning(tmp_path):
-    notebook = nbformat.read(ROOT / "examples" / "exercise.ipynb", as_version=4)
+def example(name):
+    notebook = nbformat.read(ROOT / "examples" / f"{name}.ipynb", as_version=4)
     assert not any(cell.get("outputs") or cell.get("execution_count") for cell in notebook.cells)
+    return notebook
+
+
+def verdicts(notebook, folder):
+    """What each cell that checks the student's work prints. No cell may raise or warn."""
+    cells = executed(notebook, folder)
+    assert not any("stderr" in kinds(cell.outputs) for cell in cells)
+    return ["".join(output.text for output in cell.outputs) for cell in cells if "hints=True" in cell.source]
+
+
+def test_the_solution_is_right(tmp_path):
+    notebook = example("exercise_solution")
     check = """
 assert np.allclose(theta, run.path[-1])
-assert fitline.diagnose(x, y, cost=compute_cost, gradient=compute_gradient).correct
+assert np.allclose(gradient_descent_wb(x, y, 0, 0, alpha, steps), theta[::-1])
+assert cost_checked and descent_checked and cost_wb_checked and gradient_checked and descent_wb_checked
 """
     notebook.cells.append(nbformat.v4.new_code_cell(check))
-    *cells, _ = executed(notebook, tmp_path)
-    assert all(cell.outputs and "stderr" not in kinds(cell.outputs) for cell in cells)
+    assert ["is right" in said for said in verdicts(notebook, tmp_path)] == [True] * 5
+
+
+def test_the_blanks_fail_kindly(tmp_path):
+    notebook = example("exercise")
+    said = verdicts(notebook, tmp_path)
+    assert len(said) == 5
+    assert all(re.search("Is a return missing|a θ that is never updated", each) for each in said), said
+
+
+def test_the_exercise_is_its_solution_but_for_the_blanks():
+    blank, solved = (
+        [line for cell in example(name).cells for line in cell.source.splitlines()]
+        for name in ("exercise", "exercise_solution")
+    )
+    differing = [line for line, answer in zip(blank, solved, strict=True) if line != answer]
+    assert differing
+    assert differing == [line for line in blank if "None  # yours" in line]
+    assert not any("://" in line for line in blank)
