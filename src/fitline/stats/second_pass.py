@@ -58,8 +58,16 @@ class Residuals:
         return self.sums.y_travel <= abs(self.sums.y_change) * (1 + 1e-9)
 
     def means_at_each_x(self, chosen: Array) -> Means:
-        rounded = self.is_time & (self.count > MOST_TIMES)
-        return means_at_each_x(self.rows, self.scale, chosen, rounded, pinned=self.best.pinned)
+        """Kept, since the errors and two checks ask for the same lines, and each would sort the rows."""
+        key, pinned = chosen.tobytes(), self.best.pinned
+        if key not in self._means:
+            rounded = self.is_time & (self.count > MOST_TIMES)
+            self._means[key] = means_at_each_x(self.rows, self.scale, chosen, rounded, pinned=pinned)
+        return self._means[key]
+
+    @cached_property
+    def _means(self) -> dict[bytes, Means]:
+        return {}
 
 
 def moments_of_rows(rows: Readable, lines: int) -> MomentTable:
