@@ -121,7 +121,7 @@ def test_a_scaled_descent_needs_scale(part):
         return fitline.diagnose(X, Y, learning_rate=0.3, steps=8, **{part: work[part]}, **options)
 
     assert not judged(None)
-    assert "option scale" in judged(None).message
+    assert "--scale, or scale=True" in judged(None).message
     assert judged(None, scale=True)
     assert "diverges" not in judged(None, scale=True).message
     assert judged("factor_of_two", scale=True).mistake == "factor_of_two"

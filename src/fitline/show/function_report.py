@@ -35,14 +35,14 @@ def not_callable(part: str, reason: str) -> Finding:
 
 def diverging(limit: float) -> Finding:
     verdict = f"is right, but this rate diverges: it must be below {rate(limit)}"
-    return plain("Your code", None, f"Try {rate(limit / 2)}.")._replace(verdict=verdict)
+    return plain("Your code", None, f"Try {rate(limit / 2, digits=1)}.")._replace(verdict=verdict)
 
 
 def unconverged(needed: float, alpha: float, limit: float) -> Finding:
     about = float(f"{needed:.2g}")
     said = f"At this rate the line needs about {about:,.0f} steps to come near the best."
     if alpha < limit / 4:
-        said += f" A rate of {rate(limit / 2)} is safe, and faster."
+        said += f" A rate of {rate(limit / 2, digits=1)} is safe, and faster."
     return plain("Your code", None, said)._replace(verdict="is right, but far from converged")
 
 

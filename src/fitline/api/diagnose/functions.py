@@ -9,7 +9,7 @@ from fitline.api.diagnose.calling import Call, Reply, Submission, readings
 from fitline.api.diagnose.digits import Typed
 from fitline.api.diagnose.expected import AfterSteps, AtProbes
 from fitline.api.diagnose.forms import Given
-from fitline.api.diagnose.verdicts import FAR
+from fitline.api.diagnose.verdicts import FAR, scaled_unasked
 from fitline.learn import mistakes, slips
 from fitline.learn.bowl import Bowl
 from fitline.learn.cost import cost, gradient
@@ -17,7 +17,7 @@ from fitline.learn.judge import diverges, steps_to_reach
 from fitline.learn.mistakes import Mistake
 from fitline.moments.source import Array
 from fitline.show import function_report as words
-from fitline.show.diagnosis_report import Finding, adding, contrasted, values
+from fitline.show.diagnosis_report import Finding, contrasted, values
 from fitline.text import counted
 
 _PROBES = np.array([[0, 0], [0.731, 1.377], [-1.193, 0.419], [2.347, -0.863]])  # in the data's own sizes
@@ -255,8 +255,7 @@ class _Trial:
         )
         scaled = expected.scaled(1) + expected.scaled(2) if isinstance(expected, AfterSteps) else []
         if any(np.allclose(theirs[0], each[0], _NOISE, 0) for each in scaled):
-            finding = adding(finding, "A descent on scaled x gives it. If you meant that, pass scale=True.")
-            return _Verdict(finding, fit=7)
+            return _Verdict(scaled_unasked(finding), fit=7)
         fit = 2 + sum(each is not None for each in ratios)
         if found:
             fit = 5 if {"broadcast", "swapped_parameters"} & {*found} else 6

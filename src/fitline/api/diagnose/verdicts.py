@@ -21,7 +21,7 @@ def agreed(finding: Finding, claim: Claim, right: Array) -> Finding:
     if claim.overflowed():
         said = (
             "The numbers are not finite. Right code overflows here too, so nothing can be told. "
-            f"Run yours again at {rate(limit / 2)}, and give that result."
+            f"Run yours again at {rate(limit / 2, digits=1)}, and give that result."
         )
         return saying(finding, ["unknown"], said, f"cannot be judged, since {too_large}")
     if rivals := claim.hidden_by_rounding(right):
@@ -33,12 +33,12 @@ def agreed(finding: Finding, claim: Claim, right: Array) -> Finding:
     start, end = (scaled_theta(theta, exercise.scaling) for theta in (right[0], right[-1]))
     if diverges(claim.descended, start, exercise.alpha):
         finding = finding._replace(verdict=f"is right, but {too_large}")
-        return adding(finding, f"Try {rate(limit / 2)}.")
+        return adding(finding, f"Try {rate(limit / 2, digits=1)}.")
     if bowl.sd_y and bowl.distance(*right[-1]) > FAR * bowl.sd_y:
         more = steps_to_reach(claim.descended, FAR * bowl.sd_y / 10, end, exercise.alpha)
         advice = f"At this rate the line needs about {number(more, 2)} more steps to come near the best."
         if exercise.alpha < limit / 4:
-            advice += f" A rate of {rate(limit / 2)} is safe, and faster."
+            advice += f" A rate of {rate(limit / 2, digits=1)} is safe, and faster."
         return adding(finding._replace(verdict="is right, but far from converged"), advice)
     return finding
 
@@ -58,7 +58,7 @@ def never_moved(finding: Finding) -> Finding:
 
 
 def scaled_unasked(finding: Finding) -> Finding:
-    return adding(finding, "A descent on scaled x gives it. If you meant that, turn on the option scale.")
+    return adding(finding, "A descent on scaled x gives it. If you meant that, give --scale, or scale=True.")
 
 
 def saying(finding: Finding, mistakes: Sequence[Mistake], said: str, verdict: str) -> Finding:
