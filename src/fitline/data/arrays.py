@@ -177,10 +177,8 @@ def _from_xarray(values: Any) -> Any:
     if not is_xarray(values):
         return values
     # Older xarray says that a coordinate in a zone holds objects, and gives those as integers.
-    is_numpy = isinstance(values.dtype, np.dtype) and not (
-        values.dtype == object and values.name in values.indexes
-    )
-    if is_numpy or values.ndim != 1:
+    dtype = values.indexes.get(values.name, values).dtype if values.dtype == object else values.dtype
+    if isinstance(dtype, np.dtype) or values.ndim != 1:
         return values.to_numpy()
     return values.variable.to_index()
 
