@@ -18,7 +18,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a signal to th
 
 @pytest.mark.parametrize(
     "make",
-    [np.asarray, lambda y: da.from_array(y, (-1, 3000))],
+    [np.asarray, pytest.param(lambda y: da.from_array(y, (-1, 3000)), marks=pytest.mark.slow)],
     ids=["array", "dask"],
 )
 def test_ctrl_c_stops_a_huber_grid_at_the_next_line(make, monkeypatch):

@@ -193,6 +193,7 @@ def test_intervals_cover_the_truth(g):
     assert np.mean(hits, axis=0) == pytest.approx([0.95] * 9, abs=0.02)
 
 
+@pytest.mark.slow
 def test_ar1_intervals_cover_where_ordinary_ones_do_not(g):
     x, hits = np.arange(100.0), []
     for _ in range(2000):

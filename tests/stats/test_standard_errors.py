@@ -112,6 +112,7 @@ def test_sorting_a_mildly_curved_table_seldom_changes_its_interval():
 
 @pytest.mark.parametrize("level", [0.5, 0.95, 0.999])
 @pytest.mark.parametrize("options", [{}, {"cost": "huber"}, {"method": "theil-sen"}])
+@pytest.mark.slow
 def test_the_default_is_never_narrower_than_the_textbooks(options, level):
     for kind in ("A trend, ρ = 0.3", "Spread grows to both ends", "20 stacked clusters"):
         default, ordinary = (
@@ -160,10 +161,12 @@ def test_ar1_uses_the_rows_real_order(kind):
 
 
 @pytest.mark.parametrize("kind", ["Spread grows to both ends", "A trend, ρ = 0.6"])
+@pytest.mark.slow
 def test_hubers_intervals_hold_too(kind):
     assert holds(many(kind, 200, 200, cost="huber")).mean() >= 0.9
 
 
+@pytest.mark.slow
 def test_hubers_intervals_hold_where_the_rows_inside_its_limit_lie_off_centre():
     g, by = np.random.default_rng(0), np.arange(30_000) // 150
     x = g.uniform(0.2, 3, len(by))
