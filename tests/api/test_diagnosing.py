@@ -166,7 +166,9 @@ RIGHT = [
 
 
 # By place in RIGHT, the student's own arrays on which that function fails.
-FAILS_ON = {1: "flat series column", 3: "series", 7: "column", 8: "column", 11: "series", 12: "flat series"}
+FAILS_ON = {1: "flat series column", 3: "series", 7: "column", 8: "column", 12: "flat series"}
+if not hasattr(pd.Series, "ravel"):  # pandas 3 removed it
+    FAILS_ON[11] = "series"
 
 
 @pytest.mark.parametrize("place", range(len(RIGHT)))
