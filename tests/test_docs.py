@@ -58,6 +58,7 @@ def test_the_reference_has_every_public_name_and_option(command):
     assert all(getattr(fitline, name) for name in fitline.__all__)
 
 
+@pytest.mark.long
 def test_a_cost_of_ones_own_resists_the_outlier():
     printed = run_in_shell(f'python "{ROOT / "examples" / "own_cost.py"}"')
     own, squared = map(float, re.findall(r"\d\.\d\d", printed))

@@ -4,9 +4,12 @@ import ast
 from collections import defaultdict
 from pathlib import Path
 
+import pytest
+
 import fitline
 
 
+@pytest.mark.long
 def test_no_class_name_is_used_twice():
     package, homes = Path(fitline.__file__).parent, defaultdict(list)
     for path in sorted(package.rglob("*.py")):

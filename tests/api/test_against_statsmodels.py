@@ -120,6 +120,7 @@ def test_ar1_widens_by_the_effective_sample_size():
 
 
 @pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.long
 def test_huber(xy, weighted):
     x, y = xy
     root_w = x**-0.5 if weighted else np.ones_like(x)

@@ -102,6 +102,7 @@ def case(method, kind):
 
 
 @pytest.mark.parametrize(("method", "kind"), [case(method, kind) for method in METHODS for kind in ERRORS])
+@pytest.mark.long
 def test_every_container_agrees_with_numpy(method, kind, tmp_path):
     table, options = table_of(kind), METHODS[method]
     expected = fit_columns(table, options, np.asarray)

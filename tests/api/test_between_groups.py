@@ -42,6 +42,7 @@ def fired(*data, **options):
         ([15] * 20, [1] * 20, 0.6),
     ],
 )
+@pytest.mark.long
 def test_they_seldom_fire_where_the_f_test_often_does(sizes, sds, rho):
     data = groups(sizes, sds, rho)
     assert fired(*data).max() <= 0.08

@@ -57,6 +57,7 @@ IN_RUNS = [*IN_FORMULAS, "not_simultaneous", "integer_theta", "swapped_parameter
 
 
 @pytest.mark.parametrize("mistake", IN_RUNS)
+@pytest.mark.long
 def test_a_mistake_in_a_run_is_named(data, mistake):
     x, y, alpha = data
     path = descent(x, y, alpha, mistake, 12)
@@ -76,6 +77,7 @@ def test_a_wrong_number_of_steps(data):
 
 
 @pytest.mark.parametrize("mistake", [*IN_FORMULAS, "swapped_parameters", "integer_theta"])
+@pytest.mark.long
 def test_a_mistake_in_a_gradient_is_named(data, mistake):
     x, y, _ = data
 
@@ -109,6 +111,7 @@ WRONG_COSTS = [
 
 
 @pytest.mark.parametrize(("mistake", "cost"), WRONG_COSTS)
+@pytest.mark.long
 def test_a_mistake_in_a_cost_is_named(data, mistake, cost):
     assert fitline.diagnose(*data[:2], cost=cost).mistake == mistake
 
@@ -172,6 +175,7 @@ if not hasattr(pd.Series, "ravel"):  # pandas 3 removed it
 
 
 @pytest.mark.parametrize("place", range(len(RIGHT)))
+@pytest.mark.long
 def test_functions_are_right_unless_they_fail_on_the_students_arrays(data, place):
     x, y, _ = data
     X = np.column_stack([np.ones_like(x), x])
@@ -200,6 +204,7 @@ def test_right_functions_of_pandas_and_of_theta_alone(data):
 
 
 @pytest.mark.parametrize("steps", [1, STEPS, pytest.param(1500, marks=pytest.mark.slow)])
+@pytest.mark.long
 def test_right_runs_are_not_accused(data, steps):
     x, y, alpha = data
     path = descent(x, y, alpha, steps=steps)
@@ -337,6 +342,7 @@ def test_the_command_marks_the_courses_exercise(command, shared):
     assert marked("-3.6303,1.1660") == (1, "unknown")
 
 
+@pytest.mark.long
 def test_the_command_reads_a_path(command, table, tmp_path):
     x, y = np.array([1.0, 2, 4]), np.array([2.0, 3, 9])
     file, path = table(x=x, y=y), descent(x, y, 0.05, "missing_x")

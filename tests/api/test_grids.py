@@ -71,6 +71,7 @@ def assert_each_cell_equals_fit(x, y, **options):
 
 
 @pytest.mark.parametrize("kind", XS)
+@pytest.mark.long
 def test_cells_equal_fit_with_any_kind_of_x(kernel, kind):
     y = field(len(kind))
     found = assert_each_cell_equals_fit(XS[kind], y[SHUFFLE] if kind == "shuffled" else y)
@@ -105,6 +106,7 @@ def test_slopes_have_the_promised_accuracy(kernel, kind, dtype):
     ],
     ids=lambda options: "-".join(options),
 )
+@pytest.mark.long
 def test_options_mean_what_they_do_for_one_line(kernel, options):
     assert_each_cell_equals_fit(XS["floats"], field(2), **options)
 

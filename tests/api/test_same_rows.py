@@ -55,6 +55,7 @@ def same(values):
 
 
 @every_method
+@pytest.mark.long
 def test_other_units_and_another_origin(method):
     x_unit = 1.8 if method == "passing-bablok" else 24.0  # it takes x and y to share their units
     for seed in range(24):
@@ -67,6 +68,7 @@ def test_other_units_and_another_origin(method):
 
 @every_method
 @pytest.mark.parametrize("kind", ["dates", "durations", "years"])
+@pytest.mark.long
 def test_dated_rows_in_any_order(method, kind):
     for seed in range(12):
         steps, y = rows(seed)
@@ -80,6 +82,7 @@ def test_dated_rows_in_any_order(method, kind):
 
 
 @every_method
+@pytest.mark.long
 def test_dated_files_in_any_order(method, table):
     steps, y = rows(1)
     thirds = np.array_split(np.arange(len(y)), 3)

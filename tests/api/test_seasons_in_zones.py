@@ -68,6 +68,7 @@ def test_columns(kind, zone, plain):
 
 @pytest.mark.parametrize("zone", ZONES)
 @pytest.mark.parametrize("kind", FRAMES)
+@pytest.mark.long
 def test_frames(kind, zone, plain):
     assert_reads(FRAMES[kind](frame(zone)), plain)
 

@@ -23,6 +23,7 @@ def survey(seed=0, rows=400):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.long
 def test_each_line_is_that_of_its_own_rows(kernel, seed):
     frame = survey(seed)
     if seed > 1:

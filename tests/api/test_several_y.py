@@ -34,6 +34,7 @@ def assert_same(found, alone):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.long
 def test_each_line_is_that_of_its_column_alone(kernel, seed, tmp_path):
     data, options = wide(seed), [{}, {}, {"weights": "w"}, {"sigma": "w"}][seed]
     if seed in (1, 2):
@@ -47,6 +48,7 @@ def test_each_line_is_that_of_its_column_alone(kernel, seed, tmp_path):
 
 
 @pytest.mark.parametrize("options", [{}, {"cost": "huber"}, {"errors": "ar1"}])
+@pytest.mark.long
 def test_columns_and_groups_together(kernel, options):
     data = wide(5)
     result = fit("t", ["tiny", "sound"], data=data, by="site", **options)

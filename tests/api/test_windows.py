@@ -70,6 +70,7 @@ def last(length, times=None):
 
 
 @pytest.mark.parametrize("kind", XS)
+@pytest.mark.long
 def test_rows(kernel, kind):
     x, y, _ = series(kind, 70)
     found = fit(x, y, window=30, min_rows=5)
@@ -79,6 +80,7 @@ def test_rows(kernel, kind):
 
 
 @pytest.mark.parametrize("option", ["weights", "sigma", "log", "through", "level", "errors", "cost"])
+@pytest.mark.long
 def test_options(kernel, option):
     x, y, rng = series("seconds", 26, seed=1)
     w = 10.0 ** rng.uniform(-3, 3, len(x))
@@ -105,6 +107,7 @@ def test_groups_that_take_turns(kernel, window):
 
 @pytest.mark.parametrize("wild", [np.nan, 1e15, 1e300])
 @pytest.mark.parametrize("column", [0, 1])
+@pytest.mark.long
 def test_a_wild_value_affects_only_its_own_windows(kernel, wild, column):
     x, y, _ = series("seconds", 45, seed=3)
     y[[20, 29]] = 1000

@@ -42,6 +42,7 @@ def brute_force(days, x, y, by, window, least):
 @pytest.mark.parametrize("window", [6, "400d"])
 @pytest.mark.parametrize("time", ["dates", "durations", "years", "index"])
 @pytest.mark.parametrize("seed", range(8))
+@pytest.mark.long
 def test_each_window_is_the_fit_of_its_own_rows_in_any_order(seed, time, window):
     rng, rows = np.random.default_rng(seed), 60
     tied, grouped, gapped = seed & 1, seed & 2, seed & 4

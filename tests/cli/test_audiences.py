@@ -20,6 +20,7 @@ OUTLIER = 2 * X + NOISE + 40 * (X == 15)
         ("descend", X, {"learning_rate": 1e-4, "steps": 9}, "Scaling x helps", "use --scale", "scale=True"),
     ],
 )
+@pytest.mark.long
 def test_each_audience_has_its_own_spelling(
     command, table, tmp_path, verb, y, options, finding, typed, in_python
 ):

@@ -223,6 +223,7 @@ def test_several_files_are_one_data_set(command, table):
 
 
 @pytest.mark.parametrize(("name", "start"), [("a.png", b"\x89PNG"), ("a.SVG", b"<?xml"), ("a.pdf", b"%PDF")])
+@pytest.mark.long
 def test_figures_are_written(command, data, name, start):
     verb = {"a.png": "fit", "a.SVG": "descend", "a.pdf": "cost"}[name]
     assert command(verb, data, "--plot", name, "--title", "Mine", "--size", "7,4").status == 0

@@ -137,6 +137,7 @@ def test_a_signal_leaves_no_draft(name):
     assert files().keys() == {"t.csv"}
 
 
+@pytest.mark.long
 def test_nohup_is_respected():
     assert signalled(signal.SIGHUP, "SIG_IGN") == 0
     assert files().keys() == {"t.csv", "m.json"}

@@ -46,6 +46,7 @@ def followed(message, options, x):
     "options", [{"errors": "classical"}, {"errors": "blocks"}, {"errors": "hc3"}, {"sigma": 1}]
 )
 @pytest.mark.parametrize("kind", FAULTS)
+@pytest.mark.long
 def test_intervals_cover_once_the_advice_is_followed(kind, options):
     x, noise = FAULTS[kind]
     x, by = np.tile(x, SETS), np.repeat(range(SETS), len(x))
@@ -64,6 +65,7 @@ def test_intervals_cover_once_the_advice_is_followed(kind, options):
 
 
 @pytest.mark.parametrize("options", [{}, {"cost": "huber"}, {"cost": "absolute"}, {"method": "theil-sen"}])
+@pytest.mark.long
 def test_the_default_is_not_told_to_drop_an_allowance(options):
     x, by = np.tile(X, 40), np.repeat(range(40), 100)
     found = fitline.fit(x, x + x * drift(np.random.default_rng(2))[:40].ravel(), by=by, **options)

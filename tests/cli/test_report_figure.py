@@ -27,6 +27,7 @@ def figure_of(report, y=Y):
 
 
 @pytest.mark.parametrize(("report", "format"), [("paper.md", "png"), ("paper.tex", "pdf")])
+@pytest.mark.long
 def test_a_users_file_is_kept_and_a_rerun_replaces_the_reports_figure(report, format):
     own = Path(f"paper-figure.{format}")
     own.write_bytes(b"mine")

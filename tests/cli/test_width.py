@@ -65,6 +65,7 @@ def printed(command, *arguments):
 
 
 @pytest.mark.parametrize("line", COMMANDS)
+@pytest.mark.long
 def test_commands(command, named, line, monkeypatch):
     (path, x, y, g), (verb, *options) = named, line.split()
     options = [g if each == "G" else each for each in options]

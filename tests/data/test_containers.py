@@ -91,6 +91,7 @@ LABELS = {
 
 @every_way
 @pytest.mark.parametrize("kind", LABELS)
+@pytest.mark.long
 def test_labels(container, in_frame, kind):
     cells, labels = LABELS[kind]
     found = fit(in_frame, x=[0, 0, 1, 1, 5, 6], y=[0, 0, 2, 3, 99, 0], by=CONTAINERS[container](cells))

@@ -18,9 +18,10 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs a signal to th
 
 @pytest.mark.parametrize(
     "make",
-    [np.asarray, pytest.param(lambda y: da.from_array(y, (-1, 3000)), marks=pytest.mark.slow)],
+    [np.asarray, lambda y: da.from_array(y, (-1, 3000))],
     ids=["array", "dask"],
 )
+@pytest.mark.long
 def test_ctrl_c_stops_a_huber_grid_at_the_next_line(make, monkeypatch):
     """Each thread waits in a line until the main thread has left, and must then solve no more."""
     left, first, solved, ended = threading.Event(), threading.Lock(), [], threading.Semaphore(0)

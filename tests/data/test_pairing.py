@@ -79,6 +79,7 @@ def test_series_of_different_frames_need_an_index_that_pairs_them():
 
 
 @pytest.mark.parametrize("method", ["disk", pytest.param("tasks", marks=pytest.mark.slow)])
+@pytest.mark.long
 def test_arrays_of_a_shuffled_frame_are_refused_with_advice_that_works(method):
     with dask.config.set({"dataframe.shuffle.method": method}):
         frame = merged()

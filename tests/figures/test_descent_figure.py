@@ -36,6 +36,7 @@ def test_a_scaled_run_is_drawn_over_round_contours():
     assert ax.get_box_aspect() == 1
 
 
+@pytest.mark.long
 def test_a_diverging_run_leaves_the_picture_without_squashing_the_others():
     figure = fitline.descend(X, Y, learning_rate=[0.001, 0.03, 0.12], steps=200).plot()
     assert [words.partition(",")[0] for words in key(figure)[:3]] == [

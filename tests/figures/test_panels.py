@@ -37,6 +37,7 @@ def test_groups_alone_keep_their_names():
     assert len(parts(figure.axes[0], "data")) == 2
 
 
+@pytest.mark.long
 def test_the_command_draws_one_panel(command, tmp_path):
     table, out = tmp_path / "t.csv", tmp_path / "out.svg"
     table.write_text("x,y,g\n" + "".join(f"{x},{x * g + x % 2},{g}\n" for g in range(9) for x in range(4)))

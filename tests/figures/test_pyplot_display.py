@@ -42,7 +42,7 @@ plt.show()
     assert printed(script, "module://windows", tmp_path).split() == ["mine", *map(str, range(3, 23))]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_with_no_display_a_figure_is_freed(tmp_path):
     script = """
 import gc, weakref, matplotlib.pyplot as plt
@@ -53,7 +53,7 @@ print(figure(), plt.get_fignums())
     assert printed(script, "agg", tmp_path) == "None []\n"
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_program_started_from_a_notebook_leaves_pyplot_alone(tmp_path):
     script = 'fit.plot("line"); print("matplotlib.pyplot" in sys.modules)'
     assert printed(script, "module://matplotlib_inline.backend_inline", tmp_path) == "False\n"

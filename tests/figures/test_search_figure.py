@@ -45,6 +45,7 @@ def test_more_parameters_have_only_a_cost_panel():
 
 
 @pytest.mark.parametrize(("start", "rate"), [((0, 0), 0.1), ((1, 2), 1.5), ((1,), 1e200)])
+@pytest.mark.long
 def test_a_search_that_stands_still_or_diverges_has_its_start_in_view(start, rate):
     figure = fitline.minimize(lambda t: t @ t, lambda t: 2 * t, start, rate).plot()
     assert in_view(panel(figure, "path"), places(panel(figure, "path"), "start"))

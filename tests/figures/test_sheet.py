@@ -27,6 +27,7 @@ def test_the_same_figure_gives_the_same_file(format, mark):
     assert first.startswith(mark) and first == second
 
 
+@pytest.mark.long
 def test_names_appear_literally():
     names = ['$\\oops$ <script>"', "_hidden", "价格", "bell\a"]
     groups = fitline.fit(np.tile(X, 4), np.tile(Y, 4), by=np.repeat(names, 6))

@@ -47,6 +47,7 @@ def test_engels_households_have_the_figures_of_quantreg(quantile, figures):
 
 
 @pytest.mark.parametrize("kind", ["smooth", "collinear", "duplicated", "counts"])
+@pytest.mark.long
 def test_the_cost_is_a_linear_programs(kind):
     rng = np.random.default_rng(1)
     for trial in range(48):

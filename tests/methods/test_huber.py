@@ -18,6 +18,7 @@ def test_huber_claims_no_certainty_when_its_scale_collapses():
     assert "Over half the rows" in found.report()
 
 
+@pytest.mark.long
 def test_huber_settles_on_a_line_of_zeros():
     found = fitline.fit([-0.81, -0.82, -0.57, 1, -1.34], [0, 0, 0, 0, 1.6], cost="huber")
     assert [found.intercept, found.slope] == pytest.approx([0, 0], abs=1e-12)

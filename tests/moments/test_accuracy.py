@@ -54,6 +54,7 @@ def assert_as_promised(found, exact):
 
 
 @pytest.mark.parametrize("kind", XS)
+@pytest.mark.long
 def test_whole_and_split_anywhere(kind):
     for seed in range(15):
         g, x, y, w = made(kind, seed)
@@ -65,6 +66,7 @@ def test_whole_and_split_anywhere(kind):
 
 
 @pytest.mark.parametrize("kind", XS)
+@pytest.mark.long
 def test_with_missing_values_and_in_groups(kind):
     for seed in (2, 3, 4, 8, 9):
         g, x, y, w = made(kind, seed)

@@ -149,6 +149,7 @@ def test_tooth_growth_lacks_fit(shared):
 
 
 @pytest.mark.parametrize(("levels", "each"), [(3, 2), (6, 3), (6, 30), (20, 4)])
+@pytest.mark.long
 def test_sound_replicates_seldom_raise_a_check(g, levels, each):
     x, e, by = replicated(g, levels, each, sets=400)
     assert (fitline.fit(x, x + e, by=by).to_frame()["checks"] != "none").mean() < 0.05
@@ -193,7 +194,7 @@ def test_intervals_cover_the_truth(g):
     assert np.mean(hits, axis=0) == pytest.approx([0.95] * 9, abs=0.02)
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_ar1_intervals_cover_where_ordinary_ones_do_not(g):
     x, hits = np.arange(100.0), []
     for _ in range(2000):

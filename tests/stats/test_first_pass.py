@@ -58,6 +58,7 @@ def in_parts(x, y, w, cuts):
 
 
 @pytest.mark.parametrize("case", CASES)
+@pytest.mark.long
 def test_carried_sums_are_those_of_the_second_pass(kernel, case, monkeypatch):
     g = np.random.default_rng(1)
     x, y, w = CASES[case](g, g.normal(size=M), np.convolve(g.normal(size=M + 2), [1, 1, 1], "valid"))
@@ -121,6 +122,7 @@ def agree_in_every_container(kind, m, folder):
 
 @pytest.mark.parametrize("m", [12_000, 12_020])
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.long
 def test_no_container_or_size_changes_the_errors(kind, m, tmp_path):
     agree_in_every_container(kind, m, tmp_path)
 
@@ -205,6 +207,7 @@ def long_file(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "options", ["", "--errors classical", "--errors hc3", "--by site", "--within site", "--cost huber"]
 )
+@pytest.mark.long
 def test_the_command_parses_a_long_file_once(options, long_file, command, monkeypatch):
     parsed, spooled = counting(monkeypatch, TableSource, "blocks"), counting(monkeypatch, Spool, "keep")
     assert "20,000 rows" in command("fit", long_file[0], "-x", "x", "-y", "y", *options.split()).words

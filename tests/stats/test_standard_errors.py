@@ -21,6 +21,7 @@ def many(kind, rows, sets, **options):
 
 
 @pytest.mark.parametrize("kind", UNSOUND)
+@pytest.mark.long
 def test_intervals_hold_on_unsound_data(kind):
     coverage, width = coverage_and_width(many(kind, 200, 1500))
     assert coverage >= (0.85 if "walk" in kind or "noise" in kind else 0.9)
@@ -43,6 +44,7 @@ def test_intervals_hold_on_unsound_data(kind):
         pytest.param("A drift of 1% of the variance", 20_000, 0.86, 1.45, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.long
 def test_intervals_are_neither_too_narrow_nor_too_wide(kind, rows, least_coverage, most_width):
     coverage, width = coverage_and_width(many(kind, rows, 3000 if rows <= 200 else 600))
     assert coverage >= least_coverage
@@ -112,7 +114,7 @@ def test_sorting_a_mildly_curved_table_seldom_changes_its_interval():
 
 @pytest.mark.parametrize("level", [0.5, 0.95, 0.999])
 @pytest.mark.parametrize("options", [{}, {"cost": "huber"}, {"method": "theil-sen"}])
-@pytest.mark.slow
+@pytest.mark.long
 def test_the_default_is_never_narrower_than_the_textbooks(options, level):
     for kind in ("A trend, ρ = 0.3", "Spread grows to both ends", "20 stacked clusters"):
         default, ordinary = (
@@ -145,6 +147,7 @@ def test_threads_and_partitions_cut_a_groups_rows_into_the_same_runs():
 
 @pytest.mark.parametrize("rows", [50, 200])
 @pytest.mark.parametrize("kind", SOUND)
+@pytest.mark.long
 def test_sound_data_keep_their_ordinary_errors(kind, rows):
     found, ordinary = many(kind, rows, 2000), many(kind, rows, 2000, errors="classical")
     assert 0.93 <= holds(found).mean() <= 0.97
@@ -161,12 +164,12 @@ def test_ar1_uses_the_rows_real_order(kind):
 
 
 @pytest.mark.parametrize("kind", ["Spread grows to both ends", "A trend, ρ = 0.6"])
-@pytest.mark.slow
+@pytest.mark.long
 def test_hubers_intervals_hold_too(kind):
     assert holds(many(kind, 200, 200, cost="huber")).mean() >= 0.9
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_hubers_intervals_hold_where_the_rows_inside_its_limit_lie_off_centre():
     g, by = np.random.default_rng(0), np.arange(30_000) // 150
     x = g.uniform(0.2, 3, len(by))
@@ -177,6 +180,7 @@ def test_hubers_intervals_hold_where_the_rows_inside_its_limit_lie_off_centre():
 
 @pytest.mark.usefixtures("kernel")
 @pytest.mark.parametrize("kind", SOUND | UNSOUND)
+@pytest.mark.long
 def test_a_group_has_the_errors_of_its_own_rows(kind):
     g, sets = np.random.default_rng(0), list(draws(kind, 300, 3))
     by = g.permutation(900) % 3
@@ -293,6 +297,7 @@ def test_replicates_that_disagree_get_no_tight_interval(command, table):
     assert 'replicates of sample "A" disagree' in command(*asked).words
 
 
+@pytest.mark.long
 def test_an_error_that_replicates_share_is_not_averaged_away():
     g, x, held = np.random.default_rng(0), np.repeat(np.arange(20.0), 4), []
     for _ in range(300):

@@ -49,6 +49,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("fault", FAULTS)
 @pytest.mark.parametrize("seed", range(3))
+@pytest.mark.long
 def test_advice_leads_to_the_right_line(command, save, fault, seed):
     rows, truth = FAULTS[fault](random.Random(seed))
     arguments = ["fit", save("x\ty\n" + "".join(f"{x}\t{y}\n" for x, y in rows)), "-x", "x", "-y", "y"]

@@ -109,6 +109,7 @@ def save_as_parquet(dice, columns, path):
 
 
 @pytest.mark.parametrize("seed", range(200))
+@pytest.mark.long
 def test_a_saved_table_fits_the_same_as_its_arrays(seed, tmp_path, small_pieces):
     dice = random.Random(seed)
     x, y, columns = random_table(dice, dice.choice(".,"))

@@ -75,6 +75,7 @@ def options_in(message):
 
 
 @pytest.mark.parametrize("seed", range(40))
+@pytest.mark.long
 def test_advice_leads_to_one_table_and_nothing_else(read, seed):
     dice = random.Random(seed)
     upper, lower = (

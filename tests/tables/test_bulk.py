@@ -27,6 +27,7 @@ def long_table(middle, header="x,y", row="{},{}"):
     ],
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n"], ids=["LF", "CRLF"])
+@pytest.mark.long
 def test_an_odd_line_is_read(read, middle, pairs, skipped, end):
     table = read(long_table(middle).replace("\n", end))
     assert (table.pairs, table.skipped) == (PAIRS[:1200] + pairs + PAIRS[1200:], skipped)

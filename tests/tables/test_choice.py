@@ -79,6 +79,7 @@ def test_where_compares_numbers_dates_and_text(read, where, years):
         ("Seen>soon", "is not a date"),
     ],
 )
+@pytest.mark.long
 def test_a_bad_where_is_refused(refusal, where, reason):
     assert reason in refusal(BIRDS, "Year", "Body Mass", where=[where])
 

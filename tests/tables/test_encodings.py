@@ -39,6 +39,7 @@ def test_nothing_is_said_of_an_encoding_that_is_sure(read, refusal, encoding, na
     ("encoding", "guess", "names"),
     [("cp1250", "cp1252", ("Wydłużenie", "Obciążenie")), ("gbk", "euc_jp", ("面积", "价格"))],
 )
+@pytest.mark.long
 def test_a_wrong_guess_is_named_when_a_column_is_not_found(read, refusal, encoding, guess, names, rows):
     content = table(names, encoding) + b"4,9\r\n" * rows
     message = refusal(content, *names)

@@ -127,7 +127,7 @@ def test_an_unquoted_comma_is_not_hidden_by_an_empty_last_cell(refusal, rows, li
     "preamble", ["Lamp is on\n", "Lamp 5 is on\n", "lamp,5\n", "# " + "-" * 20_000 + "\n"], ids=len
 )
 @pytest.mark.parametrize("columns", [(), ("x", "y")], ids=["unnamed", "named"])
-@pytest.mark.slow
+@pytest.mark.long
 def test_a_header_past_the_limit_asks_where_it_is(read, refusal, preamble, columns):
     text = preamble * 1200 + f"x,y\n{ROWS}"
     assert "--skip N or --lines" in refusal(text, *columns)

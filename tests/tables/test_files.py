@@ -182,6 +182,7 @@ def test_a_bad_option_is_named(refusal, option):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
+@pytest.mark.long
 def test_ctrl_c_ends_a_wait_for_standard_input_and_leaves_no_copy(tmp_path):
     environment = {**os.environ, "TMPDIR": str(tmp_path)}
     pipes = dict.fromkeys(("stdin", "stderr"), subprocess.PIPE)

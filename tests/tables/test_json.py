@@ -53,6 +53,7 @@ def test_packed_and_encoded(read, shape, encoding):
     assert read(gzip.compress(SHAPES[shape].encode(encoding))).pairs == PAIRS
 
 
+@pytest.mark.long
 def test_a_key_may_be_lacking_or_come_late(read):
     early = [{"step": step} for step in range(1500)]
     late = [{"step": 1, "val": {"on": "2020-01-02"}}, {"val": None}, {"val": {"on": "2020-01-05"}, "step": 2}]

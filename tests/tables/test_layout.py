@@ -47,6 +47,7 @@ SEPARATED = {
 
 @pytest.mark.parametrize("kind", SEPARATED)
 @pytest.mark.parametrize("columns", [(), ("x", "y")], ids=["unnamed", "named"])
+@pytest.mark.long
 def test_an_untidy_table_reads_as_its_clean_twin(read, kind, columns):
     table = read(SEPARATED[kind], *columns)
     repeats = 300 if kind == "many settings above" else 1

@@ -74,6 +74,7 @@ def test_the_rest_of_the_table_settles_it_with_a_note(read, text, numbers):
     ],
 )
 @pytest.mark.parametrize("separator", "\t;")
+@pytest.mark.long
 def test_a_late_cell_decides_for_the_whole_column(read, small_pieces, early, late, first, separator):
     table = read(column(*[early] * 1500, late, *[early] * 500, separator=separator))
     assert values(table).count(first) == 2000

@@ -76,6 +76,7 @@ def test_an_oddity_gives_one_result_wherever_it_stands(save, oddity):
 
 
 @pytest.mark.parametrize("oddity", ["a grouped million", "a month first", "a century", "two currencies"])
+@pytest.mark.long
 def test_so_it_does_among_partitions(oddity):
     rows, odd, expected = ODDITIES[oddity]
     for parts in placings(rows[:200], odd, seed=oddity):
