@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from fitline.learn.mistakes import Mistake
 from fitline.moments.source import Array
+from fitline.show.numbers import rate
 from fitline.text import counted, listed, number, printable
 
 _MOST_PRINTED, _WIDEST_PRINTED = 8, 200  # lines, and characters of each
@@ -108,6 +109,19 @@ def hinted(finding: Finding) -> Finding:
 def adding(finding: Finding, said: str) -> Finding:
     """With one more sentence, which gives no right value away."""
     return finding._replace(evidence=f"{finding.evidence} {said}", hint=f"{finding.hint} {said}".lstrip())
+
+
+def too_large(limit: float) -> str:
+    return f"this rate diverges: it must be below {rate(limit)}"
+
+
+def safe_rate(limit: float) -> str:
+    return rate(limit / 2, digits=1)
+
+
+def faster(alpha: float, limit: float) -> str:
+    """A sentence to add, if a safe rate is well above theirs."""
+    return f" A rate of {safe_rate(limit)} is safe, and faster." if alpha < limit / 4 else ""
 
 
 def values(given: ArrayLike, digits: int = 6) -> str:

@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fitline.learn.mistakes import Mistake
-from fitline.show.diagnosis_report import Finding, adding
-from fitline.show.numbers import rate
+from fitline.show.diagnosis_report import Finding, adding, faster, safe_rate, too_large
 from fitline.text import counted, listed, number, printable
 
 DOUBLED = "It is for the mean squared error, without J's half: the same line, with steps twice as long."
@@ -34,15 +33,14 @@ def not_callable(part: str, reason: str) -> Finding:
 
 
 def diverging(limit: float) -> Finding:
-    verdict = f"is right, but this rate diverges: it must be below {rate(limit)}"
-    return plain("Your code", None, f"Try {rate(limit / 2, digits=1)}.")._replace(verdict=verdict)
+    verdict = f"is right, but {too_large(limit)}"
+    return plain("Your code", None, f"Try {safe_rate(limit)}.")._replace(verdict=verdict)
 
 
 def unconverged(needed: float, alpha: float, limit: float) -> Finding:
     about = float(f"{needed:.2g}")
     said = f"At this rate the line needs about {about:,.0f} steps to come near the best."
-    if alpha < limit / 4:
-        said += f" A rate of {rate(limit / 2, digits=1)} is safe, and faster."
+    said += faster(alpha, limit)
     return plain("Your code", None, said)._replace(verdict="is right, but far from converged")
 
 

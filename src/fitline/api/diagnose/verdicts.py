@@ -7,8 +7,7 @@ from fitline.learn.judge import diverges, steps_to_reach
 from fitline.learn.mistakes import Mistake
 from fitline.learn.replay import scaled_theta
 from fitline.moments.source import Array
-from fitline.show.diagnosis_report import Finding, adding
-from fitline.show.numbers import rate
+from fitline.show.diagnosis_report import Finding, adding, faster, safe_rate, too_large
 from fitline.text import listed, number
 
 FAR = 0.1  # times the SD of y: a gap between two lines that anyone would see on a plot
@@ -17,13 +16,12 @@ FAR = 0.1  # times the SD of y: a gap between two lines that anyone would see on
 def agreed(finding: Finding, claim: Claim, right: Array) -> Finding:
     """The verdict on numbers that agree with the right descent. The finding says that they do."""
     limit = claim.descended.max_learning_rate
-    too_large = f"this rate diverges: it must be below {rate(limit)}"
     if claim.overflowed():
         said = (
             "The numbers are not finite. Right code overflows here too, so nothing can be told. "
-            f"Run yours again at {rate(limit / 2, digits=1)}, and give that result."
+            f"Run yours again at {safe_rate(limit)}, and give that result."
         )
-        return saying(finding, ["unknown"], said, f"cannot be judged, since {too_large}")
+        return saying(finding, ["unknown"], said, f"cannot be judged, since {too_large(limit)}")
     if rivals := claim.hidden_by_rounding(right):
         return too_few_digits(finding, rivals)
     finding = finding._replace(unseen=list(claim.wrong()))
@@ -32,13 +30,12 @@ def agreed(finding: Finding, claim: Claim, right: Array) -> Finding:
         finding = adding(finding, "That is the descent on scaled x, turned back into the data's units.")
     start, end = (scaled_theta(theta, exercise.scaling) for theta in (right[0], right[-1]))
     if diverges(claim.descended, start, exercise.alpha):
-        finding = finding._replace(verdict=f"is right, but {too_large}")
-        return adding(finding, f"Try {rate(limit / 2, digits=1)}.")
+        finding = finding._replace(verdict=f"is right, but {too_large(limit)}")
+        return adding(finding, f"Try {safe_rate(limit)}.")
     if bowl.sd_y and bowl.distance(*right[-1]) > FAR * bowl.sd_y:
         more = steps_to_reach(claim.descended, FAR * bowl.sd_y / 10, end, exercise.alpha)
         advice = f"At this rate the line needs about {number(more, 2)} more steps to come near the best."
-        if exercise.alpha < limit / 4:
-            advice += f" A rate of {rate(limit / 2, digits=1)} is safe, and faster."
+        advice += faster(exercise.alpha, limit)
         return adding(finding._replace(verdict="is right, but far from converged"), advice)
     return finding
 
