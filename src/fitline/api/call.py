@@ -4,12 +4,12 @@ import datetime
 import functools
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 R = TypeVar("R")
-_SETTINGS = ("through", "start", "learning_rate", "batch_size", "where", "missing")
+_SETTINGS = ("through", "start", "learning_rate", "batch_size", "where", "missing", "crosses")
 _MOST_LISTED = 20
 
 
@@ -67,4 +67,6 @@ def _written(value: Any, name: str, listable: bool) -> str:
         if isinstance(value, list):
             return f"[{items}]"
         return f"({items},)" if len(value) == 1 else f"({items})"
+    if name == "derive" and isinstance(value, Mapping):
+        return repr(dict(value))
     return name

@@ -85,6 +85,12 @@ CONFLICTS = [
         "Leave it out, or fit one window alone, with --where or --lines.",
     ),
     Conflict(
+        ("derive", "crosses"),
+        ("window", GRID),
+        "{first} is for one line or a line for each group. "
+        "Label the rows of each line, and give those labels to --by.",
+    ),
+    Conflict(
         ("residuals",),
         ("scheduler",),
         "The rows themselves are needed for --residuals, but with Dask only their sums come back.",

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fitline import methods
-from fitline.api.fit.options import chosen_method, with_fixed_point
+from fitline.api.fit.options import chosen_method, for_variables
 from fitline.api.fit.solve import solve
 from fitline.data.rows import DataRows
 from fitline.exceptions import DataError
@@ -35,7 +35,7 @@ def examples_of(dataset: DataRows, c: Centred, cost: Method, through: object) ->
     if is_squared(cost):
         best = c.best_line(dataset.summary.variables.x.unit)
         return Examples(c, x, y, dataset.origin, SQUARED, best)
-    spec = with_fixed_point(FitSpec(cost, "classical", through=through), dataset.variables)
+    spec = for_variables(FitSpec(cost, "classical", through=through), dataset.variables)
     table, _ = solve(dataset, spec)
     return Examples(c, x, y, dataset.origin, _loss(cost, table[0].estimate), table[0].line)
 

@@ -16,6 +16,7 @@ import numpy as np
 from fitline import methods
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
 from fitline.exceptions import ModelFileError
+from fitline.formula import parse
 from fitline.methods.line_table import LineTable
 from fitline.methods.spec import FitSpec
 from fitline.moments.source import Label
@@ -76,6 +77,8 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
             "errors": models.spec.errors,
             "level": models.spec.level,
             "options": models.method.values,
+            "derive": [[name, formula.text] for name, formula in models.spec.derive.items()],
+            "crosses": models.spec.crosses,
         },
         "lines": _encoded_lines(models),
         "checks": None if findings is None else [list(map(_encoded_finding, each)) for each in findings],
@@ -135,6 +138,8 @@ def read(path: FilePath) -> Contents:
         method, lines = methods.method_of(offer, how["options"]), document["lines"]
         spec = FitSpec(method, how["errors"], how["level"], _as_tuple(how["through"]))
         spec = replace(spec, shares_slope="cells" in lines[0], calibration="calibration" in lines[0])
+        derive = {name: parse(text) for name, text in how.get("derive", ())}
+        spec = replace(spec, derive=derive, crosses=tuple(how.get("crosses", ())))
         models = _decoded_lines(lines, variables, spec)
         findings = document["checks"] and [list(map(_decoded_finding, each)) for each in document["checks"]]
         return Contents(document["kind"], models, document["details"], findings, document["row_word"])

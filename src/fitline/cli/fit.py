@@ -14,7 +14,7 @@ from fitline.cli import options
 from fitline.cli.options import Printing, TableOptions, Verb, offered, option, under
 from fitline.cli.output import check_outputs, print_asides, print_result, print_text, progress_bar, write_csv
 from fitline.cli.picture import PICTURE_AND_REPORT, Picture
-from fitline.cli.values import as_point, as_values
+from fitline.cli.values import as_definitions, as_point, as_values, number_or_date
 from fitline.methods import ERRORS, offers
 from fitline.show.notes import few_notes
 
@@ -53,6 +53,12 @@ class _FitVerb(Verb):
     option("--min-rows N", "The usable rows that a window needs: all N, or 2 in a span.", type=int),
 )
 @under(
+    "What to work out from the line",
+    option("--derive NAME=FORMULA...", "A quantity with its error, as in 'g=4*pi^2/slope'."),
+    option("--crosses Y...", "The x at which the line itself reaches this y."),
+    options.AT,
+)
+@under(
     "How sure",
     offered("--errors", ERRORS, default="auto"),
     option("--cluster COL", "Allow for any error shared by rows with one value of this column."),
@@ -67,7 +73,6 @@ class _FitVerb(Verb):
         "--per UNIT",
         "Report and draw the slope per second, minute, hour, day, week, month, year, decade or century.",
     ),
-    options.AT,
     options.SAVE,
     option("--residuals OUT.csv", "Write each row's fitted value, residual, leverage and more."),
 )
@@ -114,6 +119,8 @@ def fit(
     y: Any = names if len(names) > 1 else next(iter(names), None)
     method["by"] = method["by"] or None
     method["through"] = as_point(through)
+    method["derive"] = as_definitions(method["derive"]) or None
+    method["crosses"] = list(map(number_or_date, method["crosses"])) or None
     with ExitStack() as showing:
         progress = showing.enter_context(progress_bar())
         result: fitline.Fit | fitline.Groups | fitline.Windows = fitline.fit(

@@ -32,10 +32,23 @@ def as_point(given: str | None) -> tuple[Any, Any] | None:
     x, comma, y = given.partition(",")
     if not comma:
         raise OptionError(f"--through must be a point such as 0,0, but it is {quoted(given)}.")
-    return _number_or_date(x), _number_or_date(y)
+    return number_or_date(x), number_or_date(y)
 
 
-def _number_or_date(given: str) -> float | str:
+def as_definitions(given: Sequence[str]) -> dict[str, str]:
+    """NAME=FORMULA, by name."""
+    formulas: dict[str, str] = {}
+    for each in given:
+        name, equals, formula = (part.strip() for part in each.partition("="))
+        if not equals:
+            raise OptionError(f"--derive needs a name, as in 'g=4*pi^2/slope', but it is {quoted(each)}.")
+        if name in formulas:
+            raise OptionError(f"--derive was given {quoted(name)} twice. Give each quantity its own name.")
+        formulas[name] = formula
+    return formulas
+
+
+def number_or_date(given: str) -> float | str:
     try:
         return as_number(given, "")
     except OptionError:

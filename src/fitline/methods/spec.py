@@ -1,8 +1,10 @@
 """What `fit` was asked for, apart from the data."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
+from fitline.formula import Formula
 from fitline.methods.method import Method
 
 
@@ -17,3 +19,5 @@ class FitSpec:
     shares_slope: bool = False  # whether groups whose labels differ only in their last part do
     calibration: bool = False
     predicts: bool = True  # lines that never will need no model of the spread
+    derive: Mapping[str, Formula] = field(default_factory=dict)  # by the name of each quantity
+    crosses: Any = ()  # values of y: as they were given, and then as floats, like `through`

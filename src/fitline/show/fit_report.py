@@ -13,6 +13,7 @@ from fitline.show.calibration_report import calibration_report
 from fitline.show.document import Document, Heading, ReportTable, document, formula, paragraph
 from fitline.show.notes import not_shown, opening_notes, rows_used
 from fitline.show.numbers import date, digits_for, equation, minute, percent, plural, span, term, time_unit
+from fitline.show.quantities_report import quantities_report
 from fitline.show.rounding import r_squared_name, rounded_cells, share
 from fitline.stats.covariance.words import allowed_for, estimators_of, why_undefined
 from fitline.stats.estimate import Estimate
@@ -36,6 +37,7 @@ def fit_report(
     rounded = audience is Audience.PAGE
     used = rows_used(model.rows, model.skipped, weighted=model.variables.weighting == "weights")
     return document(
+        *quantities_report(model, audience),
         *map(formula, _equations(model)),
         paragraph(f"{how_fitted(model)} {used}.", *opening_notes(notes, audience)),
         ReportTable(_coefficients(model, rounded)),

@@ -20,6 +20,7 @@ from fitline.show.fit_report import (
 )
 from fitline.show.notes import few_notes, not_shown, opening_notes, rows_used
 from fitline.show.numbers import digits_for, percent, span, term, time_unit
+from fitline.show.quantities_report import quantities_table
 from fitline.show.rounding import r_squared_name, rounded_cells, share
 from fitline.stats.covariance.words import allowed_for, estimators_of
 from fitline.text import Audience, counted, listed, number, p_value, printable, quoted
@@ -59,6 +60,7 @@ def groups_report(
     hidden = len(models) - len(shown)
     each = printable(listed(parts_of(variables.group_name)))
     return document(
+        *quantities_table(shown, labels, audience),
         formula(f"{y} = intercept + slope × {unit.term}, for each {each}"),
         paragraph(
             f"{how_fitted(first)} {used} in {counted(len(models), kind)}.", *opening_notes(notes, audience)

@@ -9,11 +9,8 @@ import numpy as np
 
 from fitline.moments.line import Line
 from fitline.moments.values import Unit, as_dates, iso
-from fitline.stats.variables import Axis, Variables
+from fitline.stats.variables import SECONDS_IN, Axis, Variables
 from fitline.text import number, printable
-
-SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
-SECONDS_IN |= {"month": 2629800, "year": 31557600, "decade": 315576000, "century": 3155760000}
 
 
 class TimeUnit(NamedTuple):
@@ -76,7 +73,7 @@ def time_unit(x: Axis, x_range: tuple[float, float]) -> TimeUnit:
         return TimeUnit("", 1, 0.0, "0", term(x.name, x.unit, log=x.log))
     first, seconds = float(x_range[0]), (x_range[1] - x_range[0]) * SECONDS_IN["day"]
     name = x.per or next((u for u in ("year", "day", "hour") if seconds >= 2 * SECONDS_IN[u]), "second")
-    length = SECONDS_IN[name] / SECONDS_IN[x.unit or "year"]
+    length = x._replace(per=name).per_length
     if x.unit == "second":
         return TimeUnit(name, length, 0.0, "0", f"({printable(x.name)} in {plural(name)})")
     start = date(first) if x.dated else number(first, 15)

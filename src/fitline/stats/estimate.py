@@ -79,8 +79,17 @@ class Estimate(NamedTuple):
     @np.errstate(all="ignore")
     def height_se(self, x_from_anchor: Floats) -> Floats:
         """The standard error of the line's height."""
-        tilt = self.slope_se * (x_from_anchor - self.centre)
-        return np.hypot(self.centre_se + self.correlation * tilt, (1 - self.correlation**2) ** 0.5 * tilt)
+        return self._sd_of_sum(self.centre_se, self.slope_se * (x_from_anchor - self.centre))
+
+    @np.errstate(all="ignore")
+    def delta_method_se(self, by_intercept: Floats, by_slope: Floats) -> Floats:
+        """The standard error of a function of the line that has these two derivatives."""
+        about_centre = by_slope - by_intercept * (self.anchor_x + self.centre)
+        return self._sd_of_sum(by_intercept * self.centre_se, about_centre * self.slope_se)
+
+    def _sd_of_sum(self, lift: Floats, tilt: Floats) -> Floats:
+        """Of two errors: one from the height at the centre, and one from the slope."""
+        return np.hypot(lift + self.correlation * tilt, (1 - self.correlation**2) ** 0.5 * tilt)
 
     def sd_at(self, x_from_anchor: Floats) -> Floats:
         """For one line: the SD of a row whose weight is 1."""

@@ -59,7 +59,6 @@ def inversion(
     slope = estimate.slope or math.nan
     from_anchor = offsets(y, estimate.anchor_y) / slope
     x = estimate.anchor_x + from_anchor
-    t = critical_value(level, estimate.df) / abs(slope)
     each = scatter_at(estimate, variables, from_anchor, offsets(y), weight)
     # An error that the replicates share does not average out.
     averaging = np.sqrt(estimate.shared + (1 - estimate.shared) / replicates)
@@ -71,17 +70,13 @@ def inversion(
         widening = critical_value(level, replicates - 1) / critical_value(level, estimate.df)
         scatter = np.where(disagree, np.maximum(own_sd / np.sqrt(replicates) * widening, scatter), scatter)
 
-    # With errors in units of x, the ends d (from x) solve d² = sd² + 2·d·lean + d²·g.
-    wobble, at = t * estimate.slope_se, from_anchor[:, None]
-    g = wobble * wobble
-    lean = g * (at - estimate.centre) + wobble * t * estimate.centre_se * estimate.correlation
+    at = from_anchor[:, None]
 
     def ends_for(scatter: Array) -> Array:
-        sd = t * np.hypot(estimate.height_se(at), scatter)
-        half_width = np.hypot(lean, sd * np.sqrt(1 - g if g < 1 else math.nan))
-        return np.asarray((lean + half_width * [-1, 1]) / (1 - g))
+        return _fieller(estimate, level, at, scatter, np.array([-1, 1]))
 
-    ends, unbounded = ends_for(scatter[:, None]), np.full(len(x), g >= 1 or estimate.slope == 0)
+    ends = ends_for(scatter[:, None])
+    unbounded = np.full(len(x), _slope_doubt(estimate, level) >= 1 or estimate.slope == 0)
     if not math.isnan(estimate.spread):  # each end has the scatter of its own x, which moves it in turn
         for _ in range(200):
             there = np.where(disagree[:, None], 1, estimate.sd_at(at + ends) / estimate.sd_at(at))
@@ -91,6 +86,30 @@ def inversion(
         runaway = moving & (abs(ends - before) > 1e-4 * abs(ends)) & (abs(ends) > abs(before))
         ends, unbounded = np.where(runaway, math.nan, ends), unbounded | runaway.any(axis=1)
     return Inversion(x, x[:, None] + ends, unbounded, disagree)
+
+
+@np.errstate(all="ignore")
+def crossing(estimate: Estimate, level: float, y: float) -> tuple[Floats, Array]:
+    """Where each line itself reaches y. The interval holds every x whose confidence interval holds y."""
+    from_anchor = (y - estimate.anchor_y) / np.where(estimate.slope == 0, math.nan, estimate.slope)
+    x = estimate.anchor_x + from_anchor
+    return x, np.array([x + _fieller(estimate, level, from_anchor, 0.0, side) for side in (-1, 1)]).T
+
+
+def _slope_doubt(estimate: Estimate, level: float) -> Floats:
+    """The half-width of the slope's interval, as a share of the slope."""
+    return critical_value(level, estimate.df) * estimate.slope_se / np.abs(estimate.slope)
+
+
+def _fieller(estimate: Estimate, level: float, from_anchor: Floats, scatter: Floats, side: Floats) -> Array:
+    """How far from x its interval ends, on the side -1 or 1; NaN if the slope may be 0."""
+    # With errors in units of x, the ends d solve d² = sd² + 2·d·lean + d²·g.
+    t, wobble = critical_value(level, estimate.df) / np.abs(estimate.slope), _slope_doubt(estimate, level)
+    g = wobble * wobble
+    lean = g * (from_anchor - estimate.centre) + wobble * t * estimate.centre_se * estimate.correlation
+    sd = t * np.hypot(estimate.height_se(from_anchor), scatter)
+    half_width = np.hypot(lean, sd * np.sqrt(np.where(g < 1, 1 - g, math.nan)))
+    return np.asarray((lean + half_width * side) / (1 - g))
 
 
 def _df_correction(estimate: Estimate, level: float) -> float:

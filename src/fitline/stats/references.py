@@ -6,6 +6,8 @@ REFERENCES = {
     "Deming 1943": "Deming, W. E. (1943). Statistical Adjustment of Data. Wiley.",
     "Durbin and Watson 1950": "Durbin, J. and Watson, G. S. (1950). Testing for serial correlation in least "
     "squares regression: I. Biometrika 37, 409–428.",
+    "Fieller 1954": "Fieller, E. C. (1954). Some problems in interval estimation. Journal of the Royal "
+    "Statistical Society B 16, 175–185.",
     "Hall and Sheather 1988": "Hall, P. and Sheather, S. J. (1988). On the distribution of a Studentized "
     "quantile. Journal of the Royal Statistical Society B 50, 381–391.",
     "Helsel and Frans 2006": "Helsel, D. R. and Frans, L. M. (2006). Regional Kendall test for trend. "

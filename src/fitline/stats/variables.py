@@ -14,6 +14,8 @@ from fitline.text import quoted
 
 Weighting = Literal["weights", "sigma", "1/x", "1/x^2", "1/y", "1/y^2"]
 RULE_POWERS = {"1/x": 1, "1/x^2": 2, "1/y": 1, "1/y^2": 2}
+SECONDS_IN = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
+SECONDS_IN |= {"month": 2629800, "year": 31557600, "decade": 315576000, "century": 3155760000}
 
 
 def with_errors_in_x(root_weight: Array, slope: Floats, sigma_x: Array) -> Array:
@@ -31,6 +33,11 @@ class Axis(NamedTuple):
     @property
     def dated(self) -> bool:
         return self.unit == "day"
+
+    @property
+    def per_length(self) -> float:
+        """The length of `per` in this axis's own units, which are years if it holds plain numbers."""
+        return SECONDS_IN[self.per] / SECONDS_IN[self.unit or "year"] if self.per else 1.0
 
     def year(self, ranges: tuple[Floats, Floats]) -> float | None:
         """The length of a year, if this holds dates or every line's range could be calendar years."""

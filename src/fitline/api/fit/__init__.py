@@ -16,7 +16,7 @@ from fitline.api.fit.grid import asks_for_grid, fit_grid
 from fitline.api.fit.groups import Groups
 from fitline.api.fit.lines import Lines
 from fitline.api.fit.one import Fit
-from fitline.api.fit.options import spec_of, with_fixed_point
+from fitline.api.fit.options import for_variables, spec_of
 from fitline.api.fit.per import spoken_per
 from fitline.api.fit.solve import solve
 from fitline.api.fit.window_options import as_window
@@ -48,6 +48,8 @@ class _FitOptions(ReadingOptions, total=False):
     errors: str
     level: float
     per: str | None
+    derive: Mapping[str, str] | None
+    crosses: Any
 
 
 @overload
@@ -92,6 +94,8 @@ def fit(
     errors: str = "auto",
     level: float = 0.95,
     per: str | None = None,
+    derive: Mapping[str, str] | None = None,
+    crosses: Any = None,
     **others: Any,
 ) -> Fit | Groups | Lines:
     """The line y = intercept + slope·x of least cost, and how well it is known.
@@ -133,6 +137,11 @@ def fit(
         Of every interval.
     per : str
         A unit of time from "second" to "century", for the report and the figure. The keys stay in `x_unit`.
+    derive : dict
+        Quantities to work out with their errors, as formulas of the slope and intercept:
+        `{"g": "4*pi^2/slope"}`. With times as x, the slope is per `per`.
+    crosses : a value of y, or several
+        Find the x at which the line itself reaches each.
     **others
         A method's own options: `quantile`, the share of the rows to have beneath the line, or Deming's
         `sigma_ratio`, σx/σy. And how to read `data`: where, missing, skip, lines, sheet, encoding, decimal,
@@ -158,7 +167,7 @@ def fit(
         return fit_grid(spec, x, y, keywords)
 
     rows = _gathered(x, y, spec, keywords, reading)
-    spec = with_fixed_point(spec, rows.variables)
+    spec = for_variables(spec, rows.variables)
     return Windows(spec, rows, sliding) if sliding else _result(rows, spec)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from fitline.api import model_file
 from fitline.api.fit.checks import Check, Checks
+from fitline.api.fit.quantities import crossing_columns, derived_columns, flat_columns
 from fitline.api.fit.residuals import residual_blocks
 from fitline.api.fit.within import adjusted
 from fitline.api.keys import frame_of, label_array, plain, records_of, unit_columns, with_parts_apart
@@ -33,6 +34,19 @@ class Fitted(Predicting):
     _checks: Checks  # of the whole table
     _lines: range  # which of its lines these are
 
+    @property
+    def derived(self) -> dict[str, dict[str, Any]]:
+        """Each quantity of `derive`, by name: its value, se and ci."""
+        return {name: self._own(found) for name, found in derived_columns(self._table).items()}
+
+    @property
+    def crossings(self) -> list[dict[str, Any]]:
+        """For each value of `crosses`: y, x, x_ci, unbounded and extrapolated."""
+        return list(map(self._own, crossing_columns(self._table)))
+
+    def _own(self, columns: dict[str, Array]) -> dict[str, Any]:
+        return records_of(columns)[0] if self._table.is_one_line else columns
+
     def why_unchecked(self, checks: bool | None = None) -> str | None:
         """Run the checks as a report would, and return None; or else say why they were not run."""
         return self._checks.why_not_run(checks)
@@ -51,7 +65,7 @@ class Fitted(Predicting):
         columns = {name: values for name, values in _columns(table).items() if not is_list(table.spec, name)}
         found = None if self.why_unchecked(checks) else self._each_checks(checks)
         kinds = None if found is None else column_of(list(map(_kinds, found)))
-        columns |= {"checks": kinds} | unit_columns(table.variables)
+        columns |= flat_columns(table) | {"checks": kinds} | unit_columns(table.variables)
         return frame_of(with_parts_apart(columns, table.variables.group_name))
 
     def residuals(self) -> "pl.DataFrame":
@@ -82,7 +96,13 @@ class Fitted(Predicting):
             for name, values in _columns(table).items()
         }
         records = records_of(columns)
+        derived = {name: records_of(found) for name, found in derived_columns(table).items()}
+        crossings = list(map(records_of, crossing_columns(table)))
         for line, (record, found) in enumerate(zip(records, self._each_checks(checks), strict=True)):
+            if derived:
+                record["derived"] = {name: found[line] for name, found in derived.items()}
+            if crossings:
+                record["crossings"] = [found[line] for found in crossings]
             if table.parallel_lines:
                 own = intercepts_of(table[line])
                 record["intercepts"] = {written(label): value for label, value in own.items()}

@@ -10,7 +10,7 @@ import numpy as np
 
 from fitline.api.dataset import variables_for
 from fitline.api.fit.lines import Lines
-from fitline.api.fit.options import with_fixed_point
+from fitline.api.fit.options import for_variables
 from fitline.api.fit.per import spoken_per
 from fitline.api.fit.solve import solve
 from fitline.data.cells import CellArrays, CellRows, boxes
@@ -57,7 +57,7 @@ def fit_grid(spec: FitSpec, x: Any, y: Any, keywords: Mapping[str, Any]) -> Line
     named = zip(variables[:2], grid.names, grid.arrays, strict=False)
     x_axis, y_axis = (each._replace(name=name, unit=unit_of(values)) for each, name, values in named)
     variables = variables._replace(x=x_axis, y=y_axis)
-    spec, shape = with_fixed_point(spec, variables), tuple(grid.sizes.values())
+    spec, shape = for_variables(spec, variables), tuple(grid.sizes.values())
     figures_of = partial(_figures, spec, variables, partial(place_in, grid.dims, grid.axis, shape))
     count = math.prod(shape)
     if grid.is_lazy:

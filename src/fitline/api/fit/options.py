@@ -8,12 +8,12 @@ import numpy as np
 
 from fitline import methods
 from fitline.api.conflicts import ESTIMATED_ERRORS, GRID, OTHER_METHOD, refuse_conflicts
+from fitline.api.fit.quantities import as_formulas, as_heights, require_known_units
 from fitline.api.options import confidence_level, fixed_point, one_of
 from fitline.exceptions import OptionError
 from fitline.methods.method import Method
 from fitline.methods.spec import FitSpec
-from fitline.show.numbers import SECONDS_IN
-from fitline.stats.variables import Variables
+from fitline.stats.variables import SECONDS_IN, Variables
 from fitline.text import listed
 
 _ASKED_OF_THE_METHOD = ("weights", "sigma", "sigma_x", "through", "within", "season", "cluster")
@@ -48,12 +48,16 @@ def spec_of(keywords: Mapping[str, Any], own: Mapping[str, Any], *, is_grid: boo
         shares_slope="within" in given or amounts_to["season"],
         calibration=bool(keywords["calibration"]),
         predicts=not (is_grid or "window" in given),
+        derive=as_formulas(given.get("derive")),
+        crosses=given.get("crosses"),
     )
 
 
-def with_fixed_point(spec: FitSpec, variables: Variables) -> FitSpec:
-    """With `through` as floats, now that it is known whether x and y are dates."""
-    return replace(spec, through=fixed_point(spec.through, variables))
+def for_variables(spec: FitSpec, variables: Variables) -> FitSpec:
+    """With `through` and `crosses` as floats, now that it is known whether x and y are dates."""
+    require_known_units(spec.derive, variables)
+    through, crosses = fixed_point(spec.through, variables), as_heights(spec.crosses, variables)
+    return replace(spec, through=through, crosses=crosses)
 
 
 def chosen_method(given: Mapping[str, Any], own: Mapping[str, Any]) -> Method:

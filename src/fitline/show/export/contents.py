@@ -12,6 +12,7 @@ from fitline.show.document import Block, Code, Document, Heading, Image, Paragra
 from fitline.show.lines_report import Slopes
 from fitline.show.notes import few_notes, rows_used
 from fitline.show.numbers import equation, term
+from fitline.show.quantities_report import findings, groups_finding
 from fitline.show.rounding import slope_found, slope_of
 from fitline.stats.references import cited_in
 from fitline.stats.variables import Variables
@@ -81,6 +82,8 @@ def line_answer(model: LineTable, group: Label | None) -> str:
     whose = "" if group is None else f" for {quoted(group)}"
     if model.problem:
         return f"There is no line{whose}."
+    if said := findings(model):
+        return " ".join([f"For {quoted(group)}:", *said] if whose else said)
     found = slope_found(model, model.x_range, with_error=True)
     return f"The slope {slope_of(model.variables)}{whose} is {found}."
 
@@ -89,6 +92,8 @@ def groups_answer(models: LineTable) -> str:
     lines = models.with_lines
     if not len(lines):
         return "No group has a line."
+    if models.spec.derive or models.spec.crosses:
+        return groups_finding(models)
     x_range = float(models.x_range[0].min()), float(models.x_range[1].max())
 
     def found(line: int) -> str:

@@ -14,6 +14,7 @@ from fitline.methods.line_table import LineTable
 from fitline.moments.line import Line
 from fitline.moments.source import Array, Label, parts_of
 from fitline.show.agreement import is_comparison
+from fitline.show.figures.crossings import draw_crossings, x_of_crossings
 from fitline.show.figures.fitted_rows import FittedRows, Group
 from fitline.show.figures.lettering import head
 from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, MARKERS, SLATE, Look
@@ -21,12 +22,14 @@ from fitline.show.figures.plane import NO_POINTS, Plane, asked_x, nearby
 from fitline.show.figures.scales import Span, span, widened
 from fitline.show.figures.sheet import Key, Mosaic, caption, compose
 from fitline.show.numbers import equation, percent
+from fitline.show.quantities_report import crossings_found, derived_found
 from fitline.show.rounding import slope_found, slope_of
 from fitline.stats.rows import Mark, Points
 from fitline.stats.variables import Axis
 from fitline.text import counted, listed, written
 
 _MOST_LINES = 200
+_MOST_HEADINGS = 3
 _BAND_POINTS = 101
 _SHADES = {"confidence": 0.2, "prediction": 0.08}
 _Bands = dict[str, tuple[Array, Array]]  # by name: some x, and the two ends of the band at each
@@ -85,7 +88,8 @@ class _Fit:
         self.near_pin = nearby(self.pin[0] if self.pin else [], span(self.rows.x, ranges), 2)
         self.x_bars = self.rows.x - self.rows.sigma_x, self.rows.x + self.rows.sigma_x
         self.at = asked_x(self.variables, look)
-        self.x_limits = span(self.x_bars, ranges, self.near_pin, self.at, margin=0.03)
+        crossed = [x for group in self.named for x in x_of_crossings(group.model)]
+        self.x_limits = span(self.x_bars, ranges, self.near_pin, self.at, crossed, margin=0.03)
 
     def data_panel(self, ax: Axes) -> Key:
         """The rows alone, with no line and no marks."""
@@ -123,6 +127,7 @@ class _Fit:
             bar = Line2D([], [], color=SLATE, marker="+" if both_ways else "|", ms=11, linestyle="none")
             key.append((bar, "±1 σ"))
         key += plane.predictions(self.at, [(group.model.line, group.colour) for group in self.named])
+        key += draw_crossings(plane, [(group.model, group.colour) for group in self.named])
         return key + (plane.pin(*map(float, self.pin)) if self.pin else [])
 
     def residual_panel(self, ax: Axes) -> Key:
@@ -151,7 +156,7 @@ class _Fit:
             drawn = plane.line(model.line, self._ends(model), color=group.colour, gid="line")
             if self.grouped:
                 # Parallel lines differ only in their equations.
-                words = self._equation(model) if self.shared else f"slope {slope_found(model, self.x_range)}"
+                words = self._equation(model) if self.shared else self._finding(model)
                 key.append((_mark(group), shortened(group.label) + f":  {words}" * self.look.equation))
             else:
                 key.append((drawn, self.method.line_name))
@@ -164,10 +169,16 @@ class _Fit:
     def _heading(self) -> list[str]:
         model, slope = self.shared or self.named[0].model, f"Slope {slope_of(self.labelled)}"
         if self.grouped and not self.shared:
-            return [f"{slope}, for each {listed(parts_of(self.variables.group_name or 'group'))}"]
+            shown = next((f"{name} = {formula.text}" for name, formula in self.spec.derive.items()), slope)
+            return [f"{shown}, for each {listed(parts_of(self.variables.group_name or 'group'))}"]
         if (within := model.variables.within) and (self.shared or self.look.y_label):  # or y's name says so
             slope += f", with an intercept for each {within}"
-        return [slope, slope_found(model, self.x_range)]
+        found = [*derived_found(model), *crossings_found(model, rounded=True)][:_MOST_HEADINGS]
+        return found or [slope, slope_found(model, self.x_range)]
+
+    def _finding(self, model: LineTable) -> str:
+        found = [*derived_found(model), *crossings_found(model, rounded=True, subject="")]
+        return found[0] if found else f"slope {slope_found(model, self.x_range)}"
 
     def _equation(self, model: LineTable) -> str:
         return equation(model.line, self.labelled, self.x_range)
@@ -183,7 +194,7 @@ class _Fit:
         return [(lines, words if others == len(ends) else f"the largest {len(ends)} of {words}")]
 
     def _ends(self, model: LineTable) -> Span:
-        ends = [*model.x_range, *self.near_pin, *self.at]
+        ends = [*model.x_range, *self.near_pin, *self.at, *x_of_crossings(model)]
         return (min(ends), max(ends)) if min(ends) < max(ends) else self.x_limits
 
     def _bands(self, model: LineTable) -> _Bands:

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from fitline.methods.line_table import LineTable
+from fitline.methods.quantities import derived
 from fitline.moments.source import Array, parts_of
 from fitline.show.figures.fit import fit_figure, shortened
 from fitline.show.figures.lettering import head, inches_of, name_axes, write
@@ -33,39 +34,45 @@ def groups_figure(
     ax: Axes | None,
     marks: Sequence[Mark],
 ) -> Figure:
-    """The lines, while each can have a colour; beyond that, the slopes."""
+    """The lines, while each can have a colour; beyond that, the first derived quantity, or the slopes."""
     require_panel(panel, ["line", "residuals", "data", "slopes"])
     count = len(models.with_lines)
     if panel != "slopes" and (panel or count <= len(COLOURS)):
         return fit_figure(models, points, look, panel, ax, marks)
+    slopes = _Slopes(models, look, None if panel else next(iter(models.spec.derive), None))
     height = 5.5 if count > _MOST_NAMED else 2.2 + min(0.24 * count, 1.6 + 0.15 * count)
-    return compose(
-        {"slopes": _Slopes(models, look).panel}, Mosaic([["slopes"]], "slopes", (7.5, height)), look, None, ax
-    )
+    return compose({"slopes": slopes.panel}, Mosaic([["slopes"]], "slopes", (7.5, height)), look, None, ax)
 
 
 class _Slopes:
     """In the report's order if they are few, or if their labels are numbers or dates; otherwise by slope."""
 
-    def __init__(self, models: LineTable, look: Look) -> None:
-        self.models, self.look = models, look
+    def __init__(self, models: LineTable, look: Look, quantity: str | None) -> None:
+        """A derived `quantity` takes the place of the slope."""
+        self.models, self.look, self.noun = models, look, quantity or "slope"
         lines, labels = models.with_lines, models.labels or ()
+        values, _, ends = (
+            derived(models)[quantity] if quantity else (models.estimate.slope, 0, models.slope_ci)
+        )
         self.ranked = len(lines) > _MOST_NAMED or (
             len(lines) > _MOST_UNRANKED and any(map(str.isalpha, written(labels[0])))
         )
         if self.ranked:
-            lines = lines[np.argsort(-models.estimate.slope[lines], kind="stable")]
+            lines = lines[np.argsort(-np.asarray(values)[lines], kind="stable")]
         # Evenly spaced ranks draw the same curve as all.
         self.ranks = np.linspace(1, len(lines), min(len(lines), _MOST_DRAWN)).round().astype(int)
-        self.count, self.drawn = len(lines), models.take(lines[self.ranks - 1])
+        self.count, lines = len(lines), lines[self.ranks - 1]
+        self.drawn = models.take(lines)
         x, y = models.variables[:2]
         per, times, *_ = time_unit(x, (self.drawn.x_range[0].min(), self.drawn.x_range[1].max()))
         per = per or (f"unit of ln({x.name})" if x.log else x.unit or f"unit of {x.name}")
         rise = f"ln({y.name})" if y.log else y.name
         rise += f" in {y.unit}s" if y.unit and not y.log else ""
         self.name = f"slope: {rise} per {per}"
+        if quantity:
+            self.name, times = f"{quantity} = {models.spec.derive[quantity].text}", 1
         with np.errstate(all="ignore"):
-            self.slopes, self.ends = drawable(self.drawn.estimate.slope * times), self.drawn.slope_ci * times
+            self.slopes, self.ends = drawable(np.asarray(values)[lines] * times), ends[lines] * times
 
     def panel(self, ax: Axes) -> Key:
         look, limits, (low, high) = self.look, self._limits(), self.ends.T
@@ -79,12 +86,12 @@ class _Slopes:
             *self._draw(ax, np.isnan(low), GREY, "no interval"),
         ]
         named = self._name_rows(ax)
-        order = "rank of the slope" if self.ranked else "place in the report"
+        order = f"rank of the {self.noun}" if self.ranked else "place in the report"
         rows = "" if named else order
         name_axes(ax, look.x_label or self.name, look.y_label or rows)
         if look.equation:
             by = listed(parts_of(self.models.variables.group_name))
-            head(ax, f"The slope for each {by}" + ("" if named else f" ({self.count:,})"))
+            head(ax, f"The {self.noun} for each {by}" + ("" if named else f" ({self.count:,})"))
         return key + self._left_out(limits)
 
     def _draw(self, ax: Axes, chosen: Array, colour: str, meaning: str) -> Key:
@@ -132,7 +139,7 @@ class _Slopes:
         lineless = len(self.models) - self.count
         remarks = {
             f"{len(self.ranks):,} of them, evenly spaced": len(self.ranks) < self.count,
-            f"{counted(beyond, 'slope')} off the scale": beyond,
+            f"{counted(beyond, 'slope' if self.noun == 'slope' else 'value')} off the scale": beyond,
             f"{counted(lineless, 'group')} with no line": lineless,
         }
         return [note(words) for words, applies in remarks.items() if applies]
