@@ -219,3 +219,24 @@ def test_more_refusals():
         fitline.fit([1, 2, 3], np.eye(3), axis=0, season=True)
     with pytest.raises(OptionError, match="no intercept"):
         fitline.fit("x", "y", data=cells(), within="tree").line_for("oak")
+
+
+@pytest.mark.parametrize("by", [None, "site"])
+def test_a_page_never_states_a_shared_slope_without_its_qualifier(by, tmp_path, monkeypatch):
+    monkeypatch.setattr(fitline.Fit, "_picture", lambda *_, **__: b"")
+    monkeypatch.setattr(fitline.Groups, "_picture", lambda *_, **__: b"")
+    d = cells()
+    found = fitline.fit("x", "y", data=d, within="tree", by=by)
+    assert np.all(found.slope * fitline.fit(d.x, d.y).slope < 0)
+    for each in (found, found[0] if by else found.line_for("ash")):
+        each.report(tmp_path / "r.html")
+        page = (tmp_path / "r.html").read_text(encoding="utf-8")
+        assert "<h1>y against x within each tree" in page
+        assert "<strong>The slope of y against x within each tree" in page
+
+
+def test_slopes_that_differ_do_not_imply_that_intercepts_do():
+    x, noise = np.tile(np.arange(-5.0, 6), 2), np.random.default_rng(0).normal(0, 0.3, 22)
+    found = fitline.fit(x, np.repeat([1, 3], 11) * x + noise, within=np.repeat(["a", "b"], 11))
+    said = " ".join(found.report().split())
+    assert "do not show that the intercepts differ" in said and "The slopes differ (p" in said

@@ -198,7 +198,7 @@ def _intercepts(model: LineTable, audience: Audience) -> Document:
         option = (
             "" if model.variables.season else audience.advice(f": {audience.option('by')} gives each its own")
         )
-        said.append(f"The slopes differ too ({p_value(p)}), so this one is their average{option}.")
+        said.append(f"The slopes differ ({p_value(p)}), so this one is their average{option}.")
     return document(ReportTable(rows), paragraph(*said))
 
 

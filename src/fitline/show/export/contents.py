@@ -75,7 +75,12 @@ def reworded(block: Block, change: Callable[[str], str]) -> Block:
 def title_of(variables: Variables) -> str:
     x, y = (term(axis.name, None, log=axis.log) for axis in variables[:2])
     by = f", by {printable(listed(parts_of(variables.group_name)))}" if variables.group_name else ""
-    return f"{y} against {x}{by}"
+    return f"{y} against {x}{_within(variables)}{by}"
+
+
+def _within(variables: Variables) -> str:
+    """A shared slope can have the opposite sign to the plain one, so it is never stated without this."""
+    return f" within each {printable(variables.within)}" if variables.within else ""
 
 
 def line_answer(model: LineTable, group: Label | None) -> str:
@@ -85,7 +90,7 @@ def line_answer(model: LineTable, group: Label | None) -> str:
     if said := findings(model):
         return " ".join([f"For {quoted(group)}:", *said] if whose else said)
     found = slope_found(model, model.x_range, with_error=True)
-    return f"The slope {slope_of(model.variables)}{whose} is {found}."
+    return f"The slope {slope_of(model.variables)}{_within(model.variables)}{whose} is {found}."
 
 
 def groups_answer(models: LineTable) -> str:
@@ -100,7 +105,7 @@ def groups_answer(models: LineTable) -> str:
         slope = slope_found(models[line], x_range, with_r_squared=False)
         return f"{slope} for {quoted((models.labels or ())[line])}"
 
-    start = f"The slope {slope_of(models.variables)}"
+    start = f"The slope {slope_of(models.variables)}{_within(models.variables)}"
     if len(lines) <= _MOST_ANSWERS:
         return f"{start} is {listed(map(found, lines))}."
     least, most = lines[np.argsort(models.estimate.slope[lines])[[0, -1]]]
