@@ -93,7 +93,7 @@ def listed(items: Iterable[str]) -> str:
 
 def places_named(places: Sequence[str]) -> str:
     """Places in one file as one phrase: `houses.csv, lines 3 and 14`."""
-    starts, numbers = zip(*(place.rpartition(" ")[::2] for place in places), strict=True)
+    starts, numbers = zip(*(re.split(r' ("[^"]*"|[^ ]*)$', place)[:2] for place in places), strict=True)
     return f"{starts[0]}s {listed(numbers)}" if len(places) > 1 and len(set(starts)) == 1 else listed(places)
 
 

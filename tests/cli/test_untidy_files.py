@@ -15,7 +15,7 @@ def entries(folder):
 
 def needs_what_fitline_lacks(entry):
     texts = [*entry["args"], entry.get("refused_naming", "")]
-    return any(text.startswith(("date(", "--across")) for text in texts)
+    return any(text.startswith("date(") for text in texts)
 
 
 ENTRIES = entries(FOLDER) + entries(FOLDER / "open")

@@ -10,6 +10,7 @@ from fitline.exceptions import OptionError
 
 # Not keywords, but what some of their values amount to.
 GRID, ESTIMATED_ERRORS, OTHER_METHOD = "a grid", "--errors hc3, ar1 or blocks", "another cost or method"
+WEIGHT_COLUMN, DASK = "a column of weights", "a Dask frame"
 _READING = ("where", "missing", "skip", "lines", "sheet", "encoding", "decimal", "date_format", "progress")
 
 
@@ -73,8 +74,24 @@ CONFLICTS = [
         "For a curve for each plate or run, use --by.",
     ),
     Conflict(
+        ("across",),
+        ("-x", "-y"),
+        "--across takes x from the headers and y from their cells. Leave out {second}.",
+    ),
+    Conflict(
+        ("across",),
+        (WEIGHT_COLUMN, "sigma", "sigma_x"),
+        "With --across each cell is a point, and {second} has no value for each cell. "
+        "Leave it out, or weight by a rule such as 1/y^2.",
+    ),
+    Conflict(
+        ("across",),
+        ("scheduler", DASK),
+        "--across reads its table on this machine, so it cannot go with {second}. Give the files alone.",
+    ),
+    Conflict(
         (GRID,),
-        ("data", "by", "window", "within", "season", "scheduler", *_READING),
+        ("data", "across", "by", "window", "within", "season", "scheduler", *_READING),
         "{second} applies to the rows of a table, but a grid is an array whose cells each get one line. "
         "Leave out {second}, or fit a table without axis.",
     ),

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 
-from fitline.api.conflicts import refuse_conflicts
+from fitline.api.conflicts import DASK, WEIGHT_COLUMN, refuse_conflicts
 from fitline.api.options import as_list, one_of
 from fitline.data import cluster
 from fitline.data.arrays import ArraySource, index_of, label_columns, name_of
@@ -118,6 +118,7 @@ def gather(
     within: Any = None,
     season: bool = False,
     clusters: Any = None,
+    across: str | None = None,
     log: Log | None = None,
     rows_for: str | None = None,
     here: bool = True,
@@ -132,6 +133,8 @@ def gather(
     variables, weight = variables_for(weights, sigma, log)
     if data is None and y is None and (isinstance(x, str | os.PathLike) or hasattr(x, "columns")):
         data, x = x, None
+    if across is not None:
+        _check_across(across, x, y, data, weight)
     variables = variables._replace(season=season)
     for name, column in (("within", within), ("cluster", clusters)):  # they are the last parts of each label
         if column is not None:
@@ -176,8 +179,9 @@ def gather(
         return _from_arrays(given, sigma_x, variables, purpose)
 
     columns, progress = _columns(given, several_y, variables, sigma_x), options.get("progress")
+    columns = replace(columns, across=across)
     stamps = stamps_of(paths or ())
-    has_groups = by is not None or season or isinstance(y, list | tuple)
+    has_groups = by is not None or across is not None or season or isinstance(y, list | tuple)
     spooling = purpose == "rows" or (purpose is not None and has_groups)
     sources, summary = summarise_tables(
         paths or [data], columns, reading, variables, progress, carry=carry, spooling=spooling
@@ -187,6 +191,14 @@ def gather(
     summary = as_lines(summary)
     rows = DataRows(summary, sources, paths or (), stamps=stamps, index=index_of(data, given))
     return replace(rows, inputs=located(paths or ()))
+
+
+def _check_across(across: object, x: Any, y: Any, data: Any, weight: Any) -> None:
+    amounts_to = {"-x": x is not None, "-y": y is not None, WEIGHT_COLUMN: weight is not None}
+    amounts_to[DASK] = cluster.is_dask(data)
+    refuse_conflicts(["across", *(name for name, is_given in amounts_to.items() if is_given)])
+    if data is None or not isinstance(across, str):
+        raise OptionError('across is a range of the columns of data, as in across="1960..2023".')
 
 
 def as_reading(options: ReadingOptions) -> Reading:

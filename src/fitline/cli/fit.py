@@ -33,7 +33,12 @@ class _FitVerb(Verb):
 
 @click.command(cls=_FitVerb, epilog=options.FILES_HELP)
 @options.FILES
-@under(options.READING, options.WIDE_TABLE, options.SCHEDULER)
+@under(
+    options.READING,
+    options.WIDE_TABLE,
+    option("--across A..B", "These headers are x, as in 1960..2023, and their cells y: a line for each row."),
+    options.SCHEDULER,
+)
 @under(
     _WHICH_LINE,
     options.COST,

@@ -99,7 +99,7 @@ def summarise_tables(
 
     `carry` is as in `summarise`. `spooling` is for files that will be read again.
     """
-    from fitline.data.tables import open_tables
+    from fitline.data.tables import open_tables, open_wide_tables
 
     kept: dict[int, Source] = {}
     room = Room(spooling=spooling)
@@ -108,7 +108,8 @@ def summarise_tables(
         kept[id(source)] = Kept(source, room) if isinstance(tables[0], str) else source
         return summarise(kept[id(source)], variables, carry=carry)
 
-    sources, settled = open_tables(tables, columns, reading, use, progress)
+    opening = open_tables if columns.across is None else open_wide_tables
+    sources, settled = opening(tables, columns, reading, use, progress)
     names = tables if len(tables) > 1 else [""]
     return [kept[id(each)] for each in sources], add_up(
         names, settled.results, settled.notes_of_parts, settled.notes

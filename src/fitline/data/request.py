@@ -23,12 +23,13 @@ class Columns:
     several_y: bool = False  # whether those are allowed
     wall_clock: bool = False  # whether the zone of x is dropped, and not applied
     clustered: bool = False  # whether the last of the groups is the cluster, which may repeat another
+    across: str | None = None  # a range whose headers are x, and whose cells are y
 
     @property
     def named(self) -> list[Column]:
         return [
             each
-            for given in (self.x, self.y, self.weight, self.group, self.sigma_x)
+            for given in (self.x, self.y, self.weight, self.group, self.sigma_x, self.across)
             for each in parts_of(given)
         ]
 

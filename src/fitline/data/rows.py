@@ -20,6 +20,7 @@ from fitline.data.interrupts import stoppable_passes
 from fitline.data.label_order import LabelIndex
 from fitline.data.months import labelled
 from fitline.data.origin import as_floats, measured, origin_of
+from fitline.data.places import SOURCE_SHIFT
 from fitline.data.sample import SAMPLE_ROWS
 from fitline.data.summary import Summary, summarise
 from fitline.data.threads import on_threads, thread_count
@@ -36,7 +37,6 @@ from fitline.text import printable
 T = TypeVar("T")
 ON_A_CLUSTER = "with Dask only their sums come back"
 _CHANGED = "The data changed while they were being read. Fit a copy of them."
-_LINE_BITS = 40  # a row's place is its line; the bits above these say which source that is in
 _PART_ROWS = 1 << 16
 _ROW_BYTES = 32  # x, y, w and the place
 _MOST_SPOOLED_IN_MEMORY = 64 << 20
@@ -134,7 +134,7 @@ class DataRows:
 
     def place(self, place: int) -> str:
         """Where a row is, for a message."""
-        number, line = divmod(place, 1 << _LINE_BITS)
+        number, line = divmod(place, 1 << SOURCE_SHIFT)
         if self.cluster:
             return f"{printable(self.cluster.names[number])}, {self.row_word} {line}"
         return self.sources[number].place(line) if self.sources else f"{self.row_word} {line}"
@@ -145,7 +145,7 @@ class DataRows:
 
     def file_of(self, places: Any) -> Any:
         """Each row's file, where there are several; otherwise None."""
-        return np.array(self.paths, object)[places >> _LINE_BITS] if len(self.paths) > 1 else None
+        return np.array(self.paths, object)[places >> SOURCE_SHIFT] if len(self.paths) > 1 else None
 
     @cached_property
     def origin(self) -> Origin:
@@ -287,12 +287,8 @@ def stamps_of(paths: Sequence[str]) -> list[object]:
 
 
 def _places(lines: range | Array, number: int) -> range | Array:
-    shift = number << _LINE_BITS
+    shift = number << SOURCE_SHIFT
     return range(lines.start + shift, lines.stop + shift) if isinstance(lines, range) else lines + shift
-
-
-def line_of(place: Any) -> Any:
-    return place % (1 << _LINE_BITS)
 
 
 def refuse_without_rows(purpose: str | None, why_none: str | None) -> None:

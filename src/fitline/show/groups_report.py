@@ -68,7 +68,7 @@ def groups_report(
         ReportTable([[by, *headings], *rows]),
         paragraph(
             not_shown(counted(hidden, "more group"), "csv", audience) if hidden else None,
-            *(f"{labels[line]} has no line. {m.problem}" for line, m in enumerate(shown) if m.problem),
+            *_without_lines(shown, labels),
             _verdict(equal_slopes_p, models),
             _shared(shared, models, unit.length, audience) if shared else None,
             *in_logarithms(variables),
@@ -77,6 +77,21 @@ def groups_report(
         *calibration_report(models, audience),
         *checks_report(_warned(warnings, labels, names, audience), unchecked, audience),
     )
+
+
+def _without_lines(models: Sequence[LineTable], labels: Sequence[str]) -> list[str]:
+    """A reason that many groups share is given once. The table shows which they are."""
+    sharing: dict[str, list[str]] = {}
+    for model, label in zip(models, labels, strict=True):
+        if model.problem:
+            sharing.setdefault(model.problem, []).append(label)
+    said = []
+    for problem, (first, *others) in sharing.items():
+        if len(others) < _MOST_REPEATS:
+            said += [f"{label} has no line. {problem}" for label in (first, *others)]
+        else:
+            said.append(f"{first} and {len(others):,} more have no line. {problem}")
+    return said
 
 
 def why_no_group_has_a_line(models: LineTable, skipped: int, notes: Sequence[str]) -> str:

@@ -65,6 +65,8 @@ def fit(
     **options: Unpack[_FitOptions],
 ) -> Windows: ...
 @overload
+def fit(x: Any = None, *, across: str, by: object = None, **options: Unpack[_FitOptions]) -> Fit | Groups: ...
+@overload
 def fit(x: Any, y: list[str], *, by: object = None, **options: Unpack[_FitOptions]) -> Groups: ...
 @overload
 def fit(x: Any = None, y: Any = None, *, by: None = None, **options: Unpack[_FitOptions]) -> Fit: ...
@@ -76,6 +78,7 @@ def fit(
     y: Any = None,
     *,
     data: Any = None,
+    across: str | None = None,
     weights: Any = None,
     sigma: Any = None,
     sigma_x: Any = None,
@@ -107,6 +110,9 @@ def fit(
         list of names, or "Jan..Dec": each column gets a line.
     data : path, pattern, list of paths, or frame
         A frame may be pandas', polars' or Dask's.
+    across : str
+        In place of x and y, a range such as "1960..2023" whose headers are x, and whose cells are y. Several
+        rows give Groups, labelled by `by` or the first column of text.
     weights : column, or "1/x", "1/x^2", "1/y" or "1/y^2"
         Relative weights, 1/variance.
     sigma, sigma_x : columns
@@ -196,6 +202,7 @@ def _gathered(
         **{name: keywords[name] for name in ("weights", "sigma", "sigma_x", "by", "within", "log")},
         season=bool(keywords["season"]),
         clusters=keywords["cluster"],
+        across=keywords["across"],
         rows_for=rows_for,
         here=has_windows or spec.calibration or (method.needs_rows and not method.by_passes),
         several_y=not has_windows,

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from fitline.data.rows import DataRows, line_of
+from fitline.data.places import column_of, is_cell, line_of
+from fitline.data.rows import DataRows
 from fitline.exceptions import DataError, OptionError
 from fitline.methods.line_table import LineTable
 from fitline.methods.task import Task
@@ -112,7 +113,8 @@ class Checks:
         return self.data.place(line_number) if self.data else self._bare_place(line_number)
 
     def _bare_place(self, line_number: int) -> str:
-        return f"{self.row_word} {line_of(line_number)}"
+        row = f"{self.row_word} {line_of(line_number)}"
+        return f"{row}, column {column_of(line_number) + 1}" if is_cell(line_number) else row
 
     def _explained(self, line: int, audience: Audience, place: Any) -> list[tuple[CheckFinding, str]]:
         """Those findings that the line's method and its errors have not allowed for, with their messages."""

@@ -16,7 +16,7 @@ from fitline.api.keys import frame_of, label_array, plain, records_of, unit_colu
 from fitline.api.predicting import Predicting
 from fitline.api.schema import is_list, key_names, value_of
 from fitline.data.output import FilePath
-from fitline.data.rows import line_of
+from fitline.data.places import line_of
 from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array, Label
 from fitline.show.export.methods import fit_method

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fitline.api.keys import frame_of, free_name, label_array, with_parts_apart
-from fitline.data.rows import DataRows, line_of
+from fitline.data.places import line_of
+from fitline.data.rows import DataRows
 from fitline.methods.line_table import LineTable
 from fitline.methods.task import Task
 from fitline.moments.source import Array

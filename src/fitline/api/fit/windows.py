@@ -15,7 +15,8 @@ from fitline.api.keys import frame_of, free_name, label_array, plain, unit_colum
 from fitline.api.result import Lettering
 from fitline.data.files import MOST_KEPT_ROWS
 from fitline.data.index import index_columns
-from fitline.data.rows import DataRows, line_of
+from fitline.data.places import line_of
+from fitline.data.rows import DataRows
 from fitline.data.windows import Window
 from fitline.exceptions import NoLineError, OptionError
 from fitline.methods.line_table import LineTable

@@ -21,6 +21,7 @@ from fitline.data.tables.columns.where import Comparison
 from fitline.data.tables.container.opening import opened
 from fitline.data.tables.stacking import Stacking
 from fitline.data.tables.table import Batch, Table, Wanted
+from fitline.data.tables.wide.offer import offer, offering_across
 from fitline.exceptions import OptionError
 from fitline.moments.source import Block, parts_of
 from fitline.text import quoted
@@ -43,7 +44,11 @@ class TableSource:
         table = opened(data, Wanted(columns.named, usable=2, ranges=ranges), reading, progress)
         table.part = part
         self.place = table.place
-        is_empty = bool(table.title or part) and not any(
+        with offering_across(table, columns, reading):
+            self._choose(table, columns, reading, progress)
+
+    def _choose(self, table: Table, columns: Columns, reading: Reading, progress: Progress | None) -> None:
+        is_empty = bool(table.title or table.part) and not any(
             len(table.sample(c)) for c in range(len(table.header))
         )
         named_x, weight, sigma_x = (
@@ -86,6 +91,7 @@ class TableSource:
         ]
         dated = slots[0].kind or choice.kind_of(table, x, reading) == "dates"
         remarks = [] if dated else hints.counts_of_days(table, x)
+        remarks += offer(table, columns, reading) if several and not named_x else []
         self._weighted, self._errs_in_x = weight is not None, sigma_x is not None
         for each in (*fitted, *spreads):
             if each.derived and choice.kind_of(table, each.column, reading) == "durations":

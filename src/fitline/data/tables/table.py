@@ -24,6 +24,7 @@ class Wanted:
     usable: int  # how many columns of numbers or dates are needed
     likely: str | None = None  # a name that may be there
     ranges: Sequence[Column] = ()  # those of `named` that look like a range, such as Jan..Dec
+    is_wide: bool = False  # whether the header is to hold values of x, and so may look like data
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,10 @@ class Table(ABC):
     def mention(self, column: int) -> str:
         """A column, for a message: `column "size"` or `column 2`."""
         return f"column {quoted(self.header[column]) if self.header[column] else column + 1}"
+
+    def mention_at(self, column: int, line: int) -> str:
+        """The column that one cell came from."""
+        return self.mention(column)
 
     @property
     def encoding_note(self) -> str:

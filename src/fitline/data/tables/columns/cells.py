@@ -61,7 +61,8 @@ class Reader(ABC):
 
     def cell(self, batch: Batch, row: int) -> Cell:
         text = str(batch[self.column][row]).strip(PADDING)
-        return Cell(self.table.place(batch.line_number(row)), self.evidence.column, text)
+        line = batch.line_number(row)
+        return Cell(self.table.place(line), self.table.mention_at(self.column, line), text)
 
     def first_cell(self, batch: Batch, found: pl.Series, rows: pl.Series | None = None) -> Cell:
         """The first for which `found` is true. That is about these `rows` of the batch, or else all."""

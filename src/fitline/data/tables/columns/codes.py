@@ -39,9 +39,9 @@ def refuse(evidence: Evidence) -> None:
         return
     low, high = evidence.other_values.ends
     if codes := [c for c, count in evidence.code_counts.items() if _apart(float(c), count, low, high)]:
-        options = " ".join(map(missing_option, codes))
+        options, cell = " ".join(map(missing_option, codes)), evidence.codes[codes[0]]
         raise DataError(
-            f"{evidence.codes[codes[0]].place}: {codes[0]} in {evidence.column} looks like a code "
+            f"{cell.place}: {codes[0]} in {cell.column} looks like a code "
             f"for a missing value, as the others lie from {low:g} to {high:g}. Give {options} if it is one, "
             "or --missing none if it is data."
         )

@@ -12,6 +12,7 @@ from fitline.data.tables.columns.choice import folded
 from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.dialect.shape import ROWS_JUDGED, Row, Shape, kind_of_cell
 from fitline.data.tables.table import Wanted
+from fitline.data.tables.wide.headers import CORNER
 from fitline.exceptions import DataError
 from fitline.text import counted
 
@@ -48,7 +49,10 @@ def find_layout(
     """The layout of these rows, none of which is empty."""
     widest = max(len(row.cells) for row in rows)
     names = {n for n in names_in(wanted) if not (re.fullmatch("[1-9][0-9]{0,9}", n) and int(n) <= widest)}
-    header = _row_with_names(rows, names)
+    of_times = (
+        row for row in rows if wanted.is_wide and CORNER.fullmatch(row.cells[0]) and row.values(3) > 2
+    )
+    header = _row_with_names(rows, names) or next(of_times, None)
     below = [
         row for row in rows if (header is None or row.line_number > header.line_number) and not row.is_comment
     ]
@@ -61,7 +65,7 @@ def find_layout(
         if first and ((alone and shape.is_heading(first)) or _names_by_number(first, below, shape)):
             header = first
         else:
-            header = _header_among(above, shape, separator == " ")
+            header = _header_among(above, shape, separator == " ") or (first if wanted.is_wide else None)
     under = [
         row
         for row in below
@@ -76,7 +80,12 @@ def find_layout(
     texts, has_row_names = _header_texts(header, body, shape, place, separator)
     units = under[:leading] if header else []
     notes = _describe(rows, header, units, body, has_row_names)
-    if header and header is first and set(map(kind_of_cell, header.cells)) == {"value"}:
+    if (
+        header
+        and header is first
+        and not wanted.is_wide
+        and set(map(kind_of_cell, header.cells)) == {"value"}
+    ):
         notes.append(f"Took {header.quote()} for the header. If it is data, put names above it.")
     return Layout(
         shape,

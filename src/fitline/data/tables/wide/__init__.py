@@ -1,0 +1,1 @@
+"""Wide tables, whose headers are x and whose cells are y."""
