@@ -38,6 +38,7 @@ METHODS = [  # the first is the default
     Offer("cost", "absolute", "fitline.methods.absolute:Absolute", "gives the median line", (_QUANTILE,)),
     Offer("method", "deming", "fitline.methods.deming:Deming", "allows for errors in x", (_SIGMA_RATIO,)),
     Offer("method", "york", "fitline.methods.york:York", "takes known errors in both", implied_by="sigma_x"),
+    Offer("method", "sma", "fitline.methods.sma:StandardisedMajorAxis", "is the standardised major axis"),
     Offer(
         "method",
         "theil-sen",

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +15,50 @@ from fitline.stats.covariance import thresholds
 from fitline.stats.covariance.covariance import Covariance
 from fitline.stats.records import either, rows_of
 from fitline.stats.shared_slope import Sharing
-from fitline.stats.welch import welch_p
+from fitline.stats.welch import Pairwise, welch_p, welch_pairs
+from fitline.text import listed, quoted
+
+MOST_PAIRED_GROUPS = 100  # which make 4,950 pairs
+_MOST_NAMED = 5
+
+
+class Differences(NamedTuple):
+    pairs: Pairwise | None = None
+    note: str | None = None  # why there are none, or why some have no interval
+
+
+def between_pairs(models: LineTable) -> Differences:
+    """The difference of each pair of these independent lines' slopes, by their own errors."""
+    method, estimate, lines = models.method, models.estimate, models.with_lines
+    if len(lines) > MOST_PAIRED_GROUPS:
+        return Differences(
+            note=f"Slopes are compared in pairs for at most {MOST_PAIRED_GROUPS} groups, "
+            f"and {len(lines):,} have a line."
+        )
+    if not method.has_standard_errors:
+        return Differences(
+            note=f"{method.title} has no standard errors, so slopes are not compared in pairs."
+        )
+    has_error = (estimate.slope_se > 0) & np.isfinite(estimate.slope_se) & (estimate.df > 0)
+    comparable = method.comparable(estimate, models.spec.level)
+    reasons = {
+        "there is no scatter to give the slope an error": lines[~has_error[lines]],
+        "the correlation is too weak to give the slope a sign": lines[(has_error & ~comparable)[lines]],
+    }
+    notes = [
+        f"Differences from {_named(models, own)} have no interval: {why}."
+        for why, own in reasons.items()
+        if len(own) and len(lines) > 1
+    ]
+    se = np.where(has_error & comparable, estimate.slope_se, math.nan)
+    pairs = welch_pairs(estimate.slope, se, estimate.df, models.spec.level)
+    return Differences(pairs, " ".join(notes) or None)
+
+
+def _named(models: LineTable, lines: Array) -> str:
+    if len(lines) > _MOST_NAMED:
+        return f"{len(lines)} groups"
+    return listed(quoted((models.labels or ())[line]) for line in lines)
 
 
 @np.errstate(all="ignore")
@@ -34,7 +78,8 @@ def between_lines(models: LineTable, task: Task) -> float:
         se, df = models.slope_doubt * np.nan_to_num(own.slope / widened, nan=1), own.df + owners
         if models.method.clip < math.inf:
             df = np.minimum(df, thresholds.HUBER_DF_SHARE * (models.rows - models.parameters))
-        return float(welch_p(estimate.slope, se, df, owners)[0])
+        slopes = np.where(models.method.comparable(estimate, models.spec.level), estimate.slope, math.nan)
+        return float(welch_p(slopes, se, df, owners)[0])
 
     sharing = Sharing(rows_of(task.best, lines), owners[lines])
     textbook = float(sharing.tests(known_errors=known_errors)["equal_slopes_p"][0])

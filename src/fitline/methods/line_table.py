@@ -161,11 +161,11 @@ class LineTable:
     def slope_ci(self) -> Array:
         if not self.method.has_standard_errors:
             return self._between(self.estimate.slope_from, self.estimate.slope_to)
-        return self.interval(self.estimate.slope, self.estimate.slope_se)
+        return self.method.slope_interval(self.estimate, self.spec.level)
 
     @property
     def slope_p(self) -> Floats:
-        return self.estimate.slope_p if self.method.has_standard_errors else self.estimate.own_p
+        return self.method.slope_p(self.estimate)
 
     @property
     def slope_doubt(self) -> Floats:

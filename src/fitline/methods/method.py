@@ -93,6 +93,17 @@ class Method(ABC):
         """
         raise NotImplementedError
 
+    def slope_interval(self, estimate: Estimate, level: float) -> Array:
+        """If it has standard errors."""
+        return estimate.interval(estimate.slope, estimate.slope_se, level)
+
+    def slope_p(self, estimate: Estimate) -> Floats:
+        return estimate.slope_p if self.has_standard_errors else estimate.own_p
+
+    def comparable(self, estimate: Estimate, level: float) -> Array:
+        """Which of these groups' slopes may be held against the others."""
+        return np.asarray(np.isfinite(estimate.slope))
+
     def to_check(self, task: Task, estimate: Estimate) -> Residuals:
         """What the checks are to judge."""
         return task.adjusted

@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from fitline.methods.group_tests import Differences
 from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array, parts_of
 from fitline.show.agreement import agreement_cells
 from fitline.show.calibration_report import calibration_report
+from fitline.show.differences_report import differences_report
 from fitline.show.document import Document, ReportTable, document, formula, paragraph
 from fitline.show.fit_report import (
     checks_report,
@@ -36,6 +38,8 @@ def groups_report(
     skipped: int,
     equal_slopes_p: float | None,
     shared: Mapping[str, Any] | None,
+    untested: str | None,
+    differences: Differences,
     notes: Sequence[str],
     warnings: Warnings,
     unchecked: str | None,
@@ -69,11 +73,12 @@ def groups_report(
         paragraph(
             not_shown(counted(hidden, "more group"), "csv", audience) if hidden else None,
             *_without_lines(shown, labels),
-            _verdict(equal_slopes_p, models),
+            untested or _verdict(equal_slopes_p, models),
             _shared(shared, models, unit.length, audience) if shared else None,
             *in_logarithms(variables),
             *_allowances(models, names, kind, audience),
         ),
+        *([] if untested else differences_report(differences, models, unit, audience)),
         *calibration_report(models, audience),
         *checks_report(_warned(warnings, labels, names, audience), unchecked, audience),
     )
@@ -192,11 +197,6 @@ def _allowances(models: LineTable, labels: Sequence[str], kind: str, audience: A
 
 
 def _verdict(p: float | None, models: LineTable) -> str:
-    if models.variables.y_columns:
-        return (
-            "Columns share their rows, so whether their slopes differ "
-            "is not tested: for two, fit their difference."
-        )
     if p is None:
         return "Whether the slopes differ cannot be tested: that needs two lines that have intervals."
     alpha = 1 - models.spec.level

@@ -14,6 +14,8 @@ REFERENCES = {
     "Environmental Science & Technology 40, 4066–4073.",
     "Hirsch and others 1982": "Hirsch, R. M., Slack, J. R. and Smith, R. A. (1982). Techniques of trend "
     "analysis for monthly water quality data. Water Resources Research 18, 107–121.",
+    "Holm 1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian "
+    "Journal of Statistics 6, 65–70.",
     "Huber 1964": "Huber, P. J. (1964). Robust estimation of a location parameter. Annals of Mathematical "
     "Statistics 35, 73–101.",
     "Huber 1973": "Huber, P. J. (1973). Robust regression: asymptotics, conjectures and Monte Carlo. Annals "
@@ -31,6 +33,7 @@ REFERENCES = {
     "Passing and Bablok 1983": "Passing, H. and Bablok, W. (1983). A new biometrical procedure for testing "
     "the equality of measurements from two different analytical methods. Journal of Clinical Chemistry and "
     "Clinical Biochemistry 21, 709–720.",
+    "Pitman 1939": "Pitman, E. J. G. (1939). A note on normal correlation. Biometrika 31, 9–12.",
     "Powell 1991": "Powell, J. L. (1991). Estimation of monotonic regression models under quantile "
     "restrictions. In Nonparametric and Semiparametric Methods in Econometrics and Statistics, 357–384. "
     "Cambridge University Press.",
@@ -45,6 +48,10 @@ REFERENCES = {
     "of the American Statistical Association 63, 1379–1389.",
     "Theil 1950": "Theil, H. (1950). A rank-invariant method of linear and polynomial regression analysis. "
     "Proceedings of the Koninklijke Nederlandse Akademie van Wetenschappen 53, 386–392.",
+    "Warton and others 2006": "Warton, D. I., Wright, I. J., Falster, D. S. and Westoby, M. (2006). "
+    "Bivariate line-fitting methods for allometry. Biological Reviews 81, 259–291.",
+    "Welch 1947": "Welch, B. L. (1947). The generalization of 'Student's' problem when several different "
+    "population variances are involved. Biometrika 34, 28–35.",
     "York and others 2004": "York, D., Evensen, N. M., López Martínez, M. and De Basabe Delgado, J. (2004). "
     "Unified equations for the slope, intercept, and standard errors of the best straight line. American "
     "Journal of Physics 72, 367–375.",

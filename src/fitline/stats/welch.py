@@ -1,18 +1,52 @@
 """Whether independent figures agree, where each has a standard error of its own and they share no variance.
 
-Many such tests are made at once: `owners` says which one each figure belongs to.
+`welch_p` makes many such tests at once: `owners` says which one each figure belongs to.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from fitline.moments.source import Array, Floats
 from fitline.stats.covariance import thresholds
-from fitline.stats.distributions import f_test_p
+from fitline.stats.distributions import critical_value, f_test_p, two_sided_p
 
 _REWEIGHTINGS = 12  # towards the common value that fits best; p has settled by then
 _AS_INFINITE = 1e9  # degrees of freedom
+
+
+class Pairwise(NamedTuple):
+    """Each figure less each later one. NaN where either lacks a standard error."""
+
+    first: Array  # the positions of the two
+    second: Array
+    difference: Array
+    se: Array
+    df: Array
+    ci: Array  # for that pair alone
+    p: Array  # Holm's, which allows for the number of pairs
+
+
+@np.errstate(all="ignore")
+def welch_pairs(values: Array, se: Array, df: Array, level: float) -> Pairwise:
+    """Welch's (1947) t test of each pair of the finite values."""
+    known = np.flatnonzero(np.isfinite(values))
+    a, b = (known[each] for each in np.triu_indices(len(known), 1))
+    difference, pair_se = values[a] - values[b], np.hypot(se[a], se[b])
+    pair_df = 1 / ((se[a] / pair_se) ** 4 / df[a] + (se[b] / pair_se) ** 4 / df[b])
+    half_width = critical_value(level, pair_df) * pair_se
+    ci = np.stack([difference - half_width, difference + half_width], -1)
+    p = np.asarray(two_sided_p(difference / pair_se, pair_df))
+    return Pairwise(a, b, difference, pair_se, pair_df, ci, holm(p))
+
+
+def holm(p: Array) -> Array:
+    """Holm's (1979) adjustment: of n, the least is multiplied by n, the next by n − 1, and so on."""
+    tests = np.isfinite(p).sum()
+    order, adjusted = np.argsort(p)[:tests], p.copy()  # NaN sorts last
+    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(tests, 0, -1)), 1)
+    return adjusted
 
 
 @np.errstate(all="ignore")

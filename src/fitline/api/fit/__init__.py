@@ -135,7 +135,7 @@ def fit(
         usable rows that one needs, by default all, or 2 in a span.
     cost : "squared", "huber" or "absolute"
         Huber's keeps outliers in y from dragging the line, and the absolute one gives the median line.
-    method : "theil-sen", "passing-bablok", "deming" or "york"
+    method : "theil-sen", "passing-bablok", "deming", "york" or "sma"
         Another way to fit a line than by its cost.
     errors : "auto", "classical", "hc3", "ar1" or "blocks"
         The estimator of the standard errors. By default the residuals select it.

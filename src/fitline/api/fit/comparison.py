@@ -1,4 +1,4 @@
-"""Whether groups' slopes differ, and if not, the slope that they share."""
+"""Whether groups' slopes differ, and by how much; or if not, the slope that they share."""
 
 import math
 from dataclasses import replace
@@ -8,13 +8,14 @@ import numpy as np
 
 from fitline.api.fit.solve import with_shared_slopes
 from fitline.api.keys import plain, plain_interval
-from fitline.methods.group_tests import between_lines
+from fitline.methods.group_tests import Differences, between_lines, between_pairs
 from fitline.methods.line_table import LineTable
 from fitline.methods.task import Task
 from fitline.moments.exact import defined
 from fitline.stats.estimate import Estimate, least_squares
 from fitline.stats.records import row_of
 from fitline.stats.shared_slope import Sharing
+from fitline.text import quoted
 
 MOST_REFITTED_ROWS = 100_000  # a second fit of more would be a cost that nobody asked for
 
@@ -25,6 +26,25 @@ class GroupComparison(NamedTuple):
     equal_slopes_p: float | None = None
     shared_slope: dict[str, Any] | None = None
     shared_df: float | None = None  # None if it is infinite
+    shared_clusters: bool = False  # whether a cluster has rows in two groups
+
+    def why_untested(self, table: LineTable) -> str | None:
+        """Every comparison needs independent lines."""
+        if table.variables.y_columns:
+            return (
+                "Columns share their rows, so whether their slopes differ "
+                "is not tested: for two, fit their difference."
+            )
+        if self.shared_clusters:
+            return (
+                f"Some values of {quoted(table.variables.cluster)} are in more than one group, so the slopes "
+                "are not independent, and whether they differ is not tested."
+            )
+        return None
+
+    def differences(self, table: LineTable) -> Differences:
+        why_not = self.why_untested(table)
+        return Differences(note=why_not) if why_not else between_pairs(table)
 
     def at_level(self, level: float) -> "GroupComparison":
         """For a method that has standard errors."""
@@ -38,7 +58,7 @@ class GroupComparison(NamedTuple):
 def compared(table: LineTable, task: Task) -> GroupComparison:
     """The test needs independent lines, which several columns of y, or groups with one cluster, are not."""
     if table.variables.y_columns or task.links_lines:
-        return GroupComparison()
+        return GroupComparison(shared_clusters=task.links_lines)
     p, spec = defined(between_lines(table, task)), table.spec
     if p is None or p < 1 - spec.level or task.sharing or spec.through or "within" not in spec.method.accepts:
         return GroupComparison(p)

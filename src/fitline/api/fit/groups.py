@@ -14,13 +14,16 @@ from fitline.api.fit.comparison import GroupComparison
 from fitline.api.fit.fitted import Fitted
 from fitline.api.fit.one import Fit
 from fitline.api.fit.within import as_adjusted
+from fitline.api.keys import label_array, records_of
 from fitline.api.predict import A, ByGroup, parallel
 from fitline.api.result import FitLettering, look
 from fitline.api.schema import CALIBRATION_KEYS, FitKeys, column
 from fitline.data.label_order import LabelIndex
 from fitline.exceptions import NoLineError, OptionError
+from fitline.methods.group_tests import Differences
 from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array, Label, parts_of
+from fitline.show.differences_report import differences_method
 from fitline.show.document import Document
 from fitline.show.export.contents import Account, groups_answer
 from fitline.show.groups_report import groups_report, why_no_group_has_a_line
@@ -67,6 +70,35 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
     def groups(self) -> list[Fit]:
         return list(self)
 
+    @property
+    def differences(self) -> list[dict[str, Any]] | None:
+        """For each pair of lines, the slope of `group` less that of `other`, with its `se`, `ci` and `p`.
+
+        Each group has its own errors, and each pair Welch's degrees of freedom. `p` allows for the number
+        of pairs, by Holm's method, and `ci` does not. It is None for more than 100 groups, or where the
+        lines are not independent or have no standard errors: `differences_note` then says why.
+
+        Examples
+        --------
+        >>> groups = fitline.fit([1, 2, 3, 4] * 2, [1, 2, 4, 4, 2, 5, 7, 10], by=list("aaaabbbb"))
+        >>> [(pair["group"], pair["other"], round(pair["difference"], 3)) for pair in groups.differences]
+        [('a', 'b', -1.5)]
+        """
+        if (pairs := self._differences.pairs) is None:
+            return None
+        labels = label_array(self._labels)
+        figures = {name: getattr(pairs, name) for name in ("difference", "se", "ci", "p")}
+        return records_of({"group": labels[pairs.first], "other": labels[pairs.second]} | figures)
+
+    @property
+    def differences_note(self) -> str | None:
+        """Why there are no `differences`, or why some have no interval."""
+        return self._differences.note
+
+    @cached_property
+    def _differences(self) -> Differences:
+        return self._comparison.differences(self._table)
+
     def __getitem__(self, label: Label) -> Fit:
         if label not in self:
             known = ", ".join(map(quoted, self._labels[:_MOST_NAMED])) + (
@@ -111,7 +143,9 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
         ]
 
     def to_dict(self, *, checks: bool | None = True) -> dict[str, Any]:
-        whole = self._attributes("equal_slopes_p shared_slope rows skipped by errors")
+        whole = self._attributes(
+            "equal_slopes_p shared_slope differences differences_note rows skipped by errors"
+        )
         return {"groups": self._records(checks)} | whole | self._settings() | {"notes": self.notes}
 
     def _document(self, audience: Audience, *, checks: bool | None = None) -> Document:
@@ -126,6 +160,8 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
             self.skipped,
             self.equal_slopes_p,
             self.shared_slope,
+            self._comparison.why_untested(self._table),
+            self._differences,
             self.notes,
             warnings,
             why_not,
@@ -139,7 +175,8 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
         if labels.get("panel") != "slopes" and len(self) <= len(COLOURS):  # the figure's axes are x and y
             variables = variables.named(labels.get("x_label"), labels.get("y_label"))
         answer = groups_answer(replace(self._table, variables=variables))
-        return Account(answer, self._how_fitted(variables), variables, self.rows, self.skipped, self.notes)
+        method = f"{self._how_fitted(variables)} {differences_method(self._differences)}".rstrip()
+        return Account(answer, method, variables, self.rows, self.skipped, self.notes)
 
     @property
     def _drawable(self) -> bool:
