@@ -5,7 +5,6 @@ import numpy as np
 from fitline.methods.group_tests import Differences
 from fitline.methods.line_table import LineTable
 from fitline.show.document import Document, ReportTable, document, paragraph
-from fitline.show.notes import not_shown
 from fitline.show.numbers import TimeUnit, percent, span
 from fitline.show.rounding import rounded_cells
 from fitline.text import Audience, number, p_value, printable
@@ -51,21 +50,19 @@ def differences_report(found: Differences, models: LineTable, unit: TimeUnit, au
         differing = tested[pairs.p[tested] < 1 - level]
         clearness = abs(pairs.difference[differing]) / pairs.se[differing]
         shown = differing[np.lexsort([-clearness, pairs.p[differing]])][:_MOST_PAIRS]
-        rest = not_shown("The others are" if len(shown) else "They are", "json", audience)
+        where = audience.advice(f" {audience.option('json')} has them all.")
         if not len(shown):
-            none = f"None of the {count} pairs is shown to differ, once p allows for their number."
-            return document(paragraph(f"{none} {rest}", found.note))
+            none = f"These data do not show that any of the {count} pairs differs (Holm's method).{where}"
+            return document(paragraph(none, found.note))
         these = f"the clearest {len(shown)} are" if len(shown) < len(differing) else "only those are"
-        said.append(f"p is below {number(1 - level)} for {len(differing):,}, and {these} listed. {rest}")
+        said.append(f"p is below {number(1 - level)} for {len(differing):,}, and {these} listed.{where}")
     headings = ["slopes", f"difference{per}", "standard error", f"{percent(level)} interval", "p"]
     return document(ReportTable([headings, *map(cells, shown)]), paragraph(*said, found.note))
 
 
 def differences_method(found: Differences) -> str:
-    tested = 0 if found.pairs is None else int(np.isfinite(found.pairs.p).sum())
-    if not tested:
+    if found.pairs is None or not (tested := int(np.isfinite(found.pairs.p).sum())):
         return ""
-    assert found.pairs is not None
     distribution = "the normal distribution"
     if np.isfinite(found.pairs.df).any():
         distribution = "Student's t on Welch's degrees of freedom (Welch 1947)"
