@@ -35,7 +35,7 @@ def load(path: FilePath, *, level: float | None = None) -> Fit | Groups | Run:
             raise OptionError("A line learned by descent has no intervals, so no level. Use fit for those.")
         return Run(replace(table[0], by_descent=True), None, details)
 
-    comparison = GroupComparison(*map(details.get, GroupComparison._fields))
+    comparison = GroupComparison(**{key: details[key] for key in GroupComparison._fields if key in details})
     if level is not None and (level := confidence_level(level)) != table.spec.level:
         if not table.method.has_standard_errors:
             raise OptionError(

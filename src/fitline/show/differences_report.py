@@ -57,7 +57,7 @@ def differences_report(found: Differences, models: LineTable, unit: TimeUnit, au
         these = f"the clearest {len(shown)} are" if len(shown) < len(differing) else "only those are"
         said.append(f"p is below {number(1 - level)} for {len(differing):,}, and {these} listed.{where}")
     headings = ["slopes", f"difference{per}", "standard error", f"{percent(level)} interval", "p"]
-    return document(ReportTable([headings, *map(cells, shown)]), paragraph(*said, found.note))
+    return document(ReportTable([headings, *map(cells, shown.tolist())]), paragraph(*said, found.note))
 
 
 def differences_method(found: Differences) -> str:

@@ -193,7 +193,8 @@ def _gathered(
         rows_for = "hc3 errors"
     else:
         rows_for = None
-        purpose = "checks" if spec.errors == "classical" or keywords["sigma"] is not None else "errors"
+        is_ordinary = spec.errors == "classical" or keywords["sigma"] is not None or not method.errors
+        purpose = "checks" if is_ordinary else "errors"
     rows = gather(
         x,
         y,
@@ -222,7 +223,8 @@ def _result(rows: DataRows, spec: FitSpec) -> Fit | Groups:
         require_line(rows, why_no_line(summary.rows, False, pinned=pinned), pinned)
     if summary.variables.season:
         require_seasons(summary, table)
-    if rows.only_sampled and spec.errors != "classical" and summary.variables.weighting != "sigma":
+    is_ordinary = spec.errors == "classical" or summary.variables.weighting == "sigma"
+    if rows.only_sampled and spec.method.errors and not is_ordinary:
         rows = replace(rows, summary=replace(summary, notes=(*summary.notes, *unseen_notes(task.residuals))))
 
     if table.labels is not None:
