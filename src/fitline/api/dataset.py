@@ -19,6 +19,7 @@ from fitline.data.output import located
 from fitline.data.partitions import refuse_shuffled_xarray
 from fitline.data.request import Columns, Progress, Reading
 from fitline.data.rows import ON_A_CLUSTER, DataRows, refuse_without_rows, stamps_of
+from fitline.data.selection import selected_by
 from fitline.data.summary import Summary, summarise
 from fitline.exceptions import DataError, NoLineError, OptionError
 from fitline.moments.best_lines import why_no_line
@@ -172,6 +173,7 @@ def gather(
             parts = cluster.of_files(scheduler, paths, _columns(given, several_y, variables), reading)
         parts, summary = parts.summarised(variables, carry=carry)
         summary = _named(as_lines(summary), by) if data is None else as_lines(summary)
+        summary = replace(summary, selection=selected_by(reading))
         rows = DataRows(summary, paths=paths or (), cluster=parts, row_word="line" if paths else "row")
         return replace(rows, inputs=located(paths or ()))
     if data is None:
@@ -188,7 +190,7 @@ def gather(
     )
     if progress:
         progress("Working", None)
-    summary = as_lines(summary)
+    summary = replace(as_lines(summary), selection=selected_by(reading))
     rows = DataRows(summary, sources, paths or (), stamps=stamps, index=index_of(data, given))
     return replace(rows, inputs=located(paths or ()))
 

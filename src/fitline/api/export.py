@@ -4,7 +4,7 @@ import base64
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Unpack, overload
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 import fitline
 from fitline.api.call import RecordedCall, without_folders
@@ -20,6 +20,9 @@ from fitline.show.export.latex import as_latex
 from fitline.show.export.markdown import as_markdown
 from fitline.show.layout import as_text
 from fitline.text import Audience, printable, quoted
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _FORMATS = {".html": (as_html, None), ".md": (as_markdown, "png"), ".tex": (as_latex, "pdf")}
 
@@ -59,17 +62,20 @@ class Reportable(Result):
 
     def _write(self, path: FilePath, checks: dict[str, Any], labels: dict[str, Any]) -> None:
         _, *beside = files = report_files(path)
-        refuse_overwriting(files, self._inputs)
         writer, format = _FORMATS[Path(path).suffix.lower()]
         call = labels.pop("call", self._call and self._call.text)
         answers = labels.pop("answers", None)
+        inputs = [*self._inputs, *(() if answers is None else answers.inputs)]
+        refuse_overwriting(files, inputs)
         if answers is not None and labels.get("at") is not None:
             raise OptionError("at and answers each give the report its predictions. Keep one.")
         account, drawn, picture = self._account(labels), b"", None
-        account = account._replace(method=f"{account.method} The software was fitline {fitline.__version__}.")
-        title = labels.pop("title", None) or title_of(account.variables)
+        asked = None if answers is None else answers._asked(account.variables)
+        method = [account.method, asked and asked.method, f"The software was fitline {fitline.__version__}."]
+        account = account._replace(method=" ".join(filter(None, method)))
+        title = labels.pop("title", None) or (asked.title if asked else title_of(account.variables))
         if self._drawable:
-            drawn = self._picture(format or "png", **labels, **checks)
+            drawn = self._picture(format or "png", lambda: self._page_figure(answers, labels | checks))
             inline = "data:image/png;base64," + base64.b64encode(drawn).decode()
             picture = Image(beside[0].name if beside else inline, f"Figure: {title}")
         if labels.get("at") is not None:
@@ -77,14 +83,17 @@ class Reportable(Result):
                 raise OptionError("at is for one line or a line for each group. Leave it out.")
             answers = self.predict(labels["at"])
         predictions = [] if answers is None else answers._document(Audience.PAGE, warnings=False)
-        blocks = contents(account, self._document(Audience.PAGE, **checks), picture, predictions, call)
-        private = without_folders([*self._inputs, *(self._call.paths if self._call else ())])
+        blocks = contents(account, self._document(Audience.PAGE, **checks), picture, predictions, call, asked)
+        private = without_folders([*inputs, *(self._call.paths if self._call else ())])
         page = writer(printable(title), [reworded(each, lambda t: printable(private(t))) for each in blocks])
         with whole_file(path) as file:  # so that a failure leaves an earlier report with its own figure
             file.write(page.encode())
             if picture and beside:
                 with whole_file(beside[0]) as figure_file:
                     figure_file.write(stamped(drawn, beside[0]))
+
+    def _page_figure(self, answers: Answers | None, options: dict[str, Any]) -> "Figure":
+        return self.plot(**options)
 
     @abstractmethod
     def _account(self, labels: Mapping[str, Any]) -> Account: ...

@@ -83,6 +83,7 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
         "lines": _encoded_lines(models),
         "checks": None if findings is None else [list(map(_encoded_finding, each)) for each in findings],
         "row_word": contents.row_word,
+        "selection": models.selection,
         "details": contents.details,
     }
     document = json.loads(json.dumps(document, allow_nan=False))
@@ -140,7 +141,7 @@ def read(path: FilePath) -> Contents:
         spec = replace(spec, shares_slope="cells" in lines[0], calibration="calibration" in lines[0])
         derive = {name: parse(text) for name, text in how.get("derive", ())}
         spec = replace(spec, derive=derive, crosses=tuple(how.get("crosses", ())))
-        models = _decoded_lines(lines, variables, spec)
+        models = replace(_decoded_lines(lines, variables, spec), selection=document.get("selection"))
         findings = document["checks"] and [list(map(_decoded_finding, each)) for each in document["checks"]]
         return Contents(document["kind"], models, document["details"], findings, document["row_word"])
     except ModelFileError:

@@ -1,8 +1,8 @@
 """Predictions of y from x, and of x from y."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
@@ -20,16 +20,20 @@ from fitline.moments.exact import defined
 from fitline.moments.source import Array, Label, parts_of
 from fitline.moments.values import as_dates, as_inputs, is_dated, offsets
 from fitline.show.document import Document
+from fitline.show.export.answers import Asked, asked_for
 from fitline.show.layout import as_text
-from fitline.show.prediction_report import MOST_SHOWN, prediction_report
+from fitline.show.notes import opening_notes
+from fitline.show.prediction_report import MOST_SHOWN, ColumnRoles, marks_in, names_in, prediction_report
 from fitline.stats.prediction import Inversion
 from fitline.stats.records import entries_of
 from fitline.stats.seasons import MONTHS, months_of
 from fitline.stats.variables import Axis, Variables
-from fitline.text import Audience, printable, quoted
+from fitline.text import Audience, number, printable, quoted
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from fitline.show.figures.assay import Sample
 
 
 def _column(name: str, meaning: str) -> Any:
@@ -52,7 +56,12 @@ class Answers(Result):
     columns: dict[str, Array]  # the question, the answer, and then the rest; an interval is a row of two
     shape: tuple[int, ...]  # of the question: () if it was one value
     own: "pl.DataFrame | None" = None  # the columns of the file that the questions came from
-    notes: Sequence[str] = ()
+    roles: ColumnRoles = field(default_factory=ColumnRoles)  # of those
+    how_read: Sequence[str] = ()  # that file, and what was left out of it
+    inputs: Sequence[str] = ()  # its path
+    remarks: Sequence[str | Callable[[Audience], str]] = ()
+    dilution: str | None = None  # what multiplied the answers, in words
+    at_each_dilution: Mapping[int, Array] = field(default_factory=dict)  # mean y, where an answer has several
     doubts: Sequence[tuple[str, Callable[[Audience], list[str]] | None]] = ()  # of several lines, by name
 
     x = _column("x", "As it was given, or as it was found from y.")
@@ -63,6 +72,15 @@ class Answers(Result):
     @property
     def predictions(self) -> list[SimpleNamespace]:
         return [SimpleNamespace(**row) for row in self._records()]
+
+    @property
+    def notes(self) -> list[str]:
+        """How the table was read, and what else bears on the answers."""
+        return self._notes(Audience.COMMAND)
+
+    def _notes(self, audience: Audience) -> list[str]:
+        remarks = [remark(audience) if callable(remark) else remark for remark in self.remarks]
+        return [*opening_notes(self.how_read, audience), *remarks]
 
     @property
     def warnings(self) -> list[str]:
@@ -104,9 +122,20 @@ class Answers(Result):
         return as_text(self._document(Audience.PYTHON, warnings=warnings))
 
     def _document(self, audience: Audience, *, warnings: bool = True) -> Document:
-        own = {} if self.own is None else self.own.head(MOST_SHOWN).to_dict(as_series=False)
         repeated = self._warnings(audience) if warnings else ()
-        return prediction_report(self.model, self.columns, own, self.notes, repeated, audience)
+        return prediction_report(
+            self.model, self.columns, self._own_shown, self.roles, self._notes(audience), repeated, audience
+        )
+
+    @property
+    def _own_shown(self) -> dict[str, list[Any]]:
+        return {} if self.own is None else self.own.head(MOST_SHOWN).to_dict(as_series=False)
+
+    def _asked(self, variables: Variables) -> Asked:
+        """What a page says of these answers, under the page's own names for x and y."""
+        model = replace(self.model, variables=variables)
+        mixed = bool(self.at_each_dilution)
+        return asked_for(model, self.columns, self.roles, self.how_read, self.dilution, mixed=mixed)
 
     def __repr__(self) -> str:
         return str(self)
@@ -171,6 +200,22 @@ class Inversions(Answers):
     below_detection = _column("below_detection", "Whether x, still diluted, is below any detection limit.")
     below_quantitation = _column("below_quantitation", "Likewise, for the limit of quantitation.")
 
+    def _samples(self, labels: Sequence[Label] | None) -> list["Sample"]:
+        """For a figure of the lines with these labels: each mean reading, as it was measured."""
+        from fitline.show.figures.assay import Sample
+
+        own, y = self._own_shown, offsets(self.columns["y"])
+        names = own[found[0]] if (found := names_in(own, self.roles)) else []
+        lines = np.zeros(len(y), int)
+        if labels and "group" in self.columns:
+            lines = LabelIndex(labels).positions(self.columns["group"].tolist())
+        return [
+            Sample(names[row] if names else None, lines[row], each, bool(marks_in(self.columns, row)))
+            for row in range(min(len(y), MOST_SHOWN))
+            for each in self.at_each_dilution.get(row, y[row : row + 1])
+            if not math.isnan(each)
+        ]
+
 
 A = TypeVar("A", bound=Answers)
 _MOST_NAMED = 12
@@ -232,8 +277,18 @@ def invert(
     answers["unbounded"] = found.unbounded
     if own_sd is not None:
         answers["replicates_disagree"] = found.disagree
-    notes = [] if factor is None else ["Each result and its interval are multiplied by the dilution."]
-    return Inversions(model, answers, shape, notes=notes)
+    if factor is None:
+        return Inversions(model, answers, shape)
+    factors = np.unique(factor[~np.isnan(factor)])
+    return with_dilution(Inversions(model, answers, shape), number(factors[0]) if len(factors) == 1 else "")
+
+
+def with_dilution(answers: A, dilution: str) -> A:
+    """The answers, saying that they were multiplied: by this number or column, if it is one."""
+    which = f"the dilution ({dilution})" if dilution else "the dilution"
+    return replace(
+        answers, dilution=which, remarks=[f"Each result and its interval are multiplied by {which}."]
+    )
 
 
 @np.errstate(over="ignore")

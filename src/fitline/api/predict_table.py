@@ -1,6 +1,8 @@
 """Predictions for the rows of a table, beside the table's own columns."""
 
 import math
+import re
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,18 +21,24 @@ from fitline.api.predict import (
     parallel,
     predict,
     results_of,
+    with_dilution,
 )
+from fitline.data.files import paths_in
+from fitline.data.output import located
 from fitline.data.request import Column, Reading
+from fitline.data.selection import selected_by
 from fitline.data.tables import WholeTable, read_rows
 from fitline.exceptions import DataError, FitlineError, OptionError
 from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array, parts_of
 from fitline.moments.values import as_dates, is_dated, offsets
+from fitline.show.prediction_report import ColumnRoles
 from fitline.stats.dilution import Readings, at_each_dilution
 from fitline.stats.records import entries_of
-from fitline.text import listed, number, printable, quoted
+from fitline.text import Audience, counted, listed, number, printable, quoted
 
 _MOST_NAMED = 20
+_DILUTION_HEADER = re.compile(r"dilution|(?<![a-z])dil(?![a-z])|^df$", re.IGNORECASE)
 
 
 class _Questions(NamedTuple):
@@ -99,6 +107,7 @@ def predict_table(
             own = _with_dilutions(own, rows, read, asked)
 
     is_mixed = _has_several_dilutions(asked)
+    measured: dict[int, Array] = {}
 
     def answer(model: LineTable, which: Array) -> Answers:
         given = None if asked.spread is None else asked.spread[which]
@@ -110,8 +119,12 @@ def predict_table(
         if is_mixed[which].any():
             mixed = np.flatnonzero(is_mixed[which])
             members = [asked.members[sample] for sample in which[mixed]]
-            for key, values in _across_dilutions(model, read, members, is_sigma=sigma is not None).items():
+            readings = _readings(model, read, members, is_sigma=sigma is not None)
+            for key, values in _across_dilutions(model, readings).items():
                 found.columns[key][mixed] = values
+            means, whose = at_each_dilution(readings)
+            each = np.split(model.variables.y.outward(means), np.flatnonzero(np.diff(whose)) + 1)
+            measured.update(zip(which[mixed].tolist(), each, strict=True))
         return found
 
     if isinstance(lines, ByGroup):
@@ -120,13 +133,23 @@ def predict_table(
         answers = answer(lines, np.arange(len(asked.values)))
     if by is not None:
         answers.columns["replicates"] = np.nan_to_num(asked.replicates).astype(int)
-    notes = [*rows.notes, *answers.notes]
+    applied = rows.also_names[-1] if isinstance(dilution, str) else None
+    if isinstance(dilution, str):
+        answers = with_dilution(answers, f"column {quoted(dilution)}")
+    unapplied = _unapplied(rows, applied) if inverse else []
+    remarks = [*answers.remarks, *(partial(_not_applied, rows.cells[name]) for name in unapplied)]
     if is_mixed.any():
-        notes.append(
-            "A sample read at several dilutions has the mean of their results, and is marked if any of them "
-            "is. --where can leave a dilution out."
-        )
-    return replace(answers, own=own, notes=[*notes, *_disagreements(rows, asked, answers)])
+        remarks.append(_on_several_dilutions)
+    names = [name for name, _ in reversed(rows.labels)]
+    return replace(
+        answers,
+        own=own,
+        inputs=located(paths_in(data) or ()),
+        roles=ColumnRoles(names, rows.name, applied, unapplied),
+        how_read=[*selected_by(reading), *rows.notes, *_missing(rows, asked, averaged=by is not None)],
+        remarks=[*remarks, *_disagreements(rows, asked, answers)],
+        at_each_dilution=measured,
+    )
 
 
 def _each_row(
@@ -172,15 +195,50 @@ def _with_dilutions(own: pl.DataFrame, rows: WholeTable, read: _Questions, asked
     return own.with_columns(pl.Series(rows.also_names[-1], lists))
 
 
-def _across_dilutions(
-    model: LineTable, read: _Questions, members: Sequence[Array], *, is_sigma: bool
-) -> dict[str, Array]:
-    """The answers for samples whose replicates, at these rows, differ in dilution."""
+def _unapplied(rows: WholeTable, applied: str | None) -> list[str]:
+    """The columns that look like dilutions, and would have changed a result."""
+    return [
+        column.name
+        for column in rows.cells.get_columns()
+        if _DILUTION_HEADER.search(column.name)
+        and column.name not in (applied, rows.name)
+        and not (_factors(column) == 1).all()
+    ]
+
+
+def _factors(column: pl.Series) -> Array:
+    """Of the cells that are filled in. NaN for one that is no plain number."""
+    cells = column.cast(pl.String, strict=False).str.strip_chars()
+    return cells.filter(cells != "").cast(pl.Float64, strict=False).to_numpy()
+
+
+def _not_applied(column: pl.Series, audience: Audience) -> str:
+    typed = shlex.quote(column.name) if audience is Audience.COMMAND else column.name
+    advice = f" To multiply by it, give {audience.option('dilution', printable(typed))}"
+    if not (_factors(column) >= 1).all():
+        advice += ", once it holds factors such as 10 for 1 part in 10"
+    return f"The column {quoted(column.name)} was not applied to the results." + audience.advice(f"{advice}.")
+
+
+def _on_several_dilutions(audience: Audience) -> str:
+    return (
+        "A sample read at several dilutions has the mean of their results, and is marked if any of them is."
+        + audience.advice(f" {audience.option('where')} can leave a dilution out.")
+    )
+
+
+def _readings(model: LineTable, read: _Questions, members: Sequence[Array], *, is_sigma: bool) -> Readings:
+    """The replicates of some samples, which are at these rows."""
     rows, counts = np.concatenate(members), np.array([len(each) for each in members])
     y, spread = offsets(read.values[rows]), entries_of(read.spread, rows)
     weight = new_weight(model, None if is_sigma else spread, spread if is_sigma else None, len(rows))
     sample = np.repeat(np.arange(len(members)), counts)
-    readings = Readings(model.variables.y.inward(y), weight, entries_of(read.dilution, rows), sample)
+    return Readings(model.variables.y.inward(y), weight, entries_of(read.dilution, rows), sample)
+
+
+def _across_dilutions(model: LineTable, readings: Readings) -> dict[str, Array]:
+    """The answers for samples whose replicates differ in dilution."""
+    counts = np.bincount(readings.sample)
     pooled = model.pooled(readings)
     found = model.inversion(pooled.y, pooled.weight, counts, pooled.own_sd)
     measured, whose = at_each_dilution(readings)
@@ -190,7 +248,7 @@ def _across_dilutions(
         if marked.dtype == bool  # or else there is no such limit
     }
     return {
-        "y": np.full(len(members), math.nan),
+        "y": np.full(len(counts), math.nan),
         **results_of(model, found, pooled.dilution),
         **marks,
         "unbounded": found.unbounded,
@@ -198,18 +256,38 @@ def _across_dilutions(
     }
 
 
+def _samples_named(rows: WholeTable, samples: Array) -> str:
+    names = [" ".join(quoted(labels[row]) for _, labels in rows.labels) for row in samples[:_MOST_NAMED]]
+    if len(samples) > _MOST_NAMED:
+        names.append(f"{len(samples) - _MOST_NAMED:,} more")
+    return f"{printable(rows.labels[-1][0])} {listed(names)}"
+
+
 def _disagreements(rows: WholeTable, asked: _Questions, answers: Answers) -> list[str]:
     samples = asked.rows[answers.columns.get("replicates_disagree", slice(0))]
     if not len(samples):
         return []
-    names = [" ".join(quoted(labels[row]) for _, labels in rows.labels) for row in samples[:_MOST_NAMED]]
-    if len(samples) > _MOST_NAMED:
-        names.append(f"{len(samples) - _MOST_NAMED:,} more")
     return [
-        f"The replicates of {printable(rows.labels[-1][0])} "
-        f"{listed(names)} disagree by more than the line's own "
+        f"The replicates of {_samples_named(rows, samples)} disagree by more than the line's own "
         "scatter allows, so the interval comes from theirs. Check for a mislabelled or diluted reading."
     ]
+
+
+def _missing(rows: WholeTable, asked: _Questions, *, averaged: bool) -> list[str]:
+    """Which rows gave no answer, or no part of their sample's."""
+    if not averaged:
+        count = int(np.isnan(offsets(rows.values)).sum())
+        return (
+            [f"{quoted(rows.name)} is missing in {counted(count, 'row')}, with no result."] if count else []
+        )
+    said, samples = [], _members(list(zip(*(labels for _, labels in rows.labels), strict=True)))
+    lacking = np.array([len(each) for each in samples.values()]) - asked.replicates
+    if (empty := np.isnan(lacking)).any():
+        said.append(f"There is no reading, and so no result, for {_samples_named(rows, asked.rows[empty])}.")
+    if (short := lacking > 0).any():
+        readings = counted(int(lacking[short].sum()), "reading")
+        said.append(f"Left out for a missing value: {readings} of {_samples_named(rows, asked.rows[short])}.")
+    return said
 
 
 def _require(rows: WholeTable, values: Array, name: str, *, above_zero: bool) -> None:

@@ -1,6 +1,7 @@
 """What the results of `fit` and `descend` have in common: lines that predict, and can be saved."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, Unpack, cast
 
 from fitline.api import model_file
@@ -12,9 +13,12 @@ from fitline.api.schema import FitKeys, value_of
 from fitline.data.output import FilePath
 from fitline.data.request import Column
 from fitline.data.rows import DataRows
+from fitline.data.selection import left_out_in
 from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array
+from fitline.show.notes import few_notes
 from fitline.show.numbers import equation
+from fitline.text import Audience
 
 
 class Predicting(Reportable):
@@ -45,7 +49,7 @@ class Predicting(Reportable):
 
     def save(self, path: FilePath) -> None:
         """Write the model as JSON, for `fitline.load`. It holds no row of the data."""
-        model_file.write(path, self._saved(), self._inputs)
+        self._write_model(path, self._saved())
 
     def read_times(
         self, texts: Sequence[str], *, of_y: bool = False, date_format: str | None = None
@@ -78,6 +82,18 @@ class Predicting(Reportable):
         return predict_table(
             self._predictor(), data, as_reading(reading), near=near, dilution=dilution, **asked
         )
+
+    @property
+    def _how_read(self) -> Sequence[str] | None:
+        """None for a model that was saved without a record of it."""
+        return self._data.summary.how_read if self._data else self._table.selection
+
+    def _write_model(self, path: FilePath, contents: model_file.Contents) -> None:
+        selection = self._table.selection
+        if summary := self._data and self._data.summary:
+            selection = few_notes([*summary.selection, *left_out_in(summary.notes)], Audience.PAGE)
+        models = replace(contents.models, selection=selection)
+        model_file.write(path, contents._replace(models=models), self._inputs)
 
     def _predictor(self) -> LineTable | ByGroup:
         """What predicts; or raise the reason why there is no line."""

@@ -78,13 +78,13 @@ class Result:
         text = text_element(self.report())
         return text + image_element(self._picture("png"), "png", self._headline()) if self._drawable else text
 
-    def _picture(self, format: str, **options: Any) -> bytes:
+    def _picture(self, format: str, draw: Callable[[], "Figure"] | None = None) -> bytes:
         from fitline.show.figures.pyplot_display import not_displayed
         from fitline.show.figures.sheet import write_figure
 
         file = io.BytesIO()
         with not_displayed():
-            write_figure(self.plot(**options), file, format)
+            write_figure((draw or self.plot)(), file, format)
         return file.getvalue()
 
     def _attributes(self, names: str) -> dict[str, Any]:

@@ -89,15 +89,16 @@ def _command_line() -> str:
 
 _PLOT = option("--plot OUT", "Draw the figure as .png, .svg or .pdf.")
 _MOVING_PLOT = option("--plot OUT", "Draw the figure as .png, .svg or .pdf, or as a moving .gif.")
+_PANEL = option("--panel NAME", "Draw one panel alone, such as line, or data for the rows with no line.")
 _OPTIONS = (
-    option("--panel NAME", "Draw one panel alone, such as line, or data for the rows with no line."),
-    option("--title TEXT", "The figure's title."),
+    option("--title TEXT", "The title of the figure or the report."),
     option("--x-label TEXT", "The label of its x axis."),
     option("--y-label TEXT", "The label of its y axis."),
     option("--size W,H", "Its size in inches."),
     option("--dpi N", "Its dots per inch: 160 by default.", type=int),
 )
-REPORT = option("--report OUT", "Write a report to hand in, with the figure: .html, .md or .tex.")
-PICTURE = packed(Picture, _PLOT, *_OPTIONS)
-PICTURE_AND_REPORT = packed(Picture, REPORT, _PLOT, *_OPTIONS)
-MOVING_PICTURE_AND_REPORT = packed(Picture, REPORT, _MOVING_PLOT, *_OPTIONS)
+_REPORT = option("--report OUT", "Write a report to hand in, with the figure: .html, .md or .tex.")
+REPORT = packed(Picture, _REPORT, *_OPTIONS)
+PICTURE = packed(Picture, _PLOT, _PANEL, *_OPTIONS)
+PICTURE_AND_REPORT = packed(Picture, _REPORT, _PLOT, _PANEL, *_OPTIONS)
+MOVING_PICTURE_AND_REPORT = packed(Picture, _REPORT, _MOVING_PLOT, _PANEL, *_OPTIONS)

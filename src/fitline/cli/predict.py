@@ -46,7 +46,7 @@ def predict(
     sigma: str | None,
     group: Sequence[str],
     level: float | None,
-    report: str | None,
+    picture: Picture,
     printing: Printing,
     table: TableOptions,
 ) -> None:
@@ -65,9 +65,11 @@ def predict(
         raise OptionError("Give the values to predict at, or a table of them with --from: one or the other.")
     if dilution is not None and file is None and not inverse:
         raise OptionError("--dilution corrects an x that is found from y. Add --inverse if the values are y.")
-    page = Picture(report=report)
+    if picture.report is None and picture != Picture():
+        raise OptionError("--title and the figure's options are for a report. Add --report OUT.html.")
+    labels = picture.labels()
     for source in filter(None, (model, file)):
-        check_outputs(page.outputs, [source])
+        check_outputs(picture.outputs, [source])
     result = fitline.load(model, level=level)
     if group:
         result = _chosen(result, list(group))
@@ -85,7 +87,7 @@ def predict(
         asked = as_values(values, "Each value", result, table.date_format, of_y=inverse)
         new = {name: as_number(text, f"--{name}") for name, text in texts.items()}
         answers = (result.invert if inverse else result.predict)(asked, **new)
-    page.hand_in(result, answers=answers)
+    picture.hand_in(result, answers=answers, **labels)
     print_result(
         answers,
         printing,

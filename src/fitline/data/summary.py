@@ -42,6 +42,7 @@ class Summary:
     label_order: Sequence[Label] = ()  # where the data give their labels one
     powers: Powers | None = field(default=None, kw_only=True)  # of one line, for its default errors
     clustering: Clustering | None = field(default=None, kw_only=True)  # if its lines are sums of clusters
+    selection: tuple[str, ...] = field(default=(), kw_only=True)  # a sentence for each option that chose rows
 
     @cached_property
     def rows(self) -> int:
@@ -50,6 +51,11 @@ class Summary:
     @property
     def skipped(self) -> int:
         return int(self.moments.skipped.sum()) + self.unlabelled
+
+    @property
+    def how_read(self) -> tuple[str, ...]:
+        """All that a page says of how the rows were chosen and read."""
+        return self.selection + self.notes
 
     @cached_property
     def points(self) -> Points | None:
@@ -84,6 +90,7 @@ class Summary:
             self.notes + other.notes,
             self.label_order or other.label_order,
             powers=powers,
+            selection=tuple(dict.fromkeys(self.selection + other.selection)),
         )
 
     def in_order(self) -> "Summary":

@@ -45,6 +45,7 @@ class LineTable:
     calibration: Any = None  # each line's Calibration, if that was asked for
     by_descent: bool = False  # so it has no intervals
     doubts: Callable[[Audience], list[str]] | None = None  # what one line's checks say, for a prediction
+    selection: Sequence[str] | None = None  # of a saved model: how its rows were chosen, if it recorded that
 
     @classmethod
     def of(cls, lines: Sequence["LineTable"], labels: Sequence[Label] | None = None) -> "LineTable":
@@ -109,6 +110,7 @@ class LineTable:
             pick(self.problem, which),
             parent=pick(self.parent, which),
             calibration=pick(self.calibration, which),
+            selection=self.selection,
         )
 
     @property
@@ -224,7 +226,7 @@ class LineTable:
             group_name=self.variables.within, within=None, season=False, of_a_month=self.variables.season
         )
         filled = self.parallel_lines.take(np.flatnonzero(self.parallel_lines.rows))
-        return replace(filled, variables=variables, spec=self.spec)
+        return replace(filled, variables=variables, spec=self.spec, selection=self.selection)
 
     @property
     def _for_new_points(self) -> Estimate:

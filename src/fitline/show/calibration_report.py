@@ -31,6 +31,21 @@ def calibration_report(fitted: LineTable, audience: Audience) -> Document:
     return document(Heading("Calibration"), ReportTable(rows), paragraph(*said, indent="  "))
 
 
+def calibration_method(fitted: LineTable) -> str:
+    """For a paper's methods. It claims only what some line has."""
+    found = [fitted.calibration] if fitted.is_one_line else list(fitted.calibration)
+    said = ["Each standard was read back through its line, for the recovery and the CV of its level."]
+    if any(not math.isnan(own.lack_of_fit_p) for own in found):
+        said.append("Lack of fit was judged by the F test against the replicates' pure error.")
+    sources = {"residuals": "the residual SD", "lowest_level": "the SD of the replicates at the lowest level"}
+    if used := dict.fromkeys(sources[own.basis] for own in found if not math.isnan(own.detection_limit)):
+        said.append(
+            f"The limits of detection and quantitation are {DETECTION} and {QUANTITATION} times σ/slope "
+            f"(ICH 2023), where σ is {' or '.join(used)}."
+        )
+    return " ".join(said)
+
+
 def _cells(level: Level) -> list[str]:
     shares = ("" if math.isnan(share) else f"{share:.1%}" for share in (level.recovery, level.cv))
     return [number(level.x, 10), f"{level.rows:,}", number(level.mean, 5), *shares]

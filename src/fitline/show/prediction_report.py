@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,16 +13,31 @@ from fitline.show.document import Document, ReportTable, document, paragraph
 from fitline.show.notes import few_notes, not_shown
 from fitline.show.numbers import date, instant, percent, span, time_unit
 from fitline.show.rounding import rounded_cells
-from fitline.text import Audience, number, printable
+from fitline.text import Audience, number, printable, quoted
 
 MOST_SHOWN = 1000
+_MOST_BESIDE = 2  # more of a file's other columns than this go in a table of their own
 _BELOW = {"below_detection": "< LOD", "below_quantitation": "< LOQ"}
+_MARKS = {"extrapolated": "extrapolation", "replicates_disagree": "replicates disagree"}
+NO_READING = "no reading"
+
+_Column = list[str]  # its heading, and then its cells
+
+
+class ColumnRoles(NamedTuple):
+    """What the columns of the asking file are to the answers."""
+
+    labels: Sequence[str] = ()  # the sample's, and then those that choose its line
+    question: str | None = None
+    dilution: str | None = None
+    unapplied: Sequence[str] = ()  # they look like dilutions, but multiplied nothing
 
 
 def prediction_report(
     model: LineTable,
     columns: Mapping[str, Array],
     own: Mapping[str, Sequence[Any]],
+    roles: ColumnRoles,
     notes: Sequence[str],
     warnings: Sequence[str],
     audience: Audience,
@@ -43,17 +58,14 @@ def prediction_report(
     titles[answer] = f"predicted {names[answer]}" if own else names[answer]
     titles |= {"mean_ci": f"{level} interval of the {model.method.height_name}", "x_ci": f"{level} interval"}
     titles["prediction_interval"] = f"{level} interval of a new point"
-    if own and "replicates" not in columns:
+    if "replicates" not in columns and roles.question in own:
         del titles[question]
     if own:
         del titles["group"]
     digits = _digits_earned(columns["x_ci"]) if "below_detection" in columns else 7
-    shown = [
-        [printable(name), *("" if c is None else printable(c) for c in cells)] for name, cells in own.items()
-    ]
     short = _to_uncertainty(columns) if audience is Audience.PAGE else {}
-    shown += [
-        [
+    shown = {
+        key: [
             title,
             *(
                 short.get(key)
@@ -62,12 +74,16 @@ def prediction_report(
         ]
         for key, title in titles.items()
         if key in columns and not (columns[key].ndim == 2 and np.isnan(columns[key]).all())
-    ]
+    }
     outside = columns["extrapolated"]
-    shown.append(["", *(_mark(columns, row) for row in range(min(len(outside), MOST_SHOWN)))])
+    marks = [marks_in(columns, row) for row in range(min(len(outside), MOST_SHOWN))]
+    for row, found in enumerate(marks, 1):
+        for key in shown.keys() & {"x", "y", "x_ci"} if NO_READING in found else ():
+            shown[key][row] = ""
     hidden = len(outside) - MOST_SHOWN
+    results, *rest = _tables(shown, answer, ["", *map(", ".join, marks)], own, roles, audience)
     return document(
-        ReportTable(list(zip(*shown, strict=True)), left=0),
+        results,
         paragraph(
             not_shown(f"{hidden:,} more", "csv", audience) if hidden > 0 else None,
             *notes,
@@ -78,6 +94,7 @@ def prediction_report(
         paragraph(
             *(f"Warning from the fit: {warning}" for warning in few_notes(warnings, audience)), indent="  "
         ),
+        *rest,
     )
 
 
@@ -88,10 +105,68 @@ def _digits_earned(intervals: Array) -> int:
     return int(np.clip(np.nan_to_num(earned).max(initial=0), 4, 7))
 
 
-def _mark(columns: Mapping[str, Array], row: int) -> str:
+def marks_in(columns: Mapping[str, Array], row: int) -> list[str]:
+    """What a reader must know of one answer."""
+    if "replicates" in columns:
+        if not columns["replicates"][row]:
+            return [NO_READING]
+    elif "x_ci" in columns and np.isnan(offsets(columns["y"][row : row + 1])[0]):
+        return [NO_READING]
     below = [mark for key, mark in _BELOW.items() if key in columns and columns[key][row]]
-    outside = ["extrapolation"] if columns["extrapolated"][row] else []
-    return ", ".join(below[:1] + outside)
+    return below[:1] + [mark for key, mark in _MARKS.items() if key in columns and columns[key][row]]
+
+
+def names_in(own: Mapping[str, Sequence[Any]], roles: ColumnRoles) -> list[str]:
+    """The columns that say which row is which: the labels, and the first that tells rows apart."""
+    names = [name for name in roles.labels if name in own]
+    count = max(map(len, own.values()), default=0)
+    if names and len(set(zip(*(map(str, own[name]) for name in names), strict=True))) == count:
+        return names
+    others = [name for name in own if name not in (*names, roles.question, roles.dilution, *roles.unapplied)]
+    varying = [name for name in others if len(set(map(str, own[name]))) > 1]
+    return (varying or others)[:1] + names
+
+
+def _tables(
+    shown: Mapping[str, _Column],
+    answer: str,
+    marks: _Column,
+    own: Mapping[str, Sequence[Any]],
+    roles: ColumnRoles,
+    audience: Audience,
+) -> Document:
+    """The answers come right after the rows' names, and whatever else the file holds comes last."""
+    others = {
+        name: [printable(name), *("" if cell is None else printable(cell) for cell in cells)]
+        for name, cells in own.items()
+    }
+    for name in others.keys() & roles.unapplied:
+        others[name][0] += " (not applied)"
+    names = [others.pop(name) for name in names_in(own, roles)]
+    asked = [others.pop(roles.question)] if roles.question in others else []
+    dilutions = [others.pop(name) for name in (roles.dilution, *roles.unapplied) if name in others]
+    found, at = list(shown.values()), list(shown).index(answer)
+    before, (result, *intervals) = asked + found[:at], found[at:]
+    after = []
+    if names and answer == "x":  # a sample's result matters more than its reading
+        before, after = [], before
+    # A narrow screen shows only the first few columns of a page.
+    middle = [marks, *intervals] if audience is Audience.PAGE else [*intervals, marks]
+    first = [*names, *before, result, *middle, *after, *dilutions]
+    if len(others) <= _MOST_BESIDE:
+        return [_table([*first, *others.values()])]
+    alike = [each for each in others.values() if len(set(each[1:])) == 1 and len(each) <= MOST_SHOWN]
+    varying = [each for each in others.values() if each not in alike]
+    said = ", ".join(f"{heading} {quoted(cell, len(cell))}" for heading, cell, *_ in alike if cell)
+    return document(
+        _table(first),
+        _table([*names, *varying]) if varying else None,
+        paragraph(said and f"The same in every row: {said}."),
+    )
+
+
+def _table(columns: Sequence[_Column]) -> ReportTable:
+    return ReportTable(list(zip(*filter(any, columns), strict=True)), left=0)
 
 
 def _limits(model: LineTable, columns: Mapping[str, Array]) -> list[str]:

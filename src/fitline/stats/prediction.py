@@ -11,7 +11,7 @@ from fitline.stats.distributions import critical_value, f_test_p
 from fitline.stats.estimate import Estimate
 from fitline.stats.variables import RULE_POWERS, Variables
 
-_DISAGREE = 0.01  # p
+DISAGREE_P = 0.01
 
 
 class Forecast(NamedTuple):
@@ -66,7 +66,7 @@ def inversion(
     disagree = np.zeros(len(x), bool)
     if np.isfinite(own_sd).any():
         df = np.fmax(estimate.df, estimate.scatter_df)
-        disagree = f_test_p((own_sd / each) ** 2, np.maximum(replicates - 1, 1), df) < _DISAGREE
+        disagree = f_test_p((own_sd / each) ** 2, np.maximum(replicates - 1, 1), df) < DISAGREE_P
         widening = critical_value(level, replicates - 1) / critical_value(level, estimate.df)
         scatter = np.where(disagree, np.maximum(own_sd / np.sqrt(replicates) * widening, scatter), scatter)
 

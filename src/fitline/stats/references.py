@@ -20,6 +20,8 @@ REFERENCES = {
     "Statistics 35, 73–101.",
     "Huber 1973": "Huber, P. J. (1973). Robust regression: asymptotics, conjectures and Monte Carlo. Annals "
     "of Statistics 1, 799–821.",
+    "ICH 2023": "ICH (2023). Validation of Analytical Procedures Q2(R2). International Council for "
+    "Harmonisation.",
     "Koenker 1981": "Koenker, R. (1981). A note on studentizing a test for heteroscedasticity. Journal of "
     "Econometrics 17, 107–112.",
     "Koenker and Bassett 1978": "Koenker, R. and Bassett, G. (1978). Regression quantiles. Econometrica 46, "

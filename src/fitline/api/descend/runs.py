@@ -62,7 +62,7 @@ class Walk(NamedTuple):
     dataset: DataRows
 
     def account(self, model: LineTable) -> Account:
-        about = model.variables, model.rows, model.skipped, self.dataset.summary.notes
+        about = model.variables, model.rows, model.skipped, self.dataset.summary.how_read
         return Account(descent_answer(self.descents, model), descent_method(self.descents), *about)
 
 

@@ -7,18 +7,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fitline.api import model_file
 from fitline.api.fit.checks import Check, Checks
 from fitline.api.fit.quantities import crossing_columns, derived_columns, flat_columns
 from fitline.api.fit.residuals import residual_blocks
 from fitline.api.fit.within import adjusted
 from fitline.api.keys import frame_of, label_array, plain, records_of, unit_columns, with_parts_apart
+from fitline.api.predict import Answers, Inversions
 from fitline.api.predicting import Predicting
+from fitline.api.result import look
 from fitline.api.schema import is_list, key_names, value_of
 from fitline.data.output import FilePath
 from fitline.data.places import line_of
 from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array, Label
+from fitline.show.calibration_report import calibration_method
 from fitline.show.export.methods import fit_method
 from fitline.stats.covariance.words import estimators_of
 from fitline.stats.records import column_of, entry_of
@@ -28,6 +30,7 @@ from fitline.text import written
 
 if TYPE_CHECKING:
     import polars as pl
+    from matplotlib.figure import Figure
 
 
 class Fitted(Predicting):
@@ -57,7 +60,7 @@ class Fitted(Predicting):
         if not self.why_unchecked(checks):
             found = self._checks.findings()
             contents = contents._replace(findings=[found.get(line, []) for line in self._lines])
-        model_file.write(path, contents, self._inputs)
+        self._write_model(path, contents)
 
     def to_frame(self, *, checks: bool | None = None) -> "pl.DataFrame":
         """A polars frame with a row for each line."""
@@ -137,7 +140,22 @@ class Fitted(Predicting):
         return adjusted(table, points) if points and table.parallel_lines else points
 
     def _how_fitted(self, variables: Variables) -> str:
-        return fit_method(variables, self._spec, estimators_of(self._table.estimate))
+        method = fit_method(variables, self._spec, estimators_of(self._table.estimate))
+        return f"{method} {calibration_method(self._table)}" if self._spec.calibration else method
+
+    def _page_figure(self, answers: Answers | None, options: dict[str, Any]) -> "Figure":
+        """An assay's curve, where there are samples or standards to draw in place of the rows."""
+        from fitline.show.figures.assay import assay_figure
+        from fitline.show.figures.look import COLOURS
+
+        table, has_samples = self._labelled, isinstance(answers, Inversions)
+        has_levels = self._spec.calibration
+        is_assay = (has_samples and has_levels) if self._data else (has_samples or has_levels)
+        if not is_assay or table.parallel_lines or len(table) > len(COLOURS) or options.get("panel"):
+            return self.plot(**options)
+        labels: Any = {name: value for name, value in options.items() if name not in ("panel", "checks")}
+        samples = answers._samples(table.labels) if isinstance(answers, Inversions) else []
+        return assay_figure(table, samples, look(labels))
 
 
 def intercepts_of(line: LineTable) -> dict[Label, float | None]:

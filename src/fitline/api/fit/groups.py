@@ -176,7 +176,7 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
             variables = variables.named(labels.get("x_label"), labels.get("y_label"))
         answer = groups_answer(replace(self._table, variables=variables))
         method = f"{self._how_fitted(variables)} {differences_method(self._differences)}".rstrip()
-        return Account(answer, method, variables, self.rows, self.skipped, self.notes)
+        return Account(answer, method, variables, self.rows, self.skipped, self._how_read)
 
     @property
     def _drawable(self) -> bool:
@@ -228,13 +228,13 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
         lines = self._table.with_lines.tolist()
         parts = [answer(Fit(self._checks, line)._predictor()) for line in lines]
         joined = parts[0].joined(parts, "group", [self._labels[line] for line in lines])
-        notes = list(joined.notes)
+        notes = list(joined.remarks)
         if lineless := np.setdiff1d(np.arange(len(self)), lines).tolist():
             names = [quoted(self._labels[line]) for line in lineless[:_MOST_NAMED]]
             if len(lineless) > _MOST_NAMED:
                 names.append(f"{len(lineless) - _MOST_NAMED:,} more")
             notes.append(f"There is no line, and so no answer, for {listed(names)}.")
-        return replace(joined, model=replace(joined.model, variables=self._stratum_variables), notes=notes)
+        return replace(joined, model=replace(joined.model, variables=self._stratum_variables), remarks=notes)
 
     def _position(self, label: Label | list[Any]) -> int:
         return self._index.position(tuple(label) if isinstance(label, list) else label)

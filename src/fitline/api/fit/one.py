@@ -102,7 +102,9 @@ class Fit(Fitted, FitKeys[int, float | None, list[float | None] | None, str | No
             variables = variables.named(labels.get("x_label"), labels.get("y_label"))
         variables = variables._replace(group_name=None, within=self._checks.table.variables.within)
         answer = line_answer(replace(self._table, variables=variables), self.group)
-        return Account(answer, self._how_fitted(variables), variables, self.rows, self.skipped, self.notes)
+        return Account(
+            answer, self._how_fitted(variables), variables, self.rows, self.skipped, self._how_read
+        )
 
     @property
     def _drawable(self) -> bool:

@@ -248,7 +248,9 @@ class Windows(Lines):
         estimators = estimators_named(some["errors"], some["df"], some["rho"])
         each = f"in the window of {self.window} that ends at each row"
         how = fit_method(self._variables, self._spec, estimators, each)
-        return Account(answer, how, self._variables, self._summary.rows, self._summary.skipped, self.notes)
+        return Account(
+            answer, how, self._variables, self._summary.rows, self._summary.skipped, self._summary.how_read
+        )
 
     def plot(
         self,

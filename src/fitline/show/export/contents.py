@@ -9,6 +9,8 @@ from fitline.learn.descent import Descent
 from fitline.methods.line_table import LineTable
 from fitline.moments.source import Label, parts_of
 from fitline.show.document import Block, Code, Document, Heading, Image, Paragraph, ReportTable, document
+from fitline.show.export.answers import Asked
+from fitline.show.export.wide_tables import in_parts
 from fitline.show.lines_report import Slopes
 from fitline.show.notes import few_notes, rows_used
 from fitline.show.numbers import equation, term
@@ -19,6 +21,9 @@ from fitline.stats.variables import Variables
 from fitline.text import Audience, counted, listed, number, printable, quoted
 
 _MOST_ANSWERS = 3
+_NO_RECORD = (
+    "The model was saved with no record of how its rows were chosen, so others may have been left out."
+)
 
 
 class Account(NamedTuple):
@@ -29,28 +34,44 @@ class Account(NamedTuple):
     variables: Variables
     rows: int
     skipped: int
-    notes: Sequence[str] = ()
+    notes: Sequence[str] | None = ()  # how the rows were chosen and read; None if that was not recorded
     noun: str = "row"
 
 
 def contents(
-    account: Account, report: Document, picture: Image | None, predictions: Document, call: str | None
+    account: Account,
+    report: Document,
+    picture: Image | None,
+    predictions: Document,
+    call: str | None,
+    asked: Asked | None = None,
 ) -> Document:
-    """The figure follows the results, and comes before the report's first heading."""
+    """The figure follows the results, and comes before the report's first heading.
+
+    If the predictions are what was `asked` for, they are the results, and the line comes after them.
+    """
     first = next((at for at, block in enumerate(report) if isinstance(block, Heading)), len(report))
-    variables = account.variables
-    noun, weighted = "value" if variables.y_columns else account.noun, variables.weighting == "weights"
-    used = rows_used(account.rows, account.skipped, weighted=weighted, noun=noun)
-    none = "" if account.skipped else " None was left out for a missing value."
+    if asked:
+        line = Heading("The line"), Paragraph([account.answer]), *report
+        body = [Paragraph([asked.answer], strong=True), *predictions, picture, *line]
+    else:
+        listed_too = [Heading("Predictions"), *predictions] if predictions else []
+        body = [
+            Paragraph([account.answer], strong=True),
+            *report[:first],
+            picture,
+            *listed_too,
+            *report[first:],
+        ]
     blocks = document(
-        Paragraph([account.answer], strong=True),
-        *report[:first],
-        picture,
-        Heading("Predictions") if predictions else None,
-        *predictions,
-        *report[first:],
+        *(
+            part
+            for block in body
+            for part in (in_parts(block) if isinstance(block, ReportTable) else [block])
+        ),
         Heading("What was left out"),
-        Paragraph([f"The result rests on {used}.{none}", *few_notes(account.notes, Audience.PAGE)]),
+        Paragraph(_left_out(account, "line" if asked else "result")),
+        Paragraph(few_notes(asked.notes, Audience.PAGE)) if asked else None,
         Heading("Method"),
         Paragraph([account.method]),
     )
@@ -59,6 +80,17 @@ def contents(
     if call:
         blocks += Heading("The call that made it"), Code(call)
     return blocks
+
+
+def _left_out(account: Account, what: str) -> list[str]:
+    variables = account.variables
+    noun, weighted = "value" if variables.y_columns else account.noun, variables.weighting == "weights"
+    used = f"The {what} rests on {rows_used(account.rows, account.skipped, weighted=weighted, noun=noun)}."
+    if account.notes is None:
+        return [used, _NO_RECORD]
+    if account.notes or account.skipped:
+        return [used, *few_notes(account.notes, Audience.PAGE)]
+    return [used, "None was left out for a missing value."]
 
 
 def reworded(block: Block, change: Callable[[str], str]) -> Block:

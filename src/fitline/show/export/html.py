@@ -15,11 +15,12 @@ p { margin: 0.55em 0 }
 div { overflow-x: auto }
 table { border-collapse: collapse; margin: 0.7em 0; font: 9.5pt/1.3 Arial, sans-serif;
   border-top: 1.5pt solid #111; border-bottom: 1.5pt solid #111 }
-th, td { padding: 0.3em 0.6em; overflow-wrap: break-word }
+th, td { padding: 0.3em 0.6em; overflow-wrap: break-word; max-width: 15em }
 th { border-bottom: 0.75pt solid #111; vertical-align: bottom }
 tr, img { break-inside: avoid }
 img { max-width: 100%; height: auto }
 pre { font-size: 9.5pt; white-space: pre-wrap }
+@media (max-width: 30em) { th, td { padding: 0.3em; max-width: 7em } }
 @page { margin: 18mm }
 @media print {
   body { margin: 0; padding: 0; max-width: none; font-size: 10.5pt }

@@ -288,7 +288,7 @@ class Scan:
         return [reader.evidence for reader in self.readers]
 
     def _describe_choice(self, kept: int, seen: int) -> str:
-        tests = " and ".join(map(quoted, self.reading.where))
+        tests = " and ".join(quoted(test, len(test)) for test in self.reading.where)
         if seen and not kept:
             compared = self.readers[self._given :]
             labels = [label for reader in compared if isinstance(reader, Labels) for label in reader.labels]
