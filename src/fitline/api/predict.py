@@ -206,9 +206,9 @@ class Inversions(Answers):
 
         own, y = self._own_shown, offsets(self.columns["y"])
         names = own[found[0]] if (found := names_in(own, self.roles)) else []
-        lines = np.zeros(len(y), int)
+        lines = [0] * len(y)
         if labels and "group" in self.columns:
-            lines = LabelIndex(labels).positions(self.columns["group"].tolist())
+            lines = list(map(LabelIndex(labels).position, self.columns["group"][:MOST_SHOWN]))
         return [
             Sample(names[row] if names else None, lines[row], each, bool(marks_in(self.columns, row)))
             for row in range(min(len(y), MOST_SHOWN))

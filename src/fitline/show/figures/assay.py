@@ -15,7 +15,7 @@ from fitline.moments.source import Array, Label
 from fitline.show.figures.fit import shortened
 from fitline.show.figures.lettering import write
 from fitline.show.figures.look import COLOURS, INK, SLATE, Look
-from fitline.show.figures.plane import Plane, asked_x, nearby
+from fitline.show.figures.plane import Plane, asked_x, dot_mark, nearby
 from fitline.show.figures.scales import span
 from fitline.show.figures.sheet import Key, Mosaic, caption, compose, note
 from fitline.show.numbers import equation, percent
@@ -23,6 +23,7 @@ from fitline.text import counted
 
 _MOST_NAMED = 24
 _LINE_OF_TEXT = 0.04  # of the panel's height
+_LEADER, _ROOM_FOR_A_NAME = 0.07, 0.2  # of its width
 _BAND_POINTS = 101
 
 
@@ -86,28 +87,27 @@ class _Curve:
             across, (low, high) = plane.shown(x, ends.T)
             band = ax.fill_between(across, low, high, color=self.colour, alpha=0.15, lw=0, gid="confidence")
             key.append((band, f"{percent(model.spec.level)} confidence band"))
-        if len(self.levels[0]):
-            ax.plot(*plane.shown(*self.levels), "o", color=self.colour, ms=6, zorder=4, gid="levels")
-            key.append(
-                (
-                    Line2D([], [], ls="none", marker="o", color=self.colour if self.alone else SLATE),
-                    "mean of a level's standards",
-                )
-            )
-        marked = np.array([each.is_marked for each in self.samples], bool)
-        for chosen, marker, meaning in (
-            (~marked, "D", "sample, as measured"),
-            (marked, "^", "sample marked in the table"),
-        ):
+        return key + self._draw_levels(plane) + self._draw_samples(plane)
+
+    def _draw_levels(self, plane: Plane) -> Key:
+        if not len(self.levels[0]):
+            return []
+        plane.ax.plot(*plane.shown(*self.levels), "o", color=self.colour, ms=6, zorder=4, gid="levels")
+        colour = self.colour if self.alone else SLATE
+        return [(dot_mark(colour, colour), "mean of a level's standards")]
+
+    def _draw_samples(self, plane: Plane) -> Key:
+        key: Key = []
+        marked, rim = (
+            np.array([each.is_marked for each in self.samples], bool),
+            INK if self.alone else self.colour,
+        )
+        kinds = (~marked, "D", "sample, as measured"), (marked, "^", "sample marked in the table")
+        for chosen, marker, meaning in kinds:
             if chosen.any():
                 style: dict[str, Any] = {"ls": "none", "marker": marker, "ms": 7, "mfc": "white", "mew": 1.4}
-                ax.plot(
-                    *plane.shown(self.x[chosen], self.y[chosen]),
-                    mec=INK if self.alone else self.colour,
-                    zorder=5,
-                    gid="samples",
-                    **style,
-                )
+                x, y = plane.shown(self.x[chosen], self.y[chosen])
+                plane.ax.plot(x, y, mec=rim, zorder=5, gid="samples", **style)
                 key.append((Line2D([], [], mec=INK, **style), meaning))
         return key
 
@@ -128,26 +128,13 @@ def _name_samples(plane: Plane, curves: Sequence[_Curve]) -> Key:
     (left, right), (bottom, top) = plane.x_limits, plane.y_limits
     across, up = (np.array(x) - left) / (right - left), (np.array(y) - bottom) / (top - bottom)
     rising = curves[0].model.estimate.slope > 0
-    for name, point, side, height in zip(
-        names, zip(*plane.shown(x, y), strict=True), across, _spaced(up), strict=True
-    ):
+    points = zip(*plane.shown(x, y), strict=True)
+    for name, point, own, height in zip(names, points, across, _spaced(up), strict=True):
         on_line = height if rising else 1 - height  # the line runs corner to corner
-        goes_right = max(side, on_line) < 0.75
-        place = max(side, on_line) + 0.07 if goes_right else min(side, on_line) - 0.07
-        label = plane.ax.annotate(
-            "",
-            point,
-            (place, height),
-            textcoords="axes fraction",
-            arrowprops={
-                "arrowstyle": "-",
-                "color": SLATE,
-                "lw": 0.5,
-                "shrinkB": 5,
-                "relpos": (0 if goes_right else 1, 0.5),
-            },
-            gid="sample names",
-        )
+        goes_right = max(own, on_line) + _LEADER + _ROOM_FOR_A_NAME < 1
+        place = max(own, on_line) + _LEADER if goes_right else min(own, on_line) - _LEADER
+        leader = {"arrowstyle": "-", "color": SLATE, "lw": 0.5, "shrinkB": 5, "relpos": (1 - goes_right, 0.5)}
+        label = plane.ax.annotate("", point, (place, height), textcoords="axes fraction", arrowprops=leader)
         label.set(size="small", ha="left" if goes_right else "right", va="center", in_layout=False)
         write(label, shortened(name, 18), math.inf)
     return []
