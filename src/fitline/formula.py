@@ -19,6 +19,7 @@ from fitline.text import listed, quoted
 LONGEST = 1000  # characters
 DEEPEST = 50  # operations within one another
 
+_MONTH = np.timedelta64(1, "M")
 _NUMBER = r"(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 _NAME = r"`(?:[^`]|``)+`|[^\W0-9]\w*(?:\.\w+)*"
 _TOKEN = re.compile(
@@ -71,7 +72,17 @@ def _sd(*values: Any) -> Any:
     return np.sqrt(squares / np.where(count > 1, count - 1, np.nan))
 
 
-# Each also takes complex numbers, so that a complex step gives the derivative.
+def _date(*fields: Any) -> Any:
+    """In days since 1970. A year below 100 is taken for one that lacks its century."""
+    year, month, day = fields
+    exists = (year >= 100) & (year <= 9999) & (month >= 1) & (month <= 12) & (day >= 1)
+    exists = exists & (year % 1 == 0) & (month % 1 == 0) & (day % 1 == 0)
+    months = np.where(exists, (year - 1970) * 12 + month - 1, 0).astype(np.int64).astype("M8[M]")
+    first, following = (each.astype("M8[D]").astype(float) for each in (months, months + _MONTH))
+    return np.where(exists & (day <= following - first), first + day - 1, np.nan)
+
+
+# All but date also take complex numbers, so that a complex step gives the derivative.
 OPERATIONS = {
     "+": Operation(np.add, "{} + {}"),
     "-": Operation(np.subtract, "{} - {}"),
@@ -90,10 +101,12 @@ OPERATIONS = {
     "radians": Operation(lambda value: value * (math.pi / 180), "radians({})"),
     "mean": Operation(_mean, "mean({}, …)"),
     "sd": Operation(_sd, "sd({}, …)"),
+    "date": Operation(_date, "date({}, {}, {})", "a year in full, and a month and day that exist"),
 }
 OF_SEVERAL = ("mean", "sd")
-DATE = "date"  # it is no arithmetic, so it stands alone, and whoever reads the columns works it out
-FUNCTIONS = [*(name for name in OPERATIONS if name.isalnum() and name != "negative"), DATE]
+DATE = "date"  # it is no arithmetic, so it stands alone
+FUNCTIONS = [name for name in OPERATIONS if name.isalnum() and name != "negative"]
+_KEEP_SCALE = ("+", "-", "*", "/", "negative", "abs", "mean", DATE)
 _SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 
 
@@ -107,11 +120,16 @@ class Formula(NamedTuple):
         return list(dict.fromkeys(_inputs(self.root)))
 
     @property
+    def names(self) -> list[str]:
+        """Those of its inputs, with both ends of each span."""
+        return [name for each in self.inputs for name in each]
+
+    @property
     def is_date(self) -> bool:
         return isinstance(self.root, Step) and self.root.operation == DATE
 
     def value(self, inputs: Inputs, on_fault: OnFault | None = None) -> Any:
-        """NaN where an input is missing, or where a step has no finite result."""
+        """NaN where an input is missing, or where a step has no finite result. A date is in days."""
         with np.errstate(all="ignore"):
             return _value(self.root, inputs, on_fault)
 
@@ -126,6 +144,45 @@ def parse(text: str) -> Formula:
         return Formula(text.strip(), _term(_tree(source), terms, 0))
     except OptionError as reason:
         raise OptionError(f"The formula {quoted(text)} cannot be read: {reason}.") from None
+
+
+def is_plain_name(name: str) -> bool:
+    """Whether a formula can have it without backticks."""
+    return bool(re.fullmatch(_NAME, name)) and not name.startswith("`") and name != "pi"
+
+
+def in_backticks(name: str) -> str:
+    return f"`{name.replace('`', '``')}`"
+
+
+def renamed(formula: Formula, name: str) -> str:
+    """A formula of one name, with another in its place."""
+    new = name if is_plain_name(name) else in_backticks(name)
+
+    def replaced(token: re.Match[str]) -> str:
+        is_called = formula.text[token.end() :].lstrip().startswith("(")
+        return new if token["name"] and token[0] != "pi" and not is_called else token[0]
+
+    return _TOKEN.sub(replaced, formula.text)
+
+
+def is_a_scale(text: str, columns: int) -> bool:
+    """Whether a formula of so many columns is an amount as they are, as t/60 and mass/volume are.
+
+    Logarithms, powers and the like are not, nor is the reciprocal of a lone column.
+    """
+
+    def keeps(term: Term) -> bool:
+        if not isinstance(term, Step) or not any(_inputs(term)):
+            return True
+        if term.operation == "/" and columns == 1 and any(_inputs(term.arguments[1])):
+            return False
+        return term.operation in _KEEP_SCALE and all(map(keeps, term.arguments))
+
+    try:
+        return keeps(parse(text).root)
+    except OptionError:
+        return False
 
 
 def _as_python(token: re.Match[str], terms: list[Term]) -> str:
@@ -180,7 +237,12 @@ def _term(node: ast.expr, terms: list[Term], depth: int, *, may_be_span: bool = 
         case ast.Call(ast.Name(place), arguments, []):
             name = _function(terms[int(place[1:])], len(arguments), depth)
             spans = name in OF_SEVERAL
-            return Step(name, tuple(_term(each, terms, depth + 1, may_be_span=spans) for each in arguments))
+            given = tuple(_term(each, terms, depth + 1, may_be_span=spans) for each in arguments)
+            if spans and len(given) < 2 and not any(isinstance(each, Span) for each in given):
+                raise OptionError(
+                    f"{name} goes across each row's columns, as in {name}(A, B) or {name}(A..C)"
+                )
+            return Step(name, (*given, 1.0) if name == DATE and len(given) == 2 else given)
     raise _malformed()
 
 
@@ -195,10 +257,7 @@ def _function(called: Term, arguments: int, depth: int) -> str:
     if name == DATE:
         if depth or arguments not in (2, 3):
             raise OptionError("a date stands alone, as date(YEAR, MONTH) or date(YEAR, MONTH, DAY)")
-    elif name in OF_SEVERAL:
-        if not arguments:
-            raise OptionError(f"{name} takes columns, as in {name}(A, B) or {name}(A..C)")
-    elif arguments != 1:
+    elif name not in OF_SEVERAL and arguments != 1:
         raise OptionError(f"{name} takes one value. Write decimals with a point")
     return name
 

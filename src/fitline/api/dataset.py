@@ -131,9 +131,11 @@ def gather(
     `here` says that a pass over them on a cluster would not do.
     """
     reading, scheduler = as_reading(options), options.get("scheduler")
-    variables, weight = variables_for(weights, sigma, log)
     if data is None and y is None and (isinstance(x, str | os.PathLike) or hasattr(x, "columns")):
         data, x = x, None
+    if data is not None:
+        sigma, sigma_x = _as_formula(sigma, "sigma"), _as_formula(sigma_x, "sigma_x")
+    variables, weight = variables_for(weights, sigma, log)
     if across is not None:
         _check_across(across, x, y, data, weight)
     variables = variables._replace(season=season)
@@ -231,6 +233,15 @@ def _weighting(weights: Any, sigma: Any) -> tuple[Weighting | None, Any]:
     return None if weights is None else "weights", weights
 
 
+def _as_formula(sigma: Any, name: str) -> Any:
+    """Beside a table, a float is a constant, and a whole number a position."""
+    if not isinstance(sigma, float | np.floating):
+        return sigma
+    if not np.isfinite(sigma):
+        raise OptionError(f"{name} must be finite, but it is {sigma}.")
+    return repr(float(sigma))
+
+
 def _columns(given: Sequence[Any], several_y: bool, variables: Variables, sigma_x: Any = None) -> Columns:
     columns: list[Any] = []
     for name, column in zip(("x", "y", "weights or sigma", "by", "sigma_x"), (*given, sigma_x), strict=True):
@@ -270,9 +281,8 @@ def _from_arrays(
         if isinstance(column, str):
             rules = " The rules for weights are 1/x, 1/x^2, 1/y and 1/y^2." if position == 2 else ""
             raise DataError(f"If {quoted(column)} names a column, pass its table as data=.{rules}")
-    for needs, column in (("weights and sigma need", given[2]), ("sigma_x needs", sigma_x)):
-        if np.isscalar(column):
-            raise DataError(f"{needs} a value for each row, as in [{column!r}] * len(x).")
+    if np.isscalar(given[2]) and variables.weighting == "weights":
+        raise DataError(f"weights need a value for each row, as in [{given[2]!r}] * len(x).")
     source = ArraySource(*given, sigma_x=sigma_x, wall_clock=variables.season)
     carry = purpose == "moments" or (purpose == "errors" and length_hint(given[0]) > MOST_KEPT_ROWS)
     summary = _named(as_lines(summarise(source, variables, carry=carry)), given[3])

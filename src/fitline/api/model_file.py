@@ -128,7 +128,7 @@ def read(path: FilePath) -> Contents:
                 f"{name} was fitted by {quoted(how['name'])}, which this fitline lacks. Upgrade it."
             )
         variables = Variables(
-            Axis(**saved["x"]), Axis(**saved["y"]), saved["weighting"], _as_tuple(saved["group_name"])
+            _axis(saved["x"]), _axis(saved["y"]), saved["weighting"], _as_tuple(saved["group_name"])
         )
         variables = variables._replace(
             within=saved["within"],
@@ -283,6 +283,11 @@ def _encoded_finding(finding: CheckFinding) -> dict[str, Any]:
 def _decoded_finding(saved: Mapping[str, Any]) -> CheckFinding:
     figures = _number(saved["size"]), _number(saved["p"])
     return CheckFinding(saved["kind"], *figures, tuple(saved["lines"]), saved["count"], saved["far_out"])
+
+
+def _axis(saved: dict[str, Any]) -> Axis:
+    axis = Axis(**saved)
+    return axis._replace(derived_from=_as_tuple(axis.derived_from))
 
 
 def _as_tuple(saved: Any) -> Any:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set, Sized
 from contextlib import suppress
 from functools import lru_cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,9 @@ class ArraySource:
         if wall_clock:
             given["x"] = without_zone(given["x"])
         (self._x, x_absent), (self._y, y_absent) = _numbers(given["x"], "x"), _numbers(given["y"], "y")
+        for role in ("the weights", "sigma_x"):
+            if isinstance(given[role], Real):
+                given[role] = np.full(len(self._x), given[role], float)
         self._weight = None if weight is None else floats(given["the weights"], "the weights")
         self._sigma_x = None if sigma_x is None else _errors_of(self._x, given["sigma_x"])
         coded = [_positions(given[role]) for role in roles]

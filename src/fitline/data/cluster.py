@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
+from numbers import Real
 from typing import Any, TypeVar
 
 from fitline.data.arrays import ArraySource, label_columns, library_of
@@ -115,10 +116,19 @@ def of_columns(given: Sequence[Any]) -> Parts:
     x, y, weight, by = given
     if x is None or y is None:
         raise DataError("Give both x and y, or a table as data=.")
-    columns = {"x": x, "y": y} if weight is None else {"x": x, "y": y, "the weights": weight}
+    is_constant = isinstance(weight, Real)
+    columns = {"x": x, "y": y} if weight is None or is_constant else {"x": x, "y": y, "the weights": weight}
     columns |= {f"column {n + 1} of the groups": labels for n, labels in enumerate(label_columns(by, x))}
-    parts = _partitions(partitions_of(list(paired_by_label(columns).values())), None)
-    return replace(parts, weighted=weight is not None)
+    contents = partitions_of(list(paired_by_label(columns).values()))
+    if is_constant:
+        import dask
+
+        contents = [dask.delayed(_with_weight)(content, weight) for content in contents]
+    return replace(_partitions(contents, None), weighted=weight is not None)
+
+
+def _with_weight(columns: Sequence[Any], weight: float) -> list[Any]:
+    return [*columns[:2], weight, *columns[2:]]
 
 
 def _partitions(contents: Sequence[Any], request: tuple[Columns, Reading] | None) -> Parts:

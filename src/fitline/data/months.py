@@ -7,7 +7,7 @@ import numpy as np
 
 from fitline.data.crossing import crossed_name
 from fitline.exceptions import OptionError
-from fitline.moments.source import Array, Block, Label, Source, parts_of
+from fitline.moments.source import Array, Block, Label, Source, Sources, parts_of
 from fitline.moments.values import is_dated, offsets
 from fitline.stats.seasons import MONTHS, YEARS, months_of
 from fitline.stats.variables import Variables
@@ -28,7 +28,7 @@ class _ByMonth:
         return self._source.names
 
     @property
-    def derived_from(self) -> tuple[str | None, str | None]:
+    def derived_from(self) -> tuple[Sources, Sources]:
         return self._source.derived_from
 
     @property

@@ -26,6 +26,10 @@ class Columns:
     across: str | None = None  # a range whose headers are x, and whose cells are y
 
     @property
+    def spreads(self) -> list[Column]:
+        return [each for each in (self.weight, self.sigma_x) if each is not None]
+
+    @property
     def named(self) -> list[Column]:
         return [
             each

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Floats = Any  # a float; or an array, with one for each of many lines
 Label = str | int | float | bool | tuple[Any, ...]  # a tuple has a part for each of several columns
+Sources = str | tuple[str, ...] | None  # the header that a formula has, or each of several
 GroupName = str | tuple[str, ...]
 PART_ROWS = 1 << 19  # enough to hide Python's share of the work, and few enough that a copy is cheap
 
@@ -106,8 +107,8 @@ class Source(Protocol):
         """The name of the column of labels, or of each of several, if there is any."""
 
     @property
-    def derived_from(self) -> tuple[str | None, str | None]:
-        """The columns that x and y are worked out from, if they are such as 1/T."""
+    def derived_from(self) -> tuple[Sources, Sources]:
+        """The columns that x and y are worked out from, if they are formulas."""
 
     @property
     def y_columns(self) -> tuple[str, ...]:

@@ -117,7 +117,9 @@ def _equations(model: LineTable) -> list[str]:
         x = f"({x})" if variables.x.derived_from else x
         return [straight, f"{y} = {number(factor, digits)} × {x}^{number(slope, digits)}"]
     unit = time_unit(variables.x, model.x_range)
-    most = math.inf if variables.x.derived_from else 1e12  # such a law's factor is wanted, as Arrhenius's is
+    most = (
+        math.inf if variables.x.is_transformed else 1e12
+    )  # such a law's factor is wanted, as Arrhenius's is
     if unit.name or not 1 / most < factor < most:  # far from x = 0, the start of the data says more
         first = unit.origin if unit.name else model.x_range[0]
         x = unit.term if unit.name else f"({x} - {number(first, 17)})"
@@ -243,7 +245,7 @@ def _in_original_units(model: LineTable) -> list[str]:
             return []
         unit = time_unit(variables.x, model.x_range)
         name, length = unit.name or f"unit of {x}", unit.length
-        if variables.x.derived_from:  # nothing grows along 1/T
+        if variables.x.is_transformed:  # nothing grows along 1/T
             return []
         rates = slope * length
         if np.any(np.abs(rates) > math.log(1000)):  # a percentage would round to -100, or say as little

@@ -170,7 +170,7 @@ def _cells(model: LineTable, per: float, origin: float, rounded: bool) -> dict[s
     if "exponent" in quantities:
         cells["factor"] = number(quantities["factor"][0])
     for key, title in (("doubling_time", "doubling time"), ("half_life", "half-life")):
-        if key in quantities and not model.variables.x.derived_from:
+        if key in quantities and not model.variables.x.is_transformed:
             cells[title] = number(quantities[key][0] / per, 4)
     return cells
 

@@ -225,9 +225,11 @@ def _caveats(model: LineTable, columns: Mapping[str, Array], audience: Audience)
     said, weighting, ruler = [], model.variables.weighting, model.variables.ruled_by
     of_a_point = columns["x_ci" if "x_ci" in columns else "prediction_interval"]
     for axis in model.variables[:2]:
-        if axis.derived_from:
-            name, source = printable(axis.name), printable(axis.derived_from)
-            said.append(f"Typed values and answers are {name}, not {source}; a table may have either column.")
+        if axis.derived_from and not axis.dated:
+            name, source = printable(axis.name), "the columns in it"
+            if isinstance(axis.derived_from, str):
+                source = printable(axis.derived_from)
+            said.append(f"Typed values and answers are {name}, not {source}; a table may have either.")
     if math.isnan(model.estimate.slope_se) and model.estimate.slope:
         return said
     if columns.get("unbounded", np.zeros(1)).any():

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fitline.exceptions import OptionError, RowError
-from fitline.moments.source import Array, Block, Floats, GroupName, Label, parts_of, usable
+from fitline.formula import is_a_scale
+from fitline.moments.source import Array, Block, Floats, GroupName, Label, Sources, parts_of, usable
 from fitline.moments.values import Unit, as_dates, is_dated, offsets
 from fitline.stats.seasons import YEARS
 from fitline.text import quoted
@@ -28,7 +29,7 @@ class Axis(NamedTuple):
     unit: Unit = None  # dates count in days since 1970-01-01 UTC
     log: bool = False  # the line is straight in the natural logarithm
     per: str | None = None  # the unit of time that reports and figures were asked to speak in
-    derived_from: str | None = None  # "T", where this is 1/T and no header said so
+    derived_from: Sources = None  # where the name is a formula: "T" for 1/T, or several such headers
 
     @property
     def dated(self) -> bool:
@@ -39,6 +40,11 @@ class Axis(NamedTuple):
         """The length of `per` in this axis's own units, which are years if it holds plain numbers."""
         return SECONDS_IN[self.per] / SECONDS_IN[self.unit or "year"] if self.per else 1.0
 
+    @property
+    def is_transformed(self) -> bool:
+        """Whether it is such as 1/T or log10(dose), and so no amount that grows or is diluted."""
+        return bool(self.derived_from) and not is_a_scale(self.name, len(parts_of(self.derived_from)))
+
     def year(self, ranges: tuple[Floats, Floats]) -> float | None:
         """The length of a year, if this holds dates or every line's range could be calendar years."""
         if self.dated:
@@ -47,8 +53,8 @@ class Axis(NamedTuple):
         return None if self.unit or self.log or outside else 1.0
 
     def require_as_measured(self, what: str) -> None:
-        if self.derived_from:
-            source = quoted(self.derived_from)
+        if self.is_transformed:
+            source = quoted(self.derived_from) if isinstance(self.derived_from, str) else "the amount"
             raise OptionError(
                 f"{what} applies to {source} itself, but this line knows only {quoted(self.name)}. "
                 f"Fit {source} as x, with --log if it needs a logarithm."

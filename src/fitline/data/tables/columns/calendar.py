@@ -45,7 +45,7 @@ def months(evidence: Evidence) -> tuple[tuple[str, int], ...]:
 
 def verdict(evidence: Evidence, style: Style, reading: Reading) -> Iterator[str]:
     """Notes on how the column was read. Refuses it if that is still in doubt."""
-    _refuse_two_languages(evidence)
+    refuse_two_languages(evidence)
     _refuse_two_orders(evidence, style)
     if not evidence.has_plain_day:
         _refuse_false_months(evidence)
@@ -77,7 +77,7 @@ def _span_of_years(evidence: Evidence, order: str, end: int) -> int:
     return max(years) - min(years)
 
 
-def _refuse_two_languages(evidence: Evidence) -> None:
+def refuse_two_languages(evidence: Evidence) -> None:
     names = evidence.month_names
     for name in names:
         if len(meant := month_names.meanings(name, names)) > 1:

@@ -4,7 +4,8 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
-from typing import Literal, NamedTuple
+from contextlib import suppress
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 import polars as pl
@@ -13,12 +14,12 @@ from fitline.data.labels import PADDING
 from fitline.data.request import Column, Reading
 from fitline.data.tables.columns.cells import MISSING_MARK, format_of, is_text, named_missing, present
 from fitline.data.tables.columns.days import is_day, is_duration
-from fitline.data.tables.columns.derived import Derived, parse
 from fitline.data.tables.columns.evidence import Kind
 from fitline.data.tables.columns.formats import formatted, is_clock
 from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.table import Table
-from fitline.exceptions import DataError
+from fitline.exceptions import DataError, OptionError
+from fitline.formula import Name, parse
 from fitline.text import counted, quoted
 
 _MISSING = re.compile(MISSING_MARK)
@@ -40,6 +41,14 @@ def matches(table: Table, wanted: Column) -> list[int]:
     ]
 
 
+def has(table: Table, wanted: Column) -> bool:
+    return bool(matches(table, wanted)) or _is_position(table, wanted)
+
+
+def _is_position(table: Table, wanted: Column) -> bool:
+    return folded(wanted) in map(str, range(1, len(table.header) + 1))
+
+
 def find(table: Table, wanted: Column) -> int:
     """The index of the column with this header, or else at this position."""
     found = matches(table, wanted)
@@ -50,49 +59,40 @@ def find(table: Table, wanted: Column) -> int:
         raise DataError(
             f"{table.subject} has {len(found)} columns named {quoted(wanted)}. Give a position: {positions}."
         )
-    width = len(table.header)
-    if folded(wanted) in map(str, range(1, width + 1)):
+    if _is_position(table, wanted):
         return int(folded(wanted)) - 1
-    problem = f"{table.subject} has no column {quoted(wanted)}."
-    further = " For a header further down, give --skip N or --lines A-B." if table.goes_on else ""
-    further += f" {table.encoding_note}" if table.guessed_encoding else ""
-    if not any(table.header):
-        raise DataError(f"{problem} It has no header, so give a position from 1 to {width}.{further}")
-    names = {folded(name): name for name in table.header}
-    nearest = difflib.get_close_matches(folded(wanted), names, n=1)
-    nearest += [name for name in names if folded(wanted) in name]
-    suggestion = f" Did you mean {quoted(names[nearest[0]])}?" if nearest else ""
-    suggestion += (
-        " The rules for weights are 1/x, 1/x^2, 1/y and 1/y^2." if str(wanted).startswith("1/") else ""
-    )
-    if re.search(r"^1/|\^|\*\*|^(ln|log[0-9]*|exp|sqrt)\(", str(wanted)):
-        suggestion += (
-            " x, y, weights and sigma may be 1/COL, log10(COL), sqrt(COL) or COL^2, one at a time;"
-            " --log takes natural logarithms."
-        )
-    raise DataError(f"{problem}{suggestion} Its columns are {listing(table, range(width))}.{further}")
+    with suppress(OptionError):
+        formula = parse(str(wanted))
+        if isinstance(formula.root, Name) and has(table, formula.root.text):  # in backticks
+            return find(table, formula.root.text)
+        if formula.names and all(has(table, name) for name in formula.names):
+            raise no_column(table, wanted, "A formula can give x, y, weights or sigma, but not this.")
+    raise no_column(table, wanted)
 
 
-class Chosen(NamedTuple):
-    """A column, or what is worked out from it."""
-
-    column: int
-    name: str
-    derived: Derived | None = None
-
-
-def find_values(table: Table, wanted: Column) -> Chosen:
-    """As `find`, but the name may also be one such as 1/T."""
-    derived = None if matches(table, wanted) else parse(wanted)
-    if derived is None or not (matches(table, derived.source) or derived.source.isdecimal()):
-        return as_it_is(table, find(table, wanted))
-    column = find(table, derived.source)
-    derived = derived._replace(source=table.name(column))
-    return Chosen(column, derived.name, derived)
+def nearest(table: Table, wanted: Column) -> str | None:
+    """The header that may have been meant."""
+    names = {folded(name): name for name in table.header if name}
+    found = difflib.get_close_matches(folded(wanted), names, n=1)
+    found += [name for name in names if folded(wanted) in name]
+    return names[found[0]] if found else None
 
 
-def as_it_is(table: Table, column: int) -> Chosen:
-    return Chosen(column, table.name(column))
+def no_column(table: Table, wanted: Column, advice: str = "") -> DataError:
+    said, width = [f"{table.subject} has no column {quoted(wanted)}."], len(table.header)
+    if meant := nearest(table, wanted):
+        said.append(f"Did you mean {quoted(meant)}?")
+    if advice:
+        said.append(advice)
+    if any(table.header):
+        said.append(f"Its columns are {listing(table, range(width))}.")
+    else:
+        said.append(f"It has no header, so give a position from 1 to {width}.")
+    if table.goes_on:
+        said.append("For a header further down, give --skip N or --lines A-B.")
+    if table.guessed_encoding:
+        said.append(table.encoding_note)
+    return DataError(" ".join(said))
 
 
 def find_range(table: Table, wanted: Column) -> range | None:
@@ -100,22 +100,20 @@ def find_range(table: Table, wanted: Column) -> range | None:
     text = str(wanted)
     if ".." not in text or matches(table, wanted):
         return None
-    positions = list(map(str, range(1, len(table.header) + 1)))
     pairs = [
         (text[: dots.start()], text[dots.start() + 2 :]) for dots in re.finditer(r"(?<=.)(?=\.\..)", text)
     ]
-    known = {
-        pair: sum(bool(matches(table, end)) or folded(end) in positions for end in pair) for pair in pairs
-    }
-    if not any(known.values()):
-        return None
-    ends = max(known, key=known.__getitem__)
-    first, last = (find(table, end) for end in ends)
-    if last < first:
+    known = {pair: sum(has(table, end) for end in pair) for pair in pairs}
+    return between(table, *max(known, key=known.__getitem__)) if any(known.values()) else None
+
+
+def between(table: Table, first: str, last: str) -> range:
+    start, end = find(table, first), find(table, last)
+    if end < start:
         raise DataError(
-            f"{quoted(wanted)} runs backwards in the table. Give {quoted('..'.join(ends[::-1]))}."
+            f"{quoted(f'{first}..{last}')} runs backwards in the table. Give {quoted(f'{last}..{first}')}."
         )
-    return range(first, last + 1)
+    return range(start, end + 1)
 
 
 def listing(table: Table, columns: Iterable[int]) -> str:

@@ -31,6 +31,7 @@ def decide(evidence: Evidence, reading: Reading) -> Style:
     return Style(
         kind,
         numbers.decimal_mark(evidence, reading),
+        months=calendar.months(evidence),
         short_is_minutes=clocks.short_is_minutes(evidence),
         has_unit=numbers.has_unit(evidence),
         na_is_missing=groups.na_is_missing(evidence),
@@ -39,6 +40,8 @@ def decide(evidence: Evidence, reading: Reading) -> Style:
 
 def problem(text: str, evidence: Evidence, style: Style, reading: Reading) -> str:
     """Why a cell is bad."""
+    if evidence.holds_months:
+        return "is not a month's number or name"
     if style.kind == "numbers":
         return numbers.problem(text, evidence, style)
     if style.kind == "durations":
@@ -55,6 +58,8 @@ def on_times(evidence: Evidence, style: Style, reading: Reading) -> Iterator[str
         yield from time_of_day.verdict(evidence, reading)
     elif style.kind == "durations":
         yield from clocks.verdict(evidence, reading)
+    elif evidence.holds_months:
+        calendar.refuse_two_languages(evidence)
 
 
 def on_values(evidence: Evidence, style: Style) -> Iterator[str]:

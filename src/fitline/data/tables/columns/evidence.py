@@ -86,6 +86,7 @@ class Evidence:
     year_pairs: dict[str, Cell] = field(default_factory=dict)  # such as 2010-11
     has_plain_day: bool = False  # which is neither of those two
     has_nanoseconds: bool = False
+    holds_months: bool = False  # and nothing else of a date
 
     # Times of day in the column beside the dates
     time_columns: dict[str, bool] = field(default_factory=dict)  # whether each has a clock's name

@@ -35,7 +35,7 @@ class Slot(NamedTuple):
     """A column in use, and how it is to be read."""
 
     column: int
-    kind: Kind | type[Labels] | None = None  # None for whatever its cells show
+    kind: Kind | type[Reader] | None = None  # None for whatever its cells show
     near: float | None = None  # the day, since 1970, to which years of two digits lie nearest
     wall_clock: bool = False  # whether a time's zone is dropped, and not applied
 
@@ -72,10 +72,10 @@ class Scan:
         reading: Reading,
         progress: Progress | None = None,
         remarks: Sequence[str] = (),
-        ys: int = 1,
+        fitted: int = 2,
     ) -> None:
-        """The first slot is x, and the next `ys` are y."""
-        self._fitted = 1 + ys
+        """The first slots, `fitted` in number, are those of x and then of y."""
+        self._fitted = fitted
         self.table, self.reading, self._progress, self._remarks = table, reading, progress, remarks
         self._comparisons = [Comparison(table, test, reading) for test in reading.where]
         self.slots = [*slots, *(Slot(c.column, c.kind or Labels) for c in self._comparisons)]
@@ -84,10 +84,12 @@ class Scan:
         self.plan: ReadingPlan | None = None  # until there is one, the first rows suggest it
         self.findings: Findings  # of the last reading
         self.readers: list[Reader] = []
+        self.notes = Notes()  # of the reading in hand; whoever takes its batches may add some
 
     def batches(self, *, every_column: bool = False) -> Iterator[tuple[Batch, list[Values]]]:
         """Each batch, with the values of the slots that were given."""
-        table, notes, plan = self.table, Notes(), self.plan or self._provisional()
+        table, plan = self.table, self.plan or self._provisional()
+        self.notes = notes = Notes()
         has_others = bool(table.title) and len(self._value_columns) < len(table.header)
         found = Findings(plan, Faults(table.top), witnessed=plan.witnesses or not has_others)
         self.readers = readers = [self._reader(n, style) for n, style in enumerate(plan.styles)]

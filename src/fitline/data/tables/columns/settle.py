@@ -107,7 +107,7 @@ def _decide(
 ) -> _Decision:
     """Totals are weighed once, which takes a reading of its own; `removals` has any earlier outcome."""
     if len({len(part.evidence) for part in found}) > 1:
-        raise DataError("The range of y covers more columns in one file than in another. Name each column.")
+        raise DataError("A range covers more columns in one file than in another. Name each column.")
     evidence = [Evidence.of(slot) for slot in zip(*(part.evidence for part in found), strict=True)]
     styles = [decision.decide(slot, reading) for slot in evidence]
     plans = _plans(found, styles, any(map(numbers.needs_witnesses, evidence)))

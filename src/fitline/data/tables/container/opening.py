@@ -3,12 +3,12 @@
 import codecs
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
-from fitline.data.request import Column, Progress, Reading
-from fitline.data.tables.columns.choice import listing, matches
-from fitline.data.tables.columns.derived import parse
+from fitline.data.request import Progress, Reading
+from fitline.data.tables.columns.choice import has, listing
+from fitline.data.tables.columns.derived import headers_meant
 from fitline.data.tables.container import foreign
 from fitline.data.tables.container.files import File, unicode_form
 from fitline.data.tables.container.frames import ParquetTable, frame_table
@@ -37,26 +37,26 @@ def opened(data: object, wanted: Wanted, reading: Reading, progress: Progress | 
 
 
 def _by_headers(open_for: Callable[[Wanted], Table], wanted: Wanted) -> Table:
-    """Names help to find the header and the sheet: a range by its two ends, and 1/T by T."""
-    compound = [name for name in (*wanted.named, wanted.likely) if name in wanted.ranges or parse(name)]
-    if not compound:
-        return open_for(wanted)
-    try:
-        table = open_for(wanted)
-        if not (compound := [name for name in compound if not matches(table, str(name))]):
-            return table
-    except DataError:
-        pass
+    """Names help to find the header and the sheet: a range by its two ends, and a formula by its columns.
 
-    def headers(name: Column) -> Sequence[Column]:
-        if name not in compound:
-            return [name]
-        if derived := parse(name):
-            return [derived.source]
-        return pair if len(pair := str(name).split("..")) == 2 and all(pair) else []
-
-    named = [header for name in wanted.named for header in headers(name)]
-    return open_for(replace(wanted, named=named, likely=wanted.likely and str(headers(wanted.likely)[0])))
+    A name is first taken as it stands, and has its next meaning if the table that is found lacks it.
+    """
+    meanings = {name: list(headers_meant(name)) for name in (*wanted.named, wanted.likely or "")}
+    while True:
+        named = [header for name in wanted.named for header in meanings[name][0]]
+        likely = next(map(str, meanings[wanted.likely or ""][0]), "") or None
+        undecided = [each for each in meanings.values() if len(each) > 1]
+        try:
+            table = open_for(replace(wanted, named=named, likely=likely))
+        except DataError:
+            if not undecided:
+                raise
+        else:
+            undecided = [each for each in undecided if not all(has(table, name) for name in each[0])]
+            if not undecided:
+                return table
+        for each in undecided:
+            del each[0]
 
 
 def _opened_file(file: File, wanted: Wanted, reading: Reading, progress: Progress | None) -> Table:
