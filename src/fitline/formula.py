@@ -239,9 +239,7 @@ def _term(node: ast.expr, terms: list[Term], depth: int, *, may_be_span: bool = 
             spans = name in OF_SEVERAL
             given = tuple(_term(each, terms, depth + 1, may_be_span=spans) for each in arguments)
             if spans and len(given) < 2 and not any(isinstance(each, Span) for each in given):
-                raise OptionError(
-                    f"{name} goes across each row's columns, as in {name}(A, B) or {name}(A..C)"
-                )
+                raise OptionError(f"{name} goes across a row's columns, as in {name}(A, B) or {name}(A..C)")
             return Step(name, (*given, 1.0) if name == DATE and len(given) == 2 else given)
     raise _malformed()
 

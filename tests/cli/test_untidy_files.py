@@ -10,12 +10,7 @@ FOLDER = SHARED.parent / "untidy"
 
 def entries(folder):
     listed = json.loads((folder / "expected.json").read_text("utf-8")) if folder.is_dir() else []
-    return [{**entry, "folder": folder} for entry in listed if not needs_what_fitline_lacks(entry)]
-
-
-def needs_what_fitline_lacks(entry):
-    texts = [*entry["args"], entry.get("refused_naming", "")]
-    return any(text.startswith("date(") for text in texts)
+    return [{**entry, "folder": folder} for entry in listed]
 
 
 ENTRIES = entries(FOLDER) + entries(FOLDER / "open")

@@ -57,12 +57,6 @@ def test_a_value_outside_the_domain_names_its_line(name, bad, tmp_path):
     assert fitline.fit(name, "k", data=path, where="k!=7").rows == 3
 
 
-@pytest.mark.parametrize("name", ["1/T^2", "exp(T)", "T**2", "T^3"])
-def test_nothing_else_is_worked_out(name):
-    with pytest.raises(fitline.DataError, match="may be 1/COL"):
-        fitline.fit(name, "k", data=FRAME)
-
-
 def test_dates_are_refused():
     with pytest.raises(fitline.OptionError, match="no natural zero"):
         fitline.fit("1/T", "k", data=FRAME.assign(T=pd.date_range("2020", periods=6)))

@@ -44,7 +44,7 @@ class _FitVerb(Verb):
     options.COST,
     offered("--method", {name: offer.purpose for name, offer in offers("method").items()}),
     option("--weights COL", "Relative weights, 1/variance: a column, or 1/x, 1/x^2, 1/y or 1/y^2."),
-    option("--sigma COL", "Known standard deviations of y."),
+    option("--sigma COL", "Known standard deviations of y: a column, or a constant such as 2.0."),
     option("--sigma-x COL", "Known standard deviations of x, with --sigma. For dates, in days."),
     option("--log x|y|both", "Fit the line to natural logarithms."),
     options.THROUGH,

@@ -157,7 +157,7 @@ PRINTING = packed(
 def _table(y: Decorator) -> Decorator:
     return packed(
         TableOptions,
-        option("-x COL", "The column of x: a header, a position from 1, or a form such as 1/COL."),
+        option("-x COL", "The column of x: a header, a position from 1, or a formula such as 1/T."),
         y,
         option("--where TEST...", "Keep only rows that pass, as in 'Year>=1970'."),
         option("--missing MARK...", "Another mark of a missing value, or none."),

@@ -54,7 +54,7 @@ class ArraySource:
         (self._x, x_absent), (self._y, y_absent) = _numbers(given["x"], "x"), _numbers(given["y"], "y")
         for role in ("the weights", "sigma_x"):
             if isinstance(given[role], Real):
-                given[role] = np.full(len(self._x), given[role], float)
+                given[role] = np.full(len(self._x), given[role])
         self._weight = None if weight is None else floats(given["the weights"], "the weights")
         self._sigma_x = None if sigma_x is None else _errors_of(self._x, given["sigma_x"])
         coded = [_positions(given[role]) for role in roles]

@@ -9,7 +9,7 @@ from fitline.methods.line_table import LineTable
 from fitline.show.document import Document, ReportTable, document, formula, paragraph
 from fitline.show.hovering_report import explanation, manner
 from fitline.show.notes import opening_notes, rows_used
-from fitline.show.numbers import above_least, digits_for, equation, rate
+from fitline.show.numbers import above_least, bracketed, digits_for, equation, rate
 from fitline.text import Audience, counted, number, printable
 
 _MOST_SPELLED_OUT = 1e12  # a larger count of steps gets an exponent
@@ -69,7 +69,8 @@ def runs_report(
     if dealt:
         sizes = ["batch", *(f"{run.batch_size:,}" if run.batch_size else "all" for run in runs), ""]
         rows = [[row[0], size, *row[1:]] for row, size in zip(rows, sizes, strict=True)]
-    names = f"{printable(model.variables.y.name)} = θ0 + θ1 × {printable(model.variables.x.name)}"
+    x, y = model.variables[:2]
+    names = f"{printable(y.name)} = θ0 + θ1 × {bracketed(x, printable(x.name))}"
     summary = f"{counted(len(runs), 'run')}{' on scaled x' if first.scaled else ''}"
     how = ("" if first.squared else f", on {first.loss.title}") + (
         f", with seed {dealt[0].seed}" if dealt else ""

@@ -12,7 +12,18 @@ from fitline.show.agreement import agreement
 from fitline.show.calibration_report import calibration_report
 from fitline.show.document import Document, Heading, ReportTable, document, formula, paragraph
 from fitline.show.notes import not_shown, opening_notes, rows_used
-from fitline.show.numbers import date, digits_for, equation, minute, percent, plural, span, term, time_unit
+from fitline.show.numbers import (
+    bracketed,
+    date,
+    digits_for,
+    equation,
+    minute,
+    percent,
+    plural,
+    span,
+    term,
+    time_unit,
+)
 from fitline.show.quantities_report import quantities_report
 from fitline.show.rounding import r_squared_name, rounded_cells, share
 from fitline.stats.covariance.words import allowed_for, estimators_of, why_undefined
@@ -116,10 +127,8 @@ def _equations(model: LineTable) -> list[str]:
     if variables.x.log:
         x = f"({x})" if variables.x.derived_from else x
         return [straight, f"{y} = {number(factor, digits)} × {x}^{number(slope, digits)}"]
-    unit = time_unit(variables.x, model.x_range)
-    most = (
-        math.inf if variables.x.is_transformed else 1e12
-    )  # such a law's factor is wanted, as Arrhenius's is
+    x, unit = bracketed(variables.x, x), time_unit(variables.x, model.x_range)
+    most = math.inf if variables.x.is_transformed else 1e12  # its factor is wanted, as Arrhenius's is
     if unit.name or not 1 / most < factor < most:  # far from x = 0, the start of the data says more
         first = unit.origin if unit.name else model.x_range[0]
         x = unit.term if unit.name else f"({x} - {number(first, 17)})"

@@ -1,6 +1,7 @@
 """Numbers and equations as people read them. A printed number can be pasted back: ASCII, and no commas."""
 
 import math
+import re
 from decimal import ROUND_DOWN, Context, Decimal
 from fractions import Fraction
 from typing import NamedTuple
@@ -70,7 +71,7 @@ def instant(moment: np.datetime64) -> str:
 def time_unit(x: Axis, x_range: tuple[float, float]) -> TimeUnit:
     """The unit that was asked for; or, for dates, the one in which a person would speak of this span."""
     if not (x.per or x.dated):
-        return TimeUnit("", 1, 0.0, "0", term(x.name, x.unit, log=x.log))
+        return TimeUnit("", 1, 0.0, "0", bracketed(x, term(x.name, x.unit, log=x.log)))
     first, seconds = float(x_range[0]), (x_range[1] - x_range[0]) * SECONDS_IN["day"]
     name = x.per or next((u for u in ("year", "day", "hour") if seconds >= 2 * SECONDS_IN[u]), "second")
     length = x._replace(per=name).per_length
@@ -90,6 +91,12 @@ def term(name: str, unit: Unit, *, log: bool) -> str:
     if log:
         return f"ln({named})"
     return f"({named})" if unit else named
+
+
+def bracketed(axis: Axis, written: str) -> str:
+    """The axis, so written, as a factor of a product. A formula such as T-273 needs brackets there."""
+    is_sum = axis.derived_from and re.search("[-+]", re.sub(r"\([^()]*\)", "", written))
+    return f"({written})" if is_sum and not axis.log else written
 
 
 def minute(days: float) -> str:

@@ -9,7 +9,7 @@ from fitline.moments.source import Array, Label, parts_of
 from fitline.show.document import Document, ReportTable, document, paragraph
 from fitline.show.lines_report import Slopes
 from fitline.show.notes import opening_notes
-from fitline.show.numbers import date, percent, span, term
+from fitline.show.numbers import bracketed, date, percent, span, term
 from fitline.show.rounding import rounded_cells
 from fitline.stats.covariance.words import Estimator, allowed_for
 from fitline.stats.variables import Axis, Variables
@@ -69,7 +69,8 @@ def windows_report(
     stop = "." if audience is Audience.PAGE else ""  # a page runs the sentences together
     return document(
         paragraph(
-            f"{y} = intercept + slope × {x}, in the window of {window}{each} that ends at each row{stop}",
+            f"{y} = intercept + slope × {bracketed(last.variables.x, x)}, in the window of {window}{each} "
+            f"that ends at each row{stop}",
             f"{title}. {overview.lines.sum():,} of {counted(count, 'window')} have a line, which takes "
             f"{counted(least_rows, 'usable row')} and an x that varies.",
         ),

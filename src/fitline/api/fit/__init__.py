@@ -107,7 +107,7 @@ def fit(
     ----------
     x, y : columns, or names
         Two columns of values; or, with `data`, their names; or Moments alone, as x. With `data`, y may be a
-        list of names, or "Jan..Dec": each column gets a line.
+        list of names, or "Jan..Dec": each column gets a line. A name may be a formula, such as "1/T".
     data : path, pattern, list of paths, or frame
         A frame may be pandas', polars' or Dask's.
     across : str
@@ -115,7 +115,7 @@ def fit(
         rows give Groups, labelled by `by` or the first column of text.
     weights : column, or "1/x", "1/x^2", "1/y" or "1/y^2"
         Relative weights, 1/variance.
-    sigma, sigma_x : columns
+    sigma, sigma_x : columns, or floats
         Known standard deviations of y, in place of weights; and of x, which give York's line.
     through : (x, y)
         A point that the line must pass through.

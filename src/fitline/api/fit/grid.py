@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,8 @@ def asks_for_grid(x: Any, y: Any, axis: Any) -> bool:
 
 def fit_grid(spec: FitSpec, x: Any, y: Any, keywords: Mapping[str, Any]) -> Lines:
     variables, weight = variables_for(keywords["weights"], keywords["sigma"], keywords["log"])
+    if isinstance(keywords["sigma"], Real):
+        weight = np.full((1,) * np.ndim(y), weight)
     grid = grid_of(x, y, weight, keywords["axis"])
     if not grid.arrays[1].size:
         raise DataError("y has no values: one of its axes has a length of 0.")

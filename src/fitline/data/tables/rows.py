@@ -136,9 +136,8 @@ def _as_fitted(table: Table, asked: Chosen | None, name: str, sources: Sequence[
         return asked
     if (source := derived.short_form(name)[1]) and choice.matches(table, source):
         column = asked.columns[0] if asked else choice.find(table, source)
-        return (
-            derived.in_short_form(table, name, column) if column in choice.matches(table, source) else asked
-        )
+        is_source = column in choice.matches(table, source)
+        return derived.in_short_form(table, name, column) if is_source else asked
     if not sources or not all(choice.matches(table, source) for source in sources):
         return asked
     found = derived.find_formula(table, name)

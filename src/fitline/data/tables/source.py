@@ -49,7 +49,9 @@ class TableSource:
         part: str = "",
     ) -> None:
         # A constant must not be sought as a header, or a row of data that holds it would pass for one.
-        named = [name for name in columns.named if not (name in columns.spreads and derived.is_constant(name))]
+        named = [
+            name for name in columns.named if not (name in columns.spreads and derived.is_constant(name))
+        ]
         ranges = [name for name in named if ".." in str(name)]
         table = opened(data, Wanted(named, usable=2, ranges=ranges), reading, progress)
         table.part = part

@@ -9,7 +9,17 @@ from fitline.data.request import Column
 from fitline.data.tables.columns import choice
 from fitline.data.tables.table import Table
 from fitline.exceptions import DataError, OptionError
-from fitline.formula import LONGEST, Formula, Name, Span, in_backticks, is_plain_name, parse, renamed
+from fitline.formula import (
+    FUNCTIONS,
+    LONGEST,
+    Formula,
+    Name,
+    Span,
+    in_backticks,
+    is_plain_name,
+    parse,
+    renamed,
+)
 from fitline.moments.source import Sources
 from fitline.text import quoted
 
@@ -20,6 +30,7 @@ _SHORT_FORMS = {
     "sqrt({})": r"sqrt ?\((.+)\)",
     "{}^2": r"(.+)\^ ?2",
 }
+_CALL = re.compile(rf"\b(?:log|{'|'.join(FUNCTIONS)})\(", re.IGNORECASE)
 _LONGEST_ADVICE = 2 * LONGEST  # a formula that is offered must not be cut short
 
 
@@ -112,9 +123,8 @@ def is_constant(wanted: Column) -> bool:
 def doubts(table: Table, chosen: Chosen) -> list[str]:
     """A note, if a part of the formula is also a header, as in 2020/area."""
     if chosen.formula and chosen.name == chosen.formula.text and (other := _backticked(table, chosen.name)):
-        return [
-            f"If {quoted(chosen.name)} is meant to hold a header, write {quoted(other, _LONGEST_ADVICE)}."
-        ]
+        read, meant = quoted(chosen.name), quoted(other, _LONGEST_ADVICE)
+        return [f"A part of {read} is also a header, and is not read as one. If it should be, write {meant}."]
     return []
 
 
@@ -158,7 +168,8 @@ def _refusal(table: Table, text: str) -> DataError:
             f"write {quoted(mended, _LONGEST_ADVICE)}, in single quotes in a shell."
         )
     nearest = choice.nearest(table, text)
-    if (nearest and not is_plain_name(nearest)) or not re.search(r"[-+*/^(`]", text):
+    like_a_header = (nearest and not is_plain_name(nearest)) or not re.search(r"[-+*/^(`]", text)
+    if like_a_header and not _CALL.search(text):
         return choice.no_column(table, text)
     try:
         lacking = _lacking(table, parse(text))
@@ -167,6 +178,6 @@ def _refusal(table: Table, text: str) -> DataError:
     if not lacking:
         return choice.no_column(table, text, "In a formula, a position goes in backticks, as in `2`/10.")
     advice = f"It is needed to work out {quoted(text)}, which is no header either."
-    if re.match(r"1/[xy]\b", text):
+    if text.startswith("1/"):
         advice += " The rules for weights are 1/x, 1/x^2, 1/y and 1/y^2."
     return choice.no_column(table, lacking[0], advice)

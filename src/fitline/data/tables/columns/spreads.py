@@ -36,12 +36,12 @@ def on_numbers(
     advice = _as_constant(wanted)
     if not chosen.columns or not (advice or is_constant(wanted)):
         return []
-    if not chosen.formula and chosen.columns[0] in fitted:
-        if any(table.header) and not choice.matches(table, wanted):
-            raise OptionError(
-                f"{wording.subject} are a column, and position {wanted} is {quoted(chosen.name)}, "
-                f"which is being fitted. If that is meant, give its name.{advice}"
-            )
+    is_position = any(table.header) and not chosen.formula and not choice.matches(table, wanted)
+    if is_position and chosen.columns[0] in fitted:
+        raise OptionError(
+            f"{wording.subject} are a column, and position {wanted} is {quoted(chosen.name)}, "
+            f"which is being fitted. If that is meant, give its name.{advice}"
+        )
     taken = quoted(chosen.name) if chosen.formula else table.mention(chosen.columns[0])
     return [f"{wording.remark} {taken}.{advice}"]
 

@@ -115,6 +115,6 @@ def _values(table: Table, texts: Sequence[str], reading: Reading) -> tuple[Array
         return np.round(np.multiply(seconds, 1e6)).astype("m8[us]"), ()
     numeric = not format_of(reading) and all(map(is_number, texts))
     own = Reading(date_format=reading.date_format, decimal=reading.decimal if numeric else None)
-    scan = Scan(_HeaderTable(table, texts), [Slot(0, "dates" if format_of(reading) else None)], own, ys=0)
+    scan = Scan(_HeaderTable(table, texts), [Slot(0, "dates" if format_of(reading) else None)], own, fitted=1)
     settled = settle_here([SimpleNamespace(scan=scan)], own, lambda _: list(scan.batches()))
     return np.concatenate([values.array for _, (values,) in settled.results[0]]), settled.notes

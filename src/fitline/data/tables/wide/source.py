@@ -54,7 +54,7 @@ class WideSource:
         table.notes = [*table.notes, remark, *self._x.notes]
         slots = [Slot(table.y, "numbers"), *(Slot(group, GroupLabels) for group in groups)]
         reading = replace(reading, date_format=None)  # it was for the headers
-        self.scan = Scan(table, slots, reading, progress, ys=0)
+        self.scan = Scan(table, slots, reading, progress, fitted=1)
 
     def place(self, line: int) -> str:
         row = self._table.place(line)
