@@ -143,6 +143,7 @@ def test_a_model_keeps_how_its_rows_were_chosen(command, table, undrawn, text, o
     assert not re.search(r"secret|s\.csv|Total", Path("m.json").read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 def test_every_page_of_a_fit_says_how_its_rows_were_chosen(command, table, undrawn):
     path = table(x=X, y=Y, g="abc" * 6)
     for how in (["fit"], ["fit", "--by", "g"], ["fit", "--window", 6], ["descend"]):

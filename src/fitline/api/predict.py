@@ -22,7 +22,6 @@ from fitline.moments.values import as_dates, as_inputs, is_dated, offsets
 from fitline.show.document import Document
 from fitline.show.export.answers import Asked, asked_for
 from fitline.show.layout import as_text
-from fitline.show.notes import opening_notes
 from fitline.show.prediction_report import MOST_SHOWN, ColumnRoles, marks_in, names_in, prediction_report
 from fitline.stats.prediction import Inversion
 from fitline.stats.records import entries_of
@@ -80,7 +79,7 @@ class Answers(Result):
 
     def _notes(self, audience: Audience) -> list[str]:
         remarks = [remark(audience) if callable(remark) else remark for remark in self.remarks]
-        return [*opening_notes(self.how_read, audience), *remarks]
+        return remarks if audience is Audience.PAGE else [*self.how_read, *remarks]  # a page has those apart
 
     @property
     def warnings(self) -> list[str]:

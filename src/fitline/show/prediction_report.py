@@ -19,7 +19,7 @@ MOST_SHOWN = 1000
 _MOST_BESIDE = 2  # more of a file's other columns than this go in a table of their own
 _BELOW = {"below_detection": "< LOD", "below_quantitation": "< LOQ"}
 _MARKS = {"extrapolated": "extrapolation", "replicates_disagree": "replicates disagree"}
-NO_READING = "no reading"
+_NO_READING = "no reading"
 
 _Column = list[str]  # its heading, and then its cells
 
@@ -78,7 +78,7 @@ def prediction_report(
     outside = columns["extrapolated"]
     marks = [marks_in(columns, row) for row in range(min(len(outside), MOST_SHOWN))]
     for row, found in enumerate(marks, 1):
-        for key in shown.keys() & {"x", "y", "x_ci"} if NO_READING in found else ():
+        for key in shown.keys() & {"x", "y", "x_ci"} if _NO_READING in found else ():
             shown[key][row] = ""
     hidden = len(outside) - MOST_SHOWN
     results, *rest = _tables(shown, answer, ["", *map(", ".join, marks)], own, roles, audience)
@@ -109,9 +109,9 @@ def marks_in(columns: Mapping[str, Array], row: int) -> list[str]:
     """What a reader must know of one answer."""
     if "replicates" in columns:
         if not columns["replicates"][row]:
-            return [NO_READING]
+            return [_NO_READING]
     elif "x_ci" in columns and np.isnan(offsets(columns["y"][row : row + 1])[0]):
-        return [NO_READING]
+        return [_NO_READING]
     below = [mark for key, mark in _BELOW.items() if key in columns and columns[key][row]]
     return below[:1] + [mark for key, mark in _MARKS.items() if key in columns and columns[key][row]]
 

@@ -79,7 +79,10 @@ def _inversion(model: LineTable, columns: Mapping[str, Array], dilution: str | N
             f"Where replicates scatter more than the line allows (F test, p < {DISAGREE_P}), "
             "they are marked, and their own SD sets the interval."
         )
-    said.append(f"Results were multiplied by {dilution}." if dilution else "No dilution was applied.")
+    if dilution:
+        said.append(f"Results were multiplied by {dilution}.")
+    elif model.spec.calibration:
+        said.append("No dilution was applied.")
     if mixed:
         said.append("Where a sample's readings differ in dilution, each was multiplied before the averaging.")
     if dilution:

@@ -71,7 +71,7 @@ def contents(
         ),
         Heading("What was left out"),
         Paragraph(_left_out(account, "line" if asked else "result")),
-        Paragraph(few_notes(asked.notes, Audience.PAGE)) if asked else None,
+        Paragraph(asked.notes) if asked else None,
         Heading("Method"),
         Paragraph([account.method]),
     )

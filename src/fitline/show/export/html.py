@@ -20,7 +20,7 @@ th { border-bottom: 0.75pt solid #111; vertical-align: bottom }
 tr, img { break-inside: avoid }
 img { max-width: 100%; height: auto }
 pre { font-size: 9.5pt; white-space: pre-wrap }
-@media (max-width: 30em) { th, td { padding: 0.3em; max-width: 7em } }
+@media (max-width: 30em) { th, td { padding: 0.3em; max-width: 8em } }
 @page { margin: 18mm }
 @media print {
   body { margin: 0; padding: 0; max-width: none; font-size: 10.5pt }

@@ -19,10 +19,10 @@ from fitline.show.figures.plane import Plane, asked_x, dot_mark, nearby
 from fitline.show.figures.scales import span
 from fitline.show.figures.sheet import Key, Mosaic, caption, compose, note
 from fitline.show.numbers import equation, percent
-from fitline.text import counted
+from fitline.text import counted, written
 
-_MOST_NAMED = 24
 _LINE_OF_TEXT = 0.04  # of the panel's height
+_FURTHEST = 0.2  # likewise: a name further from its sample is hard to follow
 _LEADER, _ROOM_FOR_A_NAME = 0.07, 0.2  # of its width
 _BAND_POINTS = 101
 
@@ -44,7 +44,8 @@ def assay_figure(models: LineTable, samples: Sequence[Sample], look: Look) -> Fi
         heights = [curve.model.line.heights(np.append(curve.ends, at)) for curve in curves]
         y_limits = span(*heights, *(curve.levels[1] for curve in curves))
         plane = Plane(ax, curves[0].model.variables, look, x_limits, y_limits)
-        key = [entry for curve in curves for entry in curve.draw(plane, look)]
+        keys = [curve.draw(plane, look) for curve in curves]
+        key = [own[0] for own in keys] + [entry for own in keys for entry in own[1:]]  # the lines come first
         key += _name_samples(plane, curves)
         if hidden := sum(curve.out_of_view for curve in curves):
             key.append(note(f"{counted(hidden, 'sample')} off the scale"))
@@ -58,7 +59,9 @@ class _Curve:
 
     def __init__(self, models: LineTable, line: int, colour: str, samples: Sequence[Sample]) -> None:
         self.model = model = models[line]
-        self.label = models.labels[line] if models.labels else None
+        self.label = (
+            f"{written(models.variables.group_name)} {written(models.labels[line])}" if models.labels else ""
+        )
         self.colour, self.alone = colour, len(models) == 1
         own = [each for each in samples if each.line == line]
         y = model.variables.y.inward([each.y for each in own])
@@ -120,16 +123,17 @@ def _name_samples(plane: Plane, curves: Sequence[_Curve]) -> Key:
         for each, x, y in zip(curve.samples, curve.x, curve.y, strict=True)
         if each.name is not None
     ]
-    if len(named) > _MOST_NAMED:
-        return [note("too many samples to name")]
     if not named:
         return []
     y, x, names = zip(*sorted(named, key=lambda each: each[0]), strict=True)
     (left, right), (bottom, top) = plane.x_limits, plane.y_limits
     across, up = (np.array(x) - left) / (right - left), (np.array(y) - bottom) / (top - bottom)
+    heights = _spaced(up)
+    if heights[0] < 0 or abs(heights - up).max() > _FURTHEST:
+        return [note("samples too crowded to name")]
     rising = curves[0].model.estimate.slope > 0
     points = zip(*plane.shown(x, y), strict=True)
-    for name, point, own, height in zip(names, points, across, _spaced(up), strict=True):
+    for name, point, own, height in zip(names, points, across, heights, strict=True):
         on_line = height if rising else 1 - height  # the line runs corner to corner
         goes_right = max(own, on_line) + _LEADER + _ROOM_FOR_A_NAME < 1
         place = max(own, on_line) + _LEADER if goes_right else min(own, on_line) - _LEADER
