@@ -233,6 +233,8 @@ def test_a_page_never_states_a_shared_slope_without_its_qualifier(by, tmp_path, 
         page = (tmp_path / "r.html").read_text(encoding="utf-8")
         assert "<h1>y against x within each tree" in page
         assert "<strong>The slope of y against x within each tree" in page
+    fitline.fit("x", "y", data=d, within="tree", by=by, derive={"k": "2*slope"}).report(tmp_path / "r.html")
+    assert "within each tree.</strong>" in (tmp_path / "r.html").read_text(encoding="utf-8")
 
 
 def test_slopes_that_differ_do_not_imply_that_intercepts_do():

@@ -115,12 +115,16 @@ def _within(variables: Variables) -> str:
     return f" within each {printable(variables.within)}" if variables.within else ""
 
 
+def _on_which_slope(model: LineTable) -> str:
+    return f" This rests on the slope{within}." if (within := _within(model.variables)) else ""
+
+
 def line_answer(model: LineTable, group: Label | None) -> str:
     whose = "" if group is None else f" for {quoted(group)}"
     if model.problem:
         return f"There is no line{whose}."
     if said := findings(model):
-        return " ".join([f"For {quoted(group)}:", *said] if whose else said)
+        return " ".join([f"For {quoted(group)}:", *said] if whose else said) + _on_which_slope(model)
     found = slope_found(model, model.x_range, with_error=True)
     return f"The slope {slope_of(model.variables)}{_within(model.variables)}{whose} is {found}."
 
@@ -130,7 +134,7 @@ def groups_answer(models: LineTable) -> str:
     if not len(lines):
         return "No group has a line."
     if models.spec.derive or models.spec.crosses:
-        return groups_finding(models)
+        return groups_finding(models) + _on_which_slope(models)
     x_range = float(models.x_range[0].min()), float(models.x_range[1].max())
 
     def found(line: int) -> str:
