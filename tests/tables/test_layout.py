@@ -103,9 +103,9 @@ def test_an_empty_cell_in_aligned_text_is_missing(read):
 
 
 def test_what_is_ignored_is_reported(read):
-    notes = read(f"Survey\nx,y\nm,kg\n{ROWS}Source: own work\n").notes
+    notes = read(f"Survey\nx,y\nnear,far\n{ROWS}Source: own work\n").notes
     assert 'above the table, from "Survey"' in notes
-    assert 'under the header, from "m kg"' in notes
+    assert 'under the header, from "near far"' in notes
     assert 'below the table, from "Source: own work"' in notes
 
 

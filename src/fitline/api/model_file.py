@@ -60,6 +60,7 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
                     "unit": axis.unit,
                     "log": axis.log,
                     "per": axis.per,
+                    "stated_unit": axis.stated_unit,
                     "derived_from": axis.derived_from,
                 }
                 for key, axis in (("x", variables.x), ("y", variables.y))

@@ -40,6 +40,7 @@ class ArraySource:
         wall_clock: bool = False,
     ) -> None:
         self.names = name_of(x, "x"), name_of(y, "y")
+        self.stated_units = stated_unit_of(x), stated_unit_of(y)
         by = label_columns(group, x)
         suffixes = [""] if len(by) == 1 else [f"_{number + 1}" for number in range(len(by))]
         self.group_name = crossed_name([name_of(c, f"group{s}") for c, s in zip(by, suffixes, strict=True)])
@@ -167,6 +168,10 @@ def name_of(values: Any, role: str) -> str:
     named = library_of(values) in ("pandas", "polars") or is_xarray(values)
     name = getattr(values, "name", None) if named else None
     return role if name is None or name == "" else str(name)
+
+
+def stated_unit_of(values: Any) -> str | None:
+    return values.attrs.get("units") if is_xarray(values) else None
 
 
 def index_of(data: Any, given: Sequence[Any], sigma_x: Any = None) -> Any:

@@ -53,6 +53,7 @@ class Kept:
         self.names, self.group_name, self.place = source.names, source.group_name, source.place
         self.notes, self.label_order, self.y_columns = source.notes, source.label_order, source.y_columns
         self.derived_from = source.derived_from
+        self.stated_units = source.stated_units
         self.kept: list[Callable[[], Block]] | None = None
 
     def blocks(self) -> Iterator[Block]:
@@ -125,6 +126,7 @@ def add_up(
     """Add named parts of one data set, which must agree on what x and y are."""
     filled = [(n, part) for n, part in zip(names, parts, strict=True) if part.rows or part.skipped]
     (first_name, total), *others = filled or [(names[0], parts[0])]
+    _refuse_mixed_units(filled)
     expected = [total.variables.x.name, total.variables.y.name]
     for name, part in others:
         found = [part.variables.x.name, part.variables.y.name]
@@ -146,3 +148,13 @@ def add_up(
         for note in each
     )
     return replace(total, notes=(*own, *notes))
+
+
+def _refuse_mixed_units(parts: Sequence[tuple[str, Summary]]) -> None:
+    for at, axis in enumerate("xy"):
+        stated = {unit: name for name, part in parts if (unit := part.variables[:2][at].stated_unit)}
+        if len(stated) > 1:
+            first, second, *_ = (f"{quoted(unit)} in {printable(name)}" for unit, name in stated.items())
+            raise DataError(
+                f"{axis} is in {first}, but in {second}. Convert it to one unit, and spell that alike."
+            )

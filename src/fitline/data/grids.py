@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from fitline.data.arrays import as_asked, library_of, name_of
+from fitline.data.arrays import as_asked, library_of, name_of, stated_unit_of
 from fitline.data.cells import CellArrays
 from fitline.data.pairing import axis_labels, in_order_of, is_indexed, is_xarray
 from fitline.data.partitions import are_of_one_frame, is_dask_frame, is_shuffled, require_one_order
@@ -207,10 +207,9 @@ def _of_xarray(x: Any, y: Any, weight: Any, axis: Any) -> GridData:
     along = y.dims[grid.axis]
     if is_labelled(x) and along not in x.dims:
         raise OptionError(f"x does not run along {quoted(along)}, so no slope can be learned along it.")
-    x_unit = x.attrs.get("units") if is_labelled(x) else None
     return grid._replace(
         dims=y.dims,
         names=(name_of(x, "x"), name_of(y, "y")),
-        units=(x_unit, y.attrs.get("units")),
+        units=(stated_unit_of(x), stated_unit_of(y)),
         coordinates={k: (c.dims, c.to_numpy(), c.attrs) for k, c in y.coords.items() if along not in c.dims},
     )

@@ -32,6 +32,10 @@ class _ByMonth:
         return self._source.derived_from
 
     @property
+    def stated_units(self) -> tuple[str | None, str | None]:
+        return self._source.stated_units
+
+    @property
     def y_columns(self) -> tuple[str, ...]:
         return self._source.y_columns
 

@@ -161,6 +161,7 @@ def summarise(source: Source, variables: Variables, *, carry: bool = False) -> S
         Axis(source.names[at], units[at], axis.log, derived_from=source.derived_from[at])
         for at, axis in enumerate(variables[:2])
     )
+    x, y = map(Axis.stated_in, (x, y), source.stated_units)
     variables = variables._replace(x=x, y=y, group_name=source.group_name, y_columns=source.y_columns)
     return Summary(
         variables,

@@ -103,6 +103,10 @@ class Source(Protocol):
         """The names of x and y."""
 
     @property
+    def stated_units(self) -> tuple[str | None, str | None]:
+        """The units that x and y say they are in, apart from their names."""
+
+    @property
     def group_name(self) -> GroupName | None:
         """The name of the column of labels, or of each of several, if there is any."""
 

@@ -26,6 +26,7 @@ from fitline.show.numbers import (
 )
 from fitline.show.quantities_report import quantities_report
 from fitline.show.rounding import r_squared_name, rounded_cells, share
+from fitline.show.units import stated_slope_unit
 from fitline.stats.covariance.words import allowed_for, estimators_of, why_undefined
 from fitline.stats.estimate import Estimate
 from fitline.stats.variables import Variables
@@ -154,6 +155,10 @@ def _coefficients(model: LineTable, rounded: bool) -> list[list[str]]:
         figures[f"value at {number(model.x_range[0], 15)}"] = height(model.x_range[0])
     elif not (model.spec.through and math.isnan(model.intercept_se)):
         figures["intercept"] = estimate.intercept, model.intercept_se, *model.intercept_ci
+    if stated := stated_slope_unit(model.variables, unit.name):
+        y, (slope, *heights) = model.variables.y, figures.items()
+        of_y = f" ({printable(y.stated_unit)})" if y.stated_unit and not y.log else ""
+        figures = {f"slope ({stated})": slope[1]} | {name + of_y: each for name, each in heights}
     rows = [["", "estimate", "standard error", f"{percent(level)} interval"]]
     for name, (value, se, low, high) in figures.items():
         digits = (
@@ -253,7 +258,8 @@ def _in_original_units(model: LineTable) -> list[str]:
         if not variables.y.log:
             return []
         unit = time_unit(variables.x, model.x_range)
-        name, length = unit.name or f"unit of {x}", unit.length
+        stated = printable(variables.x.stated_unit or "")
+        name, length = unit.name or stated or f"unit of {x}", unit.length
         if variables.x.is_transformed:  # nothing grows along 1/T
             return []
         rates = slope * length
@@ -263,7 +269,7 @@ def _in_original_units(model: LineTable) -> list[str]:
             said = [f"Growth rate per {name}: {with_interval((100 * np.expm1(rates)).tolist(), '%')}."]
     for key, title in (("doubling_time", "Doubling time"), ("half_life", "Half-life")):
         if (time := model.law.get(key)) is not None:
-            units = plural(unit.name) if unit.name else f"units of {x}"
+            units = plural(unit.name) if unit.name else stated or f"units of {x}"
             said.append(f"{title} in {units}: {with_interval([value / length for value in time])}.")
     return said
 

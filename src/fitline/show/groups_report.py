@@ -24,6 +24,7 @@ from fitline.show.notes import few_notes, not_shown, opening_notes, rows_used
 from fitline.show.numbers import digits_for, percent, span, term, time_unit
 from fitline.show.quantities_report import quantities_table
 from fitline.show.rounding import r_squared_name, rounded_cells, share
+from fitline.show.units import stated_slope_unit
 from fitline.stats.covariance.words import allowed_for, estimators_of
 from fitline.text import Audience, counted, listed, number, p_value, printable, quoted
 
@@ -72,6 +73,7 @@ def groups_report(
         ReportTable([[by, *headings], *rows]),
         paragraph(
             not_shown(counted(hidden, "more group"), "csv", audience) if hidden else None,
+            f"The slopes are in {stated}." if (stated := stated_slope_unit(variables, unit.name)) else None,
             *_without_lines(shown, labels),
             untested or _verdict(equal_slopes_p, models),
             _shared(shared, models, unit.length, audience) if shared else None,

@@ -8,11 +8,11 @@ import numpy as np
 from fitline.moments.source import Array
 from fitline.show.document import Document, ReportTable, document, formula, paragraph
 from fitline.show.numbers import percent, term, time_unit
+from fitline.show.units import slope_unit
 from fitline.stats.covariance.words import Estimator, allowed_for
 from fitline.stats.variables import Variables
 from fitline.text import counted, number, printable
 
-Units = tuple[str | None, str | None]  # of x and y, as the data name them
 _QUARTILES = {"least": 0, "lower quartile": 25, "median": 50, "upper quartile": 75, "greatest": 100}
 
 
@@ -28,7 +28,6 @@ class Slopes(NamedTuple):
     slope: Array
     interval: Array
     variables: Variables
-    units: Units
     x_range: tuple[float, float]
     level: float
     dims: tuple[Any, ...]
@@ -37,18 +36,8 @@ class Slopes(NamedTuple):
     def as_read(self) -> tuple[Array, Array, str]:
         """The slopes and their intervals in the unit in which a person would speak of them, and its name."""
         per, times, *_ = time_unit(self.variables.x, self.x_range)
-        unit = slope_unit(self.variables, self.units, per)
+        unit = slope_unit(self.variables, per)
         return self.slope * times, self.interval * times, f"slope ({unit})" if unit else "slope"
-
-
-def slope_unit(variables: Variables, units: Units, per: str | None = None) -> str | None:
-    """Such as "K per day". None if neither x nor y has a unit or is a logarithm."""
-    x, y = variables.x, variables.y
-    x_unit, y_unit = per or x.unit or units[0], y.unit or units[1]
-    if not (x_unit or y_unit or x.log or y.log):
-        return None
-    rise = f"ln({y.name})" if y.log else y_unit or y.name
-    return f"{rise} per {f'ln({x.name})' if x.log else x_unit or x.name}"
 
 
 def lines_report(slopes: Slopes, title: str, noun: str, rows: Array, estimators: list[Estimator]) -> Document:

@@ -52,7 +52,7 @@ def prediction_report(
     elif variables.y.dated and answer == "y":
         columns = {k: _rounded(v, "m") if is_dated(v) and k != "x" else v for k, v in columns.items()}
     axes = {"x": variables.x, "y": variables.y}
-    names = {key: printable(a.name) + (" (s)" if a.unit == "second" else "") for key, a in axes.items()}
+    names = {key: printable(a.label) + (" (s)" if a.unit == "second" else "") for key, a in axes.items()}
     titles = {"group": printable(variables.group_name), "run": "run", "replicates": "n"}
     titles[question] = f"mean {names[question]}" if "replicates" in columns else names[question]
     titles[answer] = f"predicted {names[answer]}" if own else names[answer]

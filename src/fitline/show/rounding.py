@@ -5,6 +5,7 @@ from decimal import Decimal
 
 from fitline.methods.line_table import LineTable
 from fitline.show.numbers import percent, term, time_unit
+from fitline.show.units import stated_slope_unit
 from fitline.stats.variables import Variables
 from fitline.text import number
 
@@ -62,10 +63,11 @@ def slope_found(
     words, legend = slope, ""
     if with_error and se != "undefined":
         words, legend = f"{slope} ± {se}", "± standard error; "
-    if y.unit and not y.log:
-        words += f" {y.unit}s"
-    if per:
-        words += f" per {per}"
+    if stated := stated_slope_unit(model.variables, per):
+        words += f" {stated}"
+    else:
+        words += f" {y.unit}s" if y.unit and not y.log else ""
+        words += f" per {per}" if per else ""
     if ends != "undefined":
         words += f" ({legend}{percent(model.spec.level)} interval {ends})"
     if with_r_squared and model.method.is_least_squares and not math.isnan(estimate.r_squared):

@@ -74,8 +74,8 @@ def data_plot(lines: Named, variables: Variables, points: Points, width: int) ->
         if key and len(lines) > len(key):
             key.append(f"({counted(len(lines) - len(key), 'more group')} not shown)")
         layers = dots + strokes if len(x) > _CROWD else strokes + dots
-        across = _data_axis(variables.x.name, variables.x.unit, variables.x.log, [part.x for part in layers])
-        up = _data_axis(variables.y.name, variables.y.unit, variables.y.log, [part.y for part in layers])
+        across = _data_axis(variables.x.label, variables.x.unit, variables.x.log, [part.x for part in layers])
+        up = _data_axis(variables.y.label, variables.y.unit, variables.y.log, [part.y for part in layers])
         return _plot(layers, across, up, key, width)
 
 

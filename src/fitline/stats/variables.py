@@ -30,6 +30,18 @@ class Axis(NamedTuple):
     log: bool = False  # the line is straight in the natural logarithm
     per: str | None = None  # the unit of time that reports and figures were asked to speak in
     derived_from: Sources = None  # where the name is a formula: "T" for 1/T, or several such headers
+    stated_unit: str | None = None  # "N", where a row of units or xarray's attribute said so
+
+    @property
+    def label(self) -> str:
+        """The name as a header would give it with its unit: "Load (N)"."""
+        unit = self.stated_unit
+        is_said = not unit or self.name.endswith((f"({unit})", f"[{unit}]"))
+        return self.name if is_said else f"{self.name} ({unit})"
+
+    def stated_in(self, unit: object) -> "Axis":
+        """Dates and durations count in their own unit, whatever is stated."""
+        return self._replace(stated_unit=str(unit) if unit and not self.unit else None)
 
     @property
     def dated(self) -> bool:

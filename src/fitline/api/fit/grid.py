@@ -59,7 +59,7 @@ def fit_grid(spec: FitSpec, x: Any, y: Any, keywords: Mapping[str, Any]) -> Line
         raise DataError("y has no values: one of its axes has a length of 0.")
     named = zip(variables[:2], grid.names, grid.arrays, strict=False)
     x_axis, y_axis = (each._replace(name=name, unit=unit_of(values)) for each, name, values in named)
-    variables = variables._replace(x=x_axis, y=y_axis)
+    variables = variables._replace(x=x_axis.stated_in(grid.units[0]), y=y_axis.stated_in(grid.units[1]))
     spec, shape = for_variables(spec, variables), tuple(grid.sizes.values())
     figures_of = partial(_figures, spec, variables, partial(place_in, grid.dims, grid.axis, shape))
     count = math.prod(shape)
@@ -77,7 +77,7 @@ def fit_grid(spec: FitSpec, x: Any, y: Any, keywords: Mapping[str, Any]) -> Line
     variables = spoken_per(keywords["per"], variables, counts[0])
     table = LineTable(variables, spec, estimate, *counts, extras, columns["problem"])
     coordinates = {name: Coordinate(*each) for name, each in grid.coordinates.items()}
-    return Lines(table, grid.sizes, coordinates, grid.units)
+    return Lines(table, grid.sizes, coordinates)
 
 
 def _blocks(method: Method, cells: CellArrays, threads: int) -> Iterator[CellArrays]:

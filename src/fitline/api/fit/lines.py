@@ -16,7 +16,8 @@ from fitline.moments.source import Array
 from fitline.show.document import Document
 from fitline.show.export.contents import Account, lines_answer
 from fitline.show.export.methods import fit_method
-from fitline.show.lines_report import Coordinate, Slopes, lines_report, slope_unit
+from fitline.show.lines_report import Coordinate, Slopes, lines_report
+from fitline.show.units import slope_unit
 from fitline.stats.covariance.words import Estimator, estimators_named
 from fitline.text import Audience, counted
 
@@ -45,14 +46,10 @@ class Lines(Reportable, FitKeys[Array, Array, Array, Array]):
         table: LineTable,
         sizes: Mapping[Any, int],
         coordinates: Mapping[Any, Coordinate] | None = None,
-        units: tuple[str | None, str | None] = (None, None),
     ) -> None:
-        """`sizes` has the name and length of each axis, in whose C order the table is.
-
-        `units` are those that x and y say they are in.
-        """
+        """`sizes` has the name and length of each axis, in whose C order the table is."""
         self._table, self._variables, self._spec = table, table.variables, table.spec
-        self._coordinates, self._units = dict(coordinates or {}), units
+        self._coordinates = dict(coordinates or {})
         self._known: dict[str, Array] = {}
         self.dims, self.shape = tuple(sizes), tuple(sizes.values())
 
@@ -121,7 +118,7 @@ class Lines(Reportable, FitKeys[Array, Array, Array, Array]):
             raise OptionError('to_xarray needs xarray: pip install "fitline[xarray]".') from None
 
         figures = {key: self._key(key) for key in self._columns}
-        per = slope_unit(self._variables, self._units)
+        per = slope_unit(self._variables)
         variables = {
             key: (
                 (*self.dims, "end")[: values.ndim],
@@ -166,7 +163,7 @@ class Lines(Reportable, FitKeys[Array, Array, Array, Array]):
     def _slopes(self, slope: Array, interval: Array) -> Slopes:
         least, most = self._table.x_range
         x_range = float(np.min(least, initial=math.inf)), float(np.max(most, initial=-math.inf))
-        about = self._variables, self._units, x_range, self.level, self.dims, self._coordinates
+        about = self._variables, x_range, self.level, self.dims, self._coordinates
         return Slopes(slope, interval, *about)
 
     def _headline(self) -> str:

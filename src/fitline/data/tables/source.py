@@ -90,6 +90,8 @@ class TableSource:
         )
         self.names = of_x, "y" if several else of_y
         self.derived_from = fitted[0].sources(table), None if several else fitted[1].sources(table)
+        x_unit, *y_units = (None if each.formula else table.unit(each.columns[0]) for each in fitted)
+        self.stated_units = x_unit, y_units[0] if len(set(y_units)) == 1 else None
         group_names = [table.name(group) for group in groups]
         self.group_name = crossed_name(["column", *group_names] if several else group_names)
         orders = [declared_order(table.as_given(group)) for group in groups]

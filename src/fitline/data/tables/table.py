@@ -60,6 +60,7 @@ class Table(ABC):
     title: str = ""  # the file's name, safe to print; empty for a frame in memory
     part: str = ""  # what a frame is called, if it is one of several
     header: Sequence[str]  # one text for each column, empty where it has no name
+    units: Sequence[str] = ()  # likewise, where a row of units stands under the header
     notes: Sequence[str] = ()
     row_names: Collection[int] = ()  # columns that only tell the rows apart
     top: int | None = None  # the line of the header, or else of the first row; None where --lines is refused
@@ -95,6 +96,9 @@ class Table(ABC):
 
     def name(self, column: int) -> str:
         return self.header[column] or f"column {column + 1}"
+
+    def unit(self, column: int) -> str | None:
+        return (self.units[column] or None) if self.units else None
 
     def mention(self, column: int) -> str:
         """A column, for a message: `column "size"` or `column 2`."""

@@ -136,7 +136,9 @@ class _Fit:
         name = f"√w × {plain}" if weighting else plain
         if weighting == "sigma":
             name = "residual / σ"
-        name += f" ({self.variables.y.unit}s)" if self.variables.y.unit and name == "residual" else ""
+        y = self.variables.y
+        unit = f"{y.unit}s" if y.unit else y.stated_unit
+        name += f" ({unit})" if unit and name == "residual" else ""
         variables, look = self.variables._replace(y=Axis(name)), replace(self.look, y_label=name)
         y_limits = span(residuals, -residuals, self.rows.marked_residuals, margin=0.1)
         plane = Plane(ax, variables, look, self.x_limits, y_limits)

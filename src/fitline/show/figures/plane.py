@@ -44,10 +44,10 @@ class Plane:
         ax.set(xlim=(x_view.min(), x_view.max()), ylim=(y_view.min(), y_view.max()))
         ax.set(xscale="log" if variables.x.log else "linear", yscale="log" if variables.y.log else "linear")
         x_name = _ticked(
-            ax.xaxis, axis_name(variables.x.name, log=variables.x.log), variables.x.unit, x_limits
+            ax.xaxis, axis_name(variables.x.label, log=variables.x.log), variables.x.unit, x_limits
         )
         y_name = _ticked(
-            ax.yaxis, axis_name(variables.y.name, log=variables.y.log), variables.y.unit, y_limits
+            ax.yaxis, axis_name(variables.y.label, log=variables.y.log), variables.y.unit, y_limits
         )
         name_axes(
             ax,

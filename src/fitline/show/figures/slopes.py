@@ -17,6 +17,7 @@ from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, SLATE, Look
 from fitline.show.figures.scales import Span, drawable, span, tick_plainly, widened
 from fitline.show.figures.sheet import Key, Mosaic, compose, note, require_panel
 from fitline.show.numbers import percent, time_unit
+from fitline.show.units import stated_slope_unit
 from fitline.stats.rows import Mark, Points
 from fitline.text import counted, listed, printable, written
 
@@ -65,10 +66,11 @@ class _Slopes:
         self.drawn = models.take(lines)
         x, y = models.variables[:2]
         per, times, *_ = time_unit(x, (self.drawn.x_range[0].min(), self.drawn.x_range[1].max()))
+        stated = stated_slope_unit(models.variables, per)
         per = per or (f"unit of ln({x.name})" if x.log else x.unit or f"unit of {x.name}")
         rise = f"ln({y.name})" if y.log else y.name
         rise += f" in {y.unit}s" if y.unit and not y.log else ""
-        self.name = f"slope: {rise} per {per}"
+        self.name = f"slope ({stated})" if stated else f"slope: {rise} per {per}"
         if quantity:
             self.name, times = f"{quantity} = {models.spec.derive[quantity].text}", 1
         with np.errstate(all="ignore"):

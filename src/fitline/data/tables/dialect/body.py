@@ -166,7 +166,7 @@ class Body:
                 self._note("header", "Ignored the header where it comes again", row)
                 self._ignore_notes("titles", "above the header where it comes again")
                 self._after_header = True
-            elif self._after_header and any(row.squeezed == units.squeezed for units in self._layout.units):
+            elif self._after_header and any(row.squeezed == each.squeezed for each in self._layout.leading):
                 continue
             elif self._title or role is Role.TITLE or (after_gap and self._has_new_width(row)):
                 self._title, self._below = self._title or row, self._below + 1

@@ -59,6 +59,7 @@ class Grid(Table):
                 "give --skip N or --lines A-B."
             )
         self.header, self.notes, self.top = layout.header, layout.notes, layout.top
+        self.units = layout.units
         self.row_names = [0] if layout.has_row_names else []
         self._rules = Rules(layout, self.separator)
 

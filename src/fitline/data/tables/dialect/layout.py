@@ -11,6 +11,7 @@ from fitline.data.tables.columns.cells import named_missing
 from fitline.data.tables.columns.choice import folded
 from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.dialect.shape import ROWS_JUDGED, Row, Shape, kind_of_cell
+from fitline.data.tables.dialect.units import find_units
 from fitline.data.tables.table import Wanted
 from fitline.data.tables.wide.headers import CORNER
 from fitline.exceptions import DataError
@@ -29,7 +30,8 @@ class Layout:
     shape: Shape
     header: list[str]
     heading: Row | None  # the header as it stands, to know it if it comes again
-    units: Sequence[Row]  # the rows between the header and the data
+    leading: Sequence[Row]  # the rows between the header and the data
+    units: list[str]  # of each column, from one of those
     start: int  # the line of the first row of data
     has_row_names: bool
     notes: list[str]
@@ -78,8 +80,11 @@ def find_layout(
     if header is None and not reading.span_option:
         _refuse_odd_first_row(body, separator == " ", place)
     texts, has_row_names = _header_texts(header, body, shape, place, separator)
-    units = under[:leading] if header else []
-    notes = _describe(rows, header, units, body, has_row_names)
+    between = under[:leading] if header else []
+    of_units, units = find_units([] if has_row_names else between, shape, len(texts), separator)
+    notes = _describe(rows, header, [row for row in between if row is not of_units], body, has_row_names)
+    if of_units:
+        notes.append(f"Took {of_units.quote()} under the header for the columns' units.")
     if (
         header
         and header is first
@@ -91,6 +96,7 @@ def find_layout(
         shape,
         texts,
         header,
+        between,
         units,
         body[0].line_number if body else rows[-1].line_number + 1,
         has_row_names,

@@ -41,7 +41,11 @@ class WideSource:
         self._across = across = _find_across(wide, str(columns.across), reading)
         self._x = read_headers(wide, across, reading)
         self._table = table = LongTable(wide, across, self._x)
-        self.names, self.stated_units, self._alone = table.names, (self._x.unit, None), alone
+        self.names, self._alone = table.names, alone
+        y_unit, *others = set(map(wide.unit, across)) - {None} or {None}
+        if others:
+            raise DataError(f"{wide.subject}: the range has several units. Convert it to one.")
+        self.stated_units = self._x.unit, y_unit
         groups = [choice.find(table, each) for each in parts_of(columns.group)]
         groups = groups or _first_of_text(wide, across, reading)
         self.group_name: GroupName | None = crossed_name(list(map(table.name, groups))) or table.row_word
