@@ -41,7 +41,8 @@ def likely_table(lines: Sequence[str], names: set[str]) -> tuple[str, Sequence[s
     def weight(run: int) -> tuple[bool, float]:
         tried = spread(runs[run], _LINES_TRIED)
         total = sum(map(_weight, tried)) * len(runs[run]) / len(tried)
-        above = runs[run - 1][-3:] if run else []
+        # A header with a digit, as in "Strain 1", is not in one run with the units under it.
+        above = [line for earlier in runs[max(run - 2, 0) : run] for line in earlier[-3:]][-3:]
         near = map(folded, above + runs[run][:_LINES_TRIED] if names else [])
         return bool(total) and any(all(name in line for name in names) for line in near), total
 
