@@ -53,6 +53,6 @@ level = np.round(410 + 2.2 * years + 3 * np.sin(2 * np.pi * years) + random.norm
 write("air.csv", "parts per million", month=months[-36:].astype("M8[D]"), level=level)
 
 noise = np.random.default_rng(11).normal(0, 3, (8, 3))
-forest = np.round([820, 410, 655] + np.outer(np.arange(8), [-6, 4, 0.5]) + noise).astype(int)
+forest = np.round(np.outer(np.arange(8), [-6, 4, 0.5]) + noise + np.array([820, 410, 655])).astype(int)
 by_year = {str(2016 + step): area for step, area in enumerate(forest)}
 write("forests.csv", "square kilometres", region=["East", "North", "West"], **by_year)
