@@ -117,6 +117,21 @@ def test_headers_that_may_be_dates_are_asked_about(saved):
     assert fitline.fit(data=path, across="202011..202101", date_format="%Y%m").slope == close(1)
 
 
+def test_dates_beside_other_numbers_and_a_label_with_gaps(saved, command):
+    path = saved("Province,Country,Lat,1/22/20,1/23/20,1/24/20\n,A,33.5,0,1,2\nEast,B,41.1,0,2,4\n")
+    assert "give --across 1/22/20..1/24/20 for" in command("fit", path).words
+    groups = fitline.fit(data=path, across="1/22/20..1/24/20")
+    assert (groups.labels, list(groups.slope)) == (["A", "B"], close([1, 2]))
+
+
+@pytest.mark.parametrize("label", ["Total", "Totnes"])
+def test_a_row_of_totals_is_pointed_out_in_parquet(tmp_path, label):
+    frame = pl.DataFrame({"id": ["a", label], "0": [1, 1], "10": [2, 2], "20": [4, 4]})
+    frame.write_parquet(tmp_path / "wide.parquet")
+    notes = fitline.fit(tmp_path / "wide.parquet", across="0..20").notes
+    assert any("a row of totals" in note for note in notes) == (label == "Total")
+
+
 def test_a_frame_with_columns_of_several_types():
     frame = pl.DataFrame({"id": ["a", "b"], "0": [1, 2], "10": [1.5, None], "20": [2, 6], "30": [None, None]})
     assert list(fitline.fit(frame, across="0..30").slope) == close([0.05, 0.2])
@@ -163,6 +178,14 @@ def test_an_outlier_is_named_by_its_cell_and_a_saved_line_predicts(saved, tmp_pa
 def test_what_cannot_be_honoured_is_refused(saved, options, message):
     with pytest.raises((OptionError, DataError), match=message):
         fitline.fit(data=saved(WIDE), **{"across": "2015..2020"} | options)
+
+
+@pytest.mark.slow
+def test_a_dask_frame_is_refused(saved):
+    import dask.dataframe
+
+    with pytest.raises(OptionError, match="cannot go with a Dask frame"):
+        fitline.fit(dask.dataframe.read_csv(saved(WIDE)), across="2015..2020")
 
 
 def test_many_groups_without_a_line_share_one_sentence(saved):

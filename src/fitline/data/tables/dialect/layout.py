@@ -13,7 +13,7 @@ from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.dialect.shape import ROWS_JUDGED, Row, Shape, kind_of_cell
 from fitline.data.tables.dialect.units import find_units
 from fitline.data.tables.table import Wanted
-from fitline.data.tables.wide.headers import CORNER
+from fitline.data.tables.wide.headers import CORNER, Header
 from fitline.exceptions import DataError
 from fitline.text import counted
 
@@ -67,7 +67,8 @@ def find_layout(
         if first and ((alone and shape.is_heading(first)) or _names_by_number(first, below, shape)):
             header = first
         else:
-            header = _header_among(above, shape, separator == " ") or (first if wanted.is_wide else None)
+            header = _header_among(above, shape, separator == " ") or _names_by_time(above, first)
+            header = header or (first if wanted.is_wide else None)
     under = [
         row
         for row in below
@@ -178,6 +179,15 @@ def _names_by_number(first: Row, rows: Sequence[Row], shape: Shape) -> bool:
     rivals = sum(bool(re.fullmatch(alike, cell.strip())) for row in later for cell in row.cells)
     near = all(0 < abs(int(b) - int(a)) <= 20 for a, b in pairwise(numbers))
     return near and rivals <= len(later) * len(numbers) / 10
+
+
+def _names_by_time(above: Sequence[Row], first: Row | None) -> Row | None:
+    """The row just above the data, if it has years or dates over other things, beside names such as Lat."""
+    if not (above and first):
+        return None
+    pairs = zip(above[-1].cells, first.cells, strict=False)
+    under = [Header.of(cell).is_time for name, cell in pairs if Header.of(name).is_time]
+    return above[-1] if under.count(False) > max(under.count(True), 2) and not above[-1].is_comment else None
 
 
 def _refuse_odd_first_row(body: Sequence[Row], spaced: bool, place: Callable[[int], str]) -> None:

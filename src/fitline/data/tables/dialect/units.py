@@ -24,7 +24,7 @@ def find_units(rows: Sequence[Row], shape: Shape, width: int, separator: str) ->
         # Between spaces, a column without a unit leaves no cell, so the others cannot be placed.
         if separator == " " and len(row.cells) != width:
             continue
-        texts = [tidy(cell) if kind_of_cell(cell) == "word" else "" for cell in row.cells]
+        texts = [" ".join(tidy(cell).split()) if kind_of_cell(cell) == "word" else "" for cell in row.cells]
         texts = (texts + [""] * width)[:width]
         judged = [texts[column] for column in shape.numeric if column < width and texts[column]]
         if judged and 2 * sum(map(_is_unit, judged)) >= len(judged):

@@ -48,7 +48,7 @@ class LongTable(Table):
                 raise DataError(
                     f"{self.subject} has more than the {MOST_WIDE_LINES:,} rows that --across takes."
                 )
-            if batch.texts is not None and any(each.str.contains(_TOTAL).any() for each in batch.texts):
+            if _has_total(batch):
                 notes["totals"] = (
                     "With --across, a row of totals or means counts unless --where leaves it out."
                 )
@@ -81,3 +81,8 @@ class LongTable(Table):
 
     def mention_at(self, column: int, line: int) -> str:
         return self.mention(column_of(line) if column == self.y and is_cell(line) else column)
+
+
+def _has_total(batch: Batch) -> bool:
+    texts = () if batch.texts is None else filter(is_text, batch.texts)
+    return any(cells.cast(pl.String).str.contains(_TOTAL).any() for cells in texts)

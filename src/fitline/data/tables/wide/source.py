@@ -8,6 +8,7 @@ import numpy as np
 
 from fitline.data.crossing import Crossing, crossed_name, crossed_order
 from fitline.data.label_order import declared_order
+from fitline.data.labels import as_label
 from fitline.data.places import MOST_WIDE_COLUMNS, column_of, is_cell, line_of
 from fitline.data.request import Columns, Progress, Reading
 from fitline.data.tables.columns import choice
@@ -137,5 +138,11 @@ def _by_values(table: Table, wanted: str) -> range | None:
 
 
 def _first_of_text(table: Table, across: range, reading: Reading) -> list[int]:
+    """One with gaps, such as a province beside its country, would lose rows. So it comes last."""
     others = (column for column in range(len(table.header)) if column not in across)
-    return next(([c] for c in others if choice.kind_at_start(table, c, reading) == "other"), [])
+    of_text = [column for column in others if choice.kind_at_start(table, column, reading) == "other"]
+
+    def gaps(column: int) -> int:
+        return sum(as_label(cell) is None for cell in table.sample(column))
+
+    return sorted(of_text, key=gaps)[:1]
