@@ -1,5 +1,6 @@
 """Wide tables: `across`. The same numbers in long form, or exact arithmetic, give what is expected."""
 
+import csv
 import re
 import shlex
 from functools import partial
@@ -166,8 +167,8 @@ def test_an_outlier_is_named_by_its_cell_and_a_saved_line_predicts(saved, tmp_pa
     [
         ({"x": "zone"}, "Leave out -x"),
         ({"y": "2015"}, "Leave out -y"),
-        ({"weights": "2015"}, "a column of weights has no value for each cell"),
-        ({"sigma": "2015"}, "--sigma has no value for each cell"),
+        ({"weights": "2015"}, "cannot honour a column of weights"),
+        ({"sigma": "2015"}, "cannot honour --sigma"),
         ({"scheduler": "unused"}, "cannot go with --scheduler"),
         ({"across": 2015}, "across is a range"),
         ({"across": "2015"}, "Give --across 2015..2020"),
@@ -193,3 +194,21 @@ def test_many_groups_without_a_line_share_one_sentence(saved):
     report = str(fitline.fit(data=saved(WIDE + empty), across="2015..2020"))
     assert report.count("A line needs") == 1
     assert "Void 0 and 8 more have no line" in report
+
+
+@pytest.mark.slow
+def test_each_country_of_the_world_bank_has_numpys_slope():
+    path = support.SHARED / "worldbank_rail_lines.csv"
+    if not path.exists():
+        pytest.skip("needs the published data")
+    groups, years = fitline.fit(path, across="1960..2018"), np.arange(1960, 2019)
+    rows = list(csv.reader(path.read_text("utf-8-sig").splitlines()))[5:]
+    for name, *cells in rows:
+        y = np.array([cell or "nan" for cell in cells[3:62]], float)
+        known = ~np.isnan(y)
+        if known.sum() < 2:
+            assert groups[name].slope is None
+        else:
+            expected = np.polyfit(years[known], y[known], 1)[0]
+            assert groups[name].slope == pytest.approx(expected, rel=1e-9, abs=1e-9)
+    assert len(groups) == len(rows) == 264

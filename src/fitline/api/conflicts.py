@@ -81,7 +81,7 @@ CONFLICTS = [
     Conflict(
         ("across",),
         (WEIGHT_COLUMN, "sigma", "sigma_x"),
-        "With --across each cell is a point, and {second} has no value for each cell. "
+        "--across reads no weight or error for each cell, so it cannot honour {second}. "
         "Leave it out, or weight by a rule such as 1/y^2.",
     ),
     Conflict(
