@@ -56,3 +56,21 @@ noise = np.random.default_rng(11).normal(0, 3, (8, 3))
 forest = np.round(np.outer(np.arange(8), [-6, 4, 0.5]) + noise + np.array([820, 410, 655])).astype(int)
 by_year = {str(2016 + step): area for step, area in enumerate(forest)}
 write("forests.csv", "square kilometres", region=["East", "North", "West"], **by_year)
+
+random = np.random.default_rng(8)
+
+length = np.round(np.arange(0.2, 1.3, 0.2), 1)
+periods = np.round(2 * np.pi * np.sqrt(length / 9.81) + random.normal(0, 0.01, (3, 6)), 2)
+write("pendulum.csv", "metres and seconds", L=length, T1=periods[0], T2=periods[1], T3=periods[2])
+
+seconds = np.arange(0, 50, 5)
+volts = np.round(0.635 * (1 - np.exp(-seconds / 22)) + random.normal(0, 0.002, 10), 3)
+write("charging.csv", "seconds and volts", t=seconds, V=volts)
+
+added = np.arange(0, 60, 10)
+absorbance = np.round(0.012 * (added + 14) + random.normal(0, 0.005, 6), 3)
+write("addition.csv", "micrograms per litre added", added=added, absorbance=absorbance)
+
+copies = np.repeat(10 ** np.arange(2, 8), 3)
+cycles = np.round(38 - 3.42 * np.log10(copies) + random.normal(0, 0.12, 18), 2)
+write("pcr.csv", "a dilution series", copies=copies, Cq=cycles)
