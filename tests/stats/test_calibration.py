@@ -160,3 +160,12 @@ def test_the_unknowns_end_in_a_page(command, table, tmp_path, by):
     assert ran.status == 0 and str(tmp_path) not in page
     for each in ("Calibration", "&lt;b&gt;", "&lt; LOD", f">{100 * (12 - a) / b:.0f}<", "--dilution d"):
         assert each in page
+
+
+def test_replicates_below_the_standards_are_judged_by_the_scatter_of_the_lowest(table):
+    x = np.repeat([1, 2, 5, 10, 20], 4)
+    curve = fitline.fit(x, x * (1 + np.tile([-0.03, -0.01, 0.01, 0.03], 5)), weights="1/x^2")
+    readings = table(sample=[*"aaabbb"], y=[0.03, 0.05, 0.07, 0.03, 0.3, 0.6])
+    found = curve.predict_table(readings, inverse=True, by="sample").predictions
+    assert [each.replicates_disagree for each in found] == [False, True]
+    assert np.diff(found[0].x_ci) > 2 * 4.3 * 0.02 / 3**0.5  # as wide as its own scatter needs

@@ -32,7 +32,7 @@ from fitline.text import Audience, number, printable, quoted
 if TYPE_CHECKING:
     import polars as pl
 
-    from fitline.show.figures.assay import Sample
+    from fitline.show.figures.assay import AssaySample
 
 
 def _column(name: str, meaning: str) -> Any:
@@ -199,9 +199,9 @@ class Inversions(Answers):
     below_detection = _column("below_detection", "Whether x, still diluted, is below any detection limit.")
     below_quantitation = _column("below_quantitation", "Likewise, for the limit of quantitation.")
 
-    def _samples(self, labels: Sequence[Label] | None) -> list["Sample"]:
+    def _samples(self, labels: Sequence[Label] | None) -> list["AssaySample"]:
         """For a figure of the lines with these labels: each mean reading, as it was measured."""
-        from fitline.show.figures.assay import Sample
+        from fitline.show.figures.assay import AssaySample
 
         own, y = self._own_shown, offsets(self.columns["y"])
         names = own[found[0]] if (found := names_in(own, self.roles)) else []
@@ -209,7 +209,7 @@ class Inversions(Answers):
         if labels and "group" in self.columns:
             lines = list(map(LabelIndex(labels).position, self.columns["group"][:MOST_SHOWN]))
         return [
-            Sample(names[row] if names else None, lines[row], each, bool(marks_in(self.columns, row)))
+            AssaySample(names[row] if names else None, lines[row], each, bool(marks_in(self.columns, row)))
             for row in range(min(len(y), MOST_SHOWN))
             for each in self.at_each_dilution.get(row, y[row : row + 1])
             if not math.isnan(each)

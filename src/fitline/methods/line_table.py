@@ -239,7 +239,8 @@ class LineTable:
     def inversion(
         self, y: Array, weight: Floats | None = None, replicates: Floats = 1, own_sd: Floats = math.nan
     ) -> Inversion:
-        return inversion(self._for_new_points, self.variables, self.spec.level, y, weight, replicates, own_sd)
+        estimate, level = self._for_new_points, self.spec.level
+        return inversion(estimate, self.variables, level, y, weight, replicates, own_sd, self.x_range)
 
     def pooled(self, readings: Readings) -> Pooled:
         return pooled(self._for_new_points, self.variables, readings)

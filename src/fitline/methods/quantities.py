@@ -24,7 +24,7 @@ class Quantity(NamedTuple):
     ci: Array
 
 
-class Crossing(NamedTuple):
+class CrossingPoint(NamedTuple):
     """Where each line of a table reaches y, in the line's own terms: logarithms, or days."""
 
     y: float
@@ -47,14 +47,14 @@ def derived(table: LineTable) -> dict[str, Quantity]:
 
 
 @np.errstate(all="ignore")
-def crossings(table: LineTable) -> list[Crossing]:
+def crossings(table: LineTable) -> list[CrossingPoint]:
     found = []
     for given in table.spec.crosses:
         y = math.log(given) if table.variables.y.log else given
         x, ends = crossing(table.estimate, table.spec.level, y)
         low, high = table.slope_ci.T
         outside = table.extrapolates(np.atleast_1d(x)).reshape(np.shape(x))
-        found.append(Crossing(y, x, ends, (low <= 0) & (high >= 0), outside))
+        found.append(CrossingPoint(y, x, ends, (low <= 0) & (high >= 0), outside))
     return found
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fitline.methods.line_table import LineTable
-from fitline.methods.quantities import Crossing, Quantity, coefficients_in, crossings, derived
+from fitline.methods.quantities import CrossingPoint, Quantity, coefficients_in, crossings, derived
 from fitline.methods.spec import FitSpec
 from fitline.show.document import Document, ReportTable, document, paragraph
 from fitline.show.numbers import date, percent, span
@@ -160,7 +160,7 @@ def _cells(found: Quantity, rounded: bool) -> list[str]:
 
 
 @np.errstate(over="ignore")
-def _crossing_cells(found: Crossing, model: LineTable, rounded: bool) -> list[str]:
+def _crossing_cells(found: CrossingPoint, model: LineTable, rounded: bool) -> list[str]:
     axis = model.variables.x
     x, low, high = axis.as_numbers(np.append(found.x, found.x_ci)).tolist()
     if axis.dated:

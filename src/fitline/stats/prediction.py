@@ -50,7 +50,8 @@ def inversion(
     y: Array,
     weight: Floats | None,
     replicates: Floats,
-    own_sd: Floats = math.nan,
+    own_sd: Floats,
+    x_range: tuple[float, float],
 ) -> Inversion:
     """Read x from y. The interval holds every x whose prediction interval holds y (Fieller's method).
 
@@ -63,12 +64,20 @@ def inversion(
     # An error that the replicates share does not average out.
     averaging = np.sqrt(estimate.shared + (1 - estimate.shared) / replicates)
     scatter = each * _df_correction(estimate, level) * averaging
-    disagree = np.zeros(len(x), bool)
+    is_wider = disagree = np.zeros(len(x), bool)
     if np.isfinite(own_sd).any():
         df = np.fmax(estimate.df, estimate.scatter_df)
-        disagree = f_test_p((own_sd / each) ** 2, np.maximum(replicates - 1, 1), df) < DISAGREE_P
+        # A rule such as 1/x² takes the scatter to 0 below the data. Replicates are not blamed for that.
+        nearest = np.clip(x, *x_range)
+        at_nearest = scatter_at(
+            estimate, variables, nearest - estimate.anchor_x, estimate.line().heights(nearest), weight
+        )
+        is_wider, disagree = (
+            f_test_p((own_sd / sd) ** 2, np.maximum(replicates - 1, 1), df) < DISAGREE_P
+            for sd in (each, np.fmax(each, at_nearest))
+        )
         widening = critical_value(level, replicates - 1) / critical_value(level, estimate.df)
-        scatter = np.where(disagree, np.maximum(own_sd / np.sqrt(replicates) * widening, scatter), scatter)
+        scatter = np.where(is_wider, np.maximum(own_sd / np.sqrt(replicates) * widening, scatter), scatter)
 
     at = from_anchor[:, None]
 
@@ -79,7 +88,7 @@ def inversion(
     unbounded = np.full(len(x), _slope_doubt(estimate, level) >= 1 or estimate.slope == 0)
     if not math.isnan(estimate.spread):  # each end has the scatter of its own x, which moves it in turn
         for _ in range(200):
-            there = np.where(disagree[:, None], 1, estimate.sd_at(at + ends) / estimate.sd_at(at))
+            there = np.where(is_wider[:, None], 1, estimate.sd_at(at + ends) / estimate.sd_at(at))
             before, ends = ends, ends_for(scatter[:, None] * there)
             if not (moving := abs(ends - before) > 1e-12 * abs(ends)).any():
                 break

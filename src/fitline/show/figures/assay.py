@@ -27,14 +27,14 @@ _LEADER, _ROOM_FOR_A_NAME = 0.07, 0.2  # of its width
 _BAND_POINTS = 101
 
 
-class Sample(NamedTuple):
+class AssaySample(NamedTuple):
     name: Label | None
     line: int  # which of the table's it is read from
     y: float  # its mean reading
     is_marked: bool  # in the table of results
 
 
-def assay_figure(models: LineTable, samples: Sequence[Sample], look: Look) -> Figure:
+def assay_figure(models: LineTable, samples: Sequence[AssaySample], look: Look) -> Figure:
     lines = zip(models.with_lines.tolist(), COLOURS, strict=False)
     curves = [_Curve(models, line, colour, samples) for line, colour in lines]
 
@@ -57,7 +57,7 @@ def assay_figure(models: LineTable, samples: Sequence[Sample], look: Look) -> Fi
 class _Curve:
     """One line. Its x and y are those after any logarithms."""
 
-    def __init__(self, models: LineTable, line: int, colour: str, samples: Sequence[Sample]) -> None:
+    def __init__(self, models: LineTable, line: int, colour: str, samples: Sequence[AssaySample]) -> None:
         self.model = model = models[line]
         self.label = (
             f"{written(models.variables.group_name)} {written(models.labels[line])}" if models.labels else ""

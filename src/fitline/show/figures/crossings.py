@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 
 from fitline.methods.line_table import LineTable
-from fitline.methods.quantities import Crossing, crossings
+from fitline.methods.quantities import CrossingPoint, crossings
 from fitline.show.figures.look import INK
 from fitline.show.figures.plane import Plane, nearby
 from fitline.show.figures.scales import Span
@@ -16,7 +16,7 @@ from fitline.show.numbers import percent
 _FARTHEST = 50  # widths of the data; any farther, and they would be a speck
 
 
-def in_reach(model: LineTable) -> list[Crossing]:
+def in_reach(model: LineTable) -> list[CrossingPoint]:
     """Those that the line is drawn out to. One that it may never reach is not worth squashing the data."""
     return [
         each
