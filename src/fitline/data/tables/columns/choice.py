@@ -19,7 +19,7 @@ from fitline.data.tables.columns.formats import formatted, is_clock
 from fitline.data.tables.columns.spelling import is_number
 from fitline.data.tables.table import Table
 from fitline.exceptions import DataError, OptionError
-from fitline.formula import Name, parse
+from fitline.formula import LONGEST, Name, parse
 from fitline.text import counted, quoted
 
 _MISSING = re.compile(MISSING_MARK)
@@ -98,7 +98,7 @@ def no_column(table: Table, wanted: Column, advice: str = "") -> DataError:
 def find_range(table: Table, wanted: Column) -> range | None:
     """The columns from one to another, as in Jan..Dec; None if that is a header, or no range."""
     text = str(wanted)
-    if ".." not in text or matches(table, wanted):
+    if ".." not in text or len(text) > LONGEST or matches(table, wanted):
         return None
     pairs = [
         (text[: dots.start()], text[dots.start() + 2 :]) for dots in re.finditer(r"(?<=.)(?=\.\..)", text)
