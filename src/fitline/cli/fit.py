@@ -111,6 +111,7 @@ def fit(
     Examples:
       fitline fit houses.csv --at 1500 --plot line.png
       fitline fit climate.xlsx -x Year -y Anomaly --where 'Year>=1970'
+      fitline fit pendulum.csv -x L -y 'T^2' --derive 'g=4*pi^2/slope'
       fitline fit standards.csv --weights 1/x^2 --calibration --save curve.json
       fitline fit penguins.csv -x flipper -y mass --by species --csv
     """
