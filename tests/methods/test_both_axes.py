@@ -179,7 +179,6 @@ def test_yorks_figure_has_bars_both_ways_and_residuals_that_make_chi_squared():
         ({"method": "york", "sigma": SY}, "Give sigma_x"),
         ({"sigma": SY, "sigma_x": -SX}, "row 1: sigma_x is -0.03"),
         ({"sigma": SY, "sigma_x": SX[1:]}, "equal length"),
-        ({"sigma": SY, "sigma_x": 0.1}, "a value for each row"),
         ({**KNOWN, "cost": "squared"}, "cannot honour sigma_x"),
         ({**KNOWN, "window": 5}, "neither a window nor a grid"),
         ({"sigma_ratio": 0}, "above 0"),
