@@ -102,6 +102,12 @@ CONFLICTS = [
         "Leave it out, or fit one window alone, with --where or --lines.",
     ),
     Conflict(
+        ("part",),
+        ("within", "season", "window", GRID),
+        "--part chooses the rows of one line, or of each with --by, so it cannot go with {second}. "
+        "Keep one, or choose a range of x with --where.",
+    ),
+    Conflict(
         ("derive", "crosses"),
         ("window", GRID),
         "{first} is for one line or a line for each group. "

@@ -25,6 +25,7 @@ from fitline.stats.checks import CheckFinding
 from fitline.stats.covariance.names import errors_named, flags_of
 from fitline.stats.distributions import critical_value
 from fitline.stats.estimate import Estimate
+from fitline.stats.part import Part
 from fitline.stats.variables import Axis, Variables
 from fitline.text import printable, quoted
 
@@ -35,6 +36,7 @@ _ESTIMATE = (
     "slope_from slope_to intercept_from intercept_to own_p cluster_count"
 )
 _CALIBRATION = ("lack_of_fit_p", "detection_limit", "quantitation_limit", "sigma")
+_PART = ("start", "end", "among", "straight", "doubt")
 _LEVEL = ("x", "mean", "cv", "recovery")
 
 
@@ -80,6 +82,7 @@ def write(path: FilePath, contents: Contents, inputs: Iterable[FilePath]) -> Non
             "options": models.method.values,
             "derive": [[name, formula.text] for name, formula in models.spec.derive.items()],
             "crosses": models.spec.crosses,
+            "part": models.spec.part,
         },
         "lines": _encoded_lines(models),
         "checks": None if findings is None else [list(map(_encoded_finding, each)) for each in findings],
@@ -141,7 +144,7 @@ def read(path: FilePath) -> Contents:
         spec = FitSpec(method, how["errors"], how["level"], _as_tuple(how["through"]))
         spec = replace(spec, shares_slope="cells" in lines[0], calibration="calibration" in lines[0])
         derive = {name: parse(text) for name, text in how.get("derive", ())}
-        spec = replace(spec, derive=derive, crosses=tuple(how.get("crosses", ())))
+        spec = replace(spec, derive=derive, crosses=tuple(how.get("crosses", ())), part=how.get("part"))
         models = replace(_decoded_lines(lines, variables, spec), selection=document.get("selection"))
         findings = document["checks"] and [list(map(_decoded_finding, each)) for each in document["checks"]]
         return Contents(document["kind"], models, document["details"], findings, document["row_word"])
@@ -234,6 +237,7 @@ def _encoded(label: Label | None, model: LineTable) -> dict[str, Any]:
         "problem": model.problem,
         **({"cells": _encoded_lines(model.parallels)} if model.parallel_lines else {}),
         **({"calibration": _encoded_calibration(model.calibration)} if model.calibration else {}),
+        **({"part": {name: _written(getattr(model.part, name)) for name in _PART}} if model.part else {}),
     }
 
 
@@ -248,7 +252,10 @@ def _decoded(saved: Mapping[str, Any], variables: Variables, spec: FitSpec) -> L
     }
     counts = (x_min, x_max), saved["rows"], saved["skipped"]
     calibration = _decoded_calibration(saved["calibration"]) if "calibration" in saved else None
-    return LineTable(variables, spec, estimate, *counts, extras, saved["problem"], calibration=calibration)
+    part = Part(**{name: _number(saved["part"][name]) for name in _PART}) if "part" in saved else None
+    return LineTable(
+        variables, spec, estimate, *counts, extras, saved["problem"], calibration=calibration, part=part
+    )
 
 
 def _encoded_calibration(own: Calibration) -> dict[str, Any]:

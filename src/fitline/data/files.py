@@ -4,7 +4,7 @@ import glob
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import zip_longest
 from typing import Any
 
@@ -55,6 +55,13 @@ class Kept:
         self.derived_from = source.derived_from
         self.stated_units = source.stated_units
         self.kept: list[Callable[[], Block]] | None = None
+
+    @classmethod
+    def holding(cls, source: Source, blocks: Sequence[Block]) -> "Kept":
+        """These blocks in place of the source's own."""
+        held = cls(source, Room(spooling=False))
+        held.kept = [partial(blocks.__getitem__, position) for position in range(len(blocks))]
+        return held
 
     def blocks(self) -> Iterator[Block]:
         if self.kept is not None:

@@ -30,7 +30,7 @@ from fitline.moments.source import PART_ROWS, Array, Block, Label, Source
 from fitline.moments.table import MomentTable
 from fitline.moments.values import native
 from fitline.stats.clusters import Clusters
-from fitline.stats.rows import Chunk, Origin, Passes, Used
+from fitline.stats.rows import Chunk, Origin, Passes, Points, Used
 from fitline.stats.variables import Variables
 from fitline.text import printable
 
@@ -87,6 +87,7 @@ class DataRows:
     stamps: Sequence[object] = ()  # of the files, before they were read
     index: Any = None  # that of the pandas frame or columns that held them
     inputs: Sequence[str] = ()  # the files that were read, which no output may replace
+    traces: Sequence[Points] = ()  # to draw: the first lines' rows, where these are only a part of them
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle leaves the rows behind: they may be huge, or in a temporary file."""

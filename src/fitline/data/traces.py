@@ -10,9 +10,7 @@ from fitline.exceptions import DataError
 from fitline.moments.source import Array
 from fitline.moments.values import offsets
 from fitline.stats.records import row_of
-from fitline.stats.rows import Origin
-
-MOST_TRACED_ROWS = 5_000_000
+from fitline.stats.rows import MOST_TRACED_ROWS, Origin
 
 
 class Trace(NamedTuple):

@@ -21,3 +21,4 @@ class FitSpec:
     predicts: bool = True  # lines that never will need no model of the spread
     derive: Mapping[str, Formula] = field(default_factory=dict)  # by the name of each quantity
     crosses: Any = ()  # values of y: as they were given, and then as floats, like `through`
+    part: str | None = None  # "first" and so on, or a range of x as it was given

@@ -8,8 +8,9 @@ from fitline.methods.line_table import LineTable
 from fitline.show.numbers import term, time_unit
 from fitline.stats.checks import CheckFinding
 from fitline.stats.covariance.names import LOCAL
-from fitline.stats.covariance.thresholds import FEWEST_IN_ORDER
+from fitline.stats.covariance.thresholds import CALENDAR_YEARS, FEWEST_IN_ORDER
 from fitline.stats.covariance.words import ALLOW_FOR_ORDER, ALLOW_FOR_SHARED_ERRORS, ALLOW_FOR_SPREAD
+from fitline.stats.rows import MOST_TRACED_ROWS
 from fitline.text import Audience, listed, number, p_value, places_named
 
 _MOST_NAMED = 10
@@ -42,11 +43,29 @@ def explain(
     return [(finding, message) for finding in findings if (message := messages[finding.kind])]
 
 
-def _curvature(finding: CheckFinding, model: LineTable, audience: Audience) -> str:
+def _curvature(finding: CheckFinding, model: LineTable, audience: Audience) -> str | None:
+    if model.part and model.part.was_narrowed:  # its errors allow for the bend, and its report speaks of it
+        return None
     return (
         f"The data bend {_direction(finding)}: a curve explains {abs(finding.size):.0%} of what the line "
         f"leaves ({p_value(finding.p)})." + audience.advice(f" Look at {_for_a_bend(model, audience)}.")
+        + audience.advice(_part_or_segments(finding, model, audience))
     )
+
+
+def _part_or_segments(bend: CheckFinding, model: LineTable, audience: Audience) -> str:
+    """A trend in the calendar may have changed. Any other curve may be straight in part."""
+    variables = model.variables
+    if variables.within or model.part or model.rows > MOST_TRACED_ROWS:
+        return ""
+    if variables.x.dated or (not variables.x.log and CALENDAR_YEARS[0] <= model.x_range[0] <= model.x_range[1] <= CALENDAR_YEARS[1]):
+        verb = "fitline segments" if audience is Audience.COMMAND else "fitline.segments"
+        return f" If the trend changed, {verb} finds when."
+    flattens = bend.size * model.estimate.slope < 0
+    which = "first" if flattens else "steepest"  # a signal that saturates, or one that starts with a lag
+    if flattens and variables.y.log:  # the tail of a decay, or growth before it is crowded
+        which = "last" if model.estimate.slope < 0 else "steepest"
+    return f" If only a part should be straight, {audience.option('part', which)} finds the {which} one."
 
 
 def _direction(bend: CheckFinding) -> str:

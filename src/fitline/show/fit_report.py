@@ -24,6 +24,7 @@ from fitline.show.numbers import (
     term,
     time_unit,
 )
+from fitline.show.part_report import part_of_line
 from fitline.show.quantities_report import quantities_report
 from fitline.show.rounding import r_squared_name, rounded_cells, share
 from fitline.show.units import stated_slope_unit
@@ -51,7 +52,7 @@ def fit_report(
     return document(
         *quantities_report(model, audience),
         *map(formula, _equations(model)),
-        paragraph(f"{how_fitted(model)} {used}.", *opening_notes(notes, audience)),
+        paragraph(f"{how_fitted(model)} {used}.", *part_of_line(model, audience), *opening_notes(notes, audience)),
         ReportTable(_coefficients(model, rounded)),
         *_intercepts(model, audience),
         paragraph(

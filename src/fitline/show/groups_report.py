@@ -22,6 +22,7 @@ from fitline.show.fit_report import (
 )
 from fitline.show.notes import few_notes, not_shown, opening_notes, rows_used
 from fitline.show.numbers import digits_for, percent, span, term, time_unit
+from fitline.show.part_report import part_cells, parts_of_groups
 from fitline.show.quantities_report import quantities_table
 from fitline.show.rounding import r_squared_name, rounded_cells, share
 from fitline.show.units import stated_slope_unit
@@ -68,7 +69,7 @@ def groups_report(
         *quantities_table(shown, labels, audience),
         formula(f"{y} = intercept + slope × {unit.term}, for each {each}"),
         paragraph(
-            f"{how_fitted(first)} {used} in {counted(len(models), kind)}.", *opening_notes(notes, audience)
+            f"{how_fitted(first)} {used} in {counted(len(models), kind)}.", *parts_of_groups(models, names, audience), *opening_notes(notes, audience)
         ),
         ReportTable([[by, *headings], *rows]),
         paragraph(
@@ -142,12 +143,13 @@ def _warned(warnings: Warnings, labels: Sequence[str], names: Sequence[str], aud
 
 def _cells(model: LineTable, per: float, origin: float, rounded: bool) -> dict[str, str]:
     if model.problem:
-        return {"rows": f"{model.rows:,}", "slope": "no line"}
+        return part_cells(model) | {"rows": f"{model.rows:,}", "slope": "no line"}
     estimate = model.estimate
     slope, low, high = (value * per for value in (estimate.slope, *model.slope_ci))
     intercept = height_at(model, origin)[0] if origin else estimate.intercept
     digits = 6 if origin else digits_for(intercept, slope, model.x_range)
     cells = {
+        **part_cells(model),
         "rows": f"{model.rows:,}",
         "slope": number(slope, digits),
         "standard error": number(estimate.slope_se * per, 4),
@@ -156,7 +158,7 @@ def _cells(model: LineTable, per: float, origin: float, rounded: bool) -> dict[s
     }
     if rounded:
         figures = rounded_cells(slope, estimate.slope_se * per, low, high)
-        cells |= dict(zip(list(cells)[1:4], figures, strict=True))
+        cells |= dict(zip(list(cells)[-4:-1], figures, strict=True))
         cells["intercept"] = rounded_cells(intercept, height_at(model, origin)[1], *model.intercept_ci)[0]
     if model.method.is_least_squares:
         r_squared = estimate.r_squared

@@ -13,6 +13,7 @@ from fitline.moments.values import native
 from fitline.stats.records import rows_of
 
 T = TypeVar("T")
+MOST_TRACED_ROWS = 5_000_000  # that are held in memory, in order of x, to find a part or a break
 
 
 class Used(NamedTuple):

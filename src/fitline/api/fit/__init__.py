@@ -17,16 +17,19 @@ from fitline.api.fit.groups import Groups
 from fitline.api.fit.lines import Lines
 from fitline.api.fit.one import Fit
 from fitline.api.fit.options import for_variables, spec_of
+from fitline.api.fit.part import PURPOSE, choose, with_part
 from fitline.api.fit.per import spoken_per
 from fitline.api.fit.solve import solve
 from fitline.api.fit.window_options import as_window
 from fitline.api.fit.windows import Windows
 from fitline.api.fit.within import require_seasons
+from fitline.api.options import one_of
 from fitline.data.rows import DataRows
 from fitline.exceptions import NoLineError
 from fitline.methods.spec import FitSpec
 from fitline.moments.best_lines import why_no_line
 from fitline.stats.first_pass import unseen_notes
+from fitline.stats.part import Part
 from fitline.stats.records import entry_of
 
 
@@ -37,6 +40,7 @@ class _FitOptions(ReadingOptions, total=False):
     sigma_x: Any
     through: Any
     log: Log | None
+    part: str | None
     within: Any
     season: bool
     cluster: Any
@@ -84,6 +88,7 @@ def fit(
     sigma_x: Any = None,
     through: Any = None,
     log: Log | None = None,
+    part: str | None = None,
     by: Any = None,
     within: Any = None,
     season: bool = False,
@@ -121,6 +126,8 @@ def fit(
         A point that the line must pass through.
     log : "x", "y" or "both"
         Fit the line to natural logarithms.
+    part : "first", "last", "steepest", "longest", or a range of x such as "2000..4000"
+        Fit only that straight part of each line's rows. The errors allow for its having been chosen.
     by, within, cluster : columns of labels
         Fit one line for each label; fit one slope, with an intercept for each; or allow for any error that a
         label's rows share. With a list of columns as `by`, a label is a tuple.
@@ -172,9 +179,14 @@ def fit(
     if is_grid:
         return fit_grid(spec, x, y, keywords)
 
-    rows = _gathered(x, y, spec, keywords, reading)
+    rows, chosen = _gathered(x, y, spec, keywords, reading), None
+    if spec.part:
+        rows, chosen = choose(rows, spec.part, one_of(log, "log", ["x", "y", "both", None]))
+    if per is not None:
+        variables = spoken_per(per, rows.variables, rows.moments.x_range)
+        rows = replace(rows, summary=replace(rows.summary, variables=variables))
     spec = for_variables(spec, rows.variables)
-    return Windows(spec, rows, sliding) if sliding else _result(rows, spec)
+    return Windows(spec, rows, sliding) if sliding else _result(rows, spec, chosen)
 
 
 def _gathered(
@@ -185,6 +197,8 @@ def _gathered(
     purpose: Purpose | None = "rows"
     if has_windows:
         rows_for, purpose = "windows", None
+    elif spec.part:
+        rows_for = PURPOSE
     elif spec.calibration:
         rows_for = "a calibration"
     elif method.needs_rows:
@@ -195,30 +209,30 @@ def _gathered(
         rows_for = None
         is_ordinary = spec.errors == "classical" or keywords["sigma"] is not None or not method.errors
         purpose = "checks" if is_ordinary else "errors"
-    rows = gather(
+    holds_rows = has_windows or spec.calibration or spec.part is not None
+    return gather(
         x,
         y,
         keywords["data"],
         reading,
-        **{name: keywords[name] for name in ("weights", "sigma", "sigma_x", "by", "within", "log")},
+        **{name: keywords[name] for name in ("weights", "sigma", "sigma_x", "by", "within")},
+        log=None if spec.part else keywords["log"],
         season=bool(keywords["season"]),
         clusters=keywords["cluster"],
         across=keywords["across"],
         rows_for=rows_for,
-        here=has_windows or spec.calibration or (method.needs_rows and not method.by_passes),
+        here=holds_rows or (method.needs_rows and not method.by_passes),
         several_y=not has_windows,
         purpose=purpose,
     )
-    if keywords["per"] is None:
-        return rows
-    variables = spoken_per(keywords["per"], rows.variables, rows.moments.x_range)
-    return replace(rows, summary=replace(rows.summary, variables=variables))
 
 
-def _result(rows: DataRows, spec: FitSpec) -> Fit | Groups:
+def _result(rows: DataRows, spec: FitSpec, part: Part | None) -> Fit | Groups:
     summary, pinned = rows.summary, spec.through is not None
     require_line(rows, None, pinned)
     table, task = solve(rows, spec)
+    if part:
+        table = with_part(table, part)
     if summary.labels is None and np.isnan(task.best.slope[0]):
         require_line(rows, why_no_line(summary.rows, False, pinned=pinned), pinned)
     if summary.variables.season:

@@ -15,6 +15,7 @@ from fitline.moments.exact import defined
 from fitline.stats.estimate import Estimate, least_squares
 from fitline.stats.records import row_of
 from fitline.stats.shared_slope import Sharing
+from fitline.stats.welch import welch_p
 from fitline.text import quoted
 
 MOST_REFITTED_ROWS = 100_000  # a second fit of more would be a cost that nobody asked for
@@ -59,6 +60,10 @@ def compared(table: LineTable, task: Task) -> GroupComparison:
     """The test needs independent lines, which several columns of y, or groups with one cluster, are not."""
     if table.variables.y_columns or task.links_lines:
         return GroupComparison(shared_clusters=task.links_lines)
+    if table.part and table.part.was_narrowed.any():  # the errors are no longer those of the rows alone
+        slopes = np.where(table.method.comparable(table.estimate, table.spec.level), table.estimate.slope, np.nan)
+        owners = np.zeros(len(table), np.int64)
+        return GroupComparison(defined(float(welch_p(slopes, table.slope_doubt, table.estimate.df + owners, owners)[0])))
     p, spec = defined(between_lines(table, task)), table.spec
     if p is None or p < 1 - spec.level or task.sharing or spec.through or "within" not in spec.method.accepts:
         return GroupComparison(p)

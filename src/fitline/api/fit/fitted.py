@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fitline.api.fit.checks import Check, Checks
+from fitline.api.fit.part import part_columns
 from fitline.api.fit.quantities import crossing_columns, derived_columns, flat_columns
 from fitline.api.fit.residuals import residual_blocks
 from fitline.api.fit.within import adjusted
@@ -47,6 +48,11 @@ class Fitted(Predicting):
         """For each value of `crosses`: y, x, x_ci, unbounded and extrapolated."""
         return list(map(self._own, crossing_columns(self._table)))
 
+    @property
+    def part(self) -> dict[str, Any] | None:
+        """With `part`: the first and last x that were fitted, `from` and `to`, and whether it is `straight`."""
+        return self._own(columns) if (columns := part_columns(self._table)) else None
+
     def _own(self, columns: dict[str, Array]) -> dict[str, Any]:
         return records_of(columns)[0] if self._table.is_one_line else columns
 
@@ -68,6 +74,7 @@ class Fitted(Predicting):
         columns = {name: values for name, values in _columns(table).items() if not is_list(table.spec, name)}
         found = None if self.why_unchecked(checks) else self._each_checks(checks)
         kinds = None if found is None else column_of(list(map(_kinds, found)))
+        columns |= {f"part_{name}": values for name, values in part_columns(table).items()}
         columns |= flat_columns(table) | {"checks": kinds} | unit_columns(table.variables)
         return frame_of(with_parts_apart(columns, table.variables.group_name))
 
@@ -101,7 +108,10 @@ class Fitted(Predicting):
         records = records_of(columns)
         derived = {name: records_of(found) for name, found in derived_columns(table).items()}
         crossings = list(map(records_of, crossing_columns(table)))
+        parts = records_of(part_columns(table))
         for line, (record, found) in enumerate(zip(records, self._each_checks(checks), strict=True)):
+            if parts:
+                record["part"] = parts[line]
             if derived:
                 record["derived"] = {name: found[line] for name, found in derived.items()}
             if crossings:

@@ -198,13 +198,17 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
         checks: bool | None = None,
         **labels: Unpack[FitLettering],
     ) -> "Figure":
-        """As for one line, with a colour for each group; beyond seven groups, the panel "slopes"."""
+        """As for one line, with a colour for each group; beyond seven groups, the panel "slopes".
+
+        With `part`, the panel "parts" shows each group's trace apart.
+        """
         from fitline.show.figures.look import COLOURS
         from fitline.show.figures.slopes import groups_figure
 
         self.require_line()
         marks = self._checks.marks(range(len(self)) if len(self) <= len(COLOURS) else (), checks)
-        return groups_figure(as_adjusted(self._table), self._all_points, look(labels), panel, ax, marks)
+        traces = self._data.traces if self._data else ()
+        return groups_figure(as_adjusted(self._table), self._all_points, look(labels), panel, ax, marks, traces)
 
     def sketches(self, width: int) -> list[str]:
         """The figure in characters, for a terminal of this width."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from fitline import methods
 from fitline.api.conflicts import ESTIMATED_ERRORS, GRID, OTHER_METHOD, refuse_conflicts
+from fitline.api.fit.part import as_part
 from fitline.api.fit.quantities import as_formulas, as_heights, require_known_units
 from fitline.api.options import confidence_level, fixed_point, one_of
 from fitline.exceptions import OptionError
@@ -50,6 +51,7 @@ def spec_of(keywords: Mapping[str, Any], own: Mapping[str, Any], *, is_grid: boo
         predicts=not (is_grid or "window" in given),
         derive=as_formulas(given.get("derive")),
         crosses=given.get("crosses"),
+        part=as_part(given.get("part")),
     )
 
 

@@ -5,6 +5,7 @@ from fitline.methods.spec import FitSpec
 from fitline.moments.source import parts_of
 from fitline.show.fit_report import fixed_point
 from fitline.show.numbers import percent, term
+from fitline.show.part_report import part_method
 from fitline.show.quantities_report import quantities_method
 from fitline.stats.covariance import words
 from fitline.stats.covariance.names import LOCAL
@@ -19,6 +20,7 @@ def fit_method(variables: Variables, spec: FitSpec, estimators: list[words.Estim
     level = f"Intervals are at the {percent(spec.level)} level"
     said = [
         _line(variables, spec, each),
+        part_method(spec),
         spec.method.errors_for_a_paper(spec.errors, variables),
         *_estimators(spec.method, variables, spec, estimators, many=many),
         f"{level}, from {distribution}." if distribution else f"{level}.",

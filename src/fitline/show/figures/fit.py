@@ -17,8 +17,9 @@ from fitline.show.agreement import is_comparison
 from fitline.show.figures.crossings import draw_crossings, x_of_crossings
 from fitline.show.figures.fitted_rows import FittedRows, Group
 from fitline.show.figures.lettering import head
-from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, MARKERS, SLATE, Look
-from fitline.show.figures.plane import NO_POINTS, Plane, asked_x, nearby
+from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, MARKERS, SLATE, VERMILION, Look
+from fitline.show.figures.parts import outside_parts
+from fitline.show.figures.plane import NO_POINTS, Plane, asked_x, dot_mark, nearby
 from fitline.show.figures.scales import Span, span, widened
 from fitline.show.figures.sheet import Key, Mosaic, caption, compose
 from fitline.show.numbers import equation, percent
@@ -43,14 +44,18 @@ def fit_figure(
     ax: Axes | None = None,
     marks: Sequence[Mark] = (),
     shared: LineTable | None = None,
+    traces: Sequence[Points] = (),
 ) -> Figure:
-    """If the lines are parallel, `shared` is the fit that gave them their one slope."""
+    """If the lines are parallel, `shared` is the fit that gave them their one slope.
+
+    If they were fitted to parts, `traces` has each line's whole.
+    """
     if panel in ("residuals", "data") and points is None:
         raise OptionError(
             f"{panel.capitalize()} need the rows, and this line has none. Fit it to the data again."
         )
     with np.errstate(all="ignore"):
-        fit = _Fit(models, points or NO_POINTS, look, marks, shared)
+        fit = _Fit(models, points or NO_POINTS, look, marks, shared, traces)
     height = 5.0 if len(models) == 1 else 5.0 + 0.2 * len(fit.named)
     if look.residuals and points is not None:
         layout = Mosaic([["line"], ["residuals"]], "line", (7.5, height + 1.3), heights=(3, 1), share_x=True)
@@ -64,7 +69,7 @@ class _Fit:
     """The largest groups get colours and names, the next largest get grey lines, and the rest get none."""
 
     def __init__(
-        self, models: LineTable, points: Points, look: Look, marks: Sequence[Mark], shared: LineTable | None
+        self, models: LineTable, points: Points, look: Look, marks: Sequence[Mark], shared: LineTable | None, traces: Sequence[Points]
     ) -> None:
         self.shared = shared
         lines = models.with_lines
@@ -88,16 +93,18 @@ class _Fit:
         self.near_pin = nearby(self.pin[0] if self.pin else [], span(self.rows.x, ranges), 2)
         self.x_bars = self.rows.x - self.rows.sigma_x, self.rows.x + self.rows.sigma_x
         self.at = asked_x(self.variables, look)
+        self.outside = self.variables.straightened(*outside_parts(models, traces))
         crossed = [x for group in self.named for x in x_of_crossings(group.model)]
-        self.x_limits = span(self.x_bars, ranges, self.near_pin, self.at, crossed, margin=0.03)
+        self.x_limits = span(self.x_bars, ranges, self.near_pin, self.at, crossed, self.outside[0], margin=0.03)
 
     def data_panel(self, ax: Axes) -> Key:
         """The rows alone, with no line and no marks."""
         rows = self.rows
         rows.discounted = np.zeros_like(rows.discounted)
-        plane = Plane(ax, self.variables, self.look, span(rows.x), span(rows.y))
+        x, y = self.outside
+        plane = Plane(ax, self.variables, self.look, span(rows.x, x), span(rows.y, y))
         head(ax, "The data")
-        return self._names() + rows.draw(plane, rows.y)
+        return self._names() + rows.draw(plane, rows.y) + self._draw_outside(plane)
 
     def line_panel(self, ax: Axes) -> Key:
         rows, bands = self.rows, [self._bands(group.model) for group in self.named]
@@ -118,6 +125,7 @@ class _Fit:
                 )
                 key.append((band, f"{percent(self.spec.level)} {name} band"))
         key += rows.draw(plane, rows.y) + rows.draw_marks(plane, rows.marked_y, labelled=True)
+        key += self._draw_outside(plane)
         if np.any(rows.sigma):
             faint = {"color": SLATE, "alpha": min(0.8, 10 / len(rows.x) ** 0.5)}
             plane.uprights(rows.x, *bars, **faint, gid="error bars")
@@ -147,6 +155,20 @@ class _Fit:
         key = [] if named_above else self._names()
         key += self.rows.draw(plane, residuals)
         return key + self.rows.draw_marks(plane, self.rows.marked_residuals)
+
+    def _draw_outside(self, plane: Plane) -> Key:
+        """The rest of each trace, with the part shaded and its line carried on, to show where they part."""
+        x, y = self.outside
+        if not len(x):
+            return []
+        plane.dots(x, y, len(x) + len(self.rows.x), facecolor=GREY, zorder=1.2, gid="left out")
+        for group in self.named:
+            plane.line(group.model.line, self.x_limits, color=group.colour, lw=0.9, ls="--", gid="carried on")
+        key: Key = [(dot_mark(GREY, GREY), "outside the part")]
+        if not self.grouped:
+            ends, _ = plane.shown(self.x_range, 0)
+            key.append((plane.ax.axvspan(*ends, color=VERMILION, alpha=0.07, lw=0, zorder=0.6), "the part"))
+        return key
 
     def _names(self) -> Key:
         return [(_mark(group), shortened(group.label)) for group in self.named if self.grouped]
@@ -214,7 +236,7 @@ class _Fit:
         """A band from very few rows is cut short, rather than let it squash them."""
         models = [group.model for group in self.named] + self.unnamed
         heights = [model.line.heights(np.array(self._ends(model))) for model in models]
-        held = span(bars, heights, self.rows.marked_y, margin=0)
+        held = span(bars, heights, self.rows.marked_y, self.outside[1], margin=0)
         reach = widened(held, 1 if len(self.rows.x) else 50)
         return span(held, *(np.clip(ends, *reach) for each in bands for _, ends in each.values()))
 

@@ -14,6 +14,7 @@ from fitline.moments.source import Array, parts_of
 from fitline.show.figures.fit import fit_figure, shortened
 from fitline.show.figures.lettering import head, inches_of, name_axes, write
 from fitline.show.figures.look import BLUE, COLOURS, GREY, INK, SLATE, Look
+from fitline.show.figures.parts import parts_figure
 from fitline.show.figures.scales import Span, drawable, span, tick_plainly, widened
 from fitline.show.figures.sheet import Key, Mosaic, compose, note, require_panel
 from fitline.show.numbers import percent, time_unit
@@ -34,12 +35,15 @@ def groups_figure(
     panel: str | None,
     ax: Axes | None,
     marks: Sequence[Mark],
+    traces: Sequence[Points] = (),
 ) -> Figure:
     """The lines, while each can have a colour; beyond that, the first derived quantity, or the slopes."""
-    require_panel(panel, ["line", "residuals", "data", "slopes"])
+    require_panel(panel, ["line", "residuals", "data", "slopes", *(["parts"] if traces else [])])
+    if traces and panel in (None, "parts"):  # every choice must be seen to be trusted
+        return parts_figure(models, traces, look, ax)
     count = len(models.with_lines)
     if panel != "slopes" and (panel or count <= len(COLOURS)):
-        return fit_figure(models, points, look, panel, ax, marks)
+        return fit_figure(models, points, look, panel, ax, marks, traces=traces)
     slopes = _Slopes(models, look, None if panel else next(iter(models.spec.derive), None))
     height = 5.5 if count > _MOST_NAMED else 2.2 + min(0.24 * count, 1.6 + 0.15 * count)
     return compose({"slopes": slopes.panel}, Mosaic([["slopes"]], "slopes", (7.5, height)), look, None, ax)
