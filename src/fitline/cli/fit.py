@@ -47,7 +47,9 @@ class _FitVerb(Verb):
     option("--sigma COL", "Known standard deviations of y: a column, or a constant such as 2.0."),
     option("--sigma-x COL", "Known standard deviations of x, with --sigma. For dates, in days."),
     option("--log x|y|both", "Fit the line to natural logarithms."),
-    option("--part WHICH|A..B", "Fit only the first, last, steepest or longest straight part, or a range of x."),
+    option(
+        "--part WHICH|A..B", "Fit only the first, last, steepest or longest straight part, or a range of x."
+    ),
     options.THROUGH,
 )
 @under(

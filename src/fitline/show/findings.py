@@ -48,7 +48,8 @@ def _curvature(finding: CheckFinding, model: LineTable, audience: Audience) -> s
         return None
     return (
         f"The data bend {_direction(finding)}: a curve explains {abs(finding.size):.0%} of what the line "
-        f"leaves ({p_value(finding.p)})." + audience.advice(f" Look at {_for_a_bend(model, audience)}.")
+        f"leaves ({p_value(finding.p)})."
+        + audience.advice(f" Look at {_for_a_bend(model, audience)}.")
         + audience.advice(_part_or_segments(finding, model, audience))
     )
 
@@ -58,7 +59,9 @@ def _part_or_segments(bend: CheckFinding, model: LineTable, audience: Audience) 
     variables = model.variables
     if variables.within or model.part or model.rows > MOST_TRACED_ROWS:
         return ""
-    if variables.x.dated or (not variables.x.log and CALENDAR_YEARS[0] <= model.x_range[0] <= model.x_range[1] <= CALENDAR_YEARS[1]):
+    if variables.x.dated or (
+        not variables.x.log and CALENDAR_YEARS[0] <= model.x_range[0] <= model.x_range[1] <= CALENDAR_YEARS[1]
+    ):
         verb = "fitline segments" if audience is Audience.COMMAND else "fitline.segments"
         return f" If the trend changed, {verb} finds when."
     flattens = bend.size * model.estimate.slope < 0

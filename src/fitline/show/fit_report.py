@@ -52,7 +52,9 @@ def fit_report(
     return document(
         *quantities_report(model, audience),
         *map(formula, _equations(model)),
-        paragraph(f"{how_fitted(model)} {used}.", *part_of_line(model, audience), *opening_notes(notes, audience)),
+        paragraph(
+            f"{how_fitted(model)} {used}.", *part_of_line(model, audience), *opening_notes(notes, audience)
+        ),
         ReportTable(_coefficients(model, rounded)),
         *_intercepts(model, audience),
         paragraph(

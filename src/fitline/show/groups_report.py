@@ -69,7 +69,9 @@ def groups_report(
         *quantities_table(shown, labels, audience),
         formula(f"{y} = intercept + slope × {unit.term}, for each {each}"),
         paragraph(
-            f"{how_fitted(first)} {used} in {counted(len(models), kind)}.", *parts_of_groups(models, names, audience), *opening_notes(notes, audience)
+            f"{how_fitted(first)} {used} in {counted(len(models), kind)}.",
+            *parts_of_groups(models, names, audience),
+            *opening_notes(notes, audience),
         ),
         ReportTable([[by, *headings], *rows]),
         paragraph(

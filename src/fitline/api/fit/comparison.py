@@ -61,9 +61,13 @@ def compared(table: LineTable, task: Task) -> GroupComparison:
     if table.variables.y_columns or task.links_lines:
         return GroupComparison(shared_clusters=task.links_lines)
     if table.part and table.part.was_narrowed.any():  # the errors are no longer those of the rows alone
-        slopes = np.where(table.method.comparable(table.estimate, table.spec.level), table.estimate.slope, np.nan)
+        slopes = np.where(
+            table.method.comparable(table.estimate, table.spec.level), table.estimate.slope, np.nan
+        )
         owners = np.zeros(len(table), np.int64)
-        return GroupComparison(defined(float(welch_p(slopes, table.slope_doubt, table.estimate.df + owners, owners)[0])))
+        return GroupComparison(
+            defined(float(welch_p(slopes, table.slope_doubt, table.estimate.df + owners, owners)[0]))
+        )
     p, spec = defined(between_lines(table, task)), table.spec
     if p is None or p < 1 - spec.level or task.sharing or spec.through or "within" not in spec.method.accepts:
         return GroupComparison(p)

@@ -50,7 +50,7 @@ class Fitted(Predicting):
 
     @property
     def part(self) -> dict[str, Any] | None:
-        """With `part`: the first and last x that were fitted, `from` and `to`, and whether it is `straight`."""
+        """The first and last x of the part that was fitted, `from` and `to`, and if it is `straight`."""
         return self._own(columns) if (columns := part_columns(self._table)) else None
 
     def _own(self, columns: dict[str, Array]) -> dict[str, Any]:

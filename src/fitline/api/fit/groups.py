@@ -208,7 +208,9 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
         self.require_line()
         marks = self._checks.marks(range(len(self)) if len(self) <= len(COLOURS) else (), checks)
         traces = self._data.traces if self._data else ()
-        return groups_figure(as_adjusted(self._table), self._all_points, look(labels), panel, ax, marks, traces)
+        return groups_figure(
+            as_adjusted(self._table), self._all_points, look(labels), panel, ax, marks, traces
+        )
 
     def sketches(self, width: int) -> list[str]:
         """The figure in characters, for a terminal of this width."""

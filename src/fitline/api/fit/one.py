@@ -127,7 +127,9 @@ class Fit(Fitted, FitKeys[int, float | None, list[float | None] | None, str | No
         if self.within and not self.season and len(model.parallels) <= len(COLOURS):
             return fit_figure(model.parallels, self._points_of_strata, look(labels), panel, ax, shared=model)
         traces = self._data.traces[self._line : self._line + 1] if self._data else ()
-        return fit_figure(as_adjusted(model.as_many()), self._points, look(labels), panel, ax, marks, traces=traces)
+        return fit_figure(
+            as_adjusted(model.as_many()), self._points, look(labels), panel, ax, marks, traces=traces
+        )
 
     def sketches(self, width: int) -> list[str]:
         """The figure in characters, for a terminal of this width."""

@@ -48,26 +48,25 @@ def choose(rows: DataRows, which: str, log: str | None) -> Choosing:
     variables = rows.variables
     x, y = variables.x._replace(log=log in ("x", "both")), variables.y._replace(log=log in ("y", "both"))
     variables = variables._replace(x=x, y=y)
-    whole, lacking = _with_logarithms(rows, variables) if log else (rows, 0)
+    whole = _with_logarithms(rows, variables) if log else rows
     traces = traces_of(whole, PURPOSE)
     if which in WHICH:
         part = stacked([_found(trace, which) for trace in traces])
         chosen = subset(whole, lambda block, lines: _within(block, *rows_of(part, lines)[:2]), variables)
-        if lacking:
-            chosen = _saying(chosen, f"Left out {counted(lacking, 'row')} of 0 or less, for want of a logarithm.")
     else:
         ends = _ends(which, x)
         part = stacked([_given(trace, *ends) for trace in traces])
-        chosen = subset(rows, lambda block, _: _within(block, *ends), variables)
+        chosen = subset(whole, lambda block, _: _within(block, *ends), variables)
         if not chosen.summary.rows and (filled := [trace.given_x for trace in traces if len(trace.x)]):
             span = as_range(min(each[0] for each in filled), max(each[-1] for each in filled), x)
             raise NoLineError(f"No row lies in the part {quoted(which)}: {quoted(x.name)} spans {span}.")
 
     lines = np.zeros(1, np.int64) if chosen.labels is None else whole.summary.lines_of(chosen.labels)[:-1]
-    if gone := [quoted(whole.labels[line]) for line in np.setdiff1d(range(len(traces)), lines) if whole.labels]:
+    fitted = set(chosen.labels or ())
+    if gone := [quoted(label) for label in rows.labels or () if label not in fitted]:
         more = [f"{len(gone) - _MOST_NAMED:,} more"] if len(gone) > _MOST_NAMED else []
         chosen = _saying(chosen, f"No row of {listed(gone[:_MOST_NAMED] + more)} lies in the part.")
-    kept, count = chosen.summary.rows, rows.summary.rows
+    kept, count = chosen.summary.rows, whole.summary.rows
     if kept < count:
         what = f"the {which} straight part" if which in WHICH else f"the part {which}"
         said = f"Of {counted(count, 'usable row')}, {kept:,} lie in {what}, and only those were fitted."
@@ -101,7 +100,9 @@ def _found(trace: Trace, which: str) -> Part:
         return Part()
     first, last, is_straight, doubt = straight_part(trace.x, trace.y, trace.w, which)
     is_whole = last - first + 1 == count
-    return Part(trace.given_x[first], trace.given_x[last], count, is_straight, math.nan if is_whole else doubt)
+    return Part(
+        trace.given_x[first], trace.given_x[last], count, is_straight, math.nan if is_whole else doubt
+    )
 
 
 def _given(trace: Trace, start: float, end: float) -> Part:
@@ -116,8 +117,8 @@ def _within(block: Block, start: Array | float, end: Array | float) -> Array:
     return np.asarray(~outside if block.absent is None else ~outside | block.absent)
 
 
-def _with_logarithms(rows: DataRows, variables: Variables) -> tuple[DataRows, int]:
-    """A value of 0 or less, such as a level before the dose, is in no straight part. It becomes missing."""
+def _with_logarithms(rows: DataRows, variables: Variables) -> DataRows:
+    """A value of 0 or less, such as a level before the dose, is in no straight part."""
     lacking = 0
 
     def has_logarithms(block: Block, lines: Array) -> Array:
@@ -128,7 +129,9 @@ def _with_logarithms(rows: DataRows, variables: Variables) -> tuple[DataRows, in
         lacking += int(lacks.sum())
         return np.asarray(~lacks)
 
-    return subset(rows, has_logarithms, variables), lacking
+    whole = subset(rows, has_logarithms, variables)
+    said = f"Left out {counted(lacking, 'row')} with a value of 0 or less, which has no logarithm."
+    return _saying(whole, said) if lacking else whole
 
 
 def _ends(text: str, x: Axis) -> tuple[float, float]:

@@ -69,7 +69,13 @@ class _Fit:
     """The largest groups get colours and names, the next largest get grey lines, and the rest get none."""
 
     def __init__(
-        self, models: LineTable, points: Points, look: Look, marks: Sequence[Mark], shared: LineTable | None, traces: Sequence[Points]
+        self,
+        models: LineTable,
+        points: Points,
+        look: Look,
+        marks: Sequence[Mark],
+        shared: LineTable | None,
+        traces: Sequence[Points],
     ) -> None:
         self.shared = shared
         lines = models.with_lines
@@ -95,7 +101,9 @@ class _Fit:
         self.at = asked_x(self.variables, look)
         self.outside = self.variables.straightened(*outside_parts(models, traces))
         crossed = [x for group in self.named for x in x_of_crossings(group.model)]
-        self.x_limits = span(self.x_bars, ranges, self.near_pin, self.at, crossed, self.outside[0], margin=0.03)
+        self.x_limits = span(
+            self.x_bars, ranges, self.near_pin, self.at, crossed, self.outside[0], margin=0.03
+        )
 
     def data_panel(self, ax: Axes) -> Key:
         """The rows alone, with no line and no marks."""

@@ -48,7 +48,13 @@ def parts_figure(models: LineTable, traces: Sequence[Points], look: Look, ax: Ax
         if look.equation:
             which = f"{models.spec.part} straight part" if models.spec.part in WHICH else "part"
             head(ax, f"The {which} for each {listed(parts_of(variables.group_name))}")
-        key = [(dot_mark(BLUE, BLUE), "in the part"), (dot_mark(GREY, GREY), "outside it"), (lines, "its line")]
-        return key + ([note(f"the first {len(traces)} of {len(models):,}")] if len(models) > len(traces) else [])
+        key = [
+            (dot_mark(BLUE, BLUE), "in the part"),
+            (dot_mark(GREY, GREY), "outside it"),
+            (lines, "its line"),
+        ]
+        return key + (
+            [note(f"the first {len(traces)} of {len(models):,}")] if len(models) > len(traces) else []
+        )
 
     return compose({"parts": panel}, Mosaic([["parts"]], "parts", size_for(labels)), look, None, ax)

@@ -54,8 +54,12 @@ class SmallPanels:
         ax.set(xlim=(0, across), ylim=(-down, 0), xticks=[], yticks=[])
         ax.spines[:].set_visible(False)
         corners = np.array([[_GAP, -_GAP], [1 - _GAP, -_GAP], [1 - _GAP, _GAP - 1], [_GAP, _GAP - 1]])
-        frames = [corners + (column, -row) for row, column in zip(self._rows, self._columns, strict=True)]
-        ax.add_collection(PolyCollection(frames, facecolors="#f4f6f8", zorder=0.5, gid="panels"), autolim=False)
+        frames = [
+            np.add(corners, (column, -row)) for row, column in zip(self._rows, self._columns, strict=True)
+        ]
+        ax.add_collection(
+            PolyCollection(frames, facecolors="#f4f6f8", zorder=0.5, gid="panels"), autolim=False
+        )
 
         points = 72 * inches_of(ax)[0] / across
         size = min(max(points / 9, 5), 9)
@@ -63,7 +67,9 @@ class SmallPanels:
         for label, frame in zip(labels, frames, strict=True):
             name = written(label)
             text = ax.text(*(frame[0] + (0.03, -0.03)), "", size=size, va="top", color=INK, in_layout=False)
-            write(text, name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}", math.inf)
+            write(
+                text, name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}", math.inf
+            )
         name_axes(ax, _named(variables.x, look.x_label, x), _named(variables.y, look.y_label, y))
 
     def dots(self, panels: Array, x: Array, y: Array, **style: Any) -> None:
@@ -91,6 +97,9 @@ def _share(values: Array, limits: Span) -> Array:
 
 def _named(axis: Axis, label: str | None, values: Array) -> str:
     ends = axis.as_numbers(span(values, margin=0))
-    low, high = (date(end) if axis.dated else short(end, 3 if ends[1] - ends[0] > 0.1 * abs(end) else 8) for end in ends)
+    low, high = (
+        date(end) if axis.dated else short(end, 3 if ends[1] - ends[0] > 0.1 * abs(end) else 8)
+        for end in ends
+    )
     unit = " seconds" if axis.unit == "second" else ""
     return f"{label or axis.label}: {low} to {high}{unit} in each panel{' (log scale)' if axis.log else ''}"
