@@ -74,3 +74,22 @@ write("addition.csv", "micrograms per litre added", added=added, absorbance=abso
 copies = np.repeat(10 ** np.arange(2, 8), 3)
 cycles = np.round(38 - 3.42 * np.log10(copies) + random.normal(0, 0.12, 18), 2)
 write("pcr.csv", "a dilution series", copies=copies, Cq=cycles)
+
+random = np.random.default_rng(9)
+
+strain = np.round(np.linspace(0, 0.02, 201), 4)
+stretch = np.logaddexp(0, (strain - 0.001) / 0.0003) * 0.0003  # the grips take up some slack first
+stress = 70_000 * stretch / (1 + (70_000 * stretch / 480) ** 12) ** (1 / 12) + 1500 * stretch**1.5
+write(
+    "tensile.csv",
+    "load in newtons",
+    strain=strain,
+    load=np.round(20 * stress + random.normal(0, 25, 201)).astype(int),
+)
+
+hours, wells = np.arange(0, 24.1, 0.5), {}
+for row, lag in zip("ABCD", (2, 3, 4, 5), strict=True):
+    for column, rate in enumerate((0.8, 0.7, 0.6, 0.5, 0.4, 0.3), 1):
+        grown = 0.01 * (1 + np.exp(2 * (hours - lag))) ** (rate / 2)
+        wells[f"{row}{column}"] = np.round(grown / (1 + grown / 1.2) * random.normal(1, 0.02, len(hours)), 4)
+write("plate.csv", "optical density", hours=hours, **wells)

@@ -298,7 +298,7 @@ def _estimator(model: LineTable, audience: Audience) -> str | None:
     if math.isnan(model.slope_ci[0]):
         return why_undefined(int(estimate.estimators), model.rows) if model.rows > model.parameters else None
     allowed = allowed_for(estimators_of(estimate)[0], model.variables)
-    option = audience.aside("errors", "classical")
+    option = "" if model.part and model.part.was_narrowed else audience.aside("errors", "classical")
     if not model.method.has_standard_errors:
         return f"The interval and p allow for {allowed}; the ordinary ones{option} do not."
     ordinary = estimate.classical_slope_se * time_unit(model.variables.x, model.x_range).length

@@ -71,7 +71,10 @@ def parts_of_groups(models: LineTable, labels: Sequence[str], audience: Audience
     if models.part.was_narrowed.any():
         said.append(
             "Where rows were left out, the errors are widened for that choice."
-            + audience.advice(f" Look at each: {audience.option('plot')} draws them.")
+            + audience.advice(
+                f" Look at each with {audience.option('plot')}. To adjust one, fit it alone, and pass its range "
+                f"back as in {audience.option('part', 'A..B')}."
+            )
         )
     return said
 

@@ -96,7 +96,7 @@ def _share(values: Array, limits: Span) -> Array:
 
 
 def _named(axis: Axis, label: str | None, values: Array) -> str:
-    ends = axis.as_numbers(span(values, margin=0))
+    ends = axis.as_numbers([values.min(), values.max()])
     low, high = (
         date(end) if axis.dated else short(end, 3 if ends[1] - ends[0] > 0.1 * abs(end) else 8)
         for end in ends
