@@ -25,7 +25,7 @@ from fitline.stats.checks import CheckFinding
 from fitline.stats.covariance.names import errors_named, flags_of
 from fitline.stats.distributions import critical_value
 from fitline.stats.estimate import Estimate
-from fitline.stats.part import Part
+from fitline.stats.part import ChosenPart
 from fitline.stats.variables import Axis, Variables
 from fitline.text import printable, quoted
 
@@ -252,7 +252,7 @@ def _decoded(saved: Mapping[str, Any], variables: Variables, spec: FitSpec) -> L
     }
     counts = (x_min, x_max), saved["rows"], saved["skipped"]
     calibration = _decoded_calibration(saved["calibration"]) if "calibration" in saved else None
-    part = Part(**{name: _number(saved["part"][name]) for name in _PART}) if "part" in saved else None
+    part = ChosenPart(**{name: _number(saved["part"][name]) for name in _PART}) if "part" in saved else None
     return LineTable(
         variables, spec, estimate, *counts, extras, saved["problem"], calibration=calibration, part=part
     )

@@ -18,7 +18,7 @@ from fitline.stats.back_transform import back_transform
 from fitline.stats.dilution import Pooled, Readings, pooled
 from fitline.stats.distributions import critical_value, f_test_p, two_sided_p
 from fitline.stats.estimate import Estimate
-from fitline.stats.part import Part
+from fitline.stats.part import ChosenPart
 from fitline.stats.prediction import Forecast, Inversion, forecast, inversion
 from fitline.stats.records import column_of, entries_of, entry_of, row_of, rows_of, stacked
 from fitline.stats.variables import Variables
@@ -44,7 +44,7 @@ class LineTable:
     parallel_lines: "LineTable | None" = None  # where slopes are shared: a row for each stratum
     parent: Any = None  # in that table: the line whose slope each shares, in rising order
     calibration: Any = None  # each line's Calibration, if that was asked for
-    part: Part | None = None  # where each line was fitted to only a part of its rows
+    part: ChosenPart | None = None  # where each line was fitted to only a part of its rows
     by_descent: bool = False  # so it has no intervals
     doubts: Callable[[Audience], list[str]] | None = None  # what one line's checks say, for a prediction
     selection: Sequence[str] | None = None  # of a saved model: how its rows were chosen, if it recorded that
@@ -68,7 +68,7 @@ class LineTable:
             column(lambda line: line.problem),
             labels,
             calibration=first.calibration and column(lambda line: line.calibration),
-            part=first.part and stacked([line.part or Part() for line in lines]),
+            part=first.part and stacked([line.part or ChosenPart() for line in lines]),
         )
 
     def as_many(self) -> "LineTable":

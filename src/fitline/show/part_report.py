@@ -72,8 +72,8 @@ def parts_of_groups(models: LineTable, labels: Sequence[str], audience: Audience
         said.append(
             "Where rows were left out, the errors are widened for that choice."
             + audience.advice(
-                f" Look at each with {audience.option('plot')}. To adjust one, fit it alone, and pass its range "
-                f"back as in {audience.option('part', 'A..B')}."
+                f" Look at each with {audience.option('plot')}. To adjust one, fit it alone, and pass its "
+                f"range back as in {audience.option('part', 'A..B')}."
             )
         )
     return said

@@ -11,7 +11,7 @@ from fitline.stats.estimate import Estimate
 from fitline.stats.straight_part import WIDENING
 
 
-class Part(NamedTuple):
+class ChosenPart(NamedTuple):
     """Of one line, or of each. x is in the data's own units, with dates in days."""
 
     start: Floats = math.nan  # the first x that was fitted
@@ -27,7 +27,7 @@ class Part(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def allowing_for_the_choice(estimate: Estimate, part: Part) -> Estimate:
+def allowing_for_the_choice(estimate: Estimate, part: ChosenPart) -> Estimate:
     """Rows that were chosen for being straight scatter too little, and may still hold some of the bend."""
     times, doubt = np.where(part.was_narrowed, WIDENING, 1.0), np.nan_to_num(part.doubt)
     slope, intercept = estimate.slope, estimate.intercept

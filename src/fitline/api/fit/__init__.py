@@ -29,7 +29,7 @@ from fitline.exceptions import NoLineError
 from fitline.methods.spec import FitSpec
 from fitline.moments.best_lines import why_no_line
 from fitline.stats.first_pass import unseen_notes
-from fitline.stats.part import Part
+from fitline.stats.part import ChosenPart
 from fitline.stats.records import entry_of
 
 
@@ -227,7 +227,7 @@ def _gathered(
     )
 
 
-def _result(rows: DataRows, spec: FitSpec, part: Part | None) -> Fit | Groups:
+def _result(rows: DataRows, spec: FitSpec, part: ChosenPart | None) -> Fit | Groups:
     summary, pinned = rows.summary, spec.through is not None
     require_line(rows, None, pinned)
     table, task = solve(rows, spec)

@@ -15,7 +15,7 @@ from fitline.moments.source import Array, Block, usable
 from fitline.moments.values import as_inputs, offsets
 from fitline.show.part_report import as_range
 from fitline.stats.distributions import two_sided_p
-from fitline.stats.part import Part, allowing_for_the_choice
+from fitline.stats.part import ChosenPart, allowing_for_the_choice
 from fitline.stats.records import rows_of, stacked
 from fitline.stats.rows import Points
 from fitline.stats.straight_part import WHICH, straight_part
@@ -31,7 +31,7 @@ _SAME_TIME = 4e-16  # times that are stored in other units may differ by this sh
 
 class Choosing(NamedTuple):
     rows: DataRows
-    part: Part
+    part: ChosenPart
 
 
 def as_part(given: Any) -> str | None:
@@ -75,7 +75,7 @@ def choose(rows: DataRows, which: str, log: str | None) -> Choosing:
     return Choosing(replace(chosen, traces=drawn), rows_of(part, lines))
 
 
-def with_part(table: LineTable, part: Part) -> LineTable:
+def with_part(table: LineTable, part: ChosenPart) -> LineTable:
     table = replace(table, part=part, estimate=allowing_for_the_choice(table.estimate, part))
     if table.method.has_standard_errors:
         return table
@@ -94,20 +94,20 @@ def part_columns(table: LineTable) -> dict[str, Array]:
     return {"from": x.outward(part.start), "to": x.outward(part.end), "straight": straight}
 
 
-def _found(trace: Trace, which: str) -> Part:
+def _found(trace: Trace, which: str) -> ChosenPart:
     count = len(trace.x)
     if not count:
-        return Part()
+        return ChosenPart()
     first, last, is_straight, doubt = straight_part(trace.x, trace.y, trace.w, which)
     is_whole = last - first + 1 == count
-    return Part(
+    return ChosenPart(
         trace.given_x[first], trace.given_x[last], count, is_straight, math.nan if is_whole else doubt
     )
 
 
-def _given(trace: Trace, start: float, end: float) -> Part:
+def _given(trace: Trace, start: float, end: float) -> ChosenPart:
     inside = trace.given_x[(start <= trace.given_x) & (trace.given_x <= end)]
-    return Part(*(inside[[0, -1]] if len(inside) else (math.nan, math.nan)), len(trace.x))
+    return ChosenPart(inside[0], inside[-1], len(trace.x)) if len(inside) else ChosenPart(among=len(trace.x))
 
 
 def _within(block: Block, start: Array | float, end: Array | float) -> Array:

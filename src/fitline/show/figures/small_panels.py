@@ -66,7 +66,8 @@ class SmallPanels:
         most = int(0.9 * points / (_LETTER * size))
         for label, frame in zip(labels, frames, strict=True):
             name = written(label)
-            text = ax.text(*(frame[0] + (0.03, -0.03)), "", size=size, va="top", color=INK, in_layout=False)
+            left, top = frame[0]
+            text = ax.text(left + 0.03, top - 0.03, "", size=size, va="top", color=INK, in_layout=False)
             write(
                 text, name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}", math.inf
             )
@@ -79,7 +80,7 @@ class SmallPanels:
     def lines(self, pieces: Sequence[tuple[int, Array, Array]], **style: Any) -> LineCollection:
         """Each piece is a panel, and the x and y of a line's corners."""
         paths = [np.column_stack(self._shown(panel, x, y)) for panel, x, y in pieces]
-        drawn = LineCollection(paths, **{"linewidths": 1.4, "zorder": 3} | style)  # type: ignore[arg-type]
+        drawn = LineCollection(paths, **{"linewidths": 1.4, "zorder": 3} | style)
         self.ax.add_collection(drawn, autolim=False)
         return drawn
 
