@@ -147,7 +147,12 @@ def test_it_needs_the_rows_and_has_a_limit(monkeypatch):
     [
         (Y, None, "first", 3),
         (Y[-1] - Y[::-1], None, "steepest", 3),
-        (np.exp(-2 * X) * 30 + np.exp(-0.2 * X), "y", "last", -0.2),
+        (
+            (10 * np.exp(-X) + np.exp(-0.2 * X)) * np.random.default_rng(0).normal(1, 0.01, 120),
+            "y",
+            "last",
+            -0.2,
+        ),
     ],
 )
 def test_the_warning_of_a_bend_names_a_part_that_finds_the_slope(y, log, which, slope):
