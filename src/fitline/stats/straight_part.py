@@ -5,22 +5,33 @@ stretches inside it share a value: the intersection of confidence intervals (Gol
 1997), each as wide as a search among stretches of its length calls for (Dümbgen and Spokoiny 2001).
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fitline.moments.source import Array
+from fitline.stats.distributions import f_test_p
 
 WHICH = ("first", "last", "steepest", "longest")
 
-MOST_POINTS = 200  # more rows than this are averaged in runs, since every stretch is tried
+MOST_POINTS = 200  # more x than this are averaged in runs, since every stretch is tried
 FEWEST_POINTS = 3  # in a part
-NOISE_RUNS = 16  # the noise is measured on means of up to this fraction of the points
-MARGIN = 0.5  # standard errors in an interval, beyond those that the search calls for
-MARGIN_FOR_ALL = 1.5  # and before any row is left out
-TOLERANCE = 0.005  # of the slope, added to its interval: a slighter bend does not matter
-TRIM = 0.25  # of a straight stretch is dropped where it meets a bend, which starts before it shows
-LEAST_RISE = 0.25  # of the range of y, for the steepest part, so that it is no mere jolt
+ZOOM_BELOW = 10  # a part of fewer averaged points is sought again among the rows near it
+NOISE_RUNS = 16  # the noise is measured on means of up to a sixteenth of the points
+LEAST_NOISE = 1e-6  # of the range of y, so that the arithmetic's own errors decide nothing
+MARGIN = 1.5  # standard errors in an interval, beyond those that the search calls for
+TOLERANCE = 0.005  # of a slope, on each side of it: a slighter bend does not matter
+STRAY = 4  # times the noise: how far from its line a straight stretch may end, or wander
+BEND_LEVEL = 0.01  # the p below which a cubic shows a bend
+CORRELATED_FROM = 20  # fewer points cannot tell errors that follow one another from a bend
+FEW_LEVEL = 0.1  # and show a bend so faintly that this p must do
+SMOOTH_FROM = 0.95  # residuals with this lag-1 correlation are a shape, and not errors
+SKIP = 0.05  # of the points may come before the first part, or after the last, if that doubles it
+TRIM = 1 / 3  # of a straight stretch is dropped where it meets a bend, which starts before it shows
+LEAST_RISE = 0.25  # of the greatest rise, for the steepest part, so that it is no mere jolt
+HALVES_DIFFER = 2  # standard errors, past which a part is not called straight
 WIDENING = 1.5  # the factor on the default half-width, where rows were left out
 
 
@@ -40,55 +51,55 @@ class _Points(NamedTuple):
 
 
 class _Slopes(NamedTuple):
-    """Tables whose entry [i, j] is for points i to j. It is NaN where those are too few."""
+    """Tables whose entry [i, j] is for points i to j."""
 
+    span: Array  # of x
     slope: Array
     error: Array
-    search: Array  # how many standard errors the luckiest stretch of this length is out by
     rounding: Array  # how far the rounding of y can move the slope
-
-    def half_width(self, margin: float) -> Array:
-        chance = (self.search + margin) * self.error
-        return np.maximum(chance, self.rounding) + TOLERANCE * abs(self.slope)
-
-    def straight(self, margin: float) -> Array:
-        """Whether the intervals of all the stretches inside each have a value in common."""
-        half_width = self.half_width(margin)
-        low, high = _greatest_inside(self.slope - half_width), -_greatest_inside(-self.slope - half_width)
-        return np.asarray(low <= high)
+    half_width: Array  # NaN where the points are too few
+    is_straight: NDArray[np.bool_]
 
 
 @np.errstate(all="ignore")
 def straight_part(x: Array, y: Array, w: Array, which: str) -> Stretch:
     """The straight part that `which` names, of rows in order of x. Rows at one x are never parted."""
     everything = Stretch(0, len(x) - 1, True, 0.0)
-    starts = np.flatnonzero(np.r_[True, x[1:] != x[:-1]])
-    if len(starts) <= FEWEST_POINTS or y.min() == y.max():
+    edges = np.flatnonzero(np.r_[True, x[1:] != x[:-1], True])
+    distinct = len(edges) - 1
+    if distinct <= FEWEST_POINTS or y.min() == y.max():
         return everything
-    count = min(len(starts), MOST_POINTS)
-    starts = starts[np.arange(count) * len(starts) // count]
+    count = distinct // math.ceil(distinct / MOST_POINTS)
+    edges = edges[np.arange(count + 1) * distinct // count]
     width, height = x[-1] - x[0], np.ptp(y)
-    points = _averaged((x - x[0]) / width, (y - y[0]) / height, w / w.max(), starts)
-    slopes = _slopes(points, _noise(points), _resolution(y) / height)
-    if slopes.straight(MARGIN_FOR_ALL)[0, -1]:
+    points = _averaged((x - x[0]) / width, (y - y[0]) / height, w / w.max(), edges[:-1])
+    noise = _noise(points)
+    slopes = _slopes(points, noise, _resolution(y) / height)
+    if slopes.is_straight[0, -1] or _only_wanders(points, noise):
         return everything
 
-    first, last = _steepest(points, slopes) if which == "steepest" else _longest(points, slopes, which)
-    halves = (first, (first + last + 1) // 2), ((first + last) // 2, last)
-    doubt = abs(slopes.slope[halves[0]] - slopes.slope[halves[1]])
-    end = starts[last + 1] if last + 1 < count else len(x)
-    return Stretch(int(starts[first]), int(end) - 1, True, float(np.nan_to_num(doubt) * height / width))
+    first, last = _steepest(slopes) if which == "steepest" else _longest(slopes, which)
+    if count < distinct and last - first + 1 < ZOOM_BELOW:
+        start, stop = map(int, edges[np.clip([first - ZOOM_BELOW, last + 1 + ZOOM_BELOW], 0, count)])
+        near = straight_part(x[start:stop], y[start:stop], w[start:stop], which)
+        if near.last - near.first + 1 < stop - start:
+            return near._replace(first=start + near.first, last=start + near.last)
+    if (first, last) == (0, count - 1):
+        return everything._replace(is_straight=False)
+    is_straight, doubt = _compare_halves(slopes, first, last)
+    return Stretch(int(edges[first]), int(edges[last + 1]) - 1, is_straight, float(doubt * height / width))
 
 
-def _averaged(x: Array, y: Array, w: Array, starts: Array) -> _Points:
+def _averaged(x: Array, y: Array, w: Array, starts: NDArray[np.intp]) -> _Points:
     weight = np.add.reduceat(w, starts)
     return _Points(np.add.reduceat(w * x, starts) / weight, np.add.reduceat(w * y, starts) / weight, weight)
 
 
 def _resolution(y: Array) -> float:
-    """The least step of readings so coarse that they repeat, and otherwise that of the arithmetic."""
+    """The least step of readings so coarse that they repeat, and at least that of the arithmetic."""
     steps = abs(np.diff(y))
-    return float(steps[steps > 0].min() if steps.min() == 0 else 4 * np.spacing(abs(y).max()))
+    least = steps[steps > 0].min() if steps.min() == 0 else 0
+    return float(least + 16 * np.spacing(abs(y).max()))
 
 
 def _noise(points: _Points) -> float:
@@ -96,14 +107,14 @@ def _noise(points: _Points) -> float:
 
     Errors that follow one another show only in the means of runs, so the largest over 1, 2, 4 … counts.
     """
-    found, run = [0.0], 1
+    found, run = [LEAST_NOISE], 1
     while run == 1 or run * NOISE_RUNS <= len(points.x):
         w, wx, wy = (np.convolve(points.w * v, np.ones(run), "valid") for v in (1, points.x, points.y))
         four = np.arange(len(w) - 3 * run) + run * np.arange(4)[:, None]
         x, y = (wx / w)[four], (wy / w)[four]
         factors = 1 / (x[:, None] - x + np.eye(4)[:, :, None]).prod(axis=1)
         differences = (factors * y).sum(axis=0) / np.sqrt((factors**2 / w[four]).sum(axis=0))
-        found.append(1.4826 * np.median(abs(differences)))
+        found.append(1.4826 * float(np.median(abs(differences))))  # as the SD of a normal distribution
         run *= 2
     return float(np.nanmax(found))
 
@@ -113,36 +124,75 @@ def _slopes(points: _Points, noise: float, resolution: float) -> _Slopes:
     count = len(points.x)
     length = np.arange(count) - np.arange(count)[:, None] + 1.0
     w, x, y = (length > 0) * points.w, points.x - points.x[:, None], points.y - points.y[:, None]
-    sw, sx, sy, sxx, sxy, syy = np.cumsum([w, w * x, w * y, w * x * x, w * x * y, w * y * y], axis=2)
+    sw, sx, sy, sxx, sxy, syy = (v.cumsum(axis=1) for v in (w, w * x, w * y, w * x * x, w * x * y, w * y * y))
     sxx, sxy, syy = sxx - sx * sx / sw, sxy - sx * sy / sw, syy - sy * sy / sw
     slope = sxy / sxx
-    # A stretch's own scatter counts where it is larger, as it is around a wild point.
-    variance = np.maximum(noise**2, (syy - slope * sxy) / (length - 2))
-    error = np.where(length >= FEWEST_POINTS, np.sqrt(variance / sxx), np.nan)
-    return _Slopes(slope, error, np.sqrt(2 * (1 + np.log(count / length))), resolution / x)
+    # A stretch's own scatter counts where it is larger, so that a wild point is not taken for a bend.
+    error = np.sqrt(np.maximum(noise**2, (syy - slope * sxy) / np.maximum(length - 2, 1)) / sxx)
+    rounding = resolution / x
+    search = np.sqrt(2 * (1 + np.log(count / length)))  # standard errors, for the luckiest of this length
+    half_width = np.maximum((search + MARGIN) * error, rounding) + TOLERANCE * abs(slope)
+    half_width[length < FEWEST_POINTS] = np.nan
+    agree = _greatest_inside(slope - half_width) <= -_greatest_inside(-slope - half_width)
+
+    # That scatter would also hide a bend in the last point or two, so the ends must be near the line.
+    at_first, stray = (slope * sx - sy) / sw, STRAY * noise / np.sqrt(points.w)
+    beyond = np.maximum(abs(at_first) - stray[:, None], abs(at_first + y - slope * x) - stray)
+    ends_fit = beyond <= resolution + TOLERANCE * abs(slope * x)
+    return _Slopes(x, slope, error, rounding, half_width, (agree & ends_fit) | (length == FEWEST_POINTS))
 
 
 def _greatest_inside(table: Array) -> Array:
+    """For each stretch, the greatest entry of the stretches that it contains."""
     return np.fmax.accumulate(np.fmax.accumulate(table, axis=1)[::-1], axis=0)[::-1]
 
 
-def _longest(points: _Points, slopes: _Slopes, which: str) -> tuple[int, int]:
-    """The longest straight stretch, from the end that `which` names if any, less its trim."""
-    end = len(points.x) - 1
-    firsts, lasts = np.nonzero(slopes.straight(MARGIN))
-    allowed = {"first": firsts == 0, "last": lasts == end, "longest": True}[which]
-    best = np.argmax((lasts - firsts) * allowed)
-    first, last = int(firsts[best]), int(lasts[best])
-    trim = min(TRIM * (last - first + 1), last - first + 1 - FEWEST_POINTS)
-    if first > 0 and last < end:
-        trim /= 2
-    return first + int(trim) * (first > 0), last - int(trim) * (last < end)
+def _only_wanders(points: _Points, noise: float) -> bool:
+    """Whether the points stay near one line, and a cubic in their order fits no better than by chance."""
+    count = len(points.x)
+    order = np.linspace(0, 1, count)
+    columns = np.sqrt(points.w)[:, None] * np.c_[np.ones(count), points.x, order**2, order**3, points.y]
+    q, r = np.linalg.qr(columns)  # r's last column has what each term explains of y, and then the rest
+    if count <= 4 or np.sum(r[2:, -1] ** 2) / (count - 2) > (STRAY * noise) ** 2:
+        return False
+    if count >= CORRELATED_FROM:
+        # Prais–Winsten whitening, with the residuals' correlation raised by its bias and its standard error.
+        lag = q[1:, -1] @ q[:-1, -1]
+        if lag > SMOOTH_FROM:
+            return False
+        rho = np.clip(lag + (4 + 6 * lag) / count + np.sqrt((1 - lag**2) / count), 0, 0.99)
+        r = np.linalg.qr(np.r_[np.sqrt(1 - rho**2) * columns[:1], columns[1:] - rho * columns[:-1]])[1]
+    square, cube, rest = r[2:, -1] ** 2
+    p = f_test_p((square + cube) / 2 / (rest / (count - 4)), 2, count - 4)
+    return bool(p > (BEND_LEVEL if count >= CORRELATED_FROM else FEW_LEVEL))
 
 
-def _steepest(points: _Points, slopes: _Slopes) -> tuple[int, int]:
+def _steepest(slopes: _Slopes) -> tuple[int, int]:
     """The stretch whose interval is furthest from zero."""
-    rise = abs(slopes.slope) * (points.x - points.x[:, None])
-    surely = abs(slopes.slope) - slopes.half_width(MARGIN)
-    surely[np.isnan(surely) | (rise < LEAST_RISE * np.ptp(points.y))] = -np.inf
-    first, last = np.unravel_index(np.argmax(surely), surely.shape)
-    return int(first), int(last)
+    surely = np.fmax(abs(slopes.slope) - slopes.half_width, 0)
+    rise = surely * slopes.span
+    if not rise.max() > 0:  # no slope is sure
+        return 0, len(surely) - 1
+    return divmod(int(np.argmax(surely * (rise >= LEAST_RISE * rise.max()))), len(surely))
+
+
+def _longest(slopes: _Slopes, which: str) -> tuple[int, int]:
+    """The straight stretch of most points, from the end that `which` names if any, less its trim."""
+    end = len(slopes.slope) - 1
+    firsts, lasts = np.nonzero(slopes.is_straight)
+    skipped = {"first": firsts, "last": end - lasts, "longest": 0}[which]
+    best = np.argmax((lasts - firsts) * np.select([skipped == 0, skipped <= math.ceil(SKIP * end)], [2, 1]))
+    first, last = int(firsts[best]), int(lasts[best])
+    before, after = first > 0 and which != "first", last < end and which != "last"
+    length = last - first + 1
+    trim = int(min(TRIM * length, length - FEWEST_POINTS) / max(before + after, 1))
+    return first + trim * before, last - trim * after
+
+
+def _compare_halves(slopes: _Slopes, first: int, last: int) -> tuple[bool, float]:
+    """Whether the slopes of the two halves agree, and their difference. A middle point is in both."""
+    halves = [first, (first + last + 1) // 2], [(first + last) // 2, last]
+    slope = slopes.slope[halves]
+    difference = float(np.nan_to_num(np.ptp(slope), posinf=0))
+    chance = max(HALVES_DIFFER * np.hypot(*slopes.error[halves]), slopes.rounding[halves].sum())
+    return bool(difference <= chance + TOLERANCE * abs(slope).sum()), difference
