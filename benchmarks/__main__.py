@@ -1,5 +1,5 @@
 """Measure fitline beside its peers: python -m benchmarks
-[arrays|many|digits|coverage|quantiles|ranks|both_axes|files|cluster]...
+[arrays|many|digits|coverage|quantiles|ranks|both_axes|part|files|cluster]...
 """
 
 import os
@@ -10,7 +10,18 @@ from importlib.metadata import version
 
 from fitline.moments.kernel import kernel_name
 
-PARTS = ["arrays", "many", "digits", "coverage", "quantiles", "ranks", "both_axes", "files", "cluster"]
+PARTS = [
+    "arrays",
+    "many",
+    "digits",
+    "coverage",
+    "quantiles",
+    "ranks",
+    "both_axes",
+    "part",
+    "files",
+    "cluster",
+]
 PACKAGES = ["numpy", "scipy", "polars", "duckdb", "pandas", "scikit-learn", "statsmodels", "dask", "xarray"]
 
 if __name__ == "__main__":

@@ -28,7 +28,6 @@ BEND_LEVEL = 0.01  # the p below which a cubic shows a bend
 CORRELATED_FROM = 20  # fewer points cannot tell errors that follow one another from a bend
 FEW_LEVEL = 0.1  # and show a bend so faintly that this p must do
 SMOOTH_FROM = 0.95  # residuals with this lag-1 correlation are a shape, and not errors
-SKIP = 0.05  # of the points may come before the first part, or after the last, if that doubles it
 TRIM = 1 / 3  # of a straight stretch is dropped where it meets a bend, which starts before it shows
 LEAST_RISE = 0.25  # of the greatest rise, for the steepest part, so that it is no mere jolt
 HALVES_DIFFER = 2  # standard errors, past which a part is not called straight
@@ -181,7 +180,8 @@ def _longest(slopes: _Slopes, which: str) -> tuple[int, int]:
     end = len(slopes.slope) - 1
     firsts, lasts = np.nonzero(slopes.is_straight)
     skipped = {"first": firsts, "last": end - lasts, "longest": 0}[which]
-    best = np.argmax((lasts - firsts) * np.select([skipped == 0, skipped <= math.ceil(SKIP * end)], [2, 1]))
+    # A wild point at that end is passed over, if that doubles the stretch.
+    best = np.argmax((lasts - firsts) * np.select([skipped == 0, skipped == 1], [2, 1]))
     first, last = int(firsts[best]), int(lasts[best])
     before, after = first > 0 and which != "first", last < end and which != "last"
     length = last - first + 1
