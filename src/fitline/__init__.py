@@ -2,6 +2,7 @@
 
 descend(x, y)   learn the line by batch gradient descent, and return the run
 fit(x, y)       go straight to the best line, with its uncertainty
+segments(x, y)  find where the slope changes
 cost(x, y)      the cost J(θ0, θ1) and its gradient
 """
 
@@ -34,6 +35,7 @@ __all__ = [
     "Predictions",
     "Run",
     "Runs",
+    "Segments",
     "Windows",
     "cost",
     "descend",
@@ -42,6 +44,7 @@ __all__ = [
     "fit",
     "load",
     "minimize",
+    "segments",
     "squared_error",
     "squared_error_gradient",
 ]

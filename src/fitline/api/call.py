@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 R = TypeVar("R")
-_SETTINGS = ("through", "start", "learning_rate", "batch_size", "where", "missing", "crosses")
+_SETTINGS = ("through", "start", "learning_rate", "batch_size", "where", "missing", "crosses", "breaks")
 _MOST_LISTED = 20
 
 

@@ -9,11 +9,12 @@ from fitline.api.fit.comparison import GroupComparison
 from fitline.api.fit.groups import Groups
 from fitline.api.fit.one import Fit
 from fitline.api.options import confidence_level
+from fitline.api.segments.result import Segments
 from fitline.data.output import FilePath
 from fitline.exceptions import OptionError
 
 
-def load(path: FilePath, *, level: float | None = None) -> Fit | Groups | Run:
+def load(path: FilePath, *, level: float | None = None) -> Fit | Groups | Run | Segments:
     """Open a saved model. It predicts exactly what the original did, and keeps its checks, but has no rows.
 
     Parameters
@@ -34,6 +35,14 @@ def load(path: FilePath, *, level: float | None = None) -> Fit | Groups | Run:
         if level is not None:
             raise OptionError("A line learned by descent has no intervals, so no level. Use fit for those.")
         return Run(replace(table[0], by_descent=True), None, details)
+
+    if kind == "segments":
+        if level is not None and confidence_level(level) != table.spec.level:
+            raise OptionError(
+                "A break takes its interval from the rows, which a saved model does not hold, so the "
+                f"level stays {table.spec.level}. Fit again at the level that you want."
+            )
+        return Segments(table, None, details["breaks"], details["skipped"])
 
     comparison = GroupComparison(**{key: details[key] for key in GroupComparison._fields if key in details})
     if level is not None and (level := confidence_level(level)) != table.spec.level:

@@ -26,6 +26,7 @@ from fitline.stats.covariance.names import errors_named, flags_of
 from fitline.stats.distributions import critical_value
 from fitline.stats.estimate import Estimate
 from fitline.stats.part import ChosenPart
+from fitline.stats.segments.broken_line import BrokenLine
 from fitline.stats.variables import Axis, Variables
 from fitline.text import printable, quoted
 
@@ -35,13 +36,14 @@ _ESTIMATE = (
     "classical_slope_se rho scatter_df shared spread spread_slope spread_bend spread_floor spread_centre "
     "slope_from slope_to intercept_from intercept_to own_p cluster_count"
 )
+_SEGMENT = "intercept slope anchor_x anchor_y centre centre_se slope_se correlation df residual_sd scatter_df"
 _CALIBRATION = ("lack_of_fit_p", "detection_limit", "quantitation_limit", "sigma")
 _PART = ("start", "end", "among", "straight", "doubt")
 _LEVEL = ("x", "mean", "cv", "recovery")
 
 
 class Contents(NamedTuple):
-    kind: Literal["fit", "groups", "run"]
+    kind: Literal["fit", "groups", "run", "segments"]
     models: LineTable
     details: Mapping[str, Any]  # whatever else this kind reports, as JSON can hold it
     findings: list[list[CheckFinding]] | None = None  # of each line's checks, if those were run
@@ -236,6 +238,7 @@ def _encoded(label: Label | None, model: LineTable) -> dict[str, Any]:
         "extras": {name: _written(v) if isinstance(v, float) else v for name, v in model.extras.items()},
         "problem": model.problem,
         **({"cells": _encoded_lines(model.parallels)} if model.parallel_lines else {}),
+        **({"broken": _encoded_broken(model.broken)} if model.broken else {}),
         **({"calibration": _encoded_calibration(model.calibration)} if model.calibration else {}),
         **({"part": {name: _written(getattr(model.part, name)) for name in _PART}} if model.part else {}),
     }
@@ -251,10 +254,43 @@ def _decoded(saved: Mapping[str, Any], variables: Variables, spec: FitSpec) -> L
         for name, value in saved["extras"].items()
     }
     counts = (x_min, x_max), saved["rows"], saved["skipped"]
+    broken = _decoded_broken(saved["broken"]) if "broken" in saved else None
     calibration = _decoded_calibration(saved["calibration"]) if "calibration" in saved else None
     part = ChosenPart(**{name: _number(saved["part"][name]) for name in _PART}) if "part" in saved else None
     return LineTable(
-        variables, spec, estimate, *counts, extras, saved["problem"], calibration=calibration, part=part
+        variables,
+        spec,
+        estimate,
+        *counts,
+        extras,
+        saved["problem"],
+        calibration=calibration,
+        broken=broken,
+        part=part,
+    )
+
+
+def _encoded_broken(own: BrokenLine) -> dict[str, Any]:
+    return {
+        "segments": [
+            {"rows": rows} | {name: _written(getattr(each, name)) for name in _SEGMENT.split()}
+            for each, rows in zip(own.segments, own.rows, strict=True)
+        ],
+        "breaks": own.breaks,
+        "break_intervals": [list(map(_written, ends)) for ends in own.break_intervals],
+        "change_p": _written(own.change_p),
+        "doubts": own.doubts,
+    }
+
+
+def _decoded_broken(saved: Mapping[str, Any]) -> BrokenLine:
+    return BrokenLine(
+        [Estimate(**{name: _number(each[name]) for name in _SEGMENT.split()}) for each in saved["segments"]],
+        [each["rows"] for each in saved["segments"]],
+        list(map(_number, saved["breaks"])),
+        [list(map(_number, ends)) for ends in saved["break_intervals"]],
+        _number(saved["change_p"]),
+        saved["doubts"],
     )
 
 

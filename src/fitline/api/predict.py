@@ -27,7 +27,7 @@ from fitline.stats.prediction import Inversion
 from fitline.stats.records import entries_of
 from fitline.stats.seasons import MONTHS, months_of
 from fitline.stats.variables import Axis, Variables
-from fitline.text import Audience, number, printable, quoted
+from fitline.text import Audience, listed, number, printable, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -217,7 +217,7 @@ class Inversions(Answers):
 
 
 A = TypeVar("A", bound=Answers)
-_MOST_NAMED = 12
+_MOST_NAMED, _MOST_LINELESS = 12, 10
 DILUTION_RULE = "a dilution must be a factor of 1 or more: 1 for a neat sample, and 10 for 1 part in 10."
 
 
@@ -255,6 +255,11 @@ def invert(
     own_sd: Array | None = None,
 ) -> Inversions:
     """Find x from y. `own_sd` is the SD of each y's replicates, on the scale of the fit."""
+    if model.broken:
+        raise OptionError(
+            "A line that bends may reach one y at several x, and an interval for x could cross a break, so "
+            "it is not inverted. Fit the one segment that you need, as with fit --part A..B, and invert that."
+        )
     if model.variables.season:
         raise OptionError(
             "With seasons, a y comes round again, so it has no one x. "
@@ -333,6 +338,20 @@ def parallel(model: LineTable, label: Label) -> LineTable:
             f"so it has no intercept. The rows had {known}."
         )
     return replace(model.parallels[position], doubts=model.doubts)
+
+
+def answers_of_groups(table: LineTable, answer: Callable[[int], A], variables: Variables) -> A:
+    """By every group that has a line. `answer` takes a line's position."""
+    lines, labels = table.with_lines.tolist(), table.labels or ()
+    parts = list(map(answer, lines))
+    joined = parts[0].joined(parts, "group", [labels[line] for line in lines])
+    notes = list(joined.remarks)
+    if lineless := np.setdiff1d(np.arange(len(table)), lines).tolist():
+        names = [quoted(labels[line]) for line in lineless[:_MOST_LINELESS]]
+        if len(lineless) > _MOST_LINELESS:
+            names.append(f"{len(lineless) - _MOST_LINELESS:,} more")
+        notes.append(f"There is no line, and so no answer, for {listed(names)}.")
+    return replace(joined, model=replace(joined.model, variables=variables), remarks=notes)
 
 
 def _of_each_parallel(model: LineTable, answer: Callable[[LineTable], A]) -> A:

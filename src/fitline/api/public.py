@@ -15,6 +15,8 @@ from fitline.api.fit.windows import Windows
 from fitline.api.load import load
 from fitline.api.minimize import Minimization, Minimizations, minimize
 from fitline.api.predict import Inversions, Predictions
+from fitline.api.segments import segments
+from fitline.api.segments.result import Segments
 from fitline.exceptions import (
     DataError,
     DivergedError,

@@ -10,7 +10,7 @@ from contextlib import suppress
 import click
 
 import fitline
-from fitline.cli import cost, descend, diagnose, explore, fit, predict
+from fitline.cli import cost, descend, diagnose, explore, fit, predict, segments
 from fitline.cli.output import print_text
 from fitline.exceptions import DivergedError, FitlineError
 from fitline.text import printable
@@ -25,7 +25,15 @@ def _print_version(context: click.Context, _: object, wanted: bool) -> None:
 
 
 @click.group(
-    commands=[descend.descend, fit.fit, cost.cost, diagnose.diagnose, predict.predict, explore.explore],
+    commands=[
+        descend.descend,
+        fit.fit,
+        segments.segments,
+        cost.cost,
+        diagnose.diagnose,
+        predict.predict,
+        explore.explore,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 80},
 )
 @click.option(

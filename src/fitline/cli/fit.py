@@ -36,17 +36,17 @@ class _FitVerb(Verb):
 @under(
     options.READING,
     options.WIDE_TABLE,
-    option("--across A..B", "These headers are x, as in 1960..2023, and their cells y: a line for each row."),
+    options.ACROSS,
     options.SCHEDULER,
 )
 @under(
     _WHICH_LINE,
     options.COST,
     offered("--method", {name: offer.purpose for name, offer in offers("method").items()}),
-    option("--weights COL", "Relative weights, 1/variance: a column, or 1/x, 1/x^2, 1/y or 1/y^2."),
+    options.WEIGHTS,
     option("--sigma COL", "Known standard deviations of y: a column, or a constant such as 2.0."),
     option("--sigma-x COL", "Known standard deviations of x, with --sigma. For dates, in days."),
-    option("--log x|y|both", "Fit the line to natural logarithms."),
+    options.LOG,
     option(
         "--part WHICH|A..B", "Fit only the first, last, steepest or longest straight part, or a range of x."
     ),
@@ -54,7 +54,7 @@ class _FitVerb(Verb):
 )
 @under(
     "How many lines",
-    option("--by COL...", "Fit one line for each value of this column."),
+    options.BY,
     option("--within COL", "Fit one slope, with an intercept for each value of this column."),
     option("--season", "The same within each calendar month: x holds dates or decimal years."),
     option("--window N|SPAN", "Fit a line to the last N rows at each row, or to a span such as 90d."),
@@ -70,17 +70,14 @@ class _FitVerb(Verb):
     "How sure",
     offered("--errors", ERRORS, default="auto"),
     option("--cluster COL", "Allow for any error shared by rows with one value of this column."),
-    option("--level P", "The level of every interval: 0.95 by default.", type=float, default=0.95),
+    options.LEVEL,
     option("--calibration", "For standards: add recoveries, lack of fit and the limit of detection."),
     option("--checks/--no-checks", "Check that the line deserves trust, as by default.", default=True),
 )
 @under(
     options.WRITING,
     options.PRINTING,
-    option(
-        "--per UNIT",
-        "Report and draw the slope per second, minute, hour, day, week, month, year, decade or century.",
-    ),
+    options.PER,
     options.SAVE,
     option("--residuals OUT.csv", "Write each row's fitted value, residual, leverage and more."),
 )

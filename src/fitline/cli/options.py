@@ -141,6 +141,17 @@ class Printing:
 
 FILES_HELP = "FILE is CSV or other text, Parquet or a workbook; a quoted pattern; or - for standard input."
 FILES = click.argument("files", metavar="FILE...", nargs=-1, required=True)
+ACROSS = option(
+    "--across A..B", "These headers are x, as in 1960..2023, and their cells y: a line for each row."
+)
+WEIGHTS = option("--weights COL", "Relative weights, 1/variance: a column, or 1/x, 1/x^2, 1/y or 1/y^2.")
+LOG = option("--log x|y|both", "Fit the line to natural logarithms.")
+BY = option("--by COL...", "Fit one line for each value of this column.")
+LEVEL = option("--level P", "The level of every interval: 0.95 by default.", type=float, default=0.95)
+PER = option(
+    "--per UNIT",
+    "Report and draw the slope per second, minute, hour, day, week, month, year, decade or century.",
+)
 THROUGH = option("--through X,Y", "Make the line pass through this point.")
 AT = option("--at X...", "Also predict y at this x.")
 COST = offered("--cost", {name: offer.purpose for name, offer in offers("cost").items()})

@@ -97,7 +97,11 @@ def predict(
         print_asides(answers.notes)
 
 
-def _chosen(result: "fitline.Fit | fitline.Groups | fitline.Run", labels: list[str]) -> "fitline.Fit":
+def _chosen(
+    result: "fitline.Fit | fitline.Groups | fitline.Run | fitline.Segments", labels: list[str]
+) -> "fitline.Fit | fitline.Segments":
+    if isinstance(result, fitline.Segments):
+        return result[tuple(labels) if len(labels) > 1 else labels[0]]
     if isinstance(result, fitline.Groups):
         count = len(labels)
         if result.within:  # the labels after the group's own choose among its parallel lines

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from fitline.stats.estimate import Estimate
 from fitline.stats.part import ChosenPart
 from fitline.stats.prediction import Forecast, Inversion, forecast, inversion
 from fitline.stats.records import column_of, entries_of, entry_of, row_of, rows_of, stacked
+from fitline.stats.segments.broken_line import BrokenLine
 from fitline.stats.variables import Variables
 from fitline.text import Audience
 
@@ -45,6 +46,7 @@ class LineTable:
     parent: Any = None  # in that table: the line whose slope each shares, in rising order
     calibration: Any = None  # each line's Calibration, if that was asked for
     part: ChosenPart | None = None  # where each line was fitted to only a part of its rows
+    broken: Any = None  # each line's BrokenLine, if they bend; `estimate` is then the last segment
     by_descent: bool = False  # so it has no intervals
     doubts: Callable[[Audience], list[str]] | None = None  # what one line's checks say, for a prediction
     selection: Sequence[str] | None = None  # of a saved model: how its rows were chosen, if it recorded that
@@ -67,6 +69,7 @@ class LineTable:
             {name: column_of([line.extras[name] for line in lines]) for name in first.extras},
             column(lambda line: line.problem),
             labels,
+            broken=first.broken and column(lambda line: line.broken),
             calibration=first.calibration and column(lambda line: line.calibration),
             part=first.part and stacked([line.part or ChosenPart() for line in lines]),
         )
@@ -112,6 +115,7 @@ class LineTable:
             {name: pick(values, which) for name, values in self.extras.items()},
             pick(self.problem, which),
             parent=pick(self.parent, which),
+            broken=pick(self.broken, which),
             calibration=pick(self.calibration, which),
             part=self.part and pick_all(self.part, which),
             selection=self.selection,
@@ -143,6 +147,11 @@ class LineTable:
             self.parallel_lines.parent[self.parallel_lines.rows > 0], minlength=len(self)
         )
         return intercepts.reshape(np.shape(self.rows))[()] + 1
+
+    @property
+    def whole_range(self) -> tuple[float, float]:
+        """Of x, over all the lines."""
+        return float(np.min(self.x_range[0])), float(np.max(self.x_range[1]))
 
     def near(self, *, of_y: bool) -> float:
         """An x amid the data, or a y."""
@@ -222,6 +231,11 @@ class LineTable:
     def line(self) -> Line:
         return self.estimate.line(self.variables.x.unit)
 
+    @property
+    def knots(self) -> Array:
+        """Of a line that bends: its first x, its breaks, and its last x."""
+        return np.array([self.x_range[0], *self.broken.breaks, self.x_range[1]])
+
     @cached_property
     def parallels(self) -> "LineTable":
         """Of a shared slope: the line of each value of `within` that has rows, as if those were groups."""
@@ -238,6 +252,8 @@ class LineTable:
         return self.estimate._replace(residual_sd=math.nan) if self.method.errs_in_x else self.estimate
 
     def forecast(self, x: Array, weight: Floats | None = None) -> Forecast:
+        if self.broken:
+            return cast(BrokenLine, self.broken).forecast(self.variables, self.spec.level, x, weight)
         return forecast(self._for_new_points, self.variables, self.spec.level, x, weight)
 
     def inversion(

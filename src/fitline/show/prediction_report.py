@@ -230,6 +230,11 @@ def _caveats(model: LineTable, columns: Mapping[str, Array], audience: Audience)
             if isinstance(axis.derived_from, str):
                 source = printable(axis.derived_from)
             said.append(f"Typed values and answers are {name}, not {source}; a table may have either.")
+    if model.broken:
+        said.append(
+            "Each interval allows for the error of its own segment. It does not allow for x belonging to "
+            "another, as it may near a break, nor for a break that is yet to come or was not found."
+        )
     if math.isnan(model.estimate.slope_se) and model.estimate.slope:
         return said
     if columns.get("unbounded", np.zeros(1)).any():

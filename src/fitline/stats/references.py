@@ -3,6 +3,8 @@
 REFERENCES = {
     "Bell and McCaffrey 2002": "Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard errors "
     "for linear regression with multi-stage samples. Survey Methodology 28, 169–181.",
+    "Davies 1987": "Davies, R. B. (1987). Hypothesis testing when a nuisance parameter is present only under "
+    "the alternative. Biometrika 74, 33–43.",
     "Deming 1943": "Deming, W. E. (1943). Statistical Adjustment of Data. Wiley.",
     "Durbin and Watson 1950": "Durbin, J. and Watson, G. S. (1950). Testing for serial correlation in least "
     "squares regression: I. Biometrika 37, 409–428.",
@@ -12,6 +14,8 @@ REFERENCES = {
     "quantile. Journal of the Royal Statistical Society B 50, 381–391.",
     "Helsel and Frans 2006": "Helsel, D. R. and Frans, L. M. (2006). Regional Kendall test for trend. "
     "Environmental Science & Technology 40, 4066–4073.",
+    "Hinkley 1971": "Hinkley, D. V. (1971). Inference in two-phase regression. Journal of the American "
+    "Statistical Association 66, 736–743.",
     "Hirsch and others 1982": "Hirsch, R. M., Slack, J. R. and Smith, R. A. (1982). Techniques of trend "
     "analysis for monthly water quality data. Water Resources Research 18, 107–121.",
     "Holm 1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian "
@@ -20,6 +24,8 @@ REFERENCES = {
     "Statistics 35, 73–101.",
     "Huber 1973": "Huber, P. J. (1973). Robust regression: asymptotics, conjectures and Monte Carlo. Annals "
     "of Statistics 1, 799–821.",
+    "Hudson 1966": "Hudson, D. J. (1966). Fitting segmented curves whose join points have to be estimated. "
+    "Journal of the American Statistical Association 61, 1097–1129.",
     "ICH 2023": "ICH (2023). Validation of Analytical Procedures Q2(R2). International Council for "
     "Harmonisation.",
     "Koenker 1981": "Koenker, R. (1981). A note on studentizing a test for heteroscedasticity. Journal of "
@@ -39,6 +45,8 @@ REFERENCES = {
     "Powell 1991": "Powell, J. L. (1991). Estimation of monotonic regression models under quantile "
     "restrictions. In Nonparametric and Semiparametric Methods in Econometrics and Statistics, 357–384. "
     "Cambridge University Press.",
+    "Prais and Winsten 1954": "Prais, S. J. and Winsten, C. B. (1954). Trend estimators and serial "
+    "correlation. Cowles Commission Discussion Paper, Statistics 383.",
     "Santer and others 2000": "Santer, B. D., Wigley, T. M. L., Boyle, J. S. and others (2000). Statistical "
     "significance of trends and trend differences in layer-average atmospheric temperature time series. "
     "Journal of Geophysical Research 105, 7337–7356.",

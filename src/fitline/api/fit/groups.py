@@ -15,7 +15,7 @@ from fitline.api.fit.fitted import Fitted
 from fitline.api.fit.one import Fit
 from fitline.api.fit.within import as_adjusted
 from fitline.api.keys import label_array, records_of
-from fitline.api.predict import A, ByGroup, parallel
+from fitline.api.predict import A, ByGroup, answers_of_groups, parallel
 from fitline.api.result import FitLettering, look
 from fitline.api.schema import CALIBRATION_KEYS, FitKeys, column
 from fitline.data.label_order import LabelIndex
@@ -231,16 +231,9 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
     def _answered(self, answer: Callable[[LineTable], A]) -> A:
         """By every group that has a line."""
         self.require_line()
-        lines = self._table.with_lines.tolist()
-        parts = [answer(Fit(self._checks, line)._predictor()) for line in lines]
-        joined = parts[0].joined(parts, "group", [self._labels[line] for line in lines])
-        notes = list(joined.remarks)
-        if lineless := np.setdiff1d(np.arange(len(self)), lines).tolist():
-            names = [quoted(self._labels[line]) for line in lineless[:_MOST_NAMED]]
-            if len(lineless) > _MOST_NAMED:
-                names.append(f"{len(lineless) - _MOST_NAMED:,} more")
-            notes.append(f"There is no line, and so no answer, for {listed(names)}.")
-        return replace(joined, model=replace(joined.model, variables=self._stratum_variables), remarks=notes)
+        return answers_of_groups(
+            self._table, lambda line: answer(Fit(self._checks, line)._predictor()), self._stratum_variables
+        )
 
     def _position(self, label: Label | list[Any]) -> int:
         return self._index.position(tuple(label) if isinstance(label, list) else label)

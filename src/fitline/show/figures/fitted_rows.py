@@ -39,7 +39,7 @@ class FittedRows:
     ) -> None:
         self.models, self.named, self.variables = models, named, named[0].model.variables
         self.x, self.y = self.variables.straightened(points.x, points.y)
-        self.root_weight = _root_weights(self.variables, points)
+        self.root_weight = root_weights(self.variables, points)
         self.lines = np.zeros(len(self.x), np.int64) if points.line is None else points.line
         own = rows_of(models.estimate, self.lines)
         self.sigma = 1 / self.root_weight if self.variables.weighting == "sigma" else 0.0
@@ -108,7 +108,7 @@ class FittedRows:
         return key
 
 
-def _root_weights(variables: Variables, points: Points) -> Array:
+def root_weights(variables: Variables, points: Points) -> Array:
     if variables.weighting in RULE_POWERS:
         return np.asarray(np.sqrt(variables.rule_weights(points.x, points.y)))
     if points.weight is None:

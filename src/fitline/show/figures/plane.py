@@ -92,15 +92,18 @@ class Plane:
         (left, right), up = self.shown([left, right], y)
         return self.ax.hlines(up, left, right, linewidth=0.9, zorder=1.5, **style)
 
-    def predictions(self, at: Array, lines: Sequence[tuple[Line, str]]) -> Key:
-        """A mark on each line, in its colour, at each x. A few also get guides, and are spelled out."""
+    def predictions(self, at: Array, lines: Sequence[tuple[Line, str]], among: int = 0) -> Key:
+        """A mark on each line, in its colour, at each x. A few also get guides, and are spelled out.
+
+        `among` is how many the panel has, if there are more than these.
+        """
         key: Key = []
         for line, colour in lines if len(at) else ():
             style: dict[str, Any] = {"marker": "D", "ms": 7, "mfc": "white", "mec": colour, "mew": 1.8}
             heights = line.heights(at)
             across, up = self.shown(at, heights)
             (marks,) = self.ax.plot(across, up, ls="none", zorder=6, gid="predictions", **style)
-            if len(at) * len(lines) > _MOST_SPELLED:
+            if (among or len(at) * len(lines)) > _MOST_SPELLED:
                 key.append((Line2D([], [], ls="none", marker="D", mfc="white", mec=INK), "predictions"))
                 continue
             left, foot = self.shown(self.x_limits[0], self.y_limits[0])

@@ -12,7 +12,9 @@ _SPREAD_RATIO, _SPREAD_P = 4, 0.001  # of the variances in the first and last th
 _SEASONS_SHARE = 0.3  # of the residuals' sum of squares
 
 
-def doubts_of(series: Series, line: Polyline, noise: Noise, year: float | None, *, searched: bool) -> list[str]:
+def doubts_of(
+    series: Series, line: Polyline, noise: Noise, year: float | None, *, searched: bool
+) -> list[str]:
     """The kind of each. `year` is the length of one, if x is a time."""
     residuals, x = line.residuals, series.x
     has_corners = searched and len(line.breaks) > 0

@@ -23,9 +23,9 @@ _ROUNDING, _ARITHMETIC = 2e-16, 1e-12  # relative errors: of a stored value, and
 def fit_segments(
     x: Array, y: Array, w: Array, origin: Origin, breaks: Array | int | None, level: float, year: float | None
 ) -> BrokenLine:
-    """The rows are sorted by x, and measured from the origin. `breaks` are known x, a count, or None to choose.
+    """The rows are sorted by x, and measured from the origin.
 
-    `year` is the length of one, if x is a time.
+    `breaks` are known x, a count, or None to choose one. `year` is the length of one, if x is a time.
     """
     _require_rows(x, origin, breaks)
     # Powers of two change no digit, and keep every square within the range of floats.
