@@ -74,7 +74,7 @@ def close_to(segment):
 
 
 def test_wide_tables(command, table):
-    path = table(name=["a"], **{str(1980 + at): [value] for at, value in enumerate(Y)})
+    path = table(site=["a"], **{str(1980 + at): [value] for at, value in enumerate(Y)})
     found = command("segments", path, "--across", "1980..2019", "--json").json
     assert found["cost"] == close(fitline.segments(X, Y).cost, 9)
 
@@ -90,7 +90,7 @@ def test_a_saved_model_is_the_result_that_it_was(command, wells, table):
     assert "nor for a break that is yet to come" in command("predict", "model.json", 3, "--group", "a").words
     assert "not inverted" in command("predict", "model.json", 3, "--inverse").err
     assert "level stays 0.95" in command("predict", "model.json", 3, "--level", 0.9).err
-    assert "has no line" in command("predict", "model.json", 3, "--group", "c").err
+    assert 'Group "c": A line with' in command("predict", "model.json", 3, "--group", "c").err
 
 
 @pytest.mark.parametrize(

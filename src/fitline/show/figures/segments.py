@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -145,7 +146,7 @@ class _BrokenLines:
             return []
         heights, (low, high) = _heights(group.model, broken.breaks), np.transpose(broken.break_intervals)
         plane.levels(heights, low, high, color=colour, gid="break intervals").set(linewidth=2, zorder=4)
-        style = {"marker": "o", "ms": 8, "mfc": "white", "mec": colour, "mew": 2, "zorder": 5}
+        style: dict[str, Any] = {"marker": "o", "ms": 8, "mfc": "white", "mec": colour, "mew": 2, "zorder": 5}
         plane.ax.plot(*plane.shown(broken.breaks, heights), ls="none", gid="breaks", **style)
         return [self._break_mark(colour if group.label is None else INK)]
 

@@ -7,11 +7,11 @@ import numpy as np
 from fitline.moments.source import Array
 from fitline.stats.distributions import f_test_p
 from fitline.stats.segments.noise import correlation, lag_one, pooled, whitened
-from fitline.stats.segments.search import MOST_BREAKS, best_line, spread_out
+from fitline.stats.segments.search import MOST_BREAKS, spread_out, with_breaks
 from fitline.stats.segments.series import Polyline, Series, hinges, line_and, orthonormal, without
 
 CHANGE_P = 0.05
-_TRIED_BREAKS = 50
+_TRIED_BREAKS = 25
 _FIXED_KNOTS, _THEIR_SHARE = 4, 1 / 20  # of the test's level
 _LEAST_PENALTY = 11
 _X_FOR_EACH_SEGMENT = 4  # with fewer, a second or third break is not chosen unasked
@@ -65,16 +65,16 @@ class ChangeTest:
         return whitened(values * np.sqrt(self.runs.w), self.rho)
 
 
-def likeliest_line(series: Series, straight: Polyline) -> Polyline:
+def likeliest_line(series: Series, straight: Polyline, single: Polyline) -> Polyline:
     """Of those with a break or more: the least of m·ln(whitened RSS), plus a penalty for each break."""
-    most = min(max(len(series.x) // _X_FOR_EACH_SEGMENT - 1, 1), MOST_BREAKS)
-    lines = [best_line(series, count) for count in range(1, most + 1)]
-    best = min([straight, *lines], key=_criterion)
-    return lines[0] if best is straight else best
+    most = min(len(series.x) // _X_FOR_EACH_SEGMENT - 1, MOST_BREAKS)
+    several = [with_breaks(series, count) for count in range(2, most + 1)]
+    best = min([straight, single, *several], key=_criterion)
+    return single if best is straight else best
 
 
 def _criterion(line: Polyline) -> float:
     runs, breaks = line.residuals.in_runs(), len(line.breaks)
     e, count = whitened(runs.scaled, max(lag_one(runs), 0.0)), len(runs.x)
     penalty = max(_LEAST_PENALTY, 2 * math.log(count))
-    return count * math.log(max(e @ e, runs.rounding)) + breaks * penalty
+    return count * math.log(max(float(e @ e), runs.rounding)) + breaks * penalty

@@ -7,11 +7,11 @@ import numpy as np
 from fitline.moments.source import Array
 from fitline.stats.distributions import critical_value
 from fitline.stats.estimate import Estimate
-from fitline.stats.records import row_of, rows_of
+from fitline.stats.records import row_of
 from fitline.stats.segments.noise import Noise
-from fitline.stats.segments.one_break import Gaps
+from fitline.stats.segments.one_break import Gaps, Profile
 from fitline.stats.segments.search import room
-from fitline.stats.segments.series import Polyline, Series, hinges, line_and, slices
+from fitline.stats.segments.series import Polyline, Series, hinges, slices
 
 _REFINEMENTS, _PLACES = 4, 256  # which find an interval's end to 9 digits of its gap
 
@@ -45,41 +45,32 @@ def segment_estimates(line: Polyline, noise: Noise, *, searched: bool) -> list[E
     return estimates
 
 
-def break_interval(series: Series, breaks: Array, which: int, noise: Noise, level: float) -> list[float]:
-    """From the first to the last place that an F test would not reject (Hinkley 1971).
+def profile_beside(series: Series, breaks: Array, which: int) -> Profile:
+    """Of one break. Each other has a step beside its hinge, which to first order lets it move too."""
+    x, before, after = series.x, breaks[:which, None], breaks[which + 1 :, None]
+    return Profile.of(series, hinges(x, np.delete(breaks, which)), x >= before, x > after)
 
-    Each other break has a step beside its hinge, which to first order lets it move too.
-    """
-    x, place, others = series.x, breaks[which], np.delete(breaks, which)
-    sides = np.arange(len(others)) < which
-    steps = np.where(sides[:, None], x >= others[:, None], x > others[:, None])
-    first, last = room(x, others, which, 2)
-    gaps = rows_of(Gaps.of(series, line_and(x, hinges(x, others), steps)), slice(first, last))
-    places, falls = gaps.peaks()
-    home = min(int(np.searchsorted(x, place, "right")) - 1, last - 1) - first
-    places[home], falls[home] = place, _fall_at(gaps, home, place)
-    needed = falls[home] - critical_value(level, noise.df) ** 2 * noise.variance
-    low, high = np.flatnonzero(falls >= needed)[[0, -1]]
+
+def break_interval(line: Polyline, which: int, profile: Profile, noise: Noise, level: float) -> list[float]:
+    """From the first to the last place that an F test would not reject (Hinkley 1971)."""
+    x, (before, place, after) = line.residuals.x, line.knots[which : which + 3]
+    first, last = room(x, np.delete(line.breaks, which), which, 2)
+    home = min(int(np.searchsorted(x, place, "right")) - 1, last - 1)
+    allowed = critical_value(level, noise.df) ** 2 * noise.variance
+    needed = float(row_of(profile.gaps, home).fall_at(place) - allowed)
+    reaching = [home, *(first + np.flatnonzero(profile.falls[first:last] >= needed))]
+    low, high = (
+        _edge(row_of(profile.gaps, gap), place if gap == home else profile.places[gap], x[gap + side], needed)
+        for side, gap in enumerate((min(reaching), max(reaching)))
+    )
     # Beyond the last gap the fit changes no more, so a break that could be there could be at the very end.
-    before, after = np.concatenate([x[:1], others, x[-1:]])[which : which + 2]
-    ends = [
-        _edge(gaps, gap, places[gap], x[first + gap + side], needed) for side, gap in enumerate((low, high))
-    ]
-    return [before if ends[0] == x[first] else ends[0], after if ends[1] == x[last] else ends[1]]
+    return [before if low == x[first] else low, after if high == x[last] else high]
 
 
-def _fall_at(gaps: Gaps, gap: int, place: float) -> float:
-    one = row_of(gaps, gap)
-    return float(one.fall((place - one.start) / (one.end - one.start)))
-
-
-def _edge(gaps: Gaps, gap: int, inside: float, outside: float, needed: float) -> float:
+def _edge(gap: Gaps, inside: float, outside: float, needed: float) -> float:
     """Where the fall first reaches what is needed, coming from outside."""
-    one = row_of(gaps, gap)
     for _ in range(_REFINEMENTS):
         places = np.linspace(outside, inside, _PLACES)
-        reached = one.fall((places - one.start) / (one.end - one.start)) >= needed
-        reached[-1] = True
-        at = int(reached.argmax())
+        at = int(np.append(gap.fall_at(places[:-1]) >= needed, True).argmax())
         outside, inside = places[max(at - 1, 0)], places[at]
     return inside

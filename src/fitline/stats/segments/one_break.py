@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fitline.moments.source import Array
-from fitline.stats.segments.series import Series, orthonormal, without
+from fitline.stats.segments.series import Series, line_and, orthonormal, without
 
 
 class Gaps(NamedTuple):
@@ -23,25 +23,13 @@ class Gaps(NamedTuple):
     hg: Array
     gg: Array
 
-    @classmethod
-    def of(cls, series: Series, columns: Array) -> "Gaps":
-        """`columns` are those already in the model, among them the straight line's."""
-        x, w, root_w = series.x, series.w, np.sqrt(series.w)
-        basis = orthonormal(columns * root_w)
-        vectors = np.vstack([without(basis, series.scaled), basis]) * root_w
-        # A hinge may open either way. The sums lose fewest digits if it opens towards the nearer end.
-        middle = int(np.searchsorted(x, x.mean()))
-        left = _towards_the_end(x[middle::-1], w[middle::-1], vectors[:, middle::-1])
-        right = _towards_the_end(x[middle:], w[middle:], vectors[:, middle:])
-        return cls._make(np.concatenate([one[::-1], other]) for one, other in zip(left, right, strict=True))
-
     @np.errstate(all="ignore")
     def fall(self, t: Array | float) -> Array:
         length = self.hh - t * (2 * self.hg - t * self.gg)
-        return np.where(length > 0, (self.he - t * self.ge) ** 2 / length, 0.0)
+        return np.where(length > 0, np.divide((self.he - t * self.ge) ** 2, length), 0.0)
 
-    def x_at(self, t: Array) -> Array:
-        return np.where(t == 1, self.end, self.start + t * (self.end - self.start))
+    def fall_at(self, x: Array | float) -> Array:
+        return self.fall((x - self.start) / (self.end - self.start))
 
     @np.errstate(all="ignore")
     def peaks(self) -> tuple[Array, Array]:
@@ -51,7 +39,29 @@ class Gaps(NamedTuple):
         inside, at_start, at_end = self.fall(level), self.fall(0.0), self.fall(1.0)
         at_an_end = np.maximum(at_start, at_end)
         t = np.where(inside > at_an_end, level, at_end > at_start)
-        return self.x_at(t), np.maximum(inside, at_an_end)
+        places = np.where(t == 1, self.end, self.start + t * (self.end - self.start))
+        return places, np.maximum(inside, at_an_end)
+
+
+class Profile(NamedTuple):
+    """Every gap, with the best break in it and the fall that this gives."""
+
+    gaps: Gaps
+    places: Array
+    falls: Array
+
+    @classmethod
+    def of(cls, series: Series, *others: Array) -> "Profile":
+        """`others` are the columns that the model already has, besides the straight line's."""
+        x, w, root_w = series.x, series.w, np.sqrt(series.w)
+        basis = orthonormal(line_and(x, *others) * root_w)
+        vectors = np.vstack([without(basis, series.scaled), basis]) * root_w
+        # A hinge may open either way. The sums lose fewest digits if it opens towards the nearer end.
+        middle = int(np.searchsorted(x, x.mean()))
+        left = _towards_the_end(x[middle::-1], w[middle::-1], vectors[:, middle::-1])
+        right = _towards_the_end(x[middle:], w[middle:], vectors[:, middle:])
+        gaps = Gaps._make(np.concatenate([one[::-1], other]) for one, other in zip(left, right, strict=True))
+        return cls(gaps, *gaps.peaks())
 
 
 def _towards_the_end(x: Array, w: Array, vectors: Array) -> Gaps:

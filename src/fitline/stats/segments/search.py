@@ -6,13 +6,12 @@ from itertools import combinations
 import numpy as np
 
 from fitline.moments.source import Array
-from fitline.stats.records import rows_of
-from fitline.stats.segments.one_break import Gaps
+from fitline.stats.segments.one_break import Profile
 from fitline.stats.segments.series import Polyline, Series, hinges, line_and, orthonormal, polyline, without
 
 MOST_BREAKS = 3
 _GRID, _STARTS, _MOST_ROUNDS = 32, 5, 30
-_SETTLED = 1e-10  # the relative fall in the sum of squares at which polishing stops
+_SETTLED = 1e-4  # of one mean's variance: a fall in the sum of squares at which polishing stops
 
 
 def shortest(count: int) -> int:
@@ -20,9 +19,11 @@ def shortest(count: int) -> int:
     return max(3, math.ceil(count / 20))
 
 
-def best_line(series: Series, count: int) -> Polyline:
-    if count < 2:
-        return polyline(series, _moved(series, series.x[:1], 0) if count else np.empty(0))
+def with_one_break(series: Series, profile: Profile) -> Polyline:
+    return polyline(series, _added(series.x, np.empty(0), 0, profile))
+
+
+def with_breaks(series: Series, count: int) -> Polyline:
     runs = series.in_runs()
     lines = [_polished(runs, start) for start in _starts(runs, count)]
     best = min(lines, key=lambda line: line.residuals.squares)
@@ -58,25 +59,21 @@ def _polished(series: Series, breaks: Array) -> Polyline:
     before = math.inf
     for _ in range(_MOST_ROUNDS):
         for which in range(len(breaks)):
-            breaks = _moved(series, breaks, which)
+            others = np.delete(breaks, which)
+            breaks = _added(series.x, others, which, Profile.of(series, hinges(series.x, others)))
         line = polyline(series, breaks)
         if _allowed(series.x, together := _moved_together(series, breaks)):
             line = min(line, polyline(series, together), key=lambda each: each.residuals.squares)
-        if line.residuals.squares >= before * (1 - _SETTLED):
+        if line.residuals.squares >= before * (1 - _SETTLED / len(series.x)):
             break
         breaks, before = line.breaks, line.residuals.squares
     return line
 
 
-def _moved(series: Series, breaks: Array, which: int) -> Array:
-    """With one break at its best place between its neighbours."""
-    x, others = series.x, np.delete(breaks, which)
+def _added(x: Array, others: Array, which: int, profile: Profile) -> Array:
+    """The other breaks, with one more at its best place in this position among them."""
     first, last = room(x, others, which, shortest(len(x)))
-    place = x[first]
-    if first < last:
-        gaps = Gaps.of(series, line_and(x, hinges(x, others)))
-        places, falls = rows_of(gaps, slice(first, last)).peaks()
-        place = places[falls.argmax()]
+    place = profile.places[first + profile.falls[first:last].argmax()] if first < last else x[first]
     return np.insert(others, which, place)
 
 
