@@ -1,5 +1,5 @@
 """Measure fitline beside its peers: python -m benchmarks
-[arrays|many|digits|coverage|quantiles|ranks|both_axes|part|files|cluster]...
+[arrays|many|digits|coverage|quantiles|ranks|both_axes|segments|part|files|cluster]...
 """
 
 import os
@@ -18,6 +18,7 @@ PARTS = [
     "quantiles",
     "ranks",
     "both_axes",
+    "segments",
     "part",
     "files",
     "cluster",

@@ -93,3 +93,11 @@ for row, lag in zip("ABCD", (2, 3, 4, 5), strict=True):
         grown = 0.01 * (1 + np.exp(2 * (hours - lag))) ** (rate / 2)
         wells[f"{row}{column}"] = np.round(grown / (1 + grown / 1.2) * random.normal(1, 0.02, len(hours)), 4)
 write("plate.csv", "optical density", hours=hours, **wells)
+
+random = np.random.default_rng(10)
+
+year, weather = np.arange(1950, 2025), [0.0]
+for shock in random.normal(0, 12, len(year) - 1):
+    weather.append(0.4 * weather[-1] + shock)
+length = 5200 - 2 * (year - 1950) - 11 * np.maximum(year - 1988, 0) + weather
+write("glacier.csv", "length in metres", year=year, length=np.round(length).astype(int))

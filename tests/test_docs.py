@@ -51,7 +51,8 @@ def test_the_reference_has_every_public_name_and_option(command):
         (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("library.md", "command.md")
     )
     helps = "".join(
-        command(verb, "--help").out for verb in ("descend", "fit", "cost", "diagnose", "predict", "explore")
+        command(verb, "--help").out
+        for verb in ("descend", "fit", "segments", "cost", "diagnose", "predict", "explore")
     )
     in_code = " ".join(re.findall(r"`([^`]+)`", re.sub(r"(?s)```.*?```", "", text)))
     assert {*fitline.__all__, *re.findall(r"--[a-z][-a-z]+", helps)} <= set(re.findall(r"[-\w]+", in_code))

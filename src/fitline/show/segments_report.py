@@ -66,25 +66,25 @@ def answer(table: LineTable, asked: str) -> str:
         where = "The given" if asked == "given" else "The best"
         return (
             f"These data do not show that the {subject} changes ({p}). "
-            f"{where} line has {breaks_found(line)}. Its slope goes {slopes}."
+            f"{where} line has {breaks_found(line)}. Its slope is {slopes}."
         )
     if "smooth" in line.broken.doubts:
         return (
             f"The {subject} changes ({p}), though perhaps gradually. "
-            f"As straight segments, it goes {slopes}, with {breaks_found(line)}."
+            f"As straight segments, it is {slopes}, with {breaks_found(line)}."
         )
-    return f"The {subject} changes ({p}). It goes {slopes}, with {breaks_found(line)}."
+    return f"The {subject} changes ({p}). It is {slopes}, with {breaks_found(line)}."
 
 
 def slopes_found(line: LineTable) -> str:
-    """Such as "from 0.036 to 0.191 per decade"."""
+    """Such as "0.036, then 0.191 per decade"."""
     if not line.broken.breaks:
         return slope_found(line, line.x_range, with_r_squared=False)
     per, length = _slope_unit(line)
-    first, *later = (
+    slopes = (
         rounded(s.slope * length, _doubt(line, s.slope_se) * length) for s in line.broken.segments
     )
-    return f"from {first} to {', then '.join(later)} {per}".rstrip()
+    return f"{', then '.join(slopes)} {per}".rstrip()
 
 
 def breaks_found(line: LineTable) -> str:

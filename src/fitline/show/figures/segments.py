@@ -145,7 +145,7 @@ class _BrokenLines:
         if not broken.breaks:
             return []
         heights, (low, high) = _heights(group.model, broken.breaks), np.transpose(broken.break_intervals)
-        plane.levels(heights, low, high, color=colour, gid="break intervals").set(linewidth=2, zorder=4)
+        plane.levels(heights, low, high, color=colour, gid="break intervals").set(linewidth=1.3, zorder=4)
         style: dict[str, Any] = {"marker": "o", "ms": 8, "mfc": "white", "mec": colour, "mew": 2, "zorder": 5}
         plane.ax.plot(*plane.shown(broken.breaks, heights), ls="none", gid="breaks", **style)
         return [self._break_mark(colour if group.label is None else INK)]
@@ -153,7 +153,7 @@ class _BrokenLines:
     def _break_mark(self, colour: str) -> tuple[Line2D, str]:
         were_given = all(np.isnan(line.break_intervals).all() for line in self.table.broken)
         words = "given break" if were_given else f"break, with its {percent(self.table.spec.level)} interval"
-        return Line2D([], [], color=colour, marker="o", mfc="white", mew=2, lw=0 if were_given else 2), words
+        return Line2D([], [], color=colour, marker="o", mfc="white", mew=2, lw=0 if were_given else 1.3), words
 
     def _predictions(self, plane: Plane, group: Group) -> Key:
         broken, key = group.model.broken, []

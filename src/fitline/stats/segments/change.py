@@ -6,7 +6,7 @@ import numpy as np
 
 from fitline.moments.source import Array
 from fitline.stats.distributions import f_test_p
-from fitline.stats.segments.noise import correlation, lag_one, pooled, whitened
+from fitline.stats.segments.noise import correlation, pooled, whitened
 from fitline.stats.segments.search import MOST_BREAKS, spread_out, with_breaks
 from fitline.stats.segments.series import Polyline, Series, hinges, line_and, orthonormal, without
 
@@ -68,13 +68,15 @@ class ChangeTest:
 def likeliest_line(series: Series, straight: Polyline, single: Polyline) -> Polyline:
     """Of those with a break or more: the least of m·ln(whitened RSS), plus a penalty for each break."""
     most = min(len(series.x) // _X_FOR_EACH_SEGMENT - 1, MOST_BREAKS)
-    several = [with_breaks(series, count) for count in range(2, most + 1)]
-    best = min([straight, single, *several], key=_criterion)
+    lines = [straight, single, *(with_breaks(series, count) for count in range(2, most + 1))]
+    # One correlation serves all: about too few breaks, the bends that remain would pass for it.
+    rho = correlation(lines[-1].residuals.in_runs(), 2 * len(lines), cautious=True)
+    best = min(lines, key=lambda line: _criterion(line, rho))
     return single if best is straight else best
 
 
-def _criterion(line: Polyline) -> float:
-    runs, breaks = line.residuals.in_runs(), len(line.breaks)
-    e, count = whitened(runs.scaled, max(lag_one(runs), 0.0)), len(runs.x)
+def _criterion(line: Polyline, rho: float) -> float:
+    runs = line.residuals.in_runs()
+    e, count = whitened(runs.scaled, rho), len(runs.x)
     penalty = max(_LEAST_PENALTY, 2 * math.log(count))
-    return count * math.log(max(float(e @ e), runs.rounding)) + breaks * penalty
+    return count * math.log(max(float(e @ e), runs.rounding)) + len(line.breaks) * penalty

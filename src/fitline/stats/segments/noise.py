@@ -41,18 +41,12 @@ def pooled(residuals: Series, parameters: int) -> tuple[float, int]:
     return (residuals.pure_error, residuals.pure_df) if agree else (0.0, 0)
 
 
-def lag_one(residuals: Series) -> float:
-    if residuals.squares <= residuals.rounding:
-        return 0.0
-    e = residuals.scaled
-    return float(e[1:] @ e[:-1]) / residuals.squares
-
-
 def correlation(residuals: Series, parameters: int, *, cautious: bool = False) -> float:
     """The errors' lag-1 correlation, corrected for the bias of fitting; if cautious, plus its own error."""
     if residuals.squares <= residuals.rounding:
         return 0.0
-    seen, count = lag_one(residuals), len(residuals.x)
+    e, count = residuals.scaled, len(residuals.x)
+    seen = float(e[1:] @ e[:-1]) / residuals.squares
     rho = seen + (parameters + (parameters + 2) * seen) / count
     if cautious:
         rho += math.sqrt((1 - seen**2) / count)
