@@ -81,9 +81,7 @@ def slopes_found(line: LineTable) -> str:
     if not line.broken.breaks:
         return slope_found(line, line.x_range, with_r_squared=False)
     per, length = _slope_unit(line)
-    slopes = (
-        rounded(s.slope * length, _doubt(line, s.slope_se) * length) for s in line.broken.segments
-    )
+    slopes = (rounded(s.slope * length, _doubt(line, s.slope_se) * length) for s in line.broken.segments)
     return f"{', then '.join(slopes)} {per}".rstrip()
 
 

@@ -153,7 +153,9 @@ class _BrokenLines:
     def _break_mark(self, colour: str) -> tuple[Line2D, str]:
         were_given = all(np.isnan(line.break_intervals).all() for line in self.table.broken)
         words = "given break" if were_given else f"break, with its {percent(self.table.spec.level)} interval"
-        return Line2D([], [], color=colour, marker="o", mfc="white", mew=2, lw=0 if were_given else 1.3), words
+        return Line2D(
+            [], [], color=colour, marker="o", mfc="white", mew=2, lw=0 if were_given else 1.3
+        ), words
 
     def _predictions(self, plane: Plane, group: Group) -> Key:
         broken, key = group.model.broken, []
