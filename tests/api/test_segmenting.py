@@ -42,6 +42,12 @@ def test_dates_as_x_and_as_a_break(command, table):
     assert "per week, with a break at 2020-01-16" in command("segments", path, "--per", "week").words
 
 
+def test_a_break_in_durations_says_its_unit(command, table):
+    path = table(t=[f"0:{minute:02d}:00" for minute in range(40)], y=Y)
+    said = command("segments", path, "--break", "0:15:00", "--per", "minute").words
+    assert "per minute, with a break at 900 s" in said
+
+
 def test_timestamps_keep_their_digits():
     stamps = np.datetime64("2024-05-01T12:00", "ns") + np.arange(40).astype("m8[ms]")
     assert fitline.segments(stamps, Y).cost == close(fitline.segments(X, Y).cost, 9)

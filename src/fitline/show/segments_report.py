@@ -96,7 +96,9 @@ def breaks_found(line: LineTable) -> str:
 
 def doubts(line: LineTable, audience: Audience) -> list[str]:
     x = printable(line.variables.x.name)
-    remedy = audience.option("log", "y"), audience.option("weights")
+    remedy = audience.option("weights", placeholder="COL")
+    if not (line.variables.y.log or line.variables.weighting):
+        remedy += f", or if y is above 0 and its scatter grows with it, {audience.option('log', 'y')}"
     season = "fitline fit --season" if audience is Audience.COMMAND else "fit(season=True)"
     sentences = {
         "smooth": "A smooth curve fits about as well as these corners. So a break need not mark an event, "
@@ -106,9 +108,9 @@ def doubts(line: LineTable, audience: Audience) -> list[str]:
         "season": "The rows swing with the seasons. The segments leave that out, and it blurs the breaks."
         + audience.advice(f" Use yearly means, or for one slope, {season}."),
         "wandering": "The rows stay to one side of the line for long stretches. They may have another "
-        "shape, or wander at random, and then the intervals are too narrow.",
+        "shape, or wander at random, and then p and the intervals do not hold.",
         "spread": f"The scatter changes with {x}, which p and the intervals do not allow for."
-        + audience.advice(f" Try {remedy[0]}, or {remedy[1]}."),
+        + audience.advice(f" Try {remedy}."),
     }
     return [sentences[kind] for kind in line.broken.doubts]
 
@@ -130,7 +132,7 @@ def _few(labels: list[str], most: int = 12) -> str:
 
 
 def _doubt(line: LineTable, error: float) -> float:
-    """None where the rows lie on the line, and the error is only rounding."""
+    """The error, or 0 where the rows lie on the line, and it is only rounding."""
     return error if line.estimate.r_squared < 1 - 1e-15 else 0.0
 
 
@@ -149,7 +151,8 @@ def _x(line: LineTable, x: float, width: float = math.nan) -> str:
         ticks = next((each for each in _TICKS_IN_A_DAY if each * width >= 10), _TICKS_IN_A_DAY[-1])
         return date(round(x * ticks) / ticks)
     x = float(axis.as_numbers(x))
-    return rounded(x, width * (x if axis.log else 1)) if width > 0 else number(x, 12)
+    text = rounded(x, width * (x if axis.log else 1)) if width > 0 else number(x, 12)
+    return f"{text} s" if axis.unit == "second" else text
 
 
 def _places(line: LineTable) -> list[tuple[str, str]]:
