@@ -164,3 +164,13 @@ def test_any_finite_rows_get_an_answer():
         first, last, _, doubt = found(np.sort(x), y, which, abs(w))
         assert 0 <= first <= last - 2 < rows - 2
         assert 0 <= doubt < np.inf
+
+
+def test_noise_that_grows_along_a_series_of_dilutions_is_no_bend():
+    x = np.geomspace(1e-3, 1, 100)
+    assert found(x, x * (1 + NOISE / 50), "first") == (0, 99, True, 0)
+
+
+def test_crowded_rows_do_not_make_a_part_the_longest():
+    x = np.r_[np.linspace(0, 1, 60), np.linspace(2, 40, 40)]
+    assert found(x, np.maximum(10 * (1 - x), 0) + NOISE / 50, "longest").first >= 59

@@ -21,6 +21,8 @@ FEWEST_POINTS = 3  # in a part
 ZOOM_BELOW = 10  # a part of fewer averaged points is sought again among the rows near it
 NOISE_RUNS = 16  # the noise is measured on means of up to a sixteenth of the points
 LEAST_NOISE = 1e-6  # of the range of y, so that the arithmetic's own errors decide nothing
+NEARBY = 10  # third differences, whose median is the noise near a point
+NOISIER = 1.5  # times the noise, past which that lowers the point's weight
 MARGIN = 1.5  # standard errors in an interval, beyond those that the search calls for
 TOLERANCE = 0.005  # of a slope, on each side of it: a slighter bend does not matter
 STRAY = 4  # times the noise: how far from its line a straight stretch may end, or wander
@@ -73,6 +75,7 @@ def straight_part(x: Array, y: Array, w: Array, which: str) -> Stretch:
     width, height = x[-1] - x[0], np.ptp(y)
     points = _averaged((x - x[0]) / width, (y - y[0]) / height, w / w.max(), edges[:-1])
     noise = _noise(points)
+    points = _reweighted(points, noise)
     slopes = _slopes(points, noise, _resolution(y) / height)
     if slopes.is_straight[0, -1] or _only_wanders(points, noise):
         return everything
@@ -106,16 +109,27 @@ def _noise(points: _Points) -> float:
 
     Errors that follow one another show only in the means of runs, so the largest over 1, 2, 4 … counts.
     """
-    found, run = [LEAST_NOISE], 1
-    while run == 1 or run * NOISE_RUNS <= len(points.x):
-        w, wx, wy = (np.convolve(points.w * v, np.ones(run), "valid") for v in (1, points.x, points.y))
-        four = np.arange(len(w) - 3 * run) + run * np.arange(4)[:, None]
-        x, y = (wx / w)[four], (wy / w)[four]
-        factors = 1 / (x[:, None] - x + np.eye(4)[:, :, None]).prod(axis=1)
-        differences = (factors * y).sum(axis=0) / np.sqrt((factors**2 / w[four]).sum(axis=0))
-        found.append(1.4826 * float(np.median(abs(differences))))  # as the SD of a normal distribution
-        run *= 2
-    return float(np.nanmax(found))
+    runs = [2**n for n in range(max(1, (len(points.x) // NOISE_RUNS).bit_length()))]
+    return float(np.nanmax([LEAST_NOISE, *(np.median(_roughness(points, run)) for run in runs)]))
+
+
+def _roughness(points: _Points, run: int) -> Array:
+    """The sizes of the third differences of means of `run` points, scaled so that their median is an SD."""
+    w, wx, wy = (np.convolve(points.w * v, np.ones(run), "valid") for v in (1, points.x, points.y))
+    four = np.arange(len(w) - 3 * run) + run * np.arange(4)[:, None]
+    x, y = (wx / w)[four], (wy / w)[four]
+    factors = 1 / (x[:, None] - x + np.eye(4)[:, :, None]).prod(axis=1)
+    differences = (factors * y).sum(axis=0) / np.sqrt((factors**2 / w[four]).sum(axis=0))
+    return np.asarray(1.4826 * abs(differences))
+
+
+def _reweighted(points: _Points, noise: float) -> _Points:
+    """Less weight where the noise is plainly greater, as at the top of a series of dilutions."""
+    if len(points.x) < 2 * NEARBY:
+        return points
+    windows = np.lib.stride_tricks.sliding_window_view(_roughness(points, 1), NEARBY)
+    nearby = np.pad(np.median(windows, axis=1), (NEARBY + 2) // 2, "edge")
+    return points._replace(w=points.w / np.fmax(1, nearby / (NOISIER * noise)) ** 2)
 
 
 def _slopes(points: _Points, noise: float, resolution: float) -> _Slopes:
@@ -176,12 +190,13 @@ def _steepest(slopes: _Slopes) -> tuple[int, int]:
 
 
 def _longest(slopes: _Slopes, which: str) -> tuple[int, int]:
-    """The straight stretch of most points, from the end that `which` names if any, less its trim."""
+    """The longest straight stretch, from the end that `which` names if any, less its trim."""
     end = len(slopes.slope) - 1
     firsts, lasts = np.nonzero(slopes.is_straight)
     skipped = {"first": firsts, "last": end - lasts, "longest": 0}[which]
+    size = (lasts - firsts) * (slopes.span[firsts, lasts] if which == "longest" else 1)
     # A wild point at that end is passed over, if that doubles the stretch.
-    best = np.argmax((lasts - firsts) * np.select([skipped == 0, skipped == 1], [2, 1]))
+    best = np.argmax(size * np.select([skipped == 0, skipped == 1], [2, 1]))
     first, last = int(firsts[best]), int(lasts[best])
     before, after = first > 0 and which != "first", last < end and which != "last"
     length = last - first + 1
