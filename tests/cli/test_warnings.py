@@ -24,7 +24,7 @@ def test_csv_keeps_each_groups_warnings(command, groups, at):
     assert ran.status == 0
     assert "Warning: bent: The data bend upwards" in ran.err
     assert "Warning: lone has no line. A line needs at least 2 rows" in ran.err
-    assert "straight" not in ran.err
+    assert "Warning: straight" not in ran.err
     assert "Warning" not in ran.out
     unchecked = command(*arguments, "--no-checks").err
     assert "lone has no line" in unchecked

@@ -174,3 +174,9 @@ def test_noise_that_grows_along_a_series_of_dilutions_is_no_bend():
 def test_crowded_rows_do_not_make_a_part_the_longest():
     x = np.r_[np.linspace(0, 1, 60), np.linspace(2, 40, 40)]
     assert found(x, np.maximum(10 * (1 - x), 0) + NOISE / 50, "longest").first >= 59
+
+
+def test_a_series_of_dilutions_keeps_most_of_its_straight_span():
+    x = np.geomspace(1e-3, 1, 60)
+    y = np.minimum(x, 0.4) + np.random.default_rng(0).normal(0, 0.004, 60)
+    assert 0.2 < x[straight_part(x, y, np.ones(60), "first").last] <= 0.4

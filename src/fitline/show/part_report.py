@@ -42,7 +42,8 @@ def part_of_line(model: LineTable, audience: Audience) -> list[str]:
         if part.straight:
             return ["The data are straight throughout, so all their rows were kept."]
         return ["No straight part was found, so the slope is the mean over all the rows."]
-    found = f"The {which} straight part is {where}: {rows}."
+    found = f"The {which} straight part is {where}: {rows}. "
+    found += "If the noise hides a bend there, the slope is the mean over it."
     if not part.straight:
         found = f"No part is quite straight, so the slope is the mean over the {which} part, {where}: {rows}."
     return [

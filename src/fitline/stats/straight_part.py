@@ -200,8 +200,12 @@ def _longest(slopes: _Slopes, which: str) -> tuple[int, int]:
     first, last = int(firsts[best]), int(lasts[best])
     before, after = first > 0 and which != "first", last < end and which != "last"
     length = last - first + 1
-    trim = int(min(TRIM * length, length - FEWEST_POINTS) / max(before + after, 1))
-    return first + trim * before, last - trim * after
+    ends = max(before + after, 1)
+    trim = int(min(TRIM * length, length - FEWEST_POINTS) / ends)
+    # Where x thins out, as in a series of dilutions, a third of the points would be nearly all of the span.
+    along = slopes.span[first, first : last + 1] / slopes.span[first, last]
+    at_start, at_end = (min(trim, int(np.sum(each < TRIM / ends))) for each in (along, 1 - along))
+    return first + at_start * before, last - at_end * after
 
 
 def _compare_halves(slopes: _Slopes, first: int, last: int) -> tuple[bool, float]:
