@@ -18,7 +18,7 @@ from fitline.moments.summing import moments_of, moments_of_cells
 from fitline.moments.table import MomentTable
 from fitline.moments.values import native, offsets, split, ticks_per_unit
 from fitline.stats.records import rows_of
-from fitline.stats.rows import Chunk, Origin, Passes, Used
+from fitline.stats.rows import Chunk, Origin, Passes, Tile, Tiled, Used
 from fitline.stats.variables import Variables
 
 T = TypeVar("T")
@@ -93,7 +93,7 @@ def boxes(shape: tuple[int, ...], most: int) -> Iterator[Box]:
 
 
 @dataclass(frozen=True, eq=False)
-class CellRows:
+class CellRows(Tiled):
     """Some cells as a table of lines. `place` names a value, from its row and its cell's number."""
 
     cells: CellArrays
@@ -116,8 +116,21 @@ class CellRows:
         return origin_of(self.moments, self.variables, self.cells.x, self.cells.y)
 
     def total(self, work: Callable[[Iterator[Chunk]], T], wanted: Array | None = None) -> T:
-        share_x = self._is_plain and np.ndim(self.origin.x) == 0
-        return work(self._plain_chunks(wanted) if share_x else self._chunks())
+        return work(self._plain_chunks(wanted) if self._has_one_x else self._chunks())
+
+    def tiles(self) -> Iterator[Tile] | None:
+        if not self._has_one_x:
+            return None
+        x = self.cells.x.reshape(-1)
+        return (
+            Tile(
+                slice(line, line + tile.numbers.size),
+                offsets(x[row : row + len(tile.y)], self.origin.x),
+                _as_floats(tile.y).reshape(len(tile.y), -1),
+            )
+            for line, tiles in self._strips
+            for row, tile in tiles
+        )
 
     def sample(self) -> Used:
         step = math.ceil(len(self.cells.y) / _SAMPLE_ROWS)
@@ -139,6 +152,11 @@ class CellRows:
     @cached_property
     def _is_plain(self) -> bool:
         return self.cells.is_plain and not self.variables.prepares
+
+    @property
+    def _has_one_x(self) -> bool:
+        """Whether plain cells still share their x when it is measured from the origin."""
+        return self._is_plain and np.ndim(self.origin.x) == 0
 
     @cached_property
     def _split_x(self) -> tuple[Array, Array | None]:

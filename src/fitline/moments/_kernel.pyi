@@ -53,6 +53,11 @@ def sum_residuals(
 ) -> float:
     """Add each row's terms to the sums of its line, which is `line_of[code]`; -1 is none."""
 
+def sum_cell_residuals(
+    sums: Array, firsts: Array, runs: Array, lines: Array, x: Array, y: Array, level: float, /
+) -> float:
+    """The same, with a line for each column of y, which all share x and have no weights."""
+
 def student_p(found: Array, df: Array, t: Array, /) -> float: ...
 def student_reach(found: Array, df: Array, level: float, /) -> float: ...
 def slide_windows(

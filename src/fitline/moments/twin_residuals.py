@@ -59,6 +59,14 @@ def sum_residuals(
     sums[present, SEEN] += counts
 
 
+def sum_cell_residuals(
+    sums: Array, firsts: Array, runs: Array, lines: Array, x: Array, y: Array, level: float, /
+) -> None:
+    cells = np.arange(len(lines))
+    codes = np.repeat(cells, len(x))
+    sum_residuals(sums, firsts, runs, lines, np.tile(x, len(cells)), y.T.ravel(), None, codes, cells, level)
+
+
 def steps_between(before: Array, now: Array, mean_x: Array, per_sd: Array) -> list[Array]:
     """The terms that a row shares with the one before it: STEPS in fields.py."""
     (x0, y0, r0, v0), (x, y, r, v) = before.T, now.T

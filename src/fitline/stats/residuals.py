@@ -35,7 +35,7 @@ from fitline.moments.source import Array, Floats
 from fitline.moments.twin_residuals import steps_between
 from fitline.moments.values import native
 from fitline.stats.records import entries_of
-from fitline.stats.rows import Chunk, Origin, Readable, Used
+from fitline.stats.rows import Chunk, Origin, Readable, Tile, Tiled, Used
 
 
 class ResidualSums(NamedTuple):
@@ -144,7 +144,10 @@ def residual_sums(rows: Readable, scale: Standardiser, count: Array, *, pinned: 
     lines = aligned(len(count), len(scale))
     for field, values in enumerate(scale._replace(per_unit=scale.per_unit / scale.per_root_weight)):
         lines[:, field] = values
-    found = rows.total(partial(_sum, lines, count, float(not pinned)))
+    if isinstance(rows, Tiled) and (tiles := rows.tiles()):
+        found = _sum_tiles(lines, count, float(not pinned), tiles)
+    else:
+        found = rows.total(partial(_sum, lines, count, float(not pinned)))
     terms = np.ascontiguousarray(found.sums[:, :TERMS].T)
     (_, first_y, first_r, first_v), (_, last_y, last_r, last_v) = found.firsts.T, found.sums[:, LAST].T
     e2_ends = first_v * first_r**2 + last_v * last_r**2
@@ -162,4 +165,13 @@ def _sum(lines: Array, count: Array, level: float, chunks: Iterator[Chunk]) -> _
         if chunk.before is not None:
             sums[:, SEEN] = chunk.before
         kernel.loops.sum_residuals(sums, firsts, found.runs, found.lines, *chunk[:5], level)
+    return found
+
+
+def _sum_tiles(lines: Array, count: Array, level: float, tiles: Iterator[Tile]) -> _Stretch:
+    found = _sum(lines, count, level, iter(()))
+    for own, x, y in tiles:
+        kernel.loops.sum_cell_residuals(
+            found.sums[own], found.firsts[own], found.runs[own], found.lines[own], x, y, level
+        )
     return found

@@ -1,5 +1,6 @@
 """What the mathematics asks of rows that are read again, for what the moments cannot tell."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -133,6 +134,22 @@ class Rows(Readable, Protocol):
 
     def each(self, lines: Array) -> Iterator[tuple[int, Passes]]:
         """These lines of the table in turn, with their rows ready for many passes."""
+
+
+class Tile(NamedTuple):
+    """Consecutive rows of consecutive lines, which share their x and have no weights."""
+
+    lines: slice
+    x: Array
+    y: Array  # with a column for each line
+
+
+class Tiled(ABC):
+    """Rows that may lie side by side, as a grid's do, so that the kernel can take several lines at once."""
+
+    @abstractmethod
+    def tiles(self) -> Iterator[Tile] | None:
+        """All the rows, with each line's in order; or None if these cannot be read so."""
 
 
 @dataclass(frozen=True)

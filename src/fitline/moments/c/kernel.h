@@ -1,6 +1,7 @@
 /* What the kernel's files share: sums and products that keep their rounding errors, and borrowing arrays.
  * Every step relies on plain IEEE rounding: never build this with fast-math or contraction.
  */
+#pragma once
 #define Py_LIMITED_API 0x030B0000
 #include <Python.h>
 #include <math.h>
@@ -70,6 +71,14 @@ INLINE void add_pair(double *high, double *low, double term, double term_low) {
     lost += *low + term_low;
     *high = sum + lost;
     *low = lost - (*high - sum);
+}
+
+/* (high, low) += a * b, where high is far the larger: the step in high is then exact, and one more
+ * FMA recovers what it missed. That is four operations, where TwoProduct and TwoSum take ten. */
+INLINE void add_small_product(double *high, double *low, double a, double b) {
+    double sum = fma(a, b, *high);
+    *low += fma(a, b, *high - sum);
+    *high = sum;
 }
 
 /* Whether products of a few such values can neither overflow nor underflow. */

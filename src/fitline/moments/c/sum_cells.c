@@ -1,75 +1,100 @@
-/* The cells of a grid that share one x, a vector of cells at a time. The arithmetic is that of sum_groups.c. */
-#include "kernel.h"
+/* The moments of a grid's cells. Each is shifted by its own first row, in pairs of floats as in sum_groups.c.
+ * The sums are then made as in sum_rows.c, a few rows at a time.
+ */
+#include "cells.h"
 
-enum { BATCH = 64 };
-
-typedef struct {
-    Totals *table;
-    const double *x, *x_low;
-    Column y; /* a row of cells for each x */
-    Py_ssize_t cells, count;
-    double unusual;
-} Job;
+typedef struct { Totals *table; Grid grid; const double *x_low; double unusual; } Job;
 
 typedef struct {
+    double y[ROWS_AT_ONCE][LANES];
+    double dx[ROWS_AT_ONCE][LANES], dx_low[ROWS_AT_ONCE][LANES], dy[ROWS_AT_ONCE][LANES], dy_low[ROWS_AT_ONCE][LANES];
     double high[SUMS][LANES], low[SUMS][LANES];
-    double x_shift[LANES], x_shift_low[LANES], y_shift[LANES], x_min[LANES], x_max[LANES], unusual[LANES];
+    double x_shift[LANES], x_shift_low[LANES], y_shift[LANES], x_min[LANES], x_max[LANES];
+    int64_t unusual[LANES];
 } Lanes;
 
-INLINE void add_product(Lanes *lanes, int sum, int k, double a, double a_low, double b, double b_low) {
-    double term = a * b;
-    add_pair(&lanes->high[sum][k], &lanes->low[sum][k], term, fma(a, b_low, fma(a_low, b, fma(a, b, -term))));
-}
-
-/* Each cell is shifted by its own first row. A missing value adds zeros, so that no lane branches. */
-INLINE void add_row(Lanes *restrict lanes, double x, double x_low, const double *restrict y) {
-    EACH_LANE {
-        const double value = y[k], rows = lanes->high[W][k], x_used = value == value ? x : NAN;
-        const double x_shift = lanes->x_shift[k] = rows == 0 ? x : lanes->x_shift[k];
-        const double x_shift_low = lanes->x_shift_low[k] = rows == 0 ? x_low : lanes->x_shift_low[k];
-        const double y_shift = lanes->y_shift[k] = rows == 0 ? value : lanes->y_shift[k];
-        double lost, dx_low, dy_low, dx = two_sum(x, -x_shift, &lost), dy = two_sum(value, -y_shift, &dy_low);
-        dx = two_sum(dx, lost + (x_low - x_shift_low), &dx_low);
-        dx = value == value ? dx : 0.0, dx_low = value == value ? dx_low : 0.0;
-        dy = value == value ? dy : 0.0, dy_low = value == value ? dy_low : 0.0;
-        lanes->high[W][k] = rows + (value == value ? 1.0 : 0.0);
-        lanes->x_min[k] = LEAST(x_used, lanes->x_min[k]);
-        lanes->x_max[k] = MOST(x_used, lanes->x_max[k]);
-        lanes->unusual[k] += (value == value) & !is_ordinary(value) ? 1.0 : 0.0;
-        add_pair(&lanes->high[X][k], &lanes->low[X][k], dx, dx_low);
-        add_pair(&lanes->high[Y][k], &lanes->low[Y][k], dy, dy_low);
-        add_product(lanes, XX, k, dx, dx_low, dx, dx_low);
-        add_product(lanes, XY, k, dx, dx_low, dy, dy_low);
-        add_product(lanes, YY, k, dy, dy_low, dy, dy_low);
+/* Take the shifts from n rows. A missing value becomes zeros, so that no lane branches. */
+INLINE void shift_rows(Lanes *restrict lanes, const double *x, const double *x_low, int n) {
+    for (int i = 0; i < n; i++) {
+        const double own_x = x[i], own_low = x_low ? x_low[i] : 0.0;
+        EACH_LANE {
+            const uint64_t used = presence(lanes->y[i][k]);
+            const double x_used = pick(used, own_x, NAN);
+            double lost, dx_low, dx = two_sum(own_x, -lanes->x_shift[k], &dx_low);
+            if (x_low) lost = dx_low, dx = two_sum(dx, lost + (own_low - lanes->x_shift_low[k]), &dx_low);
+            lanes->dx[i][k] = pick(used, dx, 0.0), lanes->dx_low[i][k] = pick(used, dx_low, 0.0);
+            lanes->high[W][k] += pick(used, 1.0, 0.0);
+            lanes->x_min[k] = LEAST(x_used, lanes->x_min[k]);
+            lanes->x_max[k] = MOST(x_used, lanes->x_max[k]);
+        }
+    }
+    for (int i = 0; i < n; i++) {
+        EACH_LANE {
+            const double given = lanes->y[i][k], y = pick(presence(given), given, lanes->y_shift[k]);
+            double dy_low;
+            lanes->dy[i][k] = two_sum(y, -lanes->y_shift[k], &dy_low), lanes->dy_low[i][k] = dy_low;
+            lanes->unusual[k] += !is_ordinary(y);
+        }
     }
 }
 
-INLINE void sum_cells(Job *job) {
-    for (Py_ssize_t i = 0; i < job->count; i++) job->unusual += !isnan(job->x[i]) && !is_ordinary(job->x[i]);
-    for (Py_ssize_t first = 0; first < job->cells; first += LANES) {
-        const int width = (int)LEAST(job->cells - first, LANES);
-        ALIGNED Lanes lanes = {0};
-        ALIGNED double y[BATCH][LANES];
-        EACH_LANE lanes.x_min[k] = INFINITY, lanes.x_max[k] = -INFINITY;
-        for (Py_ssize_t start = 0; start < job->count; start += BATCH) {
-            const int n = (int)LEAST(job->count - start, BATCH);
-            for (int i = 0; i < n; i++) {
-                const Py_ssize_t at = (start + i) * job->cells + first;
-                const float *floats = (const float *)job->y.data + at;
-                if (width == LANES && job->y.width == sizeof(float)) EACH_LANE y[i][k] = floats[k];
-                else if (width == LANES) memcpy(y[i], (const double *)job->y.data + at, sizeof y[i]);
-                else
-                    for (int k = 0; k < LANES; k++) y[i][k] = k < width ? *doubles(job->y, at + k, 1, y[i] + k) : NAN;
-            }
-            for (int i = 0; i < n; i++)
-                if (!isnan(job->x[start + i]))
-                    add_row(&lanes, job->x[start + i], job->x_low ? job->x_low[start + i] : 0.0, y[i]);
+/* Add n shifted rows. Each sum starts at a bound, of which by Cauchy-Schwarz no partial sum passes a quarter. */
+INLINE void add_rows(Lanes *restrict lanes, int n) {
+    ALIGNED double xx[LANES] = {0}, yy[LANES] = {0}, bound[SUMS][LANES], high[SUMS][LANES], low[SUMS][LANES] = {{0}};
+    for (int i = 0; i < n; i++) {
+        EACH_LANE {
+            xx[k] = fma(lanes->dx[i][k], lanes->dx[i][k], xx[k]);
+            yy[k] = fma(lanes->dy[i][k], lanes->dy[i][k], yy[k]);
         }
-        for (int k = 0; k < width; k++) {
-            Totals *totals = job->table + first + k;
-            totals->skipped = job->count - lanes.high[W][k];
+    }
+    EACH_LANE {
+        high[X][k] = bound[X][k] = 4 * sqrt(n * xx[k]);
+        high[Y][k] = bound[Y][k] = 4 * sqrt(n * yy[k]);
+        high[XX][k] = bound[XX][k] = 4 * xx[k];
+        high[XY][k] = bound[XY][k] = 4 * sqrt(xx[k]) * sqrt(yy[k]);
+        high[YY][k] = bound[YY][k] = 4 * yy[k];
+    }
+    for (int i = 0; i < n; i++) {
+        EACH_LANE {
+            const double dx = lanes->dx[i][k], dx_low = lanes->dx_low[i][k], dy = lanes->dy[i][k], dy_low = lanes->dy_low[i][k];
+            low[X][k] += dx_low;
+            low[Y][k] += dy_low;
+            low[XX][k] = fma(2 * dx, dx_low, low[XX][k]);
+            low[XY][k] += fma(dx, dy_low, dx_low * dy);
+            low[YY][k] = fma(2 * dy, dy_low, low[YY][k]);
+            add_small_product(&high[X][k], &low[X][k], 1.0, dx);
+            add_small_product(&high[Y][k], &low[Y][k], 1.0, dy);
+            add_small_product(&high[XX][k], &low[XX][k], dx, dx);
+            add_small_product(&high[XY][k], &low[XY][k], dx, dy);
+            add_small_product(&high[YY][k], &low[YY][k], dy, dy);
+        }
+    }
+    for (int sum = X; sum < SUMS; sum++)
+        EACH_LANE add_pair(&lanes->high[sum][k], &lanes->low[sum][k], high[sum][k] - bound[sum][k], low[sum][k]);
+}
+
+INLINE void sum_cells(Job *job) {
+    const Grid grid = job->grid;
+    for (Py_ssize_t i = 0; i < grid.count; i++) job->unusual += !isnan(grid.x[i]) && !is_ordinary(grid.x[i]);
+    for (Py_ssize_t cell = 0; cell < grid.cells; cell++) job->table[cell].skipped = grid.count;
+    for (Bundle bundle = {0}; next_bundle(&grid, &bundle);) {
+        ALIGNED Lanes lanes = {0};
+        for (int k = 0; k < LANES; k++) {
+            const Py_ssize_t row = bundle.first_row[k];
+            lanes.x_shift[k] = lanes.x_min[k] = lanes.x_max[k] = grid.x[row];
+            lanes.x_shift_low[k] = job->x_low ? job->x_low[row] : 0.0;
+            lanes.y_shift[k] = value_at(&grid, row, bundle.cell[k]);
+        }
+        for (Py_ssize_t start = 0; start < grid.count; start += ROWS_AT_ONCE) {
+            const int n = load_rows(&grid, &bundle, start, lanes.y);
+            if (job->x_low) shift_rows(&lanes, grid.x + start, job->x_low + start, n);
+            else shift_rows(&lanes, grid.x + start, NULL, n);
+            add_rows(&lanes, n);
+        }
+        for (int k = 0; k < bundle.width; k++) {
+            Totals *totals = job->table + bundle.cell[k];
+            totals->skipped -= totals->high[ROWS] = lanes.high[W][k];
             job->unusual += lanes.unusual[k];
-            if (!(totals->high[ROWS] = lanes.high[W][k])) continue;
             for (int sum = 0; sum < SUMS; sum++) totals->high[sum] = lanes.high[sum][k], totals->low[sum] = lanes.low[sum][k];
             totals->x_shift = lanes.x_shift[k], totals->x_shift_low = lanes.x_shift_low[k], totals->y_shift = lanes.y_shift[k];
             totals->x_min = lanes.x_min[k], totals->x_max = lanes.x_max[k];
@@ -82,12 +107,10 @@ PyObject *call_sum_cells(PyObject *module, PyObject *arguments) {
     PyObject *table, *x, *x_low, *y;
     if (!PyArg_ParseTuple(arguments, "OOOO", &table, &x, &x_low, &y)) return NULL;
     Loans loans = {0};
-    Job job = {.cells = -1, .count = -1};
-    job.table = borrow(&loans, table, "d", FIELDS_OF(Totals), &job.cells, WRITTEN);
-    job.x = borrow(&loans, x, "d", 1, &job.count, NEEDED);
-    job.x_low = borrow(&loans, x_low, "d", 1, &job.count, OPTIONAL);
-    Py_ssize_t values = job.cells * job.count;
-    if ((job.y.data = borrow(&loans, y, "df", 1, &values, NEEDED))) job.y.width = loans.views[loans.count - 1].itemsize;
+    Job job = {.grid = {.cells = -1, .count = -1}};
+    job.table = borrow(&loans, table, "d", FIELDS_OF(Totals), &job.grid.cells, WRITTEN);
+    borrow_grid(&loans, x, y, &job.grid);
+    job.x_low = borrow(&loans, x_low, "d", 1, &job.grid.count, OPTIONAL);
     RUN(loans, sum_cells, job)
     return repay(&loans, job.unusual);
 }

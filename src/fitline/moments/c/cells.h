@@ -1,0 +1,60 @@
+/* The cells of a grid that share one x. The loops take them in bundles, with a cell in each lane. */
+#include "kernel.h"
+
+enum { ROWS_AT_ONCE = 32 };
+
+typedef struct {
+    const double *x;
+    Column y; /* a row of cells for each x */
+    Py_ssize_t cells, count;
+} Grid;
+
+typedef struct {
+    Py_ssize_t cell[LANES], first_row[LANES]; /* the first that is usable */
+    Py_ssize_t next_cell;
+    int width; /* lanes beyond it repeat the first */
+} Bundle;
+
+/* All ones if y is there, and all zeros if it is missing. */
+INLINE uint64_t presence(double y) { return -(uint64_t)(y == y); }
+
+/* `present ? a : b` by bits. Compilers make branches or masked stores of the plain form, and those are slow. */
+INLINE double pick(uint64_t present, double a, double b) {
+    union { double number; uint64_t bits; } first = {a}, second = {b};
+    first.bits = (first.bits & present) | (second.bits & ~present);
+    return first.number;
+}
+
+INLINE double value_at(const Grid *grid, Py_ssize_t row, Py_ssize_t cell) {
+    const Py_ssize_t at = row * grid->cells + cell;
+    return grid->y.width == sizeof(float) ? ((const float *)grid->y.data)[at] : ((const double *)grid->y.data)[at];
+}
+
+/* Move on to the next cells that have a usable row, and return how many there are. */
+INLINE int next_bundle(const Grid *grid, Bundle *bundle) {
+    for (bundle->width = 0; bundle->width < LANES && bundle->next_cell < grid->cells; bundle->next_cell++) {
+        Py_ssize_t row = 0;
+        while (row < grid->count && isunordered(grid->x[row], value_at(grid, row, bundle->next_cell))) row++;
+        bundle->cell[bundle->width] = bundle->next_cell, bundle->first_row[bundle->width] = row;
+        bundle->width += row < grid->count;
+    }
+    for (int k = bundle->width; k < LANES; k++) bundle->cell[k] = bundle->cell[0], bundle->first_row[k] = bundle->first_row[0];
+    return bundle->width;
+}
+
+/* The bundle's y from row `start` on, and how many rows that is. Where x is missing, so is y. */
+INLINE int load_rows(const Grid *grid, const Bundle *bundle, Py_ssize_t start, double (*restrict y)[LANES]) {
+    const int n = (int)LEAST(grid->count - start, ROWS_AT_ONCE);
+    for (int i = 0; i < n; i++) {
+        if (isnan(grid->x[start + i])) EACH_LANE y[i][k] = NAN;
+        else UNROLLED for (int k = 0; k < LANES; k++) y[i][k] = value_at(grid, start + i, bundle->cell[k]);
+    }
+    return n;
+}
+
+/* The number of cells must be known by now. */
+static inline void borrow_grid(Loans *loans, PyObject *x, PyObject *y, Grid *grid) {
+    grid->x = borrow(loans, x, "d", 1, &grid->count, NEEDED);
+    Py_ssize_t values = grid->cells * grid->count;
+    if ((grid->y.data = borrow(loans, y, "df", 1, &values, NEEDED))) grid->y.width = loans->views[loans->count - 1].itemsize;
+}
