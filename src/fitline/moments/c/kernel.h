@@ -1,7 +1,8 @@
 /* What the kernel's files share: sums and products that keep their rounding errors, and borrowing arrays.
  * Every step relies on plain IEEE rounding: never build this with fast-math or contraction.
  */
-#pragma once
+#ifndef FITLINE_KERNEL_H
+#define FITLINE_KERNEL_H
 #define Py_LIMITED_API 0x030B0000
 #include <Python.h>
 #include <math.h>
@@ -114,3 +115,4 @@ PyObject *repay(Loans *loans, double number);
         work##_fastest(&(job));   \
         Py_END_ALLOW_THREADS      \
     }
+#endif
