@@ -48,17 +48,39 @@ __all__ = [
     "squared_error",
     "squared_error_gradient",
 ]
+_NAMES_IN = {
+    "api.cost": "Cost cost squared_error squared_error_gradient",
+    "api.dataset": "Moments",
+    "api.descend": "descend",
+    "api.descend.runs": "Run Runs",
+    "api.diagnose": "Diagnosis diagnose",
+    "api.explore": "explore",
+    "api.fit": "fit",
+    "api.fit.checks": "Check",
+    "api.fit.groups": "Groups",
+    "api.fit.lines": "Lines",
+    "api.fit.one": "Fit",
+    "api.fit.windows": "Windows",
+    "api.load": "load",
+    "api.minimize": "Minimization Minimizations minimize",
+    "api.predict": "Inversions Predictions",
+    "api.segments": "segments",
+    "api.segments.result": "Segments",
+    "exceptions": "DataError DivergedError FitlineError ModelFileError NoLineError OptionError",
+    "moments.line": "Line",
+}
 
 if TYPE_CHECKING:
     from fitline.api.public import *  # noqa: F403
 else:
 
     def __getattr__(name: str) -> object:
-        """Load NumPy and the rest on first use, so that importing fitline takes no time."""
-        if name not in __all__:
-            raise AttributeError(f"module 'fitline' has no attribute {name!r}")
-        globals()[name] = getattr(import_module("fitline.api.public"), name)
-        return globals()[name]
+        """Load each name on first use, so that a program waits only for the verbs that it calls."""
+        for module, names in _NAMES_IN.items():
+            if name in names.split():
+                globals()[name] = getattr(import_module(f"fitline.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module 'fitline' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]

@@ -8,6 +8,7 @@ import math
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ import pytest
 from support import HOUSES, close, textbook_path
 
 import fitline
+from fitline.api import public
 
 X, Y = [1, 2, 3, 4, 5], [2, 4, 5, 8, 11]
 
@@ -315,12 +317,23 @@ def test_importing_and_help_load_nothing_heavy(code):
 
 
 def test_a_plain_fit_loads_only_what_it_needs():
-    ran = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "fitline", "fit", HOUSES], capture_output=True
-    )
-    loaded = set(ran.stderr.decode().split())
-    assert "polars" in loaded
-    assert not loaded & {"scipy", "matplotlib", "pandas", "rich", "dask"}
+    code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); import fitline.__main__"
+    ran = subprocess.run([sys.executable, "-c", code, "fit", HOUSES], capture_output=True, check=True)
+    loaded = set(ran.stdout.decode(errors="replace").split())
+    assert {"polars", "fitline.api.fit.one"} <= loaded
+    assert not loaded & {"scipy", "matplotlib", "pandas", "rich", "dask", "numpy.random", "numpy.ma"}
+    verbs = "learn api.cost api.descend api.diagnose api.explore api.load api.minimize api.segments"
+    unasked = "api.fit.grid api.fit.groups api.fit.windows api.model_file show.export.html show.figures"
+    for name in f"{verbs} {unasked}".split():
+        assert find_spec(f"fitline.{name}")
+        assert f"fitline.{name}" not in loaded
+
+
+def test_type_checkers_see_the_names_that_are_loaded():
+    declared = {name: value for name, value in vars(public).items() if not name.startswith("_")}
+    assert declared == {name: getattr(fitline, name) for name in fitline.__all__}
+    assert set(fitline.__all__) < set(dir(fitline))
+    assert not hasattr(fitline, "fi")
 
 
 def test_the_version_names_the_kernel(command, kernel, request):

@@ -9,22 +9,18 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 import fitline
 from fitline.api.call import RecordedCall, without_folders
 from fitline.api.predict import Answers
-from fitline.api.report_figure import figure_path, stamped
 from fitline.api.result import FitLettering, Result
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
 from fitline.exceptions import OptionError
 from fitline.show.document import Image
 from fitline.show.export.contents import Account, contents, reworded, title_of
-from fitline.show.export.html import as_html
-from fitline.show.export.latex import as_latex
-from fitline.show.export.markdown import as_markdown
 from fitline.show.layout import as_text
 from fitline.text import Audience, printable, quoted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_FORMATS = {".html": (as_html, None), ".md": (as_markdown, "png"), ".tex": (as_latex, "pdf")}
+_FIGURE_FORMATS = {".html": None, ".md": "png", ".tex": "pdf"}
 
 
 class ReportOptions(FitLettering, total=False):
@@ -61,8 +57,15 @@ class Reportable(Result):
         return as_text(self._document(Audience.PYTHON, **checks))
 
     def _write(self, path: FilePath, checks: dict[str, Any], labels: dict[str, Any]) -> None:
+        from fitline.api.report_figure import stamped
+        from fitline.show.export.html import as_html
+        from fitline.show.export.latex import as_latex
+        from fitline.show.export.markdown import as_markdown
+
         _, *beside = files = report_files(path)
-        writer, format = _FORMATS[Path(path).suffix.lower()]
+        suffix = Path(path).suffix.lower()
+        writer = {".html": as_html, ".md": as_markdown, ".tex": as_latex}[suffix]
+        format = _FIGURE_FORMATS[suffix]
         call = labels.pop("call", self._call and self._call.text)
         answers = labels.pop("answers", None)
         inputs = [*self._inputs, *(() if answers is None else answers.inputs)]
@@ -101,9 +104,11 @@ class Reportable(Result):
 
 def report_files(path: FilePath) -> list[Path]:
     """The report, and then any figure that goes beside it."""
+    from fitline.api.report_figure import figure_path
+
     report = Path(path)
-    if report.suffix.lower() not in _FORMATS:
+    if report.suffix.lower() not in _FIGURE_FORMATS:
         raise OptionError(f"A report's name must end in .html, .md or .tex, but it is {quoted(report.name)}.")
-    if (format := _FORMATS[report.suffix.lower()][1]) is None:
+    if (format := _FIGURE_FORMATS[report.suffix.lower()]) is None:
         return [report]
     return [report, figure_path(report, format)]

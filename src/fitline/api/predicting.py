@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, Unpack, cast
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from fitline.api import model_file
 from fitline.api.dataset import ReadingOptions, as_reading
 from fitline.api.export import Reportable
 from fitline.api.keys import plain, plain_interval
@@ -19,6 +18,9 @@ from fitline.moments.source import Array
 from fitline.show.notes import few_notes
 from fitline.show.numbers import equation
 from fitline.text import Audience
+
+if TYPE_CHECKING:
+    from fitline.api import model_file
 
 
 class Predicting(Reportable):
@@ -88,7 +90,9 @@ class Predicting(Reportable):
         """None for a model that was saved without a record of it."""
         return self._data.summary.how_read if self._data else self._table.selection
 
-    def _write_model(self, path: FilePath, contents: model_file.Contents) -> None:
+    def _write_model(self, path: FilePath, contents: "model_file.Contents") -> None:
+        from fitline.api import model_file
+
         selection = self._table.selection
         if summary := self._data and self._data.summary:
             selection = few_notes([*summary.selection, *left_out_in(summary.notes)], Audience.PAGE)
@@ -99,7 +103,7 @@ class Predicting(Reportable):
         """What predicts; or raise the reason why there is no line."""
         raise NotImplementedError
 
-    def _saved(self) -> model_file.Contents:
+    def _saved(self) -> "model_file.Contents":
         raise NotImplementedError
 
     # Groups have their own form of the rest.

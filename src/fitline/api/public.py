@@ -1,4 +1,4 @@
-"""Where each name in `fitline.__all__` comes from."""
+"""Where each name in `fitline.__all__` comes from, for type checkers. At run time each is loaded alone."""
 
 from fitline.api.cost import Cost, cost, squared_error, squared_error_gradient
 from fitline.api.dataset import Moments

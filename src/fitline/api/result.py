@@ -5,7 +5,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypedDict, TypeVar
 
-from fitline.api.inline import image_element, text_element
 from fitline.show.document import Document
 from fitline.show.layout import as_text
 from fitline.text import Audience, for_stdout
@@ -75,6 +74,8 @@ class Result:
         printer.text(self.report())
 
     def _repr_html_(self) -> str:
+        from fitline.api.inline import image_element, text_element
+
         text = text_element(self.report())
         return text + image_element(self._picture("png"), "png", self._headline()) if self._drawable else text
 

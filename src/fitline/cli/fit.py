@@ -135,15 +135,15 @@ def fit(
         if method["per"] and (printing.csv or printing.json):
             unit = result.x_unit or "year"
             print_asides([f"These slopes are per {unit}: --per sets the unit of reports and figures."])
-        if isinstance(result, fitline.Groups | fitline.Windows):
+        if not isinstance(result, fitline.Fit):
             result.require_line()
-        if isinstance(result, fitline.Windows):
-            if picture.plot:
-                picture.write(result.plot(**labels))
-            picture.hand_in(result, **labels)
-            showing.close()
-            _print_windows(result, printing)
-            return
+            if isinstance(result, fitline.Windows):
+                if picture.plot:
+                    picture.write(result.plot(**labels))
+                picture.hand_in(result, **labels)
+                showing.close()
+                _print_windows(result, printing)
+                return
         values = as_values(at, "--at", result, table.date_format) if at else None
         answers = result.predict(values) if at else None
         result.why_unchecked(checks)  # runs the checks while the bar shows

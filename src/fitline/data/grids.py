@@ -72,6 +72,22 @@ def is_labelled(value: Any) -> bool:
     return xarray is not None and isinstance(value, (xarray.DataArray, xarray.Dataset))
 
 
+def asks_for_grid(x: Any, y: Any, axis: Any) -> bool:
+    if axis is not None:
+        return True
+    if is_labelled(y) and (
+        isinstance(x, str) or (is_labelled(x) and sum(n > 1 for n in y.sizes.values()) > 1)
+    ):
+        return True
+    if is_grid(y):
+        along = [at for at, length in enumerate(shape_of(y)) if (length,) == shape_of(x)]
+        raise DataError(
+            f"y must be one column, but its shape is {shape_of(y)}. For a line in each cell, "
+            f"say which axis x runs along, as in axis={along[0] if along else 0}."
+        )
+    return False
+
+
 def is_grid(y: Any) -> bool:
     """Whether an array has more than one column."""
     return len(shape := shape_of(y)) > 1 and sum(length > 1 for length in shape) > 1

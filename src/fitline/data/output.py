@@ -1,7 +1,6 @@
 """Writing files: whole or not at all, never over an input, and with text that stays text."""
 
 import os
-import secrets
 import shutil
 import stat
 from collections.abc import Iterable, Iterator
@@ -70,7 +69,7 @@ def whole_file(path: FilePath) -> Iterator[IO[bytes]]:
                 if not is_closed_pipe(error):
                     raise
             return
-        draft = target.with_name(f".fitline-{secrets.token_hex(8)}")
+        draft = target.with_name(f".fitline-{os.urandom(8).hex()}")
         try:
             with open(draft, "xb") as file:
                 if target.exists():

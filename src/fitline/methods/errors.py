@@ -15,7 +15,6 @@ from fitline.stats.covariance.cluster import cr2
 from fitline.stats.covariance.covariance import Covariance
 from fitline.stats.covariance.evidence import has_unequal_spread, z_for, z_of_f
 from fitline.stats.covariance.names import HC3
-from fitline.stats.covariance.parallel import select_shared
 from fitline.stats.covariance.selector import Selection, named, select
 from fitline.stats.estimate import Estimate
 from fitline.stats.records import either, entries_of
@@ -77,6 +76,8 @@ def _scored(lines: Standardiser, score: Callable[[Array], Array], rows: Used) ->
 @np.errstate(all="ignore")
 def with_shared_errors(lines: Estimate, strata: Estimate, task: Task) -> tuple[Estimate, Estimate]:
     """For the shared slopes of least squares, and their strata."""
+    from fitline.stats.covariance.parallel import select_shared
+
     residuals = task.parallel
     found = select_shared(residuals, task.errors, season=task.variables.season)
     changed = found.lines.applied_to(lines), found.strata.applied_to(strata)

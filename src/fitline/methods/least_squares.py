@@ -6,7 +6,6 @@ from collections.abc import Callable
 import numpy as np
 
 from fitline.methods.errors import with_errors, with_shared_errors
-from fitline.methods.group_tests import between_strata
 from fitline.methods.method import Method, SolvedLine
 from fitline.methods.task import Solution, Task
 from fitline.stats.estimate import Estimate, least_squares
@@ -42,6 +41,8 @@ class LeastSquares(Method):
 
     @np.errstate(all="ignore")
     def solve_shared(self, strata: Task, sharing: Sharing) -> tuple[Solution, Estimate]:
+        from fitline.methods.group_tests import between_strata
+
         known_errors = strata.variables.weighting == "sigma"
         lines, parts = (
             least_squares(best, known_errors=known_errors) for best in (sharing.lines, sharing.strata)

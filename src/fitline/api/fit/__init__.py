@@ -7,23 +7,19 @@ from typing import Any, Unpack, cast, overload
 
 import numpy as np
 
+import fitline
 from fitline import methods
 from fitline.api.call import remembered
 from fitline.api.dataset import Log, Purpose, ReadingOptions, as_reading, gather, require_line
 from fitline.api.fit.checks import Checks
-from fitline.api.fit.comparison import compared
-from fitline.api.fit.grid import asks_for_grid, fit_grid
-from fitline.api.fit.groups import Groups
-from fitline.api.fit.lines import Lines
 from fitline.api.fit.one import Fit
 from fitline.api.fit.options import for_variables, spec_of
 from fitline.api.fit.part import PURPOSE, choose, with_part
 from fitline.api.fit.per import spoken_per
 from fitline.api.fit.solve import solve
-from fitline.api.fit.window_options import as_window
-from fitline.api.fit.windows import Windows
 from fitline.api.fit.within import require_seasons
 from fitline.api.options import one_of
+from fitline.data.grids import asks_for_grid
 from fitline.data.rows import DataRows
 from fitline.exceptions import NoLineError
 from fitline.methods.spec import FitSpec
@@ -57,7 +53,7 @@ class _FitOptions(ReadingOptions, total=False):
 
 
 @overload
-def fit(x: Any, y: Any, *, axis: int | str, **options: Unpack[_FitOptions]) -> Lines: ...
+def fit(x: Any, y: Any, *, axis: int | str, **options: Unpack[_FitOptions]) -> "fitline.Lines": ...
 @overload
 def fit(
     x: Any = None,
@@ -67,15 +63,17 @@ def fit(
     min_rows: int | None = None,
     by: object = None,
     **options: Unpack[_FitOptions],
-) -> Windows: ...
+) -> "fitline.Windows": ...
 @overload
-def fit(x: Any = None, *, across: str, by: object = None, **options: Unpack[_FitOptions]) -> Fit | Groups: ...
+def fit(
+    x: Any = None, *, across: str, by: object = None, **options: Unpack[_FitOptions]
+) -> "Fit | fitline.Groups": ...
 @overload
-def fit(x: Any, y: list[str], *, by: object = None, **options: Unpack[_FitOptions]) -> Groups: ...
+def fit(x: Any, y: list[str], *, by: object = None, **options: Unpack[_FitOptions]) -> "fitline.Groups": ...
 @overload
 def fit(x: Any = None, y: Any = None, *, by: None = None, **options: Unpack[_FitOptions]) -> Fit: ...
 @overload
-def fit(x: Any = None, y: Any = None, *, by: object, **options: Unpack[_FitOptions]) -> Groups: ...
+def fit(x: Any = None, y: Any = None, *, by: object, **options: Unpack[_FitOptions]) -> "fitline.Groups": ...
 @remembered
 def fit(
     x: Any = None,
@@ -105,7 +103,7 @@ def fit(
     derive: Mapping[str, str] | None = None,
     crosses: Any = None,
     **others: Any,
-) -> Fit | Groups | Lines:
+) -> "Fit | fitline.Groups | fitline.Lines":
     """The line y = intercept + slope·x of least cost, and how well it is known.
 
     Parameters
@@ -175,8 +173,14 @@ def fit(
     as_reading(reading)  # so that an unknown keyword is refused first
     is_grid = asks_for_grid(x, y, axis)
     spec = spec_of(keywords | others, own, is_grid=is_grid)
-    sliding = as_window(window, min_rows, 2 if through is None else 1)
+    sliding = None
+    if window is not None or min_rows is not None:
+        from fitline.api.fit.window_options import as_window
+
+        sliding = as_window(window, min_rows, 2 if through is None else 1)
     if is_grid:
+        from fitline.api.fit.grid import fit_grid
+
         return fit_grid(spec, x, y, keywords)
 
     rows, chosen = _gathered(x, y, spec, keywords, reading), None
@@ -186,7 +190,7 @@ def fit(
         variables = spoken_per(per, rows.variables, rows.moments.x_range)
         rows = replace(rows, summary=replace(rows.summary, variables=variables))
     spec = for_variables(spec, rows.variables)
-    return Windows(spec, rows, sliding) if sliding else _result(rows, spec, chosen)
+    return fitline.Windows(spec, rows, sliding) if sliding else _result(rows, spec, chosen)
 
 
 def _gathered(
@@ -227,7 +231,7 @@ def _gathered(
     )
 
 
-def _result(rows: DataRows, spec: FitSpec, part: ChosenPart | None) -> Fit | Groups:
+def _result(rows: DataRows, spec: FitSpec, part: ChosenPart | None) -> "Fit | fitline.Groups":
     summary, pinned = rows.summary, spec.through is not None
     require_line(rows, None, pinned)
     table, task = solve(rows, spec)
@@ -242,7 +246,9 @@ def _result(rows: DataRows, spec: FitSpec, part: ChosenPart | None) -> Fit | Gro
         rows = replace(rows, summary=replace(summary, notes=(*summary.notes, *unseen_notes(task.residuals))))
 
     if table.labels is not None:
-        return Groups(
+        from fitline.api.fit.comparison import compared
+
+        return fitline.Groups(
             Checks(table, rows, task, row_word=rows.place_word), compared(table, task), summary.skipped
         )
     if problem := entry_of(table.problem, 0):

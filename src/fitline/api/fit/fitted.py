@@ -10,7 +10,6 @@ import numpy as np
 from fitline.api.fit.checks import Check, Checks
 from fitline.api.fit.part import part_columns
 from fitline.api.fit.quantities import crossing_columns, derived_columns, flat_columns
-from fitline.api.fit.residuals import residual_blocks
 from fitline.api.fit.within import adjusted
 from fitline.api.keys import frame_of, label_array, plain, records_of, unit_columns, with_parts_apart
 from fitline.api.predict import Answers, Inversions
@@ -22,7 +21,6 @@ from fitline.data.places import line_of
 from fitline.methods.line_table import LineTable
 from fitline.moments.source import Array, Label
 from fitline.show.calibration_report import calibration_method
-from fitline.show.export.methods import fit_method
 from fitline.stats.covariance.words import estimators_of
 from fitline.stats.records import column_of, entry_of
 from fitline.stats.rows import Points
@@ -89,6 +87,8 @@ class Fitted(Predicting):
 
     def residual_blocks(self) -> Iterator["pl.DataFrame"]:
         """The same table a part at a time, for more rows than memory holds."""
+        from fitline.api.fit.residuals import residual_blocks
+
         table = self._checks.table
         only = self._lines.start if len(self._lines) < len(table) else None
         yield from residual_blocks(table, *self._checks.rows_for("residuals"), only)
@@ -150,6 +150,8 @@ class Fitted(Predicting):
         return adjusted(table, points) if points and table.parallel_lines else points
 
     def _how_fitted(self, variables: Variables) -> str:
+        from fitline.show.export.methods import fit_method
+
         method = fit_method(variables, self._spec, estimators_of(self._table.estimate))
         return f"{method} {calibration_method(self._table)}" if self._spec.calibration else method
 

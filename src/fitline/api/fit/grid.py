@@ -15,7 +15,7 @@ from fitline.api.fit.options import for_variables
 from fitline.api.fit.per import spoken_per
 from fitline.api.fit.solve import solve
 from fitline.data.cells import CellArrays, CellRows, boxes
-from fitline.data.grids import grid_of, is_grid, is_labelled, place_in, shape_of
+from fitline.data.grids import grid_of, place_in
 from fitline.data.interrupts import stoppable
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError
@@ -32,22 +32,6 @@ _CELLS_AT_ONCE = 6000  # among all threads; each takes about 1 kB while it is so
 _SMALL_BLOCK_VALUES = 1 << 17  # fewer are not worth a thread
 _FOR_PREDICTION = ("scatter_df", "shared", "spread", "spread_slope", "spread_bend", "spread_floor")
 Figures = tuple[Array, dict[str, Any]]  # some cells' numbers, and their columns
-
-
-def asks_for_grid(x: Any, y: Any, axis: Any) -> bool:
-    if axis is not None:
-        return True
-    if is_labelled(y) and (
-        isinstance(x, str) or (is_labelled(x) and sum(n > 1 for n in y.sizes.values()) > 1)
-    ):
-        return True
-    if is_grid(y):
-        along = [at for at, length in enumerate(shape_of(y)) if (length,) == shape_of(x)]
-        raise DataError(
-            f"y must be one column, but its shape is {shape_of(y)}. For a line in each cell, "
-            f"say which axis x runs along, as in axis={along[0] if along else 0}."
-        )
-    return False
 
 
 def fit_grid(spec: FitSpec, x: Any, y: Any, keywords: Mapping[str, Any]) -> Lines:

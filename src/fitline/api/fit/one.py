@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from fitline.api import model_file
 from fitline.api.fit.checks import Check, Checks
 from fitline.api.fit.fitted import Fitted, intercepts_of, law_columns
 from fitline.api.fit.within import as_adjusted
@@ -24,7 +23,6 @@ from fitline.moments.source import Label
 from fitline.show.document import Document
 from fitline.show.export.contents import Account, line_answer
 from fitline.show.fit_report import fit_report
-from fitline.show.terminal_plots import sketch
 from fitline.stats.records import rows_of
 from fitline.stats.rows import Points
 from fitline.text import Audience, quoted
@@ -32,6 +30,8 @@ from fitline.text import Audience, quoted
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+
+    from fitline.api import model_file
 
 
 class Fit(Fitted, FitKeys[int, float | None, list[float | None] | None, str | None]):
@@ -133,6 +133,8 @@ class Fit(Fitted, FitKeys[int, float | None, list[float | None] | None, str | No
 
     def sketches(self, width: int) -> list[str]:
         """The figure in characters, for a terminal of this width."""
+        from fitline.show.terminal_plots import sketch
+
         variables = as_adjusted(self._table.as_many()).variables
         return [sketch([(None, self.line)], variables, self._points, self.rows, width)]
 
@@ -163,7 +165,9 @@ class Fit(Fitted, FitKeys[int, float | None, list[float | None] | None, str | No
             raise NoLineError(f"Group {quoted(self.group)} has no line. {self.problem}")
         return replace(self._table, doubts=partial(self._checks.doubts, self._line))
 
-    def _saved(self) -> model_file.Contents:
+    def _saved(self) -> "model_file.Contents":
+        from fitline.api import model_file
+
         return model_file.Contents("fit", self._predictor().as_many(), {})
 
     def _headline(self) -> str:

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from fitline.api.fit.calibration import calibrated
 from fitline.api.options import straightened
 from fitline.data.crossing import crossed_name
 from fitline.methods.line_table import LineTable
@@ -35,7 +34,11 @@ def solve(rows: TableRows, spec: FitSpec) -> tuple[LineTable, Task]:
         table = _each_alone(task, spec)
     if task.clusters:
         table = _with_enough_clusters(table, task)
-    return calibrated(table, task) if spec.calibration else table, task
+    if spec.calibration:
+        from fitline.api.fit.calibration import calibrated
+
+        table = calibrated(table, task)
+    return table, task
 
 
 def _each_alone(task: Task, spec: FitSpec) -> LineTable:

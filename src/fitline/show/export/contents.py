@@ -1,17 +1,15 @@
 """A report to hand in: the answer, the text report's own sentences and tables, the figure and the method."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from fitline.learn.descent import Descent
 from fitline.methods.line_table import LineTable
 from fitline.moments.source import Label, parts_of
 from fitline.show.document import Block, Code, Document, Heading, Image, Paragraph, ReportTable, document
 from fitline.show.export.answers import Asked
 from fitline.show.export.wide_tables import in_parts
-from fitline.show.lines_report import Slopes
 from fitline.show.notes import few_notes, rows_used
 from fitline.show.numbers import equation, term
 from fitline.show.quantities_report import findings, groups_finding
@@ -19,6 +17,10 @@ from fitline.show.rounding import slope_found, slope_of
 from fitline.stats.references import cited_in
 from fitline.stats.variables import Variables
 from fitline.text import Audience, counted, listed, number, printable, quoted
+
+if TYPE_CHECKING:
+    from fitline.learn.descent import Descent
+    from fitline.show.lines_report import Slopes
 
 _MOST_ANSWERS = 3
 _NO_RECORD = (
@@ -148,7 +150,7 @@ def groups_answer(models: LineTable) -> str:
     return f"{start}, over {counted(len(lines), 'line')}, runs from {found(least)} to {found(most)}."
 
 
-def lines_answer(slopes: Slopes, noun: str, count: int) -> str:
+def lines_answer(slopes: "Slopes", noun: str, count: int) -> str:
     """The range of the slopes of `count` lines. `slopes` need hold only the least and the greatest."""
     if not count:
         return f"No {noun} has a line."
@@ -159,7 +161,7 @@ def lines_answer(slopes: Slopes, noun: str, count: int) -> str:
     )
 
 
-def descent_answer(runs: Sequence[Descent], model: LineTable) -> str:
+def descent_answer(runs: Sequence["Descent"], model: LineTable) -> str:
     lined = [run for run in runs if run.outcome != "diverged"]
     if not lined:
         when = " in every run" if len(runs) > 1 else ""
@@ -175,7 +177,7 @@ def descent_answer(runs: Sequence[Descent], model: LineTable) -> str:
     )
 
 
-def descent_method(runs: Sequence[Descent]) -> str:
+def descent_method(runs: Sequence["Descent"]) -> str:
     first = runs[0]
     rates = listed(dict.fromkeys(f"{run.learning_rate:.15g}" for run in runs))
     starts = listed(dict.fromkeys("({:.6g}, {:.6g})".format(*run.path[0]) for run in runs))
