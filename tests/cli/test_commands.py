@@ -313,7 +313,7 @@ def test_importing_and_help_load_nothing_heavy(code):
     )
     loaded = set(ran.stdout.decode(errors="replace").split())
     assert "fitline" in loaded
-    assert not loaded & {"numpy", "scipy", "polars", "matplotlib", "pandas", "rich"}
+    assert not loaded & {"numpy", "scipy", "polars", "matplotlib", "pandas"}
 
 
 def test_a_plain_fit_loads_only_what_it_needs():
@@ -321,7 +321,7 @@ def test_a_plain_fit_loads_only_what_it_needs():
     ran = subprocess.run([sys.executable, "-c", code, "fit", HOUSES], capture_output=True, check=True)
     loaded = set(ran.stdout.decode(errors="replace").split())
     assert {"polars", "fitline.api.fit.one"} <= loaded
-    assert not loaded & {"scipy", "matplotlib", "pandas", "rich", "dask", "numpy.random", "numpy.ma"}
+    assert not loaded & {"scipy", "matplotlib", "pandas", "dask", "numpy.random", "numpy.ma"}
     verbs = "learn api.cost api.descend api.diagnose api.explore api.load api.minimize api.segments"
     unasked = "api.fit.grid api.fit.groups api.fit.windows api.model_file show.export.html show.figures"
     for name in f"{verbs} {unasked}".split():

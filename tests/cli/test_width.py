@@ -6,7 +6,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from rich.cells import cell_len
+from wcwidth import wcswidth
 
 import fitline
 from fitline.show import layout
@@ -45,7 +45,7 @@ Y = 0.0123456 * X * np.random.default_rng(0).normal(1, 0.05, len(X)) + 0.001
 def assert_fits(report, monkeypatch):
     """`report` gives the text. On an endless page it has the same characters, or fewer."""
     narrow = report()
-    assert narrow and max(map(cell_len, narrow.splitlines())) <= 80, narrow
+    assert narrow and max(map(wcswidth, narrow.splitlines())) <= 80, narrow
     with monkeypatch.context() as patch:
         patch.setattr(layout, "_WIDTH", 10_000)
         assert not Counter("".join(report().split())) - Counter("".join(narrow.split()))

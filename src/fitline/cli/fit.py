@@ -128,13 +128,15 @@ def fit(
     method["derive"] = as_definitions(method["derive"]) or None
     method["crosses"] = list(map(number_or_date, method["crosses"])) or None
     with ExitStack() as showing:
+        remarks: list[str] = []
+        showing.callback(print_asides, remarks)  # once the bar has gone
         progress = showing.enter_context(progress_bar())
         result: fitline.Fit | fitline.Groups | fitline.Windows = fitline.fit(
             table.x, y, data=files, progress=progress, **method, **table.reading()
         )
         if method["per"] and (printing.csv or printing.json):
             unit = result.x_unit or "year"
-            print_asides([f"These slopes are per {unit}: --per sets the unit of reports and figures."])
+            remarks.append(f"These slopes are per {unit}: --per sets the unit of reports and figures.")
         if not isinstance(result, fitline.Fit):
             result.require_line()
             if isinstance(result, fitline.Windows):

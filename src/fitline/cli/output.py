@@ -3,13 +3,17 @@
 import json
 import os
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, TextIO
+
+import click
 
 from fitline.cli.options import Printing
 from fitline.exceptions import FitlineError, OptionError, is_closed_pipe
 from fitline.show.layout import page_width
+from fitline.show.wrapping import width_of
 from fitline.text import printable
 
 if TYPE_CHECKING:
@@ -18,6 +22,8 @@ if TYPE_CHECKING:
     from fitline.api.predict import Answers
     from fitline.api.result import Tabular
     from fitline.data.request import Progress
+
+_MOMENT, _REDRAW = 0.7, 0.1  # seconds before the progress bar shows, and between its drawings
 
 
 def check_outputs(outputs: Iterable[str | None], files: Sequence[str]) -> None:
@@ -98,30 +104,42 @@ def progress_bar() -> Iterator["Progress"]:
         return
     import threading
 
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
-
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        TaskProgressColumn(),
-        TimeElapsedColumn(),
-    )
-    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    tasks = [bar.add_task("Working", total=None)]
+    terminal, done = sys.stderr, threading.Event()
+    latest: tuple[str, float | None] = ("Working", None)
 
     def show(doing: str, share: float | None) -> None:
-        if (share is None) != (bar.tasks[0].total is None):  # rich cannot make a task's total unknown again
-            bar.remove_task(tasks.pop())
-            tasks.append(bar.add_task("", total=None if share is None else 1))
-        bar.update(tasks[0], description=printable(doing), completed=share or 0)
+        nonlocal latest
+        latest = doing, share
 
-    delay = threading.Timer(0.7, bar.start)
-    delay.start()
+    def draw() -> None:
+        began, width = time.monotonic(), 0
+        with suppress(OSError):  # the terminal may close
+            while not done.wait(_REDRAW if width else _MOMENT):
+                # A line that reached the last column could wrap, and then could not be erased.
+                width = (os.get_terminal_size(terminal.fileno()).columns or 80) - 1
+                line = _progress_line(*latest, time.monotonic() - began, width)
+                print(f"\r{line}\r", end="", file=terminal, flush=True)
+            if width:
+                print(f"\r{' ' * width}\r", end="", file=terminal, flush=True)
+
+    drawing = threading.Thread(target=draw, daemon=True)
+    drawing.start()
     try:
         yield show
     finally:
-        delay.cancel()
-        delay.join()
-        if bar.live.is_started:
-            bar.stop()
+        done.set()
+        drawing.join()
+
+
+def _progress_line(doing: str, share: float | None, seconds: float, width: int) -> str:
+    """What is being done, a bar if its share is known, and the time so far, in just `width` columns."""
+    figures = f"  {seconds // 60:.0f}:{int(seconds % 60):02}"
+    if share is not None:
+        bar = click.progressbar(length=100, width=width // 4)
+        bar.pos = round(100 * share)
+        figures = bar.format_progress_line() + figures
+    label = printable(doing)
+    while label and width_of(label + figures) > width:
+        label = label[:-2] + "…" if len(label) > 1 else ""
+    line = label + figures if label else ""
+    return line + " " * (width - width_of(line))

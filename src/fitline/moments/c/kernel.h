@@ -3,7 +3,10 @@
  */
 #ifndef FITLINE_KERNEL_H
 #define FITLINE_KERNEL_H
+#include <pyconfig.h>
+#ifndef Py_GIL_DISABLED /* a free-threaded Python has no limited API */
 #define Py_LIMITED_API 0x030B0000
+#endif
 #include <Python.h>
 #include <math.h>
 #include <stdint.h>

@@ -68,7 +68,12 @@ PyObject *repay(Loans *loans, double number) {
 #define LIST(name) {#name, call_##name, METH_VARARGS, NULL},
 FUNCTIONS(DECLARE)
 static PyMethodDef methods[] = {FUNCTIONS(LIST){NULL}};
-static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_methods = methods};
+static PyModuleDef_Slot slots[] = {
+#ifdef Py_GIL_DISABLED /* calls share nothing but fitline_processor, which is set on import */
+    {Py_mod_gil, Py_MOD_GIL_NOT_USED},
+#endif
+    {0, NULL}};
+static struct PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernel", .m_methods = methods, .m_slots = slots};
 
 PyMODINIT_FUNC PyInit__kernel(void) {
     if ((fitline_processor = this_processor()) != TOO_OLD) return PyModuleDef_Init(&definition);
