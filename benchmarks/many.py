@@ -19,7 +19,7 @@ def field(months=480, latitudes=180, longitudes=360):
     for month in range(months):
         values[month] = 288 + trend * month + random.standard_normal(shape, np.float32)
         values[month][empty | (random.random(shape, np.float32) < 0.05)] = np.nan
-    time = (np.datetime64("1985-01") + np.arange(months)).astype("M8[ns]")
+    time = (np.datetime64("1985-01") + np.arange(months).astype("m8[M]")).astype("M8[ns]")
     return xr.DataArray(values, {"time": time}, ("time", "lat", "lon"))
 
 

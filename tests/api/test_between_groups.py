@@ -91,6 +91,7 @@ def test_intercepts_at_the_same_x_get_welchs_test_of_the_means():
 
 
 @pytest.mark.parametrize(("a_year", "years", "rho"), [(12, 20, 1), (12, 20, 0.6), (52, 6, 0.9)])
+@pytest.mark.long
 def test_a_drift_is_no_season(a_year, years, rho):
     x = 2000 + (np.arange(a_year * years) + 0.5) / a_year
     y = signal.lfilter([1], [1, -rho], np.random.default_rng(2).normal(size=(300, len(x))))

@@ -89,6 +89,7 @@ def test_a_wild_first_step_is_still_shown():
     assert fitline.descend(X, Y, learning_rate=1e6).path == close(textbook_path(X, Y, 1e6, 1), 14)
 
 
+@pytest.mark.long
 def test_too_small_a_rate_says_what_is_left():
     run = fitline.descend(X, Y, learning_rate=0.001, steps=1000)
     assert run.outcome == "unfinished"
@@ -181,6 +182,7 @@ def towns(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.long
 def test_every_promised_count_is_what_a_new_run_takes(seed):
     x, y, start = towns(seed)
     own = 0.1 * limit(x)
@@ -198,6 +200,7 @@ def test_every_promised_count_is_what_a_new_run_takes(seed):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.long
 def test_no_rate_beats_the_fastest(seed):
     x, y, start = towns(seed)
     fastest = fitline.descend(x, y, learning_rate=1e-4, steps=0, start=start).fastest_learning_rate

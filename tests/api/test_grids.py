@@ -25,10 +25,10 @@ XS = {
     "gaps": np.where(STEPS % 5 == 0, np.nan, STEPS),
     "seconds": 1.7e9 + STEPS,
     "nanoseconds": 1_700_000_000_000_000_001 + STEPS,
-    "dates": np.datetime64("2024-01-01", "ns") + STEPS * 1001,
+    "dates": np.datetime64("2024-01-01", "ns") + (STEPS * 1001).astype("m8[ns]"),
     "durations": STEPS.astype("m8[h]"),
     "replicates": np.arange(ROWS) // 5,
-    "shuffled": (np.datetime64("2024-01-01") + STEPS)[SHUFFLE],
+    "shuffled": (np.datetime64("2024-01-01") + STEPS.astype("m8[D]"))[SHUFFLE],
 }
 
 

@@ -50,6 +50,7 @@ def test_each_step_is_a_plain_loops(cost, size, scale):
     assert_allclose(run.costs, [by_hand(cost, *theta) for theta in path])
 
 
+@pytest.mark.long
 def test_a_list_of_sizes_is_compared_with_the_batch_run():
     runs = fitline.descend(X, Y, batch_size=[1, 10])
     assert [(run.batch_size, run.outcome) for run in runs] == [

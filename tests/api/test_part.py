@@ -58,7 +58,7 @@ def test_straight_data_give_the_plain_fit():
         X - 5,
         X * 1e-9,
         np.datetime64("2024-01-01", "ns") + (X * 3.3e12).astype("m8[ns]"),
-        np.datetime64("2024-01-01") + np.arange(120),
+        np.datetime64("2024-01-01") + np.arange(120).astype("m8[D]"),
         (X * 1e6).astype("m8[ms]"),
     ],
 )

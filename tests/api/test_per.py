@@ -6,7 +6,7 @@ import pytest
 import fitline
 
 STEPS = np.arange(40)
-YEARS, DATES = 1980 + STEPS, np.datetime64("2020-01-01") + STEPS
+YEARS, DATES = 1980 + STEPS, np.datetime64("2020-01-01") + STEPS.astype("m8[D]")
 Y = 3 + 0.5 * STEPS  # a half for each year, day or second
 
 

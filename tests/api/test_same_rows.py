@@ -19,7 +19,7 @@ METHODS = {
     "york": {"method": "york"},
 }
 every_method = pytest.mark.parametrize("method", METHODS)
-START = np.datetime64("2001-03-04")
+START, DAY = np.datetime64("2001-03-04"), np.timedelta64(1, "D")
 
 
 def rows(seed):
@@ -72,7 +72,7 @@ def test_other_units_and_another_origin(method):
 def test_dated_rows_in_any_order(method, kind):
     for seed in range(12):
         steps, y = rows(seed)
-        x = {"dates": START + steps, "durations": steps.astype("m8[s]"), "years": 1900 + steps}[kind]
+        x = {"dates": START + DAY * steps, "durations": steps.astype("m8[s]"), "years": 1900 + steps}[kind]
         first = fit(method, x, y)
         swapped = np.r_[:7, 20, 8:20, 7, 21 : len(x)]
         for order in (slice(None, None, -1), swapped, np.random.default_rng(seed).permutation(len(x))):
@@ -87,16 +87,18 @@ def test_dated_files_in_any_order(method, table):
     steps, y = rows(1)
     thirds = np.array_split(np.arange(len(y)), 3)
     paths = [
-        table(f"{n}.csv", day=START + steps[own], y=y[own], s=[1] * len(own)) for n, own in enumerate(thirds)
+        table(f"{n}.csv", day=START + DAY * steps[own], y=y[own], s=[1] * len(own))
+        for n, own in enumerate(thirds)
     ]
     options = METHODS[method] | ({"sigma": "s", "sigma_x": "s"} if method == "york" else {})
-    expected = figures(fit(method, START + steps, y))
+    expected = figures(fit(method, START + DAY * steps, y))
     for order in ([0, 1, 2], [2, 1, 0], [1, 2, 0]):
         assert figures(fitline.fit("day", "y", data=[paths[n] for n in order], **options)) == same(expected)
 
 
 @pytest.mark.parametrize("method", [*METHODS, "hc3"])
 @pytest.mark.parametrize("far_y", [False, True])
+@pytest.mark.long
 def test_a_group_far_from_the_others_keeps_its_digits(method, far_y):
     options = {"errors": "hc3"} if method == "hc3" else {}
     method = "squared" if options else method

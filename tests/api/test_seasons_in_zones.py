@@ -116,6 +116,7 @@ def test_times_of_day_in_their_own_column(plain):
     assert_alike(fitline.fit("t", "y", data=pd.concat([data, data]), season=True), plain)
 
 
+@pytest.mark.long
 def test_one_time_to_predict_at(plain, tmp_path):
     text, expected = "2021-02-01T00:00+01:00", plain.predict("2021-02-01").y
     assert plain.predict(text).y == plain.predict(pd.Timestamp(text)).y == expected

@@ -11,7 +11,7 @@ import fitline
 
 X = np.arange(40.0)
 Y = np.maximum(X - 15.5, 0) * 2 + np.random.default_rng(0).normal(0, 0.5, 40)
-DAYS = np.datetime64("2020-01-01") + np.arange(40)
+DAYS = np.datetime64("2020-01-01") + np.arange(40).astype("m8[D]")
 
 
 @pytest.fixture

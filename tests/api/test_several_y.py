@@ -72,7 +72,7 @@ def test_dask_gives_the_same_lines():
 
 
 def test_times_may_have_different_ticks_but_not_stand_beside_numbers():
-    days = np.datetime64("2024-01-01") + np.array([0, 2, 4, 7])
+    days = np.datetime64("2024-01-01") + np.array([0, 2, 4, 7], "m8[D]")
     data = pl.DataFrame({"x": [1, 2, 3, 4], "a": days, "b": days.astype("M8[ns]"), "c": [1, 2, 4, 4]})
     assert fit("x", ["a", "b"], data=data).slope == pytest.approx([2.3, 2.3])
     with pytest.raises(fitline.DataError, match='"b" holds dates'):

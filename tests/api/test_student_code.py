@@ -44,6 +44,7 @@ def handed_in(arrays, x=x, y=y):
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.long
 def test_a_program_gets_its_verdict(name):
     mistake, arrays, work = PROGRAMS[name]
     found = fitline.diagnose(**handed_in(arrays), **work)

@@ -91,6 +91,7 @@ def test_options(kernel, option):
 
 
 @pytest.mark.parametrize("window", [9, np.timedelta64(40040, "ns")])
+@pytest.mark.long
 def test_groups_that_take_turns(kernel, window):
     x, y, rng = series("datetime", 70, seed=2)
     x[[0, 50, 51]] = np.datetime64("NaT", "ns")
@@ -124,6 +125,7 @@ def test_a_far_row_of_no_weight_costs_no_digits(kernel):
 
 @pytest.mark.skipif(not is_compiled(), reason="the twin's time grows with the window")
 @pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.long
 def test_a_very_long_window_keeps_its_digits(gaps):
     rows, length = 2_500_000, 1_000_000
     x, y = START + 0.1 * np.arange(rows), np.cumsum(np.random.default_rng(0).normal(size=rows))

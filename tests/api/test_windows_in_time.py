@@ -13,7 +13,7 @@ from fitline import DataError, fit
 from fitline.api.fit import window_time
 from fitline.data import windows as stretching
 
-DAYS = np.datetime64("2024-01-01") + np.arange(40)
+DAYS = np.datetime64("2024-01-01") + np.arange(40).astype("m8[D]")
 BENT = np.r_[np.arange(10.0), 9 + 5 * np.arange(1, 5), 29 - np.arange(1, 27.0)]  # steepest up to 14 January
 
 

@@ -91,6 +91,7 @@ def test_lone_rows_and_missing_values_cost_only_themselves():
 
 
 @pytest.mark.parametrize("option", [{"within": "tree"}, {"season": True}])
+@pytest.mark.long
 def test_groups_and_columns_equal_their_own_fits(option, tmp_path):
     d = cells(rows=400, offset=2000).assign(z=lambda d: d.y * d.w)
     lines = fitline.fit("x", ["y", "z"], data=d, by="site", **option)
@@ -177,6 +178,7 @@ def test_dask_gives_the_same():
 
 
 @pytest.mark.parametrize("fault", ["none", "spread", "in cells", "across cells"])
+@pytest.mark.long
 def test_default_intervals_hold(fault):
     rng, lines, count, rows = np.random.default_rng(5), 600, 6, 40
     x, cell = np.broadcast_arrays(np.arange(rows)[:, None] + np.arange(count) / count, np.arange(count))

@@ -64,6 +64,7 @@ def test_nothing_is_lost(line, message):
     assert files() == before
 
 
+@pytest.mark.long
 def test_a_stream_is_added_to():
     Path("log").write_text("earlier\n")
     assert shell("fitline fit t.csv --residuals /dev/stdout --json >> log").returncode == 0
@@ -72,6 +73,7 @@ def test_a_stream_is_added_to():
     assert "residual" in heading
 
 
+@pytest.mark.long
 def test_a_closed_pipe_is_no_error():
     reader, writer = os.pipe()
     os.close(reader)

@@ -10,6 +10,7 @@ ENTRIES = json.loads((SHARED / "expected.json").read_text()) if SHARED.is_dir() 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry["file"])
 @pytest.mark.usefixtures("kernel")
+@pytest.mark.long
 def test_each_file_gives_its_result(entry, shared, command):
     ran = command("fit", shared / entry["file"], *entry["args"], "--json")
     if "refused_naming" in entry or (entry.get("may_refuse") and ran.status):

@@ -65,6 +65,7 @@ def test_the_figures_name_cannot_be_taken_for_an_option():
 
 
 @pytest.mark.skipif(not shutil.which("pdfinfo"), reason="pdfinfo is not on PATH")
+@pytest.mark.long
 def test_the_stamp_leaves_a_sound_pdf():
     ran = subprocess.run(["pdfinfo", figure_of("a.tex")], capture_output=True, text=True)
     assert (ran.returncode, ran.stderr) == (0, "")

@@ -73,6 +73,7 @@ def test_a_page_has_every_part_and_no_folder(command, table, tmp_path):
     assert tmp_path.name not in words("r.html")
 
 
+@pytest.mark.long
 def test_a_python_call_is_shown_without_its_data_or_folders(table, tmp_path):
     path = table(x=X, y=np.where(X == 12, 40, Y))
     fitline.fit("x", "y", data=path, level=0.9).report(tmp_path / "r.html")

@@ -13,7 +13,10 @@ def entries(folder):
     return [{**entry, "folder": folder} for entry in listed]
 
 
-ENTRIES = entries(FOLDER) + entries(FOLDER / "open")
+ENTRIES = [  # a quarter of them are in the quick run
+    pytest.param(entry, marks=[pytest.mark.long] if number % 4 else [])
+    for number, entry in enumerate(entries(FOLDER) + entries(FOLDER / "open"))
+]
 
 
 @pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: " ".join(entry["files"] + entry["args"]))

@@ -73,6 +73,7 @@ def test_commands(command, named, line, monkeypatch):
 
 
 @pytest.mark.parametrize("options", ["", "--inverse --dilution d", "--inverse --dilution d --by d"])
+@pytest.mark.long
 def test_predictions(command, named, options, monkeypatch):
     path, x, y, g = named
     printed(command, "fit", path, "-x", x, "-y", y, "--by", g, "--calibration", "--save", "m.json")

@@ -49,6 +49,7 @@ def test_through_a_point_the_cost_is_a_parabola():
     assert_allclose(y, 5 + 3 * (x - 2))
 
 
+@pytest.mark.long
 def test_where_x_never_varies_the_bottom_is_a_line():
     figure = fitline.cost([3] * 6, Y).plot()
     intercepts, slopes = places(panel(figure, "contours"), "minimum").T

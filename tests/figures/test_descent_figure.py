@@ -59,6 +59,7 @@ def test_a_first_step_that_is_far_too_long_still_shows():
     assert "α = 1e+09: diverged at once" in key(figure)
 
 
+@pytest.mark.long
 def test_a_path_lost_in_a_long_valley_gets_a_close_up():
     years = X + 2000
     figure = fitline.descend(years, Y, learning_rate=1e-7, steps=50).plot()
@@ -85,6 +86,7 @@ def test_through_a_point_the_path_is_on_the_parabola():
     assert_allclose(places(ax, "path"), [[slope, cost(0, slope)] for slope in slopes])
 
 
+@pytest.mark.long
 def test_the_animation_has_a_frame_for_each_step_and_the_line_rises(tmp_path):
     fitline.descend(X, Y, learning_rate=0.01, steps=4).animate(tmp_path / "run.gif")
     heights = []

@@ -125,6 +125,7 @@ def test_each_group_has_its_own_line_and_rows():
     assert len({line.get_color() for line in parts(top, "line")}) == 2
 
 
+@pytest.mark.long
 def test_many_groups_say_what_is_left_out():
     groups = np.append(np.repeat(np.arange(1000), 3), [999] * 5)
     x = np.arange(len(groups)) % 7

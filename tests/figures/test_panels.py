@@ -26,7 +26,7 @@ def test_predictions_are_marked_and_in_view(verb):
 def test_a_prediction_is_marked_in_the_datas_own_units():
     (ax,) = fitline.fit(X, 3 * X**2, log="both").plot("line", at=10).axes
     assert_allclose(places(ax, "predictions"), [[10, 300]])
-    days = np.datetime64("2024-01-01") + X.astype(int)
+    days = np.datetime64("2024-01-01") + X.astype(int).astype("m8[D]")
     figure = fitline.fit(days, 2 * X).plot(at="2024-01-11")
     assert "at 2024-01-11: 20" in key(figure)
 

@@ -35,7 +35,8 @@ def test_each_slope_has_its_interval_and_name(count, ranked):
 
 
 def test_a_few_groups_have_the_panel_too_and_dates_a_sensible_unit():
-    result, ax = grouped(3, np.datetime64("2000-01-01") + 400 * np.arange(8)), Figure().subplots()
+    days = np.datetime64("2000-01-01") + np.timedelta64(400, "D") * np.arange(8)
+    result, ax = grouped(3, days), Figure().subplots()
     assert len(result.plot().axes) == 2
     result.plot("slopes", ax=ax)
     assert ax.get_xlabel() == "slope: y per year"

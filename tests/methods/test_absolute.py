@@ -88,6 +88,7 @@ def test_a_weighted_quantile_is_numpys():
                 assert weighted_quantile(values, weights, share * weights.sum()) == right
 
 
+@pytest.mark.long
 def test_groups_grids_and_windows_match_single_fits():
     rng = np.random.default_rng(5)
     x, y = np.arange(80.0), np.array([wandering(rng, 80, rho) for rho in (0, 0.9, 0.9)])

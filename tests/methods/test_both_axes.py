@@ -130,6 +130,7 @@ def test_york_equals_odrpack():
     assert figures(fitline.fit(X, Y, **KNOWN)) == pytest.approx(expected, rel=1e-4)
 
 
+@pytest.mark.long
 def test_york_finds_the_deepest_valley():
     random, several = np.random.default_rng(5), 0
     slopes = np.tan(np.linspace(-1.57, 1.57, 10_001))[:, None]

@@ -99,6 +99,7 @@ def covered(ends, truth):
     return np.mean((ends[:, 0] <= truth) & (truth <= ends[:, 1]))
 
 
+@pytest.mark.long
 def test_intervals_cover_and_false_alarms_are_few():
     x = np.arange(50.0)
     assert 0.92 < covered(fitline.fit(x, following(50, 0), axis=0, method="theil-sen").slope_ci, 0) < 0.98
@@ -112,6 +113,7 @@ def test_intervals_cover_and_false_alarms_are_few():
 
 
 @pytest.mark.parametrize("by_year", [False, True])
+@pytest.mark.long
 def test_the_seasonal_test_allows_for_months_that_follow_one_another(by_year):
     months, by = np.tile(np.arange(120), 500), np.repeat(np.arange(500), 120)
     y = following(120, 0.6, 500).T.ravel() + 5 * np.sin(months * np.pi / 6)

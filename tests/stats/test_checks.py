@@ -59,6 +59,7 @@ def test_an_exact_line_raises_nothing(x):
     assert kinds(x, 0.1 * x + 0.3 * x[0]) == []
 
 
+@pytest.mark.long
 def test_over_a_million_rows_are_checked_too(g):
     x = np.arange(1_000_001.0)
     assert "bend upwards" in fitline.fit(x, x**2).report()
@@ -224,6 +225,7 @@ def test_the_median_in_bounded_memory_is_exact(g, count, tied):
 @pytest.mark.parametrize(
     "noise", [lambda g, m: g.random(m) < 0.1, lambda g, m: g.poisson(0.2, m), lambda g, m: g.standard_t(3, m)]
 )
+@pytest.mark.long
 def test_counts_and_heavy_tails_are_seldom_taken_for_mistakes(g, noise):
     y = noise(g, 20_000)
     found = fitline.fit(g.normal(size=20_000), y, by=np.arange(20_000) // 100)

@@ -150,6 +150,7 @@ def counting(monkeypatch, owner, name):
         ("Four rows at each x share an effect; shuffled", "replicates", True),
     ],
 )
+@pytest.mark.long
 def test_over_a_million_rows_are_read_again_only_if_they_must_be(kind, errors, searched, monkeypatch):
     ((x, y),), passes = draws(kind, 1_100_000, 1), counting(monkeypatch, rows.DataRows, "total")
     readings = counting(monkeypatch, ArraySource, "blocks")
@@ -215,6 +216,7 @@ def test_the_command_parses_a_long_file_once(options, long_file, command, monkey
 
 
 @pytest.mark.parametrize("disk_is_full", [False, True])
+@pytest.mark.long
 def test_a_spool_changes_no_result_and_is_not_needed(disk_is_full, long_file, monkeypatch):
     def refuse(*_):
         raise OSError("No space left on device")
@@ -238,7 +240,7 @@ def test_bare_moments_give_the_named_errors_that_sums_can():
 
 def test_bare_moments_say_when_their_dates_could_not_be_sorted():
     ((days, y),) = draws("A trend, ρ = 0.6", 13_000, 1)
-    x = np.datetime64("1980-01-01") + days
+    x = np.datetime64("1980-01-01") + days.astype("m8[D]")
     early, late = fitline.Moments.of(x[:6000], y[:6000]), fitline.Moments.of(x[6000:], y[6000:])
     assert not fitline.fit(early + late).notes
     assert not fitline.fit(late + early, errors="classical").notes

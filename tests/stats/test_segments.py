@@ -106,6 +106,7 @@ def test_more_breaks_nearly_always_equal_brute_force(count, rows):
 
 @pytest.mark.parametrize("breaks", [[], [20], [20.25], [12.5, 40], [10, 25.5, 44.75]])
 @pytest.mark.parametrize(("offset", "scale"), [(0, 1), (1950, 1), (1e9, 1), (0, 2.0**-400)])
+@pytest.mark.long
 def test_an_exact_broken_line_is_recovered(breaks, offset, scale):
     x = np.arange(60.0)
     y = design(x, breaks) @ [5, 1, 2, -4, 3][: len(breaks) + 2]

@@ -125,6 +125,7 @@ def test_the_default_is_never_narrower_than_the_textbooks(options, level):
 
 @pytest.mark.parametrize("rho", [0, 0.6, 0.9])
 @pytest.mark.parametrize("options", [{}, {"method": "theil-sen"}])
+@pytest.mark.long
 def test_a_season_costs_little_width(rho, options):
     g, sets = np.random.default_rng(0), 200
     months, by = np.tile(np.arange(120), sets), np.repeat(np.arange(sets), 120)
@@ -233,6 +234,7 @@ def test_dates_are_in_order_of_time_however_the_rows_came():
     assert found.slope_ci == close(fitline.fit(days, y).slope_ci, 9)
 
 
+@pytest.mark.long
 def test_an_error_that_was_a_number_stays_one():
     g = np.random.default_rng(0)
     for trial in range(400):

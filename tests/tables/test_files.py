@@ -195,6 +195,7 @@ def test_ctrl_c_ends_a_wait_for_standard_input_and_leaves_no_copy(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.long
 def test_parquet_needs_none_of_the_libraries_for_text_or_workbooks(save):
     script = "import sys, fitline; fitline.fit(1, 2, data=sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, save(parquet())], text=True).split()
@@ -232,6 +233,7 @@ def test_what_file_managers_leave_in_an_archive_is_passed_over(read):
     assert read(stream.getvalue()).pairs == PAIRS
 
 
+@pytest.mark.long
 def test_plain_text_needs_none_of_the_libraries_for_other_files(save):
     script = "import sys, fitline; fitline.fit(1, 2, data=sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script, save(TABLE)], text=True).split()

@@ -26,6 +26,7 @@ DAYS = ["2024-05-01", "2024-05-01", "2024-05-02"]
 
 @pytest.mark.parametrize("name", ["finish", "Finish time", "sleep", "elapsed", "chip_time", "Laufzeit"])
 @pytest.mark.parametrize("last", ["", "DNF", "4:20:00"])
+@pytest.mark.long
 def test_times_that_are_not_named_as_a_clocks_change_nothing(read, name, last):
     table = read(RACES.format(name, last), "date", "y")
     assert xs(table) == DAYS and 'name it "time"' in table.notes
@@ -34,6 +35,7 @@ def test_times_that_are_not_named_as_a_clocks_change_nothing(read, name, last):
 @pytest.mark.parametrize(
     "name", ["Time", "local_time", "Time of day", "Heure", "TIME (EST)", "hh:mm:ss", "UTC"]
 )
+@pytest.mark.long
 def test_a_clock_is_joined_unless_the_user_says_no(read, name):
     text = RACES.format(name, "4:20:00")
     table = read(text, "date", "y")
@@ -57,6 +59,7 @@ def test_a_blank_time_of_day_drops_its_row_only_on_request(command, save):
 
 @pytest.mark.parametrize("names", [",a", ",a,b", ",,", ",a,b,c"])
 @pytest.mark.parametrize("large", range(1, 7))
+@pytest.mark.long
 def test_an_unquoted_thousand_is_refused_however_many_rows_have_one(read, refusal, names, large):
     ys, empty = range(400 + 100 * large, 1000 + 100 * large, 100), "," * names.count(",")
     text = f"x,y{names}\n" + "".join(f"{x},<{y:,}>{empty}\n" for x, y in enumerate(ys))
@@ -152,6 +155,7 @@ def test_both_columns_may_have_units(read, header, names, rows):
     assert read(header + rows, *names).pairs == [(1, 2.5), (2, 4), (3, 7)]
 
 
+@pytest.mark.long
 def test_two_units_are_refused_however_far_apart(read, refusal, save, small_pieces):
     text = column(*(f"{n} g" for n in range(3000)), "3 kg")
     assert 'mixes "g" and "kg"' in refusal(text)
@@ -210,6 +214,7 @@ def test_a_foreign_month_with_no_value_does_not_end_the_table(read):
     assert (len(table.pairs), table.skipped) == (3, 1)
 
 
+@pytest.mark.long
 def test_english_dates_and_titles_load_no_other_language(save):
     path = save("Survey 2021\nrun,t,y\nRun 1,Mon 3 Jan 2022 10:00 UTC,1\nRun 2,4 March 2022,2\n")
     code = "import sys, fitline; fitline.fit('t', 'y', data=sys.argv[1]); print('babel' in sys.modules)"

@@ -85,6 +85,7 @@ def test_so_it_does_among_partitions(oddity):
 
 
 @pytest.mark.usefixtures("small_pieces")
+@pytest.mark.long
 def test_a_column_that_is_not_used_shows_the_mark_wherever_it_does(save):
     rows = [(n % 8, f"{1 + n % 8}.000", n) for n in EVERY]
     for parts in placings(rows, (0, "1.000", "0,5"), seed=1):
