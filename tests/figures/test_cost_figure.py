@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from figures.drawn import X, Y, clashes, cost, in_view, key, panel, parts, places
 from numpy.testing import assert_allclose
 
