@@ -30,6 +30,7 @@ kernel = Extension(
     # CFLAGS reach the linker too, where fast-math adds code that flushes subnormals in the whole process.
     extra_link_args=[] if WINDOWS else GCC_FLAGS,
     libraries=[] if WINDOWS else ["m"],
+    define_macros=[] if LIMITED_API else [("Py_GIL_DISABLED", "1")],
     py_limited_api=LIMITED_API,
     optional=True,  # without a compiler, moments/twin.py takes its place
 )

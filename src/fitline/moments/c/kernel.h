@@ -3,8 +3,7 @@
  */
 #ifndef FITLINE_KERNEL_H
 #define FITLINE_KERNEL_H
-#include <pyconfig.h>
-#ifndef Py_GIL_DISABLED /* a free-threaded Python has no limited API */
+#ifndef Py_GIL_DISABLED /* setup.py defines it for a free-threaded Python, which has no limited API */
 #define Py_LIMITED_API 0x030B0000
 #endif
 #include <Python.h>
