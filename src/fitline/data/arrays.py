@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from fitline.data.crossing import Crossing, crossed_name, crossed_order
+from fitline.data.distinct import distinct_cells, distinct_integers
 from fitline.data.label_order import declared_order
 from fitline.data.labels import as_label, values_of
 from fitline.data.pairing import is_indexed, is_xarray, paired_by_label, shared_index
@@ -58,7 +59,7 @@ class ArraySource:
                 given[role] = np.full(len(self._x), given[role])
         self._weight = None if weight is None else floats(given["the weights"], "the weights")
         self._sigma_x = None if sigma_x is None else _errors_of(self._x, given["sigma_x"])
-        coded = [_positions(given[role]) for role in roles]
+        coded = [label_positions(given[role]) for role in roles]
         columns = self._x, self._y, self._weight, self._sigma_x, *(codes for codes, _ in coded)
         for name, column in zip(given, columns, strict=True):
             if column is not None and len(column) != len(self._x):
@@ -260,10 +261,10 @@ def _decoded(column: Any) -> Any:
     return column.cast(column.type.value_type) if hasattr(column.type, "index_type") else column
 
 
-def _positions(values: Any) -> tuple[Array, Sequence[Label]]:
+def label_positions(values: Any) -> tuple[Array, Sequence[Label]]:
     """Each row's position among the distinct labels (-1 if it has none), and those labels."""
     codes, distinct = _factorised(_column(values))
-    if isinstance(distinct, range):
+    if isinstance(distinct, range) or (isinstance(distinct, list) and set(map(type, distinct)) == {int}):
         return codes, distinct
     known: dict[Label, int] = {}
     labels = map(as_label, distinct)
@@ -288,11 +289,8 @@ def _factorised(values: Any) -> tuple[Array, Iterable[Any]]:
     if library == "polars" and values.dtype.is_integer() and not values.null_count():
         values = values.to_list() if str(values.dtype).endswith("128") else values
     elif library == "polars" and not (values.dtype.is_nested() or values.dtype.is_object()):
-        known = values.drop_nulls().unique()
-        if known.is_empty():
-            return np.full(len(values), -1), ()
-        found = values.replace_strict(known, np.arange(len(known)), default=-1)
-        return np.asarray(found, np.int64), values_of(known)
+        codes, firsts = distinct_cells(values)
+        return codes, values_of(values.gather(firsts))
     if np.ma.isMaskedArray(values):
         codes, known = _factorised(values.data)
         return np.where(np.ma.getmaskarray(values).reshape(-1), -1, codes), known
@@ -313,12 +311,13 @@ def _factorised(values: Any) -> tuple[Array, Iterable[Any]]:
 
 
 def _factorised_integers(keys: Array) -> tuple[Array, Iterable[Any]]:
+    span = min(_MOST_DIRECT_KEY, max(len(keys), 256))
     if keys.dtype == np.int64 and len(keys):
         top = int(keys.view(np.uint64).max())  # a negative key looks huge
-        if top < min(_MOST_DIRECT_KEY, max(len(keys), 256)):
+        if top < span:
             return keys, range(top + 1)
     least, most = (int(keys.min()), int(keys.max())) if len(keys) else (0, math.inf)
-    if keys.dtype.kind == "i" and most - least < _MOST_DIRECT_KEY:
+    if keys.dtype.kind == "i" and most - least < span:
         return np.subtract(keys, least, dtype=np.int64), range(least, int(most) + 1)
-    distinct, positions = np.unique(keys, return_inverse=True)
-    return positions, distinct.tolist()
+    codes, firsts = distinct_integers(keys)
+    return codes, keys[firsts].tolist()

@@ -46,10 +46,11 @@ class Room:
 
 
 class Kept:
-    """A file that is parsed once, if there is room for its blocks."""
+    """A table that is read once, if there is room for its blocks. A frame in one block needs no room."""
 
-    def __init__(self, source: Source, room: Room) -> None:
+    def __init__(self, source: Source, room: Room | None) -> None:
         self._source, self._room = source, room
+        self.is_frame = room is None  # and so one block, which may be a view of what its owner can change
         self.names, self.group_name, self.place = source.names, source.group_name, source.place
         self.notes, self.label_order, self.y_columns = source.notes, source.label_order, source.y_columns
         self.derived_from = source.derived_from
@@ -69,7 +70,7 @@ class Kept:
             return
         kept: list[Callable[[], Block]] | None = []
         for block in self._source.blocks():
-            fetch = self._room.keep(block)
+            fetch = self._room.keep(block) if self._room else partial(replace, block)
             if kept is not None and fetch:
                 kept.append(fetch)
             else:
@@ -107,13 +108,16 @@ def summarise_tables(
 
     `carry` is as in `summarise`. `spooling` is for files that will be read again.
     """
-    from fitline.data.tables import open_tables, open_wide_tables
+    from fitline.data.tables import TableSource, open_tables, open_wide_tables
 
     kept: dict[int, Source] = {}
     room = Room(spooling=spooling)
 
-    def use(source: Source) -> Summary:
-        kept[id(source)] = Kept(source, room) if isinstance(tables[0], str) else source
+    def use(source: TableSource) -> Summary:
+        if source.scan.table.at_once:
+            kept[id(source)] = Kept(source, None)
+        else:
+            kept[id(source)] = Kept(source, room) if isinstance(tables[0], str) else source
         return summarise(kept[id(source)], variables, carry=carry)
 
     opening = open_tables if columns.across is None else open_wide_tables

@@ -21,6 +21,8 @@ def as_label(value: Any) -> Label | None:
     """A value's label, as JSON can hold it; None if the value is missing or blank."""
     if type(value) is str:
         return tidy(value) or None
+    if type(value) is int:
+        return value
     if is_missing(value):
         return None
     if isinstance(value, datetime.datetime | datetime.timedelta | np.datetime64 | np.timedelta64):

@@ -125,7 +125,7 @@ class DataRows:
     def require(self, purpose: str, *, here: bool = True) -> None:
         """Refuse unless the rows can be read, and are still those that were summed."""
         refuse_without_rows(purpose, ON_A_CLUSTER if here and self.cluster else self.why_none)
-        if all(isinstance(source, Kept) and source.kept is not None for source in self.sources):
+        if all(isinstance(s, Kept) and s.kept is not None and not s.is_frame for s in self.sources):
             return
         if self.stamps and self.stamps == stamps_of(self.paths):
             return
@@ -234,7 +234,8 @@ class DataRows:
     def _shares(self) -> list[Block]:
         """Long arrays, in a part for each thread."""
         source = next(iter(self.sources), None)
-        if self.summary.rows <= PART_ROWS or not isinstance(source, ArraySource):
+        in_memory = isinstance(source, ArraySource) or (isinstance(source, Kept) and source.is_frame)
+        if self.summary.rows <= PART_ROWS or not (source and in_memory):
             return []
         (block,) = labelled(source, self.summary.variables).blocks()
         return list(block.parts(math.ceil(len(block.x) / thread_count())))

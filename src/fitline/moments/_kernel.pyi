@@ -91,3 +91,9 @@ def select_slopes(
     found: Array, ranks: Array, each: int, x: Array, y: Array, edges: Array, firsts: Array, /
 ) -> float:
     """Find those pairs' slopes of `each` rising ranks for a line, from 0. A rank past the last is skipped."""
+
+def number_keys(codes: Array, firsts: Array, keys: Array, /) -> float:
+    """Number the distinct int64 keys in order of appearance, and return their count.
+
+    `codes`, which may be `keys` itself, gets each row's number; and `firsts` each number's first row.
+    """

@@ -186,3 +186,10 @@ def student_reach(found: Array, df: Array, level: float, /) -> None:
         here, beyond = special.stdtr(df, -t), special.stdtr(df, -t * (1 + 1e-5))
         step = 1e-5 * (here - tail) / (here - beyond)
         found[:] = np.where(np.abs(step) < 1e-5, t * (1 + step), t)
+
+
+def number_keys(codes: Array, firsts: Array, keys: Array) -> float:
+    _, first, position = np.unique(keys, return_index=True, return_inverse=True)
+    order = np.argsort(first)
+    firsts[: len(first)], codes[:] = first[order], np.argsort(order)[position]
+    return len(first)

@@ -70,6 +70,7 @@ class Table(ABC):
     row_word: str = "row"
     stores_points: bool = False  # whether a cell such as 1.250 was stored as a number, and so is in no doubt
     gives_all: bool = False  # whether a batch has every column, whichever are asked for
+    at_once: bool = False  # whether all the rows are to come in one batch, which only a table in memory can do
 
     @abstractmethod
     def sample(self, column: int) -> pl.Series:
@@ -78,6 +79,10 @@ class Table(ABC):
     @abstractmethod
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         """At least these columns."""
+
+    def chunks(self, column: int) -> int | None:
+        """In how many stretches of memory a column lies; None if it is not in memory."""
+        return None
 
     def as_given(self, column: int) -> object:
         """A column, or its first cells, in the type that its container has for it."""

@@ -27,7 +27,7 @@ class Values:
     absent: Array | None = None
     bad: Array | None = None  # True for cells that are neither a value nor missing
 
-    def only(self, keep: Array) -> "Values":
+    def only(self, keep: Array | slice) -> "Values":
         absent, bad = (None if mask is None else mask[keep] for mask in (self.absent, self.bad))
         return Values(self.array[keep], absent, bad)
 

@@ -3,15 +3,25 @@
 import re
 from collections.abc import Iterator
 
+from fitline.data.arrays import label_positions
 from fitline.data.labels import tidy
-from fitline.data.tables.columns.cells import guesses_missing
+from fitline.data.tables.columns.cells import Values, guesses_missing, named_missing
 from fitline.data.tables.columns.evidence import Evidence, Style
 from fitline.data.tables.columns.labels import Labels
+from fitline.data.tables.table import Batch
+from fitline.moments.source import Array
 
 _MARKS = {"NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "."}
 
 
 class GroupLabels(Labels):
+    def read(self, batch: Batch, keep: Array | None = None) -> Values:
+        if not self.table.at_once or named_missing(self.reading):
+            return super().read(batch, keep)
+        # No other batch has to agree on the positions, so the column is coded as an array would be.
+        codes, self.labels = label_positions(self._comparable(batch[self.column]))
+        return Values(codes)
+
     def _position(self, cell: object) -> int:
         text = tidy(str(cell))
         if text in self._missing or not guesses_missing(self.table, self.reading):

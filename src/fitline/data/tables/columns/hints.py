@@ -17,12 +17,16 @@ _IF_NAMED = ("%y%m%d", "%d%m%Y", "%m%d%Y")  # many a serial number would pass fo
 _FORMS = ("%Y%m%d", "%Y%j", "%Y%m", "%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S", "%m.%Y", *_IF_NAMED)
 _FIELDS = {"Y": (1800, 2099), "y": (10, 99), "m": (1, 12), "d": (1, 31), "j": (1, 366)}
 _FIELDS |= {"H": (0, 23), "M": (0, 59), "S": (0, 59)}
+_LEAST_WHOLE = 100_101  # 1 January 2010, as %y%m%d
+_GLANCE = 64  # rows
 _DATED_NAME = re.compile(r"(?i)(?<![a-z])(?:date|datum|day|month|period|doy)(?![a-z])|yy|ymd")
 
 
 def watch(reader: Reader, batch: Batch, column: Values) -> None:
     """Note the forms in which all these numbers are valid dates, such as 20200131."""
     evidence = reader.evidence
+    start = column.only(slice(_GLANCE))
+    evidence.failed_formats |= _ruled_out(start.array[known(start)].tolist())
     forms = [form for form in _FORMS if form not in evidence.failed_formats]
     if not forms or not (filled := known(column)).any():
         return
@@ -30,7 +34,7 @@ def watch(reader: Reader, batch: Batch, column: Values) -> None:
     evidence.first_number = evidence.first_number or reader.cell(batch, int(filled.argmax()))
     evidence.has_dated_name = bool(_DATED_NAME.search(reader.table.header[reader.column]))
     for form in forms:
-        fields = _fields(numbers[:1], form) and _fields(numbers, form)
+        fields = _fields(numbers[:_GLANCE], form) and _fields(numbers, form)
         if not fields:
             evidence.failed_formats.add(form)
             continue
@@ -71,6 +75,13 @@ def counts_of_days(table: Table, column: int) -> list[str]:
         f"{texts[0]} in {table.mention(column)} is read as a number. If it is a spreadsheet's count of days, "
         "format the column as dates."
     ]
+
+
+def _ruled_out(numbers: list[float]) -> set[str]:
+    """The forms that a glance shows these numbers not to have. For most columns, that is all of them."""
+    whole = all(number >= _LEAST_WHOLE and number % 1 == 0 for number in numbers)
+    pointed = all(1 < number < 13 and 0.1799 < number % 1 < 0.21 for number in numbers)
+    return {form for form in _FORMS if not (pointed if "." in form else whole)}
 
 
 def _letters(form: str) -> list[str]:

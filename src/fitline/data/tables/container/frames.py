@@ -46,13 +46,16 @@ class PolarsTable(Table):
             )
         self.header = self._head.columns
 
+    def chunks(self, column: int) -> int | None:
+        return self._frame.to_series(column).n_chunks() if isinstance(self._frame, pl.DataFrame) else None
+
     def sample(self, column: int) -> pl.Series:
         cells = self._head.to_series(column).alias("")  # polars takes some names for patterns
         return periods_as_dates(cells)
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         if isinstance(self._frame, pl.DataFrame):
-            yield from _sliced(pl.DataFrame([self._frame.to_series(c).alias(str(c)) for c in columns]))
+            yield from _sliced([self._frame.to_series(c).alias(str(c)) for c in columns], self.at_once)
             return
         with self._failures():
             chosen = self._scan(self._frame, columns).select(
@@ -135,17 +138,24 @@ class PandasTable(Table):
             " ".join(map(str, label)) if isinstance(label, tuple) else str(label) for label in labels
         ]
         self.row_names = range(frame.shape[1], len(labels))
+        self._samples: dict[int, pl.Series] = {}
         self._converted: dict[int, pl.Series] = {}
+
+    def chunks(self, column: int) -> int | None:
+        return 1
 
     def sample(self, column: int) -> pl.Series:
         if column in self._converted:
             return self._converted[column][:SAMPLE_ROWS]
-        return _from_pandas(self.as_given(column)[:SAMPLE_ROWS])
+        if column not in self._samples:
+            self._samples[column] = _from_pandas(self.as_given(column)[:SAMPLE_ROWS])
+        return self._samples[column]
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
         for column in set(columns) - self._converted.keys():
-            self._converted[column] = _from_pandas(self.as_given(column)).alias(str(column))
-        return _sliced(pl.DataFrame([self._converted[column] for column in columns]))
+            cells = _from_pandas(self.as_given(column), coded=self.at_once)
+            self._converted[column] = cells.alias(str(column))
+        return _sliced([self._converted[column] for column in columns], self.at_once)
 
     def as_given(self, column: int) -> Any:
         if column in self.row_names:
@@ -177,6 +187,9 @@ class ArrowTable(Table):
     def sample(self, column: int) -> pl.Series:
         return _from_arrow(self._table.column(column)[:SAMPLE_ROWS])
 
+    def chunks(self, column: int) -> int | None:
+        return int(self._table.column(column).num_chunks)
+
     def as_given(self, column: int) -> Any:
         return self._table.column(column)
 
@@ -184,7 +197,7 @@ class ArrowTable(Table):
         return _in_arrow_zone(times, self._table.column(column).type)
 
     def batches(self, columns: Collection[int], plain: Plain, notes: Notes) -> Iterator[Batch]:
-        return _sliced(pl.DataFrame({str(c): _from_arrow(self._table.column(c)) for c in columns}))
+        return _sliced([_from_arrow(self._table.column(c)).alias(str(c)) for c in columns], self.at_once)
 
 
 def levels_of(index: Any) -> Iterator[pl.Series]:
@@ -216,17 +229,23 @@ def _from_arrow(cells: Any) -> pl.Series:
         return periods_as_dates(pl.Series("", cells))
 
 
-def _from_pandas(cells: Any) -> pl.Series:
-    """A pandas array, by way of NumPy: polars' own conversion needs pyarrow."""
+def _from_pandas(cells: Any, *, coded: bool = False) -> pl.Series:
+    """A pandas array, by way of NumPy: polars' own conversion needs pyarrow.
+
+    Categories of text may stay `coded`, which spares finding them again.
+    """
     import pandas as pd
 
     dtype = cells.dtype
-    if isinstance(dtype, pd.ArrowDtype):
+    if isinstance(cells, pd.arrays.ArrowExtensionArray):
         return _from_arrow(cells.__arrow_array__())
     if isinstance(dtype, pd.SparseDtype):
         return _from_pandas(pd.Series(np.asarray(cells)).array)
     if isinstance(dtype, pd.CategoricalDtype):
-        return _from_pandas(cells.categories.array).gather(pl.Series(cells.codes).replace(-1, None))
+        known, codes = _from_pandas(cells.categories.array), pl.Series(cells.codes)
+        if coded and known.dtype == pl.String and known.is_unique().all():
+            known = known.cast(pl.Enum(known))
+        return known.gather(codes.cast(pl.UInt32, strict=False))  # -1, for a missing value, becomes null
     if isinstance(dtype, pd.PeriodDtype):
         return _from_pandas(cells.to_timestamp())
     if dtype.kind == "M":
@@ -249,6 +268,8 @@ def _from_pandas(cells: Any) -> pl.Series:
         return whole.set(pl.Series(missing), None) if missing.any() else whole
     objects = np.where(missing, np.array(None), np.asarray(cells, dtype=object)).tolist()
     kind = pd.api.types.infer_dtype(objects, skipna=True)
+    if kind == "string":
+        return pl.Series(objects, dtype=pl.String)
     if kind in ("boolean", "floating", "mixed-integer-float"):
         return pl.Series(objects, dtype=pl.Boolean if kind == "boolean" else pl.Float64, strict=False)
     if kind in ("timedelta", "timedelta64"):
@@ -270,8 +291,9 @@ def _from_pandas(cells: Any) -> pl.Series:
     return whole if whole.null_count() == texts.null_count() else texts
 
 
-def _sliced(frame: pl.DataFrame) -> Iterator[Batch]:
-    return _numbered(frame.iter_slices(_SLICED_ROWS), frame.height)
+def _sliced(columns: list[pl.Series], at_once: bool) -> Iterator[Batch]:
+    frame = pl.DataFrame(columns)
+    return _numbered([frame] if at_once and frame.height else frame.iter_slices(_SLICED_ROWS), frame.height)
 
 
 def _numbered(parts: Iterable[pl.DataFrame], height: int | None) -> Iterator[Batch]:
