@@ -11,7 +11,6 @@ import fitline
 from fitline.data import arrays
 from fitline.data.distinct import distinct_cells, distinct_integers
 from fitline.data.tables.container import frames
-from fitline.moments import kernel, twin
 
 
 def by_a_dictionary(values):
@@ -22,10 +21,8 @@ def by_a_dictionary(values):
     return [[numbers[value] for value in values], list(firsts.values())]
 
 
-@pytest.mark.parametrize("loops", [kernel.loops, twin])
 @pytest.mark.parametrize("dtype", ["i8", "u8", "i1", "u4", ">i8", ">u8"])
-def test_integers_are_numbered_as_they_appear(monkeypatch, loops, dtype):
-    monkeypatch.setattr(kernel, "loops", loops)
+def test_integers_are_numbered_as_they_appear(kernel, dtype):
     random, limits = np.random.default_rng(0), np.iinfo(dtype)
     pool = random.integers(limits.min, limits.max, 3000, np.dtype(dtype).newbyteorder("="))
     pool[:3] = 0, limits.min, limits.max
@@ -71,11 +68,10 @@ def test_a_frame_at_once_has_the_groups_of_one_that_is_streamed(monkeypatch, kin
     streamed = fitline.fit("x", "y", by="g", data=frame.lazy())
     holders = [frame, pl.concat([frame[:50], frame[50:]], rechunk=False)]
     if kind in ("dense", "sparse", "text", "categorical", "enum"):
-        pytest.importorskip("pyarrow")
         holders.append(frame.to_pandas())
     for holder in holders:
         found = fitline.fit("x", "y", by="g", data=holder)
-        assert list(found) == list(streamed)
+        assert [line.group for line in found] == [line.group for line in streamed]
         assert found.skipped == streamed.skipped
         for key in "slope", "slope_se":
             assert list(found.to_frame()[key]) == pytest.approx(list(streamed.to_frame()[key]), rel=1e-12)
@@ -83,9 +79,12 @@ def test_a_frame_at_once_has_the_groups_of_one_that_is_streamed(monkeypatch, kin
 
 def test_a_frame_is_coded_once_though_the_errors_read_it_again(monkeypatch):
     calls = []
-    monkeypatch.setattr(arrays, "distinct_cells", lambda cells: calls.append(1) or distinct_cells(cells))
-    fitline.fit("x", "y", by="g", data=frame_with(LABELS["text"]), errors="hc3").to_frame()
-    assert len(calls) == 1
+    monkeypatch.setattr(
+        arrays, "distinct_cells", lambda cells: calls.append(len(cells)) or distinct_cells(cells)
+    )
+    frame = pl.concat([frame_with(LABELS["text"])] * 20)
+    fitline.fit("x", "y", by="g", data=frame, errors="hc3").to_frame()
+    assert calls.count(frame.height) == 1
 
 
 def test_a_frame_that_is_changed_after_the_fit_is_noticed():

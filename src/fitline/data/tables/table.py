@@ -70,7 +70,9 @@ class Table(ABC):
     row_word: str = "row"
     stores_points: bool = False  # whether a cell such as 1.250 was stored as a number, and so is in no doubt
     gives_all: bool = False  # whether a batch has every column, whichever are asked for
-    at_once: bool = False  # whether all the rows are to come in one batch, which only a table in memory can do
+    at_once: bool = (
+        False  # whether all the rows are to come in one batch, which only a table in memory can do
+    )
 
     @abstractmethod
     def sample(self, column: int) -> pl.Series:
