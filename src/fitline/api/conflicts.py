@@ -123,7 +123,7 @@ CONFLICTS = [
 
 def refuse_conflicts(given: Collection[str]) -> None:
     """`given` has the name of each option that was."""
-    for conflict in CONFLICTS:
+    for conflict in CONFLICTS if len(given) > 1 else ():
         first = [name for name in conflict.first if name in given]
         second = [name for name in conflict.second if name in given]
         if first and second:

@@ -48,7 +48,7 @@ class Summary:
     def rows(self) -> int:
         return int(self.moments.rows.sum())
 
-    @property
+    @cached_property
     def skipped(self) -> int:
         return int(self.moments.skipped.sum()) + self.unlabelled
 

@@ -98,7 +98,6 @@ class Task:
         return rows_of(self.rows.origin, self.sharing.starts) if self.sharing else self.rows.origin
 
     @cached_property
-    @np.errstate(all="ignore")
     def residuals(self) -> Residuals:
         """About the least-squares lines."""
         scale = Standardiser.of(self.best, self.x_range, self.rows.origin)

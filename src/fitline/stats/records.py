@@ -22,6 +22,14 @@ def row_of(record: Record, line: int) -> Record:
     return record._make([v.item(line) if type(v) is np.ndarray else v for v in record])
 
 
+def as_scalars(record: Record) -> Record:
+    """A record of one line, without the axis of lines: arithmetic is far quicker on NumPy's scalars.
+
+    Unlike Python's floats, they divide by 0 as arrays do, so the same formulas serve.
+    """
+    return record._make([v.T[0] if type(v) is np.ndarray else v for v in record])
+
+
 def rows_of(record: Record, lines: Array | slice) -> Record:
     return record._make([entries_of(values, lines) for values in record])
 

@@ -101,7 +101,7 @@ class Origin(NamedTuple):
 
     @property
     def is_zero(self) -> bool:
-        return not (np.any(self.x) or np.any(self.y))
+        return not (np.count_nonzero(self.x) or np.count_nonzero(self.y))
 
 
 def _origin_along(mean: Floats, sd: Floats) -> Floats:

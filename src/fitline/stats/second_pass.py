@@ -38,7 +38,7 @@ class Residuals:
     def count(self) -> Array:
         return self.best.rows  # type: ignore[no-any-return]
 
-    @property
+    @cached_property
     def df(self) -> Floats:
         return self.count - (self.best.parameters + self.intercepts * 1.0)
 

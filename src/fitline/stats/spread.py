@@ -31,23 +31,22 @@ def with_spread(
     lines, starts, counts = np.unique(rows.lines, return_index=True, return_counts=True)
     z, sizes = standard.z(rows), abs(standard.e(rows))
     bends = (abs(spread.ends) > abs(spread.along))[lines] | (counts >= 100)
-    terms = [np.ones(len(z)), z, abs(z) * np.repeat(bends, counts)][: 2 + bends.any()]
+    terms = np.array([np.ones(len(z)), z, abs(z) * np.repeat(bends, counts)][: 2 + bends.any()])
 
     def total(values: Array) -> Array:
-        return np.add.reduceat(values, starts)
+        return np.add.reduceat(values, starts, axis=-1)
 
     robust = clip < math.inf
     floor = _FLOOR * total(np.minimum(sizes, clip)) / counts
     floors = np.repeat(floor, counts)
-    sd = floors / _FLOOR
+    sd, ridge = floors / _FLOOR, np.eye(len(terms)) * 1e-12
     for _ in range(_ROUNDS):
         seen = np.minimum(sizes, 4 * sd) if robust else sizes  # an outlier says little about the spread
-        weighted = [term / (sd * sd) for term in terms]
-        normal = np.array([[total(a * b) for b in terms] for a in weighted]).T
-        normal += np.eye(len(terms)) * 1e-12 * normal[:, :1, :1]
-        found = np.linalg.solve(normal, np.array([total(a * seen) for a in weighted]).T[..., None])[..., 0].T
-        fitted = sum(np.repeat(c, counts) * term for c, term in zip(found, terms, strict=True))
-        sd = np.maximum(fitted, floors)
+        weighted = terms / (sd * sd)
+        normal = np.array([total(each * terms) for each in weighted]).T
+        normal += ridge * normal[:, :1, :1]
+        found = np.linalg.solve(normal, total(weighted * seen).T[..., None])[..., 0].T
+        sd = np.maximum((found.repeat(counts, axis=1) * terms).sum(axis=0), floors)
     df = counts - (residuals.count - residuals.df)[lines]
     scale = 1 / _MEAN_SIZE if robust else np.sqrt(total((sizes / sd) ** 2) / df)
     scale, per_x = scale / standard.per_unit[lines], standard.per_sd[lines]

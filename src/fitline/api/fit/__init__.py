@@ -253,5 +253,6 @@ def _result(rows: DataRows, spec: FitSpec, part: ChosenPart | None) -> "Fit | fi
         )
     if problem := entry_of(table.problem, 0):
         raise NoLineError(problem)
-    table = replace(table, skipped=table.skipped + summary.unlabelled)
+    if summary.unlabelled:
+        table = replace(table, skipped=table.skipped + summary.unlabelled)
     return Fit(Checks(table, rows, task, row_word=rows.place_word))

@@ -45,8 +45,8 @@ def _each_alone(task: Task, spec: FitSpec) -> LineTable:
     best, skipped = task.best, task.rows.moments.skipped
     spec.method.require_room(best.rows)
     estimate, extras, problem = spec.method.solve(task)
-    table = LineTable(task.variables, spec, estimate, task.x_range, best.rows, skipped, extras, problem)
-    table = replace(table, labels=task.rows.labels)
+    counts = task.x_range, best.rows, skipped
+    table = LineTable(task.variables, spec, estimate, *counts, extras, problem, task.rows.labels)
     if not (lineless := np.isnan(best.slope)).any():
         return table
     why = column_of([why_no_line(rows, False, pinned=best.pinned) for rows in range(best.parameters + 1)])

@@ -70,10 +70,10 @@ class Parabola(NamedTuple):
         zz, zq, qq = v_z2 - v_z * v_z / v, s.v_z3 - v_z * v_z2 / v, s.v_z4 - v_z2 * v_z2 / v
         zr, qr = v_z_r - v_z * v_r / v, s.curve - v_z2 * v_r / v
         room = qq - zq * zq / zz  # what a line cannot say of z²
-        bend = np.where(bends & (room > _EXACT * s.v_z4), (qr - zr * zq / zz) / room, 0)
+        bend = np.where(bends & (room > _EXACT * s.v_z4), (qr - zr * zq / zz) / room, 0)[()]
         tilt = (zr - bend * zq) / zz
         left = s.e2 - v_r * v_r / v - tilt * zr - bend * qr
-        return cls(tilt, bend, np.where(left > _EXACT * s.e2, left, math.nan))
+        return cls(tilt, bend, np.where(left > _EXACT * s.e2, left, math.nan)[()])
 
 
 class OrderEvidence(NamedTuple):
@@ -94,10 +94,11 @@ class OrderEvidence(NamedTuple):
         steps += tilt * tilt * s.step_zz + 2 * tilt * bend * s.step_zq + bend * bend * s.step_qq
         expected = (2 * (s.rows - 1) - s.step_zz / s.run_v_z2.sum(axis=0)) / (s.rows - 2 - is_series)
         lag_z = (expected - steps / left) / 2 * np.sqrt(s.rows + 2)
-        between = between_runs(s, degree=0)
-        if np.any(is_series):
-            between = np.where(is_series, between_runs(s, degree=2), between)
-        between_df = RUNS - np.where(is_series, 3, 1)
+        series = np.count_nonzero(is_series)
+        between = between_runs(s, degree=2 if series else 0)
+        if 0 < series < np.size(is_series):
+            between = np.where(is_series, between, between_runs(s, degree=0))
+        between_df = RUNS - 1 - 2 * is_series
         within = np.maximum(left - between, 0)
         return cls(s.rows, lag_z * np.sqrt(s.rows), between, between_df, within, s.rows - RUNS)
 

@@ -13,7 +13,7 @@ from fitline.stats.covariance.evidence import OrderEvidence, has_unequal_spread,
 from fitline.stats.covariance.hc3 import hc3
 from fitline.stats.covariance.names import AR1, BLOCKS
 from fitline.stats.covariance.order import Order
-from fitline.stats.records import either
+from fitline.stats.records import as_scalars, either
 from fitline.stats.second_pass import Residuals
 
 
@@ -26,16 +26,23 @@ class Selection(NamedTuple):
 def select(residuals: Residuals, *, for_spread: bool = True) -> Selection:
     """The default errors. `for_spread` is false for a method whose own errors hold under unequal spread."""
     s, order, judged = residuals.sums, Order.of(residuals), residuals.has_residuals
+    if len(judged) == 1:
+        s, order = as_scalars(s), as_scalars(order._replace(sums=as_scalars(order.sums)))
     unequal = judged & for_spread & has_unequal_spread(s, lag_one(order.sums) * order.exists)
     in_order = judged & order_matters(order)
     if not (unequal | in_order | order.replicates_share).any():
         return Selection(None, unequal)
 
-    sandwich = hc3(s, np.minimum(s.hc3_df, residuals.df), pinned=residuals.best.pinned)
-    for_unequal = widest(Covariance(residuals.df), sandwich._replace(scatter_df=residuals.df).only(unequal))
-    for_replicates = order.independent.only(order.replicates_share)
-    for_order = serial(*serial_pair(order, for_unequal, residuals.best.parameters)).only(in_order)
-    found = widest(for_unequal, for_replicates, for_order)
+    for_unequal = Covariance(residuals.df)
+    if unequal.any():
+        sandwich = hc3(s, np.minimum(s.hc3_df, residuals.df), pinned=residuals.best.pinned)
+        for_unequal = widest(for_unequal, sandwich._replace(scatter_df=residuals.df).only(unequal))
+    found = for_unequal
+    if np.any(order.replicates_share):
+        found = widest(found, order.independent.only(order.replicates_share))
+    if in_order.any():
+        for_order = serial(*serial_pair(order, for_unequal, residuals.best.parameters))
+        found = widest(found, for_order.only(in_order))
     return Selection(found._replace(shared=order.independent.shared), unequal)
 
 
