@@ -24,6 +24,7 @@ from fitline.stats.variables import Variables
 T = TypeVar("T")
 Box = tuple[slice, ...]
 _TILE_VALUES = 1 << 17  # they stay in the processor's cache
+_PLAIN_TIMES = 4  # plain tiles are larger, since the kernel can mostly read them where they lie
 _LEAST_TILE_CELLS = 16  # a cache line of them
 _SAMPLE_ROWS, _STRETCH = 100_000, 64
 
@@ -104,12 +105,9 @@ class CellRows(Tiled):
 
     @cached_property
     def moments(self) -> MomentTable:
-        return MomentTable.stacked(
-            [
-                reduce(operator.add, (self._moments_of(tile, row) for row, tile in tiles))
-                for _, tiles in self._strips
-            ]
-        )
+        if self._is_plain:
+            return _by_tiles(self._plain_moments, self.cells, _PLAIN_TIMES * _TILE_VALUES)
+        return _by_tiles(self._moments_of, self.cells, _TILE_VALUES)
 
     @cached_property
     def origin(self) -> Origin:
@@ -121,14 +119,10 @@ class CellRows(Tiled):
     def tiles(self) -> Iterator[Tile] | None:
         if not self._has_one_x:
             return None
-        x = self.cells.x.reshape(-1)
+        x = offsets(self.cells.x.reshape(-1), self.origin.x)
         return (
-            Tile(
-                slice(line, line + tile.numbers.size),
-                offsets(x[row : row + len(tile.y)], self.origin.x),
-                _as_floats(tile.y).reshape(len(tile.y), -1),
-            )
-            for line, tiles in self._strips
+            Tile(slice(line, line + tile.numbers.size), x[row : row + len(tile.y)], _columns(tile.y))
+            for line, tiles in _strips(self.cells, _PLAIN_TIMES * _TILE_VALUES)
             for row, tile in tiles
         )
 
@@ -160,25 +154,15 @@ class CellRows(Tiled):
 
     @cached_property
     def _split_x(self) -> tuple[Array, Array | None]:
-        return split(self.cells.x.reshape(-1))
+        x, x_low = split(self.cells.x.reshape(-1))
+        return x, x_low if x_low is not None and x_low.any() else None
 
-    @cached_property
-    def _strips(self) -> list[tuple[int, list[tuple[int, CellArrays]]]]:
-        """The first line of each strip of cells, and its tiles, each with its first row."""
-        rows, strips, line = len(self.cells.y), [], 0
-        for box in boxes(self.cells.numbers.shape, max(_TILE_VALUES // rows, _LEAST_TILE_CELLS)):
-            count = math.prod(cut.stop - cut.start for cut in box)
-            parts = boxes((rows,), _TILE_VALUES // count)
-            strips.append((line, [(part.start, self.cells.box(box, part)) for (part,) in parts]))
-            line += count
-        return strips
+    def _plain_moments(self, tile: CellArrays, first_row: int) -> MomentTable:
+        x, x_low = (v if v is None else v[first_row : first_row + len(tile.y)] for v in self._split_x)
+        quick = moments_of_cells(x, x_low, ticks_per_unit(tile.x), _columns(tile.y))  # type: ignore[arg-type]
+        return quick or _by_tiles(self._moments_of, tile, _TILE_VALUES, first_row)
 
     def _moments_of(self, tile: CellArrays, first_row: int) -> MomentTable:
-        if self._is_plain:
-            x, x_low = (v if v is None else v[first_row : first_row + len(tile.y)] for v in self._split_x)
-            y = _as_floats(tile.y).reshape(len(tile.y), tile.numbers.size)
-            if quick := moments_of_cells(x, x_low, ticks_per_unit(tile.x), y):  # type: ignore[arg-type]
-                return quick
         try:
             return moments_of(self.variables.prepare(tile.block()))
         except RowError as error:
@@ -188,7 +172,8 @@ class CellRows(Tiled):
             ) from None
 
     def _chunks(self) -> Iterator[Chunk]:
-        return (self._chunk(tile, line, row) for line, tiles in self._strips for row, tile in tiles)
+        strips = _strips(self.cells, _TILE_VALUES)
+        return (self._chunk(tile, line, row) for line, tiles in strips for row, tile in tiles)
 
     def _chunk(self, tile: CellArrays, line: int, row: int) -> Chunk:
         line_numbers = np.tile(np.arange(len(tile.y)) + row + 1, tile.numbers.size)
@@ -211,6 +196,32 @@ class CellRows(Tiled):
                 own = lines[first : first + most]
                 y = _as_floats(values[*np.unravel_index(own, values.shape[:-1]), rows]).reshape(-1)
                 yield Chunk(x[: len(y)], y, None, codes[: len(y)], np.append(own, -1), range(len(y)))
+
+
+def _strips(cells: CellArrays, values: int) -> Iterator[tuple[int, list[tuple[int, CellArrays]]]]:
+    """The first line of each strip of cells, and its tiles of so many values, each with its first row."""
+    rows, line = len(cells.y), 0
+    for box in boxes(cells.numbers.shape, max(values // rows, _LEAST_TILE_CELLS)):
+        count = math.prod(cut.stop - cut.start for cut in box)
+        yield line, [(part.start, cells.box(box, part)) for (part,) in boxes((rows,), values // count)]
+        line += count
+
+
+def _by_tiles(
+    moments: Callable[[CellArrays, int], MomentTable], cells: CellArrays, values: int, first_row: int = 0
+) -> MomentTable:
+    return MomentTable.stacked(
+        [
+            reduce(operator.add, (moments(tile, first_row + row) for row, tile in tiles))
+            for _, tiles in _strips(cells, values)
+        ]
+    )
+
+
+def _columns(y: Array) -> Array:
+    """A column of floats for each cell, copied only if need be."""
+    is_ready = y.dtype in ("f4", "f8") and y.dtype.byteorder == "=" and y.flags.aligned
+    return (y if is_ready and not np.ma.isMaskedArray(y) else _as_floats(y)).reshape(len(y), -1)
 
 
 def _as_floats(y: Array) -> Array:

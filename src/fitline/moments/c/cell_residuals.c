@@ -5,25 +5,23 @@
 typedef struct { Sums *sums; Seen *firsts; Run (*runs)[RUNS]; const Line *lines; Grid grid; double level; } Job;
 
 typedef struct {
-    double y[ROWS_AT_ONCE][LANES];
-    double terms[TERMS][LANES];
-    struct { double mean_x[LANES], height[LANES], slope[LANES], per_sd[LANES], per_scatter[LANES], per_root_weight[LANES], x_min[LANES], x_max[LANES]; } line;
-    struct { double x[LANES], y[LANES], r[LANES]; } last;
-    struct { double v[LANES], v_z[LANES], v_z2[LANES], v_r[LANES], v_z_r[LANES], end[LANES]; } run;
-    double seen[LANES];
+    PerLane y[ROWS_AT_ONCE], terms[TERMS];
+    struct { PerLane mean_x, height, slope, per_sd, per_scatter, per_root_weight, x_min, x_max; } line;
+    struct { PerLane x, y, r; } last;
+    struct { PerLane v, v_z, v_z2, v_r, v_z_r, end; } run; /* it ends when so many rows have been seen */
+    PerLane seen;
 } Lanes;
 
-/* A missing value stands at the line's centre, with no weight and no step to it, so that every term is 0. */
+/* A missing value repeats the last one, and so takes no step. With no weight, z or ends, its other terms are 0 too. */
 INLINE void add_value(Lanes *restrict lanes, const int k, double x, double y, double level) {
     const uint64_t used = presence(y);
-    const Line line = {lanes->line.mean_x[k], lanes->line.height[k], lanes->line.slope[k], lanes->line.per_sd[k],
-                       lanes->line.per_scatter[k], lanes->line.per_root_weight[k],
-                       pick(used, lanes->line.x_min[k], NAN), pick(used, lanes->line.x_max[k], NAN)};
-    const Seen now = see(&line, pick(used, x, line.mean_x), pick(used, y, line.height), pick(used, 1.0, 0.0));
-    const Seen last = {lanes->last.x[k], lanes->last.y[k], lanes->last.r[k], now.v};
-    const Seen before = {pick(used, last.x, now.x), pick(used, last.y, now.y), pick(used, last.r, now.r), now.v};
+    const Line line = {lanes->line.mean_x[k], lanes->line.height[k], lanes->line.slope[k], pick(used, lanes->line.per_sd[k], 0.0),
+                       lanes->line.per_scatter[k], lanes->line.per_root_weight[k], or_nan(used, lanes->line.x_min[k]),
+                       or_nan(used, lanes->line.x_max[k])};
+    const Seen before = {lanes->last.x[k], lanes->last.y[k], lanes->last.r[k]};
+    const Seen now = see(&line, pick(used, x, before.x), pick(used, y, before.y), pick(used, 1.0, 0.0));
     terms_of(&lanes->terms[0][k], LANES, 1, &line, now, before, level, 0);
-    lanes->last.x[k] = pick(used, now.x, last.x), lanes->last.y[k] = pick(used, now.y, last.y), lanes->last.r[k] = pick(used, now.r, last.r);
+    lanes->last.x[k] = now.x, lanes->last.y[k] = now.y, lanes->last.r[k] = now.r;
 
     const double z = (now.x - line.mean_x) * line.per_sd, v_z = now.v * z;
     lanes->run.v[k] += now.v, lanes->run.v_z[k] += v_z, lanes->run.v_z2[k] += v_z * z;

@@ -2,11 +2,13 @@
 #include "kernel.h"
 
 enum { ROWS_AT_ONCE = 32 };
+typedef double PerLane[LANES];
+typedef union { double number; uint64_t bits; } Bits;
 
 typedef struct {
     const double *x;
     Column y; /* a row of cells for each x */
-    Py_ssize_t cells, count;
+    Py_ssize_t cells, count, row_stride, cell_stride; /* the strides are in bytes */
 } Grid;
 
 typedef struct {
@@ -20,14 +22,18 @@ INLINE uint64_t presence(double y) { return -(uint64_t)(y == y); }
 
 /* `present ? a : b` by bits. Compilers make branches or masked stores of the plain form, and those are slow. */
 INLINE double pick(uint64_t present, double a, double b) {
-    union { double number; uint64_t bits; } first = {a}, second = {b};
-    first.bits = (first.bits & present) | (second.bits & ~present);
-    return first.number;
+    return (Bits){.bits = ((Bits){a}.bits & present) | ((Bits){b}.bits & ~present)}.number;
+}
+
+INLINE double or_nan(uint64_t present, double a) { return (Bits){.bits = (Bits){a}.bits | ~present}.number; }
+
+INLINE const char *address_of(const Grid *grid, Py_ssize_t row, Py_ssize_t cell) {
+    return grid->y.data + row * grid->row_stride + cell * grid->cell_stride;
 }
 
 INLINE double value_at(const Grid *grid, Py_ssize_t row, Py_ssize_t cell) {
-    const Py_ssize_t at = row * grid->cells + cell;
-    return grid->y.width == sizeof(float) ? ((const float *)grid->y.data)[at] : ((const double *)grid->y.data)[at];
+    const void *at = address_of(grid, row, cell);
+    return grid->y.width == sizeof(float) ? *(const float *)at : *(const double *)at;
 }
 
 /* Move on to the next cells that have a usable row, and return how many there are. */
@@ -43,9 +49,10 @@ INLINE int next_bundle(const Grid *grid, Bundle *bundle) {
 }
 
 /* The bundle's y from row `start` on, and how many rows that is. Where x is missing, so is y. */
-INLINE int load_rows(const Grid *grid, const Bundle *bundle, Py_ssize_t start, double (*restrict y)[LANES]) {
+INLINE int load_rows(const Grid *grid, const Bundle *bundle, Py_ssize_t start, PerLane *restrict y) {
     const int n = (int)LEAST(grid->count - start, ROWS_AT_ONCE);
     for (int i = 0; i < n; i++) {
+        PREFETCH(address_of(grid, start + i, LEAST(bundle->next_cell + 2 * LANES, grid->cells - 1)));
         if (isnan(grid->x[start + i])) EACH_LANE y[i][k] = NAN;
         else UNROLLED for (int k = 0; k < LANES; k++) y[i][k] = value_at(grid, start + i, bundle->cell[k]);
     }
@@ -55,6 +62,15 @@ INLINE int load_rows(const Grid *grid, const Bundle *bundle, Py_ssize_t start, d
 /* The number of cells must be known by now. */
 static inline void borrow_grid(Loans *loans, PyObject *x, PyObject *y, Grid *grid) {
     grid->x = borrow(loans, x, "d", 1, &grid->count, NEEDED);
-    Py_ssize_t values = grid->cells * grid->count;
-    if ((grid->y.data = borrow(loans, y, "df", 1, &values, NEEDED))) grid->y.width = loans->views[loans->count - 1].itemsize;
+    Py_buffer *view = &loans->views[loans->count];
+    if (loans->failed || (loans->failed = PyObject_GetBuffer(y, view, PyBUF_RECORDS_RO))) return;
+    loans->count++;
+    const int is_native = !strcmp(view->format, "d") || !strcmp(view->format, "f"); /* and so aligned */
+    if (is_native && view->ndim == 2 && view->shape[0] == grid->count && view->shape[1] == grid->cells) {
+        grid->y = (Column){view->buf, view->itemsize};
+        grid->row_stride = view->strides[0], grid->cell_stride = view->strides[1];
+        return;
+    }
+    PyErr_SetString(PyExc_TypeError, "expected native floats, with a row for each x and a column for each line");
+    loans->failed = 1;
 }

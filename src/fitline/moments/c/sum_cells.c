@@ -6,10 +6,8 @@
 typedef struct { Totals *table; Grid grid; const double *x_low; double unusual; } Job;
 
 typedef struct {
-    double y[ROWS_AT_ONCE][LANES];
-    double dx[ROWS_AT_ONCE][LANES], dx_low[ROWS_AT_ONCE][LANES], dy[ROWS_AT_ONCE][LANES], dy_low[ROWS_AT_ONCE][LANES];
-    double high[SUMS][LANES], low[SUMS][LANES];
-    double x_shift[LANES], x_shift_low[LANES], y_shift[LANES], x_min[LANES], x_max[LANES];
+    PerLane y[ROWS_AT_ONCE], dx[ROWS_AT_ONCE], dx_low[ROWS_AT_ONCE], dy[ROWS_AT_ONCE], dy_low[ROWS_AT_ONCE];
+    PerLane high[SUMS], low[SUMS], x_shift, x_shift_low, y_shift, x_min, x_max;
     int64_t unusual[LANES];
 } Lanes;
 
@@ -19,7 +17,7 @@ INLINE void shift_rows(Lanes *restrict lanes, const double *x, const double *x_l
         const double own_x = x[i], own_low = x_low ? x_low[i] : 0.0;
         EACH_LANE {
             const uint64_t used = presence(lanes->y[i][k]);
-            const double x_used = pick(used, own_x, NAN);
+            const double x_used = or_nan(used, own_x);
             double lost, dx_low, dx = two_sum(own_x, -lanes->x_shift[k], &dx_low);
             if (x_low) lost = dx_low, dx = two_sum(dx, lost + (own_low - lanes->x_shift_low[k]), &dx_low);
             lanes->dx[i][k] = pick(used, dx, 0.0), lanes->dx_low[i][k] = pick(used, dx_low, 0.0);
@@ -40,7 +38,7 @@ INLINE void shift_rows(Lanes *restrict lanes, const double *x, const double *x_l
 
 /* Add n shifted rows. Each sum starts at a bound, of which by Cauchy-Schwarz no partial sum passes a quarter. */
 INLINE void add_rows(Lanes *restrict lanes, int n) {
-    ALIGNED double xx[LANES] = {0}, yy[LANES] = {0}, bound[SUMS][LANES], high[SUMS][LANES], low[SUMS][LANES] = {{0}};
+    ALIGNED PerLane xx = {0}, yy = {0}, bound[SUMS], high[SUMS], low[SUMS] = {{0}};
     for (int i = 0; i < n; i++) {
         EACH_LANE {
             xx[k] = fma(lanes->dx[i][k], lanes->dx[i][k], xx[k]);
