@@ -35,7 +35,7 @@ def grids():
     np.testing.assert_allclose(trends(data)[0], per_day, rtol=1e-4, atol=1e-8)
     times = race(rivals, rounds=3)
     work = "480 × 180 × 360 float32: slope, errors and p"
-    row(work, times["ours"], "xarray's polyfit, the line alone", times["xarray"], faster=10)
+    row(work, times["ours"], "xarray's polyfit, the line alone", times["xarray"], faster=15)
 
     tracemalloc.start()
     trends(data)

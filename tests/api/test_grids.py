@@ -13,8 +13,12 @@ import xarray as xr
 
 import fitline
 from fitline import DataError, NoLineError, OptionError, fit
+from fitline.api.dataset import variables_for
 from fitline.api.fit import grid
 from fitline.data import cells
+from fitline.data.grids import grid_of
+from fitline.stats.residuals import Standardiser, residual_sums
+from fitline.stats.rows import Held
 
 KEYS = "rows skipped slope intercept slope_se intercept_se slope_ci slope_p r_squared df rho"
 ROWS = 40
@@ -36,6 +40,7 @@ XS = {
 def small_blocks(monkeypatch):
     """So that small grids have several blocks, strips and tiles."""
     monkeypatch.setattr(cells, "_TILE_VALUES", 256)
+    monkeypatch.setattr(cells, "_PLAIN_TIMES", 2)
     monkeypatch.setattr(cells, "_LEAST_TILE_CELLS", 9)
     monkeypatch.setattr(grid, "_CELLS_AT_ONCE", 24)
 
@@ -89,6 +94,45 @@ def test_slopes_have_the_promised_accuracy(kernel, kind, dtype):
         exact = ((a - a.mean()) * b).sum() / ((a - a.mean()) ** 2).sum()
         assert abs(Fraction(slope) / exact - 1) < 1e-15
         assert abs(Fraction(intercept) / (b.mean() - exact * a.mean()) - 1) < 1e-15
+
+
+LAYOUTS = {
+    "plain": lambda y: y,
+    "float32, time last": lambda y: np.asfortranarray(y, "f4"),
+    "backwards": lambda y: y[::-1, ::-1],
+    "big-endian": lambda y: y.astype(">f8"),
+    "unaligned": lambda y: np.frombuffer(b" " + y.tobytes(), offset=1).reshape(y.shape),
+    "masked": lambda y: np.ma.array(np.nan_to_num(y), mask=np.isnan(y)),
+}
+
+
+@pytest.mark.parametrize("through", [None, (-3.0, 90.0)])
+@pytest.mark.parametrize(("layout", "kind"), list(zip(LAYOUTS, XS, strict=False)))
+def test_cells_side_by_side_have_the_residual_sums_of_their_rows(kernel, layout, kind, through):
+    """Each cell's rows span several tiles. Some begin late, end early, or are fewer than the runs."""
+    x, y = np.tile(XS[kind], 3), np.concatenate([field(seed) for seed in range(3)]).reshape(3 * ROWS, -1)
+    y[:70, 1], y[50:, 2], y[:, 3], y[5:, 4], y[:, 6], y[:, 9] = [np.nan] * 6
+    given = grid_of(x, LAYOUTS[layout](y), None, 0).cells()
+    rows = cells.CellRows(given, variables_for(None, None, None)[0], str)
+    best = rows.moments.solve(through and (rows.origin.x + through[0], through[1]))
+    scale = Standardiser.of(best, rows.moments.x_range, rows.origin)
+    assert rows.tiles() is not None
+    found, expected = (
+        residual_sums(each, scale, best.rows, pinned=best.pinned) for each in (rows, Held(rows.sample(), 18))
+    )
+    for name, one, other in zip(found._fields, found, expected, strict=True):
+        np.testing.assert_allclose(one, other, 1e-9, 1e-11, err_msg=name)
+
+
+@pytest.mark.parametrize("noise", [1e-6, 1e-10])
+def test_a_slight_scatter_keeps_its_digits(kernel, noise):
+    x = np.arange(100) / 7
+    y = np.outer(x, [0.1, -3]) + noise * np.random.default_rng(0).normal(size=(100, 2))
+    found = fit(x, y, axis=0, errors="classical")
+    for column, sd in zip(y.T, found.residual_sd, strict=True):
+        a, b = (exact - exact.mean() for exact in (np.array(list(map(Fraction, v))) for v in (x, column)))
+        squares = b @ b - (a @ b) ** 2 / (a @ a)
+        assert sd == pytest.approx(float(squares / 98) ** 0.5, rel=1e-30 / noise**2 * 100, abs=0)
 
 
 @pytest.mark.parametrize(

@@ -54,9 +54,9 @@ def sum_residuals(
     """Add each row's terms to the sums of its line, which is `line_of[code]`; -1 is none."""
 
 def sum_cell_residuals(
-    sums: Array, firsts: Array, runs: Array, lines: Array, x: Array, y: Array, level: float, /
+    sums: Array, firsts: Array, runs: Array, lines: Array, rows: Array, x: Array, y: Array, level: float, /
 ) -> float:
-    """The same, with a line for each column of y, which all share x and have no weights."""
+    """The same, with a line for each column of y, which has so many `rows` and no weights."""
 
 def student_p(found: Array, df: Array, t: Array, /) -> float: ...
 def student_reach(found: Array, df: Array, level: float, /) -> float: ...

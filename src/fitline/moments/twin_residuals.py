@@ -60,11 +60,12 @@ def sum_residuals(
 
 
 def sum_cell_residuals(
-    sums: Array, firsts: Array, runs: Array, lines: Array, x: Array, y: Array, level: float, /
+    sums: Array, firsts: Array, runs: Array, lines: Array, rows: Array, x: Array, y: Array, level: float, /
 ) -> None:
-    cells = np.arange(len(lines))
-    codes = np.repeat(cells, len(x))
-    sum_residuals(sums, firsts, runs, lines, np.tile(x, len(cells)), y.T.ravel(), None, codes, cells, level)
+    cells = np.flatnonzero(rows)
+    codes = np.repeat(np.arange(len(cells)), len(x))
+    x, y = np.tile(x, len(cells)), y.T[cells].ravel()
+    sum_residuals(sums, firsts, runs, lines, x, y, None, codes, cells, level)
 
 
 def steps_between(before: Array, now: Array, mean_x: Array, per_sd: Array) -> list[Array]:

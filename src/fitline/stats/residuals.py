@@ -172,6 +172,6 @@ def _sum_tiles(lines: Array, count: Array, level: float, tiles: Iterator[Tile]) 
     found = _sum(lines, count, level, iter(()))
     for own, x, y in tiles:
         kernel.loops.sum_cell_residuals(
-            found.sums[own], found.firsts[own], found.runs[own], found.lines[own], x, y, level
+            found.sums[own], found.firsts[own], found.runs[own], found.lines[own], count[own], x, y, level
         )
     return found

@@ -47,6 +47,16 @@ INLINE void close_run(Job *job, Py_ssize_t cell, const Lanes *lanes, int k) {
     sums->seen = lanes->seen[k];
 }
 
+/* Move on from the runs that are full, and return how many rows can pass before another may be. */
+INLINE int turn_runs(Job *job, const Bundle *bundle, Lanes *lanes) {
+    double rows = ROWS_AT_ONCE;
+    for (int k = 0; k < bundle->width; k++) {
+        if (lanes->seen[k] >= lanes->run.end[k]) close_run(job, bundle->cell[k], lanes, k), open_run(job, bundle->cell[k], lanes, k);
+        rows = LEAST(lanes->run.end[k] - lanes->seen[k], rows);
+    }
+    return (int)rows;
+}
+
 INLINE void open_cell(Job *job, Py_ssize_t cell, Py_ssize_t first_row, Lanes *lanes, int k) {
     const Line *line = job->lines + cell;
     Seen *last = &job->sums[cell].last;
@@ -72,15 +82,14 @@ INLINE void sum_cell_residuals(Job *job) {
     const double level = job->level;
     for (Bundle bundle = {0}; next_bundle(&grid, &bundle);) {
         ALIGNED Lanes lanes = {0};
+        int safe_rows = 1;
         for (int k = 0; k < bundle.width; k++) open_cell(job, bundle.cell[k], bundle.first_row[k], &lanes, k);
         for (Py_ssize_t start = 0; start < grid.count; start += ROWS_AT_ONCE) {
             const int n = load_rows(&grid, &bundle, start, lanes.y);
             for (int i = 0; i < n; i++) {
                 const double x = grid.x[start + i];
                 EACH_LANE add_value(&lanes, k, x, lanes.y[i][k], level);
-                for (int k = 0; k < bundle.width; k++)
-                    if (lanes.seen[k] >= lanes.run.end[k])
-                        close_run(job, bundle.cell[k], &lanes, k), open_run(job, bundle.cell[k], &lanes, k);
+                if (--safe_rows == 0) safe_rows = turn_runs(job, &bundle, &lanes);
             }
         }
         for (int k = 0; k < bundle.width; k++) close_cell(job, bundle.cell[k], &lanes, k);
@@ -89,14 +98,15 @@ INLINE void sum_cell_residuals(Job *job) {
 FOR_EACH_CPU(sum_cell_residuals, Job)
 
 PyObject *call_sum_cell_residuals(PyObject *module, PyObject *arguments) {
-    PyObject *sums, *firsts, *runs, *lines, *x, *y;
+    PyObject *sums, *firsts, *runs, *lines, *rows, *x, *y;
     Job job = {.grid = {.cells = -1, .count = -1}};
-    if (!PyArg_ParseTuple(arguments, "OOOOOOd", &sums, &firsts, &runs, &lines, &x, &y, &job.level)) return NULL;
+    if (!PyArg_ParseTuple(arguments, "OOOOOOOd", &sums, &firsts, &runs, &lines, &rows, &x, &y, &job.level)) return NULL;
     Loans loans = {0};
     job.sums = borrow(&loans, sums, "d", FIELDS_OF(Sums), &job.grid.cells, WRITTEN);
     job.firsts = borrow(&loans, firsts, "d", FIELDS_OF(Seen), &job.grid.cells, WRITTEN);
     job.runs = borrow(&loans, runs, "d", RUNS * FIELDS_OF(Run), &job.grid.cells, WRITTEN);
     job.lines = borrow(&loans, lines, "d", FIELDS_OF(Line), &job.grid.cells, NEEDED);
+    job.grid.rows = borrow(&loans, rows, "lq", 1, &job.grid.cells, NEEDED);
     borrow_grid(&loans, x, y, &job.grid);
     RUN(loans, sum_cell_residuals, job)
     return repay(&loans, 0);

@@ -8,6 +8,7 @@ typedef union { double number; uint64_t bits; } Bits;
 typedef struct {
     const double *x;
     Column y; /* a row of cells for each x */
+    const int64_t *rows; /* that each cell has, if known: to find that it has none takes time */
     Py_ssize_t cells, count, row_stride, cell_stride; /* the strides are in bytes */
 } Grid;
 
@@ -39,6 +40,7 @@ INLINE double value_at(const Grid *grid, Py_ssize_t row, Py_ssize_t cell) {
 /* Move on to the next cells that have a usable row, and return how many there are. */
 INLINE int next_bundle(const Grid *grid, Bundle *bundle) {
     for (bundle->width = 0; bundle->width < LANES && bundle->next_cell < grid->cells; bundle->next_cell++) {
+        if (grid->rows && !grid->rows[bundle->next_cell]) continue;
         Py_ssize_t row = 0;
         while (row < grid->count && isunordered(grid->x[row], value_at(grid, row, bundle->next_cell))) row++;
         bundle->cell[bundle->width] = bundle->next_cell, bundle->first_row[bundle->width] = row;
@@ -52,14 +54,14 @@ INLINE int next_bundle(const Grid *grid, Bundle *bundle) {
 INLINE int load_rows(const Grid *grid, const Bundle *bundle, Py_ssize_t start, PerLane *restrict y) {
     const int n = (int)LEAST(grid->count - start, ROWS_AT_ONCE);
     for (int i = 0; i < n; i++) {
-        PREFETCH(address_of(grid, start + i, LEAST(bundle->next_cell + 2 * LANES, grid->cells - 1)));
+        PREFETCH(address_of(grid, start + i, LEAST(bundle->next_cell + 2 * LANES, grid->cells - 1))); /* for later bundles */
         if (isnan(grid->x[start + i])) EACH_LANE y[i][k] = NAN;
         else UNROLLED for (int k = 0; k < LANES; k++) y[i][k] = value_at(grid, start + i, bundle->cell[k]);
     }
     return n;
 }
 
-/* The number of cells must be known by now. */
+/* y may have any strides. The number of cells must be known by now. */
 static inline void borrow_grid(Loans *loans, PyObject *x, PyObject *y, Grid *grid) {
     grid->x = borrow(loans, x, "d", 1, &grid->count, NEEDED);
     Py_buffer *view = &loans->views[loans->count];

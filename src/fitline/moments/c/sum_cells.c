@@ -46,10 +46,11 @@ INLINE void add_rows(Lanes *restrict lanes, int n) {
         }
     }
     EACH_LANE {
-        high[X][k] = bound[X][k] = 4 * sqrt(n * xx[k]);
-        high[Y][k] = bound[Y][k] = 4 * sqrt(n * yy[k]);
+        const double root_xx = sqrt(xx[k]), root_yy = sqrt(yy[k]);
+        high[X][k] = bound[X][k] = 4 * sqrt(ROWS_AT_ONCE) * root_xx;
+        high[Y][k] = bound[Y][k] = 4 * sqrt(ROWS_AT_ONCE) * root_yy;
         high[XX][k] = bound[XX][k] = 4 * xx[k];
-        high[XY][k] = bound[XY][k] = 4 * sqrt(xx[k]) * sqrt(yy[k]);
+        high[XY][k] = bound[XY][k] = 4 * root_xx * root_yy;
         high[YY][k] = bound[YY][k] = 4 * yy[k];
     }
     for (int i = 0; i < n; i++) {
