@@ -76,14 +76,6 @@ INLINE void add_pair(double *high, double *low, double term, double term_low) {
     *low = lost - (*high - sum);
 }
 
-/* (high, low) += a * b, where high is far the larger: the step in high is then exact, and one more
- * FMA recovers what it missed. That is four operations, where TwoProduct and TwoSum take ten. */
-INLINE void add_small_product(double *high, double *low, double a, double b) {
-    double sum = fma(a, b, *high);
-    *low += fma(a, b, *high - sum);
-    *high = sum;
-}
-
 /* Whether products of a few such values can neither overflow nor underflow. */
 INLINE int is_ordinary(double value) {
     return (fabs(value) <= 0x1p200) & ((fabs(value) >= 0x1p-200) | (value == 0));

@@ -1,6 +1,4 @@
-/* The moments of a grid's cells. Each is shifted by its own first row, in pairs of floats as in sum_groups.c.
- * The sums are then made as in sum_rows.c, a few rows at a time.
- */
+/* The moments of a grid's cells. Each is shifted by its own first row, and the arithmetic is that of sum_groups.c. */
 #include "cells.h"
 
 typedef struct { Totals *table; Grid grid; const double *x_low; double unusual; } Job;
@@ -36,40 +34,22 @@ INLINE void shift_rows(Lanes *restrict lanes, const double *x, const double *x_l
     }
 }
 
-/* Add n shifted rows. Each sum starts at a bound, of which by Cauchy-Schwarz no partial sum passes a quarter. */
+INLINE void add_product(Lanes *lanes, int sum, int k, double a, double a_low, double b, double b_low) {
+    double term = a * b;
+    add_pair(&lanes->high[sum][k], &lanes->low[sum][k], term, fma(a, b_low, fma(a_low, b, fma(a, b, -term))));
+}
+
 INLINE void add_rows(Lanes *restrict lanes, int n) {
-    ALIGNED PerLane xx = {0}, yy = {0}, bound[SUMS], high[SUMS], low[SUMS] = {{0}};
-    for (int i = 0; i < n; i++) {
-        EACH_LANE {
-            xx[k] = fma(lanes->dx[i][k], lanes->dx[i][k], xx[k]);
-            yy[k] = fma(lanes->dy[i][k], lanes->dy[i][k], yy[k]);
-        }
-    }
-    EACH_LANE {
-        const double root_xx = sqrt(xx[k]), root_yy = sqrt(yy[k]);
-        high[X][k] = bound[X][k] = 4 * sqrt(ROWS_AT_ONCE) * root_xx;
-        high[Y][k] = bound[Y][k] = 4 * sqrt(ROWS_AT_ONCE) * root_yy;
-        high[XX][k] = bound[XX][k] = 4 * xx[k];
-        high[XY][k] = bound[XY][k] = 4 * root_xx * root_yy;
-        high[YY][k] = bound[YY][k] = 4 * yy[k];
-    }
     for (int i = 0; i < n; i++) {
         EACH_LANE {
             const double dx = lanes->dx[i][k], dx_low = lanes->dx_low[i][k], dy = lanes->dy[i][k], dy_low = lanes->dy_low[i][k];
-            low[X][k] += dx_low;
-            low[Y][k] += dy_low;
-            low[XX][k] = fma(2 * dx, dx_low, low[XX][k]);
-            low[XY][k] += fma(dx, dy_low, dx_low * dy);
-            low[YY][k] = fma(2 * dy, dy_low, low[YY][k]);
-            add_small_product(&high[X][k], &low[X][k], 1.0, dx);
-            add_small_product(&high[Y][k], &low[Y][k], 1.0, dy);
-            add_small_product(&high[XX][k], &low[XX][k], dx, dx);
-            add_small_product(&high[XY][k], &low[XY][k], dx, dy);
-            add_small_product(&high[YY][k], &low[YY][k], dy, dy);
+            add_pair(&lanes->high[X][k], &lanes->low[X][k], dx, dx_low);
+            add_pair(&lanes->high[Y][k], &lanes->low[Y][k], dy, dy_low);
+            add_product(lanes, XX, k, dx, dx_low, dx, dx_low);
+            add_product(lanes, XY, k, dx, dx_low, dy, dy_low);
+            add_product(lanes, YY, k, dy, dy_low, dy, dy_low);
         }
     }
-    for (int sum = X; sum < SUMS; sum++)
-        EACH_LANE add_pair(&lanes->high[sum][k], &lanes->low[sum][k], high[sum][k] - bound[sum][k], low[sum][k]);
 }
 
 INLINE void sum_cells(Job *job) {

@@ -88,6 +88,14 @@ INLINE int survey_tile(Lanes *restrict lanes, const double *const *tile, const T
     return TILE - (int)used;
 }
 
+/* (high, low) += a * b, where high is far the larger: the step in high is then exact, and one more
+ * FMA recovers what it missed. That is four operations, where TwoProduct and TwoSum take ten. */
+INLINE void add_small_product(double *high, double *low, double a, double b) {
+    double sum = fma(a, b, *high);
+    *low += fma(a, b, *high - sum);
+    *high = sum;
+}
+
 /* Sum a surveyed tile. Each sum starts at its bound, to stay far larger than its terms. */
 INLINE void sum_tile(Lanes *lanes, const double *const *tile, double x_shift, double y_shift,
                      const uintptr_t *ahead, const int weighted) {
