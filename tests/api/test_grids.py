@@ -124,11 +124,13 @@ def test_cells_side_by_side_have_the_residual_sums_of_their_rows(kernel, layout,
         np.testing.assert_allclose(one, other, 1e-9, 1e-11, err_msg=name)
 
 
-def test_a_slight_scatter_keeps_the_digits_that_it_has_alone(kernel):
+def test_a_slight_scatter_has_the_promised_digits(kernel):
+    """12, while it is at least 1e-7 of y's SD."""
     x = np.arange(100) / 7
-    y = np.outer(x, [0.1, -3]) + 1e-11 * np.random.default_rng(0).normal(size=(100, 2))
-    alone = [fit(x, column, errors="classical").residual_sd for column in y.T]
-    np.testing.assert_allclose(fit(x, y, axis=0, errors="classical").residual_sd, alone, 1e-12)
+    y = np.outer(x, [1, -2]) + 1e-6 * np.random.default_rng(0).normal(size=(100, 2))
+    for column, sd in zip(y.T, fit(x, y, axis=0).residual_sd, strict=True):
+        a, b = (exact - exact.mean() for exact in (np.array(list(map(Fraction, v))) for v in (x, column)))
+        np.testing.assert_allclose(sd**2, float(b @ b - (a @ b) ** 2 / (a @ a)) / 98, 1e-12)
 
 
 @pytest.mark.parametrize(
