@@ -11,7 +11,7 @@ try:
     from sklearn.utils.validation import check_is_fitted, validate_data
 except ImportError as error:
     raise ImportError(
-        'This needs scikit-learn. Install fitline with its extra: pip install ".[sklearn]"'
+        'This needs scikit-learn. Install fitline with its extra: pip install "fitline[sklearn]"'
     ) from error
 
 from fitline.api.dataset import Moments

@@ -174,7 +174,7 @@ def _connected(address: str | None) -> Iterator[Any]:
         import distributed
     except ImportError:
         raise OptionError(
-            'A scheduler needs Dask. Install fitline with its extra: pip install ".[dask]"'
+            'A scheduler needs Dask. Install fitline with its extra: pip install "fitline[dask]"'
         ) from None
     logging.getLogger("distributed").setLevel(
         logging.CRITICAL
