@@ -89,7 +89,7 @@ def _command_line() -> str:
 
 _PLOT = option("--plot OUT", "Draw the figure as .png, .svg or .pdf.")
 _MOVING_PLOT = option("--plot OUT", "Draw the figure as .png, .svg or .pdf, or as a moving .gif.")
-_PANEL = option("--panel NAME", "Draw one panel alone, such as line, or data for the rows with no line.")
+_PANEL = option("--panel NAME", "Draw one panel alone, such as line.")
 _OPTIONS = (
     option("--title TEXT", "The title of the figure or the report."),
     option("--x-label TEXT", "The label of its x axis."),
