@@ -36,7 +36,7 @@ HALVES_DIFFER = 2  # standard errors, past which a part is not called straight
 WIDENING = 1.5  # the factor on the default half-width, where rows were left out
 
 
-class Stretch(NamedTuple):
+class StraightRows(NamedTuple):
     """The rows from `first` to `last`, both included."""
 
     first: int
@@ -51,7 +51,7 @@ class _Points(NamedTuple):
     w: Array
 
 
-class _Slopes(NamedTuple):
+class _SlopeTables(NamedTuple):
     """Tables whose entry [i, j] is for points i to j."""
 
     span: Array  # of x
@@ -63,9 +63,9 @@ class _Slopes(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def straight_part(x: Array, y: Array, w: Array, which: str) -> Stretch:
+def straight_part(x: Array, y: Array, w: Array, which: str) -> StraightRows:
     """The straight part that `which` names, of rows in order of x. Rows at one x are never parted."""
-    everything = Stretch(0, len(x) - 1, True, 0.0)
+    everything = StraightRows(0, len(x) - 1, True, 0.0)
     edges = np.flatnonzero(np.r_[True, x[1:] != x[:-1], True])
     distinct = len(edges) - 1
     if distinct <= FEWEST_POINTS or y.min() == y.max():
@@ -89,7 +89,9 @@ def straight_part(x: Array, y: Array, w: Array, which: str) -> Stretch:
     if (first, last) == (0, count - 1):
         return everything._replace(is_straight=False)
     is_straight, doubt = _compare_halves(slopes, first, last)
-    return Stretch(int(edges[first]), int(edges[last + 1]) - 1, is_straight, float(doubt * height / width))
+    return StraightRows(
+        int(edges[first]), int(edges[last + 1]) - 1, is_straight, float(doubt * height / width)
+    )
 
 
 def _averaged(x: Array, y: Array, w: Array, starts: NDArray[np.intp]) -> _Points:
@@ -132,7 +134,7 @@ def _reweighted(points: _Points, noise: float) -> _Points:
     return points._replace(w=points.w / np.fmax(1, nearby / (NOISIER * noise)) ** 2)
 
 
-def _slopes(points: _Points, noise: float, resolution: float) -> _Slopes:
+def _slopes(points: _Points, noise: float, resolution: float) -> _SlopeTables:
     """Least squares on every stretch, from sums that start at its first point so that little cancels."""
     count = len(points.x)
     length = np.arange(count) - np.arange(count)[:, None] + 1.0
@@ -152,7 +154,7 @@ def _slopes(points: _Points, noise: float, resolution: float) -> _Slopes:
     at_first, stray = (slope * sx - sy) / sw, STRAY * noise / np.sqrt(points.w)
     beyond = np.maximum(abs(at_first) - stray[:, None], abs(at_first + y - slope * x) - stray)
     ends_fit = beyond <= resolution + TOLERANCE * abs(slope * x)
-    return _Slopes(x, slope, error, rounding, half_width, (agree & ends_fit) | (length == FEWEST_POINTS))
+    return _SlopeTables(x, slope, error, rounding, half_width, (agree & ends_fit) | (length == FEWEST_POINTS))
 
 
 def _greatest_inside(table: Array) -> Array:
@@ -180,7 +182,7 @@ def _only_wanders(points: _Points, noise: float) -> bool:
     return bool(p > (BEND_LEVEL if count >= CORRELATED_FROM else FEW_LEVEL))
 
 
-def _steepest(slopes: _Slopes) -> tuple[int, int]:
+def _steepest(slopes: _SlopeTables) -> tuple[int, int]:
     """The stretch whose interval is furthest from zero."""
     surely = np.fmax(abs(slopes.slope) - slopes.half_width, 0)
     rise = surely * slopes.span
@@ -189,7 +191,7 @@ def _steepest(slopes: _Slopes) -> tuple[int, int]:
     return divmod(int(np.argmax(surely * (rise >= LEAST_RISE * rise.max()))), len(surely))
 
 
-def _longest(slopes: _Slopes, which: str) -> tuple[int, int]:
+def _longest(slopes: _SlopeTables, which: str) -> tuple[int, int]:
     """The longest straight stretch, from the end that `which` names if any, less its trim."""
     end = len(slopes.slope) - 1
     firsts, lasts = np.nonzero(slopes.is_straight)
@@ -208,7 +210,7 @@ def _longest(slopes: _Slopes, which: str) -> tuple[int, int]:
     return first + at_start * before, last - at_end * after
 
 
-def _compare_halves(slopes: _Slopes, first: int, last: int) -> tuple[bool, float]:
+def _compare_halves(slopes: _SlopeTables, first: int, last: int) -> tuple[bool, float]:
     """Whether the slopes of the two halves agree, and their difference. A middle point is in both."""
     halves = [first, (first + last + 1) // 2], [(first + last) // 2, last]
     slope = slopes.slope[halves]
