@@ -67,7 +67,11 @@ def parts_of_groups(models: LineTable, labels: Sequence[str], audience: Audience
     bent = np.intersect1d(np.flatnonzero(models.part.straight == 0), models.with_lines)
     if len(bent):
         few = len(bent) <= _MOST_NAMED and bent[-1] < len(labels)
-        whose = listed(labels[line] for line in bent.tolist()) if few else counted(len(bent), "line")
+        whose = counted(len(bent), "line")
+        if few:
+            whose = (
+                f"{printable(models.variables.group_name)} {listed(labels[line] for line in bent.tolist())}"
+            )
         said.append(f"For {whose} no part is quite straight, so the slope is the mean over the part.")
     if models.part.was_narrowed.any():
         said.append(

@@ -13,6 +13,7 @@ from fitline.show.rounding import rounded, rounded_cells, share, slope_found, sl
 from fitline.show.units import stated_slope_unit
 from fitline.stats.segments.change import CHANGE_P
 from fitline.stats.segments.noise import FEWEST_IN_ORDER
+from fitline.stats.segments.series import MOST_RUNS
 from fitline.text import Audience, counted, listed, number, p_value, printable
 
 _MOST_GROUPS = 100
@@ -202,7 +203,9 @@ def _quality(line: LineTable, audience: Audience) -> list[str | None]:
     scatter = number(estimate.residual_sd, 3 if is_page else 6) + (
         " at weight 1" if line.variables.weighting else ""
     )
-    serial = f"The intervals and p allow for errors that follow one another (ρ = {estimate.rho:.2f})."
+    serial = "The intervals and p allow for errors that follow one another"
+    # Of more rows, ρ is that of the means of their runs, which would understate the rows' own.
+    serial += f" (ρ = {estimate.rho:.2f})." if line.rows <= MOST_RUNS else "."
     few = "So few rows cannot show errors that follow one another: the intervals take them as independent."
     return [
         f"Residual SD {scatter}; R² {share(estimate.r_squared, 2 if is_page else 4)}.",

@@ -38,7 +38,7 @@ def as_part(given: Any) -> str | None:
     if given is None or (isinstance(given, str) and (given in WHICH or given.count("..") == 1)):
         return given
     raise OptionError(
-        f"part must be {', '.join(WHICH)} or a range of x such as 2000..4000, but it is {quoted(given)}."
+        f'part must be {", ".join(WHICH)} or a range of x such as "2000..4000", but it is {quoted(given)}.'
     )
 
 

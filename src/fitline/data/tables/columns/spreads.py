@@ -52,7 +52,12 @@ def offering_constants(names: Sequence[Column]) -> Iterator[None]:
     try:
         yield
     except DataError as error:
-        raise DataError(f"{error}{''.join(dict.fromkeys(map(_as_constant, names)))}") from None
+        said = [
+            f"{quoted(name)} was taken for a column.{advice}"
+            for name in names
+            if (advice := _as_constant(name))
+        ]
+        raise DataError(" ".join([*dict.fromkeys(said), str(error)])) from None
 
 
 def _as_constant(wanted: Column) -> str:
