@@ -26,6 +26,7 @@ from fitline.data.summary import Summary, summarise
 from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, OptionError
 from fitline.moments.powers import Powers
+from fitline.moments.sorting import part_rows
 from fitline.moments.source import PART_ROWS, Array, Block, Label, Source
 from fitline.moments.table import MomentTable
 from fitline.moments.values import native
@@ -52,7 +53,7 @@ class _Chunker:
 
     def chunks(self, blocks: Iterable[Block], number: int) -> Iterator[tuple[Block, Chunk]]:
         known, line_of = None, None
-        for given in (part for block in blocks for part in block.parts()):
+        for given in (part for block in blocks for part in block.parts(part_rows(block))):
             block = self.variables.prepare(given)
             if self.index and known != (known := (id(block.labels), len(block.labels))):
                 line_of = np.append(self.index.positions(block.labels), -1)

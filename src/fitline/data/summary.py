@@ -17,7 +17,8 @@ from fitline.data.threads import on_threads, thread_count
 from fitline.exceptions import DataError, RowError
 from fitline.moments.carrying import Carried, carried
 from fitline.moments.powers import Powers
-from fitline.moments.source import PART_ROWS, Array, Block, Label, Source, line_array, parts_of
+from fitline.moments.sorting import part_rows
+from fitline.moments.source import Array, Block, Label, Source, line_array, parts_of
 from fitline.moments.summing import RunningTotals, moments_of, needs_no_copy
 from fitline.moments.table import MomentTable
 from fitline.moments.values import UNIT_NAMES, unit_of
@@ -128,7 +129,7 @@ def summarise(source: Source, variables: Variables, *, carry: bool = False) -> S
             # Rows that need no copy go in one large part for each thread, which costs Python least.
             whole = needs_no_copy(block) and not variables.prepares
             share = math.ceil(len(block.x) / threads) if whole else 0
-            yield from block.parts(min(max(share, PART_ROWS), _MOST_PART_ROWS))
+            yield from block.parts(min(max(share, part_rows(block)), _MOST_PART_ROWS))
             sample, labels = sample + Sample.of(block), block.labels
             units = unit_of(block.x), unit_of(block.y)
 

@@ -29,6 +29,13 @@ def sum_groups(
 ) -> float:
     """Add each row to its group's totals, and return how many rows were left to the caller."""
 
+def sort_by_group(places: Array, sorted_group: Array, group: Array, /, *pairs: Array) -> float:
+    """Sort the rows by their group, stably, and return how many have one: the others come last.
+
+    `pairs` has the room for a sorted column and then that column, for up to five. `places` is room for an
+    integer for each group, and one more.
+    """
+
 def sum_cells(totals: Array, x: Array, x_low: Array | None, y: Array, /) -> float:
     """Fill empty totals, a line for each column of y, and return how many values were not ordinary."""
 

@@ -24,6 +24,7 @@ from fitline.moments.fields import (
     empty_totals,
     is_ordinary,
 )
+from fitline.moments.sorting import GroupSorter
 from fitline.moments.source import PART_ROWS, Array, Block
 from fitline.moments.table import MomentTable, Outsized
 from fitline.moments.values import native, split, ticks_per_unit
@@ -57,6 +58,7 @@ class RunningTotals:
     def __init__(self, groups: int = 1) -> None:
         self._totals, self._ticks = empty_totals(groups), (1, 1)
         self._outsized: dict[int, Outsized] = {}
+        self._sorter = GroupSorter()
 
     def table(self, groups: int = 1) -> MomentTable:
         if groups > len(self._totals):
@@ -67,7 +69,9 @@ class RunningTotals:
     def add(self, block: Block) -> None:
         self._ticks = ticks_per_unit(block.x), ticks_per_unit(block.y)
         columns = KernelBlock.of(block)
-        if kernel.loops.sum_groups(self.table(len(block.labels)).totals, *columns):
+        totals = self.table(len(block.labels)).totals
+        parts = self._sorter.parts(len(totals), columns.group, *columns[:5])
+        if sum(kernel.loops.sum_groups(totals, *part) for part in parts):
             self._add_awkward(columns, block.line_numbers)
 
     def cancelling(self, most: float = _MOST_CANCELLATION) -> bool:

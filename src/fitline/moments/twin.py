@@ -86,6 +86,13 @@ def _total(terms: Pair, group: Array, groups: int) -> Pair:
     return high, low + add(rest + terms[1])
 
 
+def sort_by_group(places: Array, sorted_group: Array, group: Array, /, *pairs: Array) -> float:
+    order = np.argsort(np.where(group < 0, len(places), group), kind="stable")
+    for room, column in zip((sorted_group, *pairs[::2]), (group, *pairs[1::2]), strict=True):
+        room[:] = column[order]
+    return float(np.count_nonzero(group >= 0))
+
+
 def sum_groups(
     table: Array,
     x: Array,

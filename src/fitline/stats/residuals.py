@@ -31,6 +31,7 @@ from fitline.moments.fields import (
     TERMS,
     aligned,
 )
+from fitline.moments.sorting import GroupSorter
 from fitline.moments.source import Array, Floats
 from fitline.moments.twin_residuals import steps_between
 from fitline.moments.values import native
@@ -161,10 +162,13 @@ def _sum(lines: Array, count: Array, level: float, chunks: Iterator[Chunk]) -> _
     sums[:] = 0
     sums[:, LAST], sums[:, PER_ROW] = math.nan, RUNS / np.maximum(count, 1)
     found = _Stretch(native(lines), sums, firsts, np.zeros((len(lines), RUNS, RUN_TERMS)))
+    sorter = GroupSorter()
     for chunk in chunks:
         if chunk.before is not None:
             sums[:, SEEN] = chunk.before
-        kernel.loops.sum_residuals(sums, firsts, found.runs, found.lines, *chunk[:5], level)
+        groups = 0 if chunk.line_of is None else len(chunk.line_of) - 1
+        for part in sorter.parts(groups, chunk.codes, chunk.x, chunk.y, chunk.w):
+            kernel.loops.sum_residuals(sums, firsts, found.runs, found.lines, *part, chunk.line_of, level)
     return found
 
 

@@ -16,7 +16,7 @@
 #define ALIGNED __attribute__((aligned(64)))
 #define PREFETCH(address) __builtin_prefetch((const void *)(address))
 #define UNROLLED _Pragma("GCC unroll 32")
-#define EACH_LANE _Pragma("omp simd") for (int k = 0; k < LANES; k++)
+#define SIMD _Pragma("omp simd")
 #else /* MSVC */
 #pragma fp_contract(off)
 #undef isunordered /* its own is a call to the C library */
@@ -25,8 +25,10 @@
 #define ALIGNED
 #define PREFETCH(address)
 #define UNROLLED
-#define EACH_LANE for (int k = 0; k < LANES; k++)
+#define SIMD
 #endif
+#define EACH_LANE SIMD for (int k = 0; k < LANES; k++)
+#define EACH_ACROSS SIMD for (Py_ssize_t k = 0; k < ACROSS; k++)
 #define LEAST(a, b) ((a) < (b) ? (a) : (b)) /* b if a is NaN */
 #define MOST(a, b) ((a) > (b) ? (a) : (b))
 
@@ -52,7 +54,7 @@ extern Processor fitline_processor;
 #endif
 #endif
 
-enum { LANES = 8 };
+enum { LANES = 8, ACROSS = 4 }; /* the narrower vectors are for a few rows of one group */
 enum { W, X, Y, XX, XY, YY, SUMS, ROWS = SUMS };
 
 /* One line's row of the table of moments; fields.py names the same fields. It fills three cache lines. */
@@ -91,8 +93,18 @@ INLINE const double *doubles(Column column, Py_ssize_t start, int count, double 
     return buffer;
 }
 
+/* How many rows from the first on are in its group, up to `most`. */
+INLINE int rows_alike(const int64_t *group, int most) {
+    enum { LEAP = 32 };
+    int n = 1;
+    while (n + LEAP <= most && group[n + LEAP - 1] == group[0] && !memcmp(group + n - 1, group + n, LEAP * sizeof *group))
+        n += LEAP;
+    while (n < most && group[n] == group[0]) n++;
+    return n;
+}
+
 /* The arrays that one call has borrowed from Python. */
-typedef struct { Py_buffer views[12]; int count, failed; } Loans;
+typedef struct { Py_buffer views[16]; int count, failed; } Loans;
 enum { NEEDED = 0, OPTIONAL = 1, WRITTEN = 2 };
 
 /* The data of a contiguous array of one of these formats; NULL for an optional None, or on failure.

@@ -3,7 +3,7 @@
  */
 #include "residuals.h"
 
-enum { BATCH = 513, FEW = 32 }; /* a batch is one row and whole vectors; the terms of a few stay in the cache */
+enum { BATCH = 513, FEW = 4 }; /* a batch is one row and whole vectors; sums are fetched a few rows ahead */
 
 typedef struct {
     Sums *sums;
@@ -21,148 +21,134 @@ INLINE void add_to_run(Run *run, const Line *line, Seen now) {
     run->v += now.v, run->v_z += v_z, run->v_z2 += v_z * z, run->v_r += now.v * now.r, run->v_z_r += v_z * now.r;
 }
 
-/* A few rows of any lines, while those of some `later` ones are fetched.
- * Each step is a loop of its own, so that the arithmetic is done on vectors of rows. */
-INLINE void add_mixed(Job *job, const double *x, const double *y, const double *w, const int64_t *owner,
-                      const int n, int later) {
-    ALIGNED Line lines[FEW];
-    ALIGNED Seen now[FEW], before[FEW];
-    ALIGNED double terms[TERMS / LANES][FEW][LANES];
-    Run *runs[FEW];
-    const double level = job->level;
-    Sums *sums = job->sums;
+/* The first n rows of one line, one by one. */
+INLINE void add_singly(Job *job, const double *x, const double *y, const double *w, int64_t owner, int n,
+                       const int weighted) {
+    const Line line = job->lines[owner];
+    Sums *restrict own = job->sums + owner;
     for (int i = 0; i < n; i++) {
-        lines[i] = job->lines[owner[i]];
-        if (i < later) PREFETCH(job->lines + owner[i + n]), PREFETCH(&sums[owner[i + n]].last);
-    }
-    for (int i = 0; i < n; i++) now[i] = see(lines + i, x[i], y[i], w[i]);
-    for (int i = 0; i < n; i++) {
-        Sums *own = sums + owner[i];
-        for (int part = 0; i < later && part < TERMS; part += LANES) PREFETCH(sums[owner[i + n]].terms + part);
-        if (isnan(own->last.x)) own->last = job->firsts[owner[i]] = now[i]; /* so a first row takes no step */
-        before[i] = own->last;
-        own->last = now[i];
-        runs[i] = &job->runs[owner[i]][run_of(own, own->seen++)];
-        PREFETCH(runs[i]);
-    }
-    for (int i = 0; i < n; i++) {
-        double row[TERMS];
-        terms_of(row, 1, 0, lines + i, now[i], before[i], level, 1);
-        UNROLLED for (int term = 0; term < TERMS; term++) terms[term / LANES][i][term % LANES] = row[term];
-    }
-    for (int i = 0; i < n; i++) {
-        for (int part = 0; part < TERMS / LANES; part++) {
-            double *own = sums[owner[i]].terms + part * LANES;
-            EACH_LANE own[k] += terms[part][i][k];
-        }
-        add_to_run(runs[i], lines + i, now[i]);
+        const Seen now = see(&line, x[i], y[i], weighted ? w[i] : 1.0);
+        if (isnan(own->last.x)) own->last = job->firsts[owner] = now; /* so a first row takes no step */
+        terms_of(own->terms, 1, 1, &line, now, own->last, job->level, weighted);
+        own->last = now;
+        add_to_run(&job->runs[owner][run_of(own, own->seen++)], &line, now);
     }
 }
 
-/* Rows 1 to n - 1 of one line, to the runs that they fall in. */
-INLINE void add_to_runs(Job *job, const double *x, const double *y, const double *w, int64_t owner, int n,
-                        const int weighted) {
-    const Line line = job->lines[owner];
-    Sums *sums = job->sums + owner;
-    for (int start = 1, end; start < n; start = end) {
+/* Consecutive rows of one line, with their r and v. The first has been added already. */
+typedef struct { const double *x, *y, *r, *v; double same_v; int n; } Stretch;
+
+INLINE Seen row_of(const Stretch *rows, Py_ssize_t i, const int weighted) {
+    return (Seen){rows->x[i], rows->y[i], rows->r[i], weighted ? rows->v[i] : rows->same_v};
+}
+
+INLINE double total(const double *lanes) { return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]); }
+
+INLINE void add_to_runs(Run *runs, Sums *sums, const Line *line, const Stretch *rows, const int weighted) {
+    for (int start = 1, end, n = rows->n; start < n; start = end) {
         const int run = run_of(sums, sums->seen);
         const double left = ceil((run + 1 - 1e-12) / sums->per_row - 0.5) - sums->seen;
         end = run == RUNS - 1 || left > n - start ? n : start + (int)MOST(left, 1);
-        double v = 0, v_z = 0, v_z2 = 0, v_r = 0, v_z_r = 0;
-        _Pragma("omp simd reduction(+:v, v_z, v_z2, v_r, v_z_r)")
-        for (int i = start; i < end; i++) {
-            const Seen now = see(&line, x[i], y[i], weighted ? w[i] : 1.0);
-            const double z = (now.x - line.mean_x) * line.per_sd, tilt = now.v * z;
-            v += now.v, v_z += tilt, v_z2 += tilt * z, v_r += now.v * now.r, v_z_r += tilt * now.r;
+        ALIGNED double v[ACROSS] = {0}, v_z[ACROSS] = {0}, v_z2[ACROSS] = {0}, v_r[ACROSS] = {0}, v_z_r[ACROSS] = {0};
+        Py_ssize_t i = start;
+        for (; i + ACROSS <= end; i += ACROSS) {
+            EACH_ACROSS {
+                const double share = weighted ? rows->v[i + k] : rows->same_v, r = rows->r[i + k];
+                const double z = (rows->x[i + k] - line->mean_x) * line->per_sd, tilt = share * z;
+                v[k] += share, v_z[k] += tilt, v_z2[k] += tilt * z, v_r[k] += share * r, v_z_r[k] += tilt * r;
+            }
         }
-        Run *own = &job->runs[owner][run];
-        own->v += v, own->v_z += v_z, own->v_z2 += v_z2, own->v_r += v_r, own->v_z_r += v_z_r;
+        Run own = runs[run];
+        own.v += total(v), own.v_z += total(v_z), own.v_z2 += total(v_z2), own.v_r += total(v_r), own.v_z_r += total(v_z_r);
+        for (; i < end; i++) add_to_run(&own, line, row_of(rows, i, weighted));
+        runs[run] = own;
         sums->seen += end - start;
     }
 }
 
-/* Rows 1 to n - 1 of one line, where that is a multiple of LANES. */
-INLINE void add_unmixed(Job *job, const double *x, const double *y, const double *w, int64_t owner, int n,
-                        const uintptr_t *ahead, const int weighted) {
-    ALIGNED double lanes[TERMS][LANES] = {{0}};
-    const Line line = job->lines[owner];
-    const double level = job->level;
-    for (int i = 1; i < n; i += LANES) {
-        for (int c = 0; c < 2 + weighted; c++) PREFETCH(ahead[c] + i * sizeof(double));
-        EACH_LANE {
-            const double own = weighted ? w[i + k] : 1.0, earlier = weighted ? w[i + k - 1] : 1.0;
-            terms_of(&lanes[0][k], LANES, 1, &line, see(&line, x[i + k], y[i + k], own),
-                     see(&line, x[i + k - 1], y[i + k - 1], earlier), level, weighted);
-        }
-    }
-    for (int term = 0; term < TERMS; term++) {
-        const double *sum = lanes[term];
-        job->sums[owner].terms[term] += ((sum[0] + sum[4]) + (sum[1] + sum[5])) + ((sum[2] + sum[6]) + (sum[3] + sum[7]));
-    }
-    job->sums[owner].last = see(&line, x[n - 1], y[n - 1], w[n - 1]);
-    add_to_runs(job, x, y, w, owner, n, weighted);
+INLINE void add_to_lane(double (*lanes)[ACROSS], Py_ssize_t k, const Line *line, Seen now, Seen before, double level,
+                        const int from, const int to, const int weighted) {
+    double terms[TERMS];
+    UNROLLED for (int term = 0; term < TERMS; term++) terms[term] = from <= term && term < to ? lanes[term][k] : 0;
+    terms_of(terms, 1, 1, line, now, before, level, weighted);
+    UNROLLED for (int term = from; term < to; term++) lanes[term][k] = terms[term];
 }
 
-/* How many rows share the first one's code, as in a grid or sorted groups; 0 if too few for a batch of their own. */
-INLINE int unmixed_rows(const int64_t *codes, int most) {
-    int unmixed = 1;
-    while (unmixed + FEW <= most && codes[unmixed + FEW - 1] == codes[0]) unmixed += FEW;
-    while (unmixed < most && codes[unmixed] == codes[0]) unmixed++;
-    int64_t mixed = 0;
-    for (int i = 0; i < unmixed; i++) mixed |= codes[i] ^ codes[0];
-    return unmixed < FEW || mixed ? 0 : unmixed;
+/* Only the terms `from` to `to`: so few that their sums stay in registers. The compiler drops the others' work. */
+INLINE void add_terms(Sums *sums, const Line *line, const Stretch *rows, double level, const int from, const int to,
+                      const int weighted) {
+    ALIGNED double lanes[TERMS][ACROSS];
+    EACH_ACROSS UNROLLED for (int term = from; term < to; term++) lanes[term][k] = 0;
+    for (Py_ssize_t i = 1; i < rows->n; i += ACROSS)
+        EACH_ACROSS add_to_lane(lanes, k, line, row_of(rows, i + k, weighted), row_of(rows, i + k - 1, weighted), level, from, to, weighted);
+    UNROLLED for (int term = from; term < to; term++) sums->terms[term] += total(lanes[term]);
+}
+
+/* Rows 1 to n - 1 of one line, where that is a multiple of ACROSS. */
+INLINE void add_vectors(Job *job, const double *x, const double *y, const double *w, int64_t owner, int n,
+                        const int weighted) {
+    ALIGNED double r[BATCH], v[BATCH];
+    const Line line = job->lines[owner];
+    Sums *sums = job->sums + owner;
+    r[0] = sums->last.r, v[0] = sums->last.v;
+    for (Py_ssize_t i = 1; i < n; i += ACROSS) {
+        EACH_ACROSS {
+            r[i + k] = see(&line, x[i + k], y[i + k], 1).r;
+            if (weighted) v[i + k] = see(&line, 0, 0, w[i + k]).v;
+        }
+    }
+    const Stretch rows = {x, y, r, v, v[0], n};
+    add_terms(sums, &line, &rows, job->level, Z1, U2, weighted);
+    add_terms(sums, &line, &rows, job->level, U2, STEP_RR, weighted);
+    add_terms(sums, &line, &rows, job->level, STEP_RR, X_RISES, weighted);
+    add_terms(sums, &line, &rows, job->level, X_RISES, TERMS, weighted);
+    add_to_runs(job->runs[owner], sums, &line, &rows, weighted);
+    sums->last = row_of(&rows, n - 1, weighted);
+}
+
+/* The line of a row; beyond the last if it has none. */
+INLINE uint64_t owner_of(const Job *job, Py_ssize_t row) {
+    if (!job->codes) return 0;
+    const uint64_t code = job->codes[row];
+    return code < (uint64_t)job->code_count ? job->line_of[code] : -1;
+}
+
+/* Consecutive rows of one line. */
+INLINE void add_rows(Job *job, Py_ssize_t start, int n, int64_t owner, const int weighted) {
+    ALIGNED double buffers[3][BATCH];
+    const double *x = doubles(job->columns[0], start, n, buffers[0]), *y = doubles(job->columns[1], start, n, buffers[1]);
+    const double *w = weighted ? doubles(job->columns[2], start, n, buffers[2]) : buffers[2];
+    int64_t unusable = 0;
+    for (int i = 0; i < n; i++) unusable |= isunordered(x[i], y[i]) | (weighted && !(w[i] > 0));
+    if (unusable) {
+        int kept = 0;
+        for (int i = 0; i < n; i++) {
+            const int used = !isunordered(x[i], y[i]) & (!weighted || w[i] > 0);
+            buffers[0][kept] = x[i], buffers[1][kept] = y[i];
+            if (weighted) buffers[2][kept] = w[i];
+            kept += used;
+        }
+        x = buffers[0], y = buffers[1], w = buffers[2], n = kept;
+    }
+    const int in_vectors = n ? (n - 1) / ACROSS * ACROSS : 0, lead = n - in_vectors;
+    add_singly(job, x, y, w, owner, lead, weighted);
+    if (in_vectors) add_vectors(job, x + lead - 1, y + lead - 1, w + lead - 1, owner, in_vectors + 1, weighted);
 }
 
 INLINE void sum_residuals(Job *job) {
-    const int weighted = job->columns[2].data != NULL;
     const uint64_t lines = job->line_count;
-    ALIGNED double buffers[3][BATCH], closed[2][BATCH];
-    int64_t owner[BATCH] = {0};
-    double *w = buffers[2];
-    for (int i = 0; i < BATCH; i++) w[i] = 1;
-    for (Py_ssize_t start = 0, taken; start < job->count; start += taken) {
-        const int most = (int)LEAST(job->count - start, BATCH), alike = job->codes ? unmixed_rows(job->codes + start, most) : 0;
-        int n = taken = alike ? alike : most;
-        const double *x = doubles(job->columns[0], start, n, buffers[0]), *y = doubles(job->columns[1], start, n, buffers[1]);
-        int64_t unusable = 0, mixed = 0;
-        for (int i = 0; i < n; i++) unusable |= isunordered(x[i], y[i]);
-        if (weighted) {
-            const double *given = doubles(job->columns[2], start, n, w);
-            for (int i = 0; i < n; i++) w[i] = given[i], unusable |= !(w[i] > 0);
+    for (Py_ssize_t start = 0, n; start < job->count; start += n) {
+        const int most = (int)LEAST(job->count - start, BATCH);
+        n = job->codes ? rows_alike(job->codes + start, most) : most;
+        const uint64_t owner = owner_of(job, start), later = owner_of(job, LEAST(start + MOST(n, FEW), job->count - 1));
+        if (later < lines) { /* its sums come from memory meanwhile */
+            PREFETCH(job->lines + later), PREFETCH(job->firsts + later);
+            for (int at = 0; at < FIELDS_OF(Sums); at += LANES) PREFETCH((double *)(job->sums + later) + at);
+            for (int at = 0; at < RUNS * FIELDS_OF(Run); at += LANES) PREFETCH((double *)(job->runs + later) + at);
         }
-        if (job->codes) {
-            for (int i = 0; i < (alike ? 1 : n); i++) {
-                uint64_t code = job->codes[start + i];
-                owner[i] = code < (uint64_t)job->code_count ? job->line_of[code] : -1;
-            }
-            for (int i = 1; i < alike; i++) owner[i] = owner[0];
-            for (int i = 0; i < n; i++) mixed |= owner[i] ^ owner[0], unusable |= (uint64_t)owner[i] >= lines;
-        }
-        if (unusable && !weighted && !mixed && (uint64_t)owner[0] < lines) { /* only x and y need to close up */
-            int kept = 0;
-            for (int i = 0; i < n; i++) closed[0][kept] = x[i], closed[1][kept] = y[i], kept += !isunordered(x[i], y[i]);
-            x = closed[0], y = closed[1], n = kept;
-        } else if (unusable) {
-            int kept = 0;
-            for (int i = 0; i < n; i++) {
-                const int used = !isunordered(x[i], y[i]) & (w[i] > 0) & ((uint64_t)owner[i] < lines);
-                buffers[0][kept] = x[i], buffers[1][kept] = y[i], w[kept] = w[i], owner[kept] = owner[i];
-                kept += used;
-            }
-            x = buffers[0], y = buffers[1], n = kept;
-        }
-        uintptr_t ahead[4] = {[3] = (uintptr_t)job->codes + (start + BATCH) * sizeof(int64_t)};
-        for (int c = 0; c < 3; c++) ahead[c] = (uintptr_t)job->columns[c].data + (start + BATCH) * job->columns[c].width;
-        const int unmixed = mixed || n <= LANES ? 0 : (n - 1) / LANES * LANES, lead = n - unmixed;
-        int i = 0;
-        for (; i + FEW <= lead; i += FEW) {
-            for (int c = 0; c < 4; c++)
-                for (int row = i; row < i + FEW; row += LANES) PREFETCH(ahead[c] + row * sizeof(double));
-            add_mixed(job, x + i, y + i, w + i, owner + i, FEW, lead - i - FEW);
-        }
-        add_mixed(job, x + i, y + i, w + i, owner + i, lead - i, 0);
-        if (unmixed && weighted) add_unmixed(job, x + lead - 1, y + lead - 1, w + lead - 1, owner[0], unmixed + 1, ahead, 1);
-        else if (unmixed) add_unmixed(job, x + lead - 1, y + lead - 1, w + lead - 1, owner[0], unmixed + 1, ahead, 0);
+        if (owner >= lines) continue;
+        if (job->columns[2].data) add_rows(job, start, (int)n, owner, 1);
+        else add_rows(job, start, (int)n, owner, 0);
     }
 }
 FOR_EACH_CPU(sum_residuals, Job)
