@@ -11,6 +11,7 @@ import numpy as np
 from fitline.data.labels import as_label
 from fitline.moments.source import Array, Label, parts_of
 
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _MONTHS = "january february march april may june july august september october november december"
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _CALENDARS = [
@@ -65,9 +66,16 @@ def _spelling(label: Label) -> str:
     return text.lower() if text.lower() in ("true", "false") else re.sub(r"^(-?\d+)\.0$", r"\1", text)
 
 
+def _padded(texts: Sequence[str]) -> list[str]:
+    """Texts that sort part2 before part10. One search of them all is far quicker than one of each."""
+    parts = re.split("([0-9]+)", "\0".join([text.replace("\0", "\1") for text in texts]).casefold())
+    parts[1::2] = [digits.zfill(20) for digits in parts[1::2]]
+    return "".join(parts).split("\0")
+
+
 def natural_key(text: str) -> tuple[str, str]:
     """Sorts part2 before part10."""
-    return re.sub("[0-9]+", lambda digits: digits[0].zfill(20), text.casefold()), text
+    return _padded([text])[0], text
 
 
 def natural_order(labels: Sequence[Label], given: Sequence[Label]) -> list[int]:
@@ -75,23 +83,35 @@ def natural_order(labels: Sequence[Label], given: Sequence[Label]) -> list[int]:
     if labels and isinstance(labels[0], tuple):
         columns = zip_longest(zip(*map(parts_of, labels), strict=True), given, fillvalue=())
         return list(np.lexsort([_ranks(parts, parts_of(order)) for parts, order in columns][::-1]).tolist())
-    ranks = {label: rank for rank, label in enumerate(given)}
-    if not given and all(isinstance(label, str) for label in labels):
-        names = [str(label).casefold().removesuffix(".") for label in labels]
-        for calendar in _CALENDARS:
-            if all(name in calendar for name in names):
-                ranks = {label: calendar[name] for label, name in zip(labels, names, strict=True)}
-
-    def key(label: Label) -> tuple[int, Any]:
+    ranks = {label: rank for rank, label in enumerate(given)} or _calendar_ranks(labels)
+    ranked, numbers, texts = {}, dict[int, Any](), {}
+    for position, label in enumerate(labels):
         if label in ranks:
-            return 0, ranks[label]
-        if not isinstance(label, str):
-            return 1, label
-        if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", label):
-            return 1, float(label)
-        return 2, natural_key(label)
+            ranked[position] = ranks[label]
+        elif not isinstance(label, str):
+            numbers[position] = label
+        elif _NUMBER.fullmatch(label):
+            numbers[position] = float(label)
+        else:
+            texts[position] = label
+    padded = dict(zip(texts, _padded(list(texts.values())), strict=False))
+    return [
+        *sorted(ranked, key=ranked.__getitem__),
+        *sorted(numbers, key=numbers.__getitem__),
+        *sorted(sorted(texts, key=texts.__getitem__), key=padded.__getitem__),
+    ]
 
-    return sorted(range(len(labels)), key=lambda position: key(labels[position]))
+
+def _calendar_ranks(labels: Sequence[Label]) -> dict[Label, int]:
+    """If the labels are all months, or all days of the week."""
+
+    def name(label: Label) -> str:
+        return str(label).casefold().removesuffix(".")
+
+    for calendar in _CALENDARS:
+        if all(name(label) in calendar for label in labels):
+            return {label: calendar[name(label)] for label in labels}
+    return {}
 
 
 def _ranks(labels: Sequence[Label], given: Sequence[Label]) -> list[int]:

@@ -65,6 +65,19 @@ def sum_cell_residuals(
 ) -> float:
     """The same, with a line for each column of y, which has so many `rows` and no weights."""
 
+def join_levels(room: Array, lines: Array, x: Array, rows: Array, w: Array, w_r: Array, /) -> float:
+    """Sort by line and x, total the other columns where those are equal, and return how many are left.
+
+    They are left at the start of the columns. `room` is ten floats for each entry.
+    """
+
+def fit_spread(shapes: Array, counts: Array, z: Array, sizes: Array, rounds: int, /) -> float:
+    """Refit each line's SD = max(a + b·z + c·|z|, floor) to its `counts` sizes, which lie side by side.
+
+    A line's shape is a, b, c, the floor, 1 if c is to be fitted, the most SDs that a size counts as, and
+    room for Σ(size/SD)².
+    """
+
 def student_p(found: Array, df: Array, t: Array, /) -> float: ...
 def student_reach(found: Array, df: Array, level: float, /) -> float: ...
 def slide_windows(

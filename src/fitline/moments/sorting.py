@@ -1,6 +1,7 @@
 """Bringing each group's rows side by side, where the kernel sums them a vector at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -41,14 +42,26 @@ class GroupSorter:
         given = [column for column in columns if column is not None]
         if self._room.shape[0] <= len(given) or self._room.shape[1] < length:
             self._room = np.empty((len(given) + 1, length))
-        places = np.empty(groups + 1, np.int64)
         for start in range(0, len(group), length):
             rows = slice(start, start + length)
             codes, *rooms = self._room[: len(given) + 1, : len(group[rows])]
             codes = codes.view(np.int64)
-            pairs = (each for room, column in zip(rooms, given, strict=True) for each in (room, column[rows]))
-            kept = int(kernel.loops.sort_by_group(places, codes, group[rows], *pairs))
+            kept = _sort(groups, codes, group[rows], rooms, [column[rows] for column in given])
             yield [*(None if column is None else rooms.pop(0)[:kept] for column in columns), codes[:kept]]
+
+
+def in_order_of_group(groups: int, group: Array, *columns: Array) -> Sequence[Array]:
+    """The whole columns, sorted stably. Every row has a group."""
+    if groups == 1:
+        return columns
+    rooms = [np.empty(len(group)) for _ in columns]
+    _sort(groups, np.empty(len(group), np.int64), group, rooms, columns)
+    return rooms
+
+
+def _sort(groups: int, codes: Array, group: Array, rooms: Sequence[Array], columns: Sequence[Array]) -> int:
+    pairs = chain.from_iterable(zip(rooms, columns, strict=True))
+    return int(kernel.loops.sort_by_group(np.empty(groups + 1, np.int64), codes, group, *pairs))
 
 
 def _is_mixed(group: Array) -> bool:

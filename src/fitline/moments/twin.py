@@ -22,6 +22,8 @@ from fitline.moments.fields import (
 from fitline.moments.source import Array, Floats, usable
 from fitline.moments.twin_pairs import count_slopes as count_slopes
 from fitline.moments.twin_pairs import select_slopes as select_slopes
+from fitline.moments.twin_residuals import fit_spread as fit_spread
+from fitline.moments.twin_residuals import join_levels as join_levels
 from fitline.moments.twin_residuals import sum_cell_residuals as sum_cell_residuals
 from fitline.moments.twin_residuals import sum_residuals as sum_residuals
 from fitline.moments.twin_windows import slide_windows as slide_windows

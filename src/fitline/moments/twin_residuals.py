@@ -1,4 +1,4 @@
-"""The twin's share of the second pass: c/residuals.c in NumPy."""
+"""The twin's share of the second pass: c/residuals.c, c/levels.c and c/spread.c in NumPy."""
 
 import math
 
@@ -75,3 +75,34 @@ def steps_between(before: Array, now: Array, mean_x: Array, per_sd: Array) -> li
     dr, dz, dq, v = r - r0, z - z0, (z - z0) * (z + z0), 2 * v * (v0 / (v + v0))
     products = [dr * dr, dr * dz, dr * dq, dz * dz, dz * dq, dq * dq]
     return [*(v * each for each in products), x > x0, x < x0, abs(y - y0)]
+
+
+def join_levels(room: Array, lines: Array, x: Array, rows: Array, w: Array, w_r: Array, /) -> float:
+    order = np.lexsort((x, lines))
+    is_new = (np.diff(lines[order], prepend=-1) != 0) | (np.diff(x[order], prepend=math.nan) != 0)
+    starts = np.flatnonzero(is_new)
+    for keys in lines, x:
+        keys[: len(starts)] = keys[order[starts]]
+    for values in rows, w, w_r:
+        values[: len(starts)] = np.add.reduceat(values[order], starts)
+    return len(starts)
+
+
+@np.errstate(all="ignore")
+def fit_spread(shapes: Array, counts: Array, z: Array, sizes: Array, rounds: int, /) -> None:
+    floor, bends, most_sds = shapes[:, 3:6].T.repeat(counts, axis=1)
+    terms = np.array([np.ones(len(z)), z, abs(z) * bends])
+
+    def total(values: Array) -> Array:
+        return np.add.reduceat(values, np.cumsum(counts) - counts, axis=-1)
+
+    def fitted() -> Array:
+        return np.asarray(np.maximum((shapes[:, :3].T.repeat(counts, axis=1) * terms).sum(axis=0), floor))
+
+    for _ in range(rounds):
+        sd = fitted()
+        weighted, seen = terms / (sd * sd), np.fmin(sizes, most_sds * sd)
+        normal = np.array([total(each * terms) for each in weighted]).T
+        normal += np.eye(3) * 1e-12 * normal[:, :1, :1]
+        shapes[:, :3] = np.linalg.solve(normal, total(weighted * seen).T[..., None])[..., 0]
+    shapes[:, 6] = total((sizes / fitted()) ** 2)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fitline.moments import kernel
 from fitline.moments.source import Array, Floats
-from fitline.stats.records import entries_of, rows_of
+from fitline.stats.records import entries_of
 from fitline.stats.residuals import ResidualSums, Standardiser, residual_sums
 from fitline.stats.rows import Chunk, Held, Readable, Used
 
@@ -61,7 +62,7 @@ def _gather(scale: Standardiser, chosen: Array, step: Array, chunks: Iterator[Ch
             start, own = entries_of(scale.x_min, rows.lines), step[rows.lines]
             x = np.where(own > 0, start + np.rint((x - start) / own) * own, x)
         w_r = rows.w * scale.residuals(rows)
-        parts.append(_Levels(rows.lines, x, np.ones(len(x), np.int64), rows.w, w_r))
+        parts.append(_joined([_Levels(rows.lines, x, np.ones(len(x), np.int64), rows.w, w_r)]))
         if sum(len(part.x) for part in parts[1:]) > max(len(parts[0].x), MOST_TIMES):
             parts = [_joined(parts)]
     return [_joined(parts)]
@@ -69,16 +70,5 @@ def _gather(scale: Standardiser, chosen: Array, step: Array, chunks: Iterator[Ch
 
 def _joined(parts: list[_Levels]) -> _Levels:
     every = _Levels._make(map(np.concatenate, zip(*parts, strict=True)))
-    if not len(every.x):
-        return every
-    line_steps = np.diff(every.lines)
-    if ((line_steps < 0) | ((line_steps == 0) & (np.diff(every.x) < 0))).any():
-        order = np.argsort(every.x)
-        if line_steps.any():
-            order = order[np.argsort(every.lines[order], kind="stable")]
-        every = rows_of(every, order)
-    starts = np.flatnonzero(np.append(True, (np.diff(every.lines) != 0) | (np.diff(every.x) != 0)))
-    if len(starts) == len(every.x):
-        return every
-    totals = (np.add.reduceat(values, starts) for values in every[2:])
-    return _Levels(every.lines[starts], every.x[starts], *totals)
+    count = int(kernel.loops.join_levels(np.empty(10 * len(every.x)), *every))
+    return every._make(column[:count].copy() for column in every)

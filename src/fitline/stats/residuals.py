@@ -38,6 +38,8 @@ from fitline.moments.values import native
 from fitline.stats.records import entries_of
 from fitline.stats.rows import Chunk, Origin, Readable, Tile, Tiled, Used
 
+_CACHED_LINES = 1000  # whose sums stay in the cache while NumPy goes down their columns
+
 
 class ResidualSums(NamedTuple):
     """Sums over the residuals, an entry for each line. c/residuals.c has those up to `at_ends`, in order."""
@@ -129,14 +131,28 @@ class _Stretch:
 
     @np.errstate(all="ignore")
     def __add__(self, later: "_Stretch") -> "_Stretch":
-        sums, runs = self.sums, self.runs  # each stretch is added once, so this one can be reused
-        steps = steps_between(sums[:, LAST], later.firsts, self.lines[:, 0], self.lines[:, 3])
-        sums[:, :TERMS] += later.sums[:, :TERMS]
-        sums[:, STEPS] += np.nan_to_num(np.column_stack(steps))
-        runs += later.runs
-        np.copyto(self.firsts, later.firsts, where=np.isnan(self.firsts[:, :1]))
-        np.copyto(sums[:, LAST], later.sums[:, LAST], where=~np.isnan(later.firsts[:, :1]))
+        for some in _batches(len(self.lines)):  # each stretch is added once, so this one can be reused
+            sums, firsts, lines = self.sums[some], self.firsts[some], self.lines[some]
+            more, next_rows = later.sums[some], later.firsts[some]
+            steps = steps_between(sums[:, LAST], next_rows, lines[:, 0], lines[:, 3])
+            sums[:, :TERMS] += more[:, :TERMS]
+            sums[:, STEPS] += np.nan_to_num(np.array(steps), copy=False).T
+            self.runs[some] += later.runs[some]
+            np.copyto(firsts, next_rows, where=np.isnan(firsts[:, :1]))
+            np.copyto(sums[:, LAST], more[:, LAST], where=~np.isnan(next_rows[:, :1]))
         return self
+
+
+def _batches(lines: int) -> Iterator[slice]:
+    return (slice(start, start + _CACHED_LINES) for start in range(0, lines, _CACHED_LINES))
+
+
+def _transposed(table: Array) -> Array:
+    """A copy with the lines along its last axis."""
+    found = np.empty(table.shape[::-1])
+    for some in _batches(len(table)):
+        found[..., some] = table[some].T
+    return found
 
 
 @np.errstate(all="ignore")
@@ -149,10 +165,10 @@ def residual_sums(rows: Readable, scale: Standardiser, count: Array, *, pinned: 
         found = _sum_tiles(lines, count, float(not pinned), tiles)
     else:
         found = rows.total(partial(_sum, lines, count, float(not pinned)))
-    terms = np.ascontiguousarray(found.sums[:, :TERMS].T)
+    terms = _transposed(found.sums[:, :TERMS])
     (_, first_y, first_r, first_v), (_, last_y, last_r, last_v) = found.firsts.T, found.sums[:, LAST].T
     e2_ends = first_v * first_r**2 + last_v * last_r**2
-    runs = np.ascontiguousarray(found.runs.T)
+    runs = _transposed(found.runs)
     sums = ResidualSums._make([*terms, last_y - first_y, e2_ends, count, 0, *runs])
     return sums._replace(hc3_df=3 * (sums.u2 * (not pinned) + sums.u2_z2) ** 2 / sums.cook2)
 

@@ -4,16 +4,18 @@ import math
 
 import numpy as np
 
+from fitline.moments import kernel
+from fitline.moments.sorting import in_order_of_group
 from fitline.moments.source import Array
 from fitline.stats.covariance.evidence import Spread
 from fitline.stats.estimate import Estimate
-from fitline.stats.records import rows_of
 from fitline.stats.residuals import ResidualSums
 from fitline.stats.second_pass import Residuals
 from fitline.stats.subsample import subsample_of
 
 _ROUNDS = 5
 _FLOOR = 0.2  # of the mean |residual|
+_MOST_SDS = 4  # that a residual counts as, if it may be an outlier: those say little about the spread
 _MEAN_SIZE = math.sqrt(2 / math.pi)  # of a normal error, in SDs
 
 
@@ -27,31 +29,23 @@ def with_spread(
     """
     standard, spread = residuals.scale, Spread.of(sums)
     rows = subsample_of(residuals, chosen, with_extremes=False)[0]
-    rows = rows_of(rows, np.argsort(rows.lines, kind="stable"))
-    lines, starts, counts = np.unique(rows.lines, return_index=True, return_counts=True)
-    z, sizes = standard.z(rows), abs(standard.e(rows))
-    bends = (abs(spread.ends) > abs(spread.along))[lines] | (counts >= 100)
-    terms = np.array([np.ones(len(z)), z, abs(z) * np.repeat(bends, counts)][: 2 + bends.any()])
-
-    def total(values: Array) -> Array:
-        return np.add.reduceat(values, starts, axis=-1)
+    counts = np.bincount(rows.lines)
+    counts = counts[lines := np.flatnonzero(counts)]
+    z, sizes = in_order_of_group(len(chosen), rows.lines, standard.z(rows), abs(standard.e(rows)))
 
     robust = clip < math.inf
-    floor = _FLOOR * total(np.minimum(sizes, clip)) / counts
-    floors = np.repeat(floor, counts)
-    sd, ridge = floors / _FLOOR, np.eye(len(terms)) * 1e-12
-    for _ in range(_ROUNDS):
-        seen = np.minimum(sizes, 4 * sd) if robust else sizes  # an outlier says little about the spread
-        weighted = terms / (sd * sd)
-        normal = np.array([total(each * terms) for each in weighted]).T
-        normal += ridge * normal[:, :1, :1]
-        found = np.linalg.solve(normal, total(weighted * seen).T[..., None])[..., 0].T
-        sd = np.maximum((found.repeat(counts, axis=1) * terms).sum(axis=0), floors)
+    mean_size = np.add.reduceat(np.minimum(sizes, clip), np.cumsum(counts) - counts) / counts
+    shapes = np.zeros((len(lines), 7))
+    level, tilt, bend, floor, bends, most_sds, squares = shapes.T
+    level[:], floor[:], most_sds[:] = mean_size, _FLOOR * mean_size, _MOST_SDS if robust else math.inf
+    bends[:] = (abs(spread.ends) > abs(spread.along))[lines] | (counts >= 100)
+    kernel.loops.fit_spread(shapes, counts, z, sizes, _ROUNDS)
+
     df = counts - (residuals.count - residuals.df)[lines]
-    scale = 1 / _MEAN_SIZE if robust else np.sqrt(total((sizes / sd) ** 2) / df)
+    scale = 1 / _MEAN_SIZE if robust else np.sqrt(squares / df)
     scale, per_x = scale / standard.per_unit[lines], standard.per_sd[lines]
     figures = np.full((4, len(chosen)), math.nan)
-    figures[:, lines] = scale * np.array([found[0], found[1] * per_x, found[-1] * bends * per_x, floor])
+    figures[:, lines] = scale * np.array([level, tilt * per_x, bend * per_x, floor])
     return estimate._replace(
         spread=figures[0], spread_slope=figures[1], spread_bend=figures[2], spread_floor=figures[3]
     )

@@ -37,11 +37,12 @@ def _gather(
     parts = []
     for chunk in chunks:
         rows = chunk.used(chosen)
-        even = kept = np.ones(len(rows.x), bool)
+        even = np.ones(len(rows.x), bool)
         if (share[chosen] < 1).any():
             draw = rows.line_numbers.astype(np.uint64) * _FIBONACCI_HASH / 2.0**64 / share[rows.lines]
             even = kept = draw < 1
             if with_extremes:
                 kept = even | (draw < np.maximum(scale.e(rows) ** 2, scale.z(rows) ** 2))
-        parts.append((*rows_of(rows, kept), even[kept]))
+            rows, even = rows_of(rows, kept), even[kept]
+        parts.append((*rows, even))
     return parts

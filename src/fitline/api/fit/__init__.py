@@ -246,10 +246,10 @@ def _result(rows: DataRows, spec: FitSpec, part: ChosenPart | None) -> "Fit | fi
         rows = replace(rows, summary=replace(summary, notes=(*summary.notes, *unseen_notes(task.residuals))))
 
     if table.labels is not None:
-        from fitline.api.fit.comparison import compared
+        from fitline.api.fit.comparison import comparison_of
 
         return fitline.Groups(
-            Checks(table, rows, task, row_word=rows.place_word), compared(table, task), summary.skipped
+            Checks(table, rows, task, row_word=rows.place_word), comparison_of(table, task), summary.skipped
         )
     if problem := entry_of(table.problem, 0):
         raise NoLineError(problem)

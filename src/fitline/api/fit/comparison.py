@@ -1,7 +1,9 @@
 """Whether groups' slopes differ, and by how much; or if not, the slope that they share."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,7 +58,16 @@ class GroupComparison(NamedTuple):
         return self._replace(shared_slope=self.shared_slope | {"slope_ci": plain_interval(ends)})
 
 
-def compared(table: LineTable, task: Task) -> GroupComparison:
+def comparison_of(table: LineTable, task: Task) -> GroupComparison | Callable[[], GroupComparison]:
+    """The comparison; or, where it needs only sums that the fit has kept, what makes it when it is asked for.
+
+    That reads no row, so it is the same whatever has become of the data.
+    """
+    from_sums = table.method.is_least_squares and not task.clusters and table.rows.sum() > MOST_REFITTED_ROWS
+    return partial(_compared, table, task) if from_sums else _compared(table, task)
+
+
+def _compared(table: LineTable, task: Task) -> GroupComparison:
     """The test needs independent lines, which several columns of y, or groups with one cluster, are not."""
     if table.variables.y_columns or task.links_lines:
         return GroupComparison(shared_clusters=task.links_lines)

@@ -52,15 +52,36 @@ class Groups(Fitted, FitKeys[Any, Array, Array, Any]):
     (array([1.1, 2.6]), 2.6, 0.00749)
     """
 
-    def __init__(self, checks: Checks, comparison: GroupComparison, skipped: int) -> None:
+    def __init__(
+        self, checks: Checks, comparison: GroupComparison | Callable[[], GroupComparison], skipped: int
+    ) -> None:
         super().__init__(checks.table, checks.data)
-        self._checks, self._comparison, self._lines = checks, comparison, range(len(checks.table))
+        self._checks, self._compared, self._lines = checks, comparison, range(len(checks.table))
         self._labels = self._table.labels or ()
         self._index = LabelIndex(self._labels)
         by = self._variables.group_name
         self.by: str | list[str] = list(by) if isinstance(by, tuple) else str(by)
-        self.equal_slopes_p, self.shared_slope = comparison.equal_slopes_p, comparison.shared_slope
         vars(self).update(rows=int(self._table.rows.sum()), skipped=skipped, errors=self._spec.errors)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves behind the sums that the comparison is made from."""
+        return vars(self) | {"_compared": self._comparison}
+
+    @property
+    def _comparison(self) -> GroupComparison:
+        if callable(compared := self._compared):
+            self._compared = compared = compared()
+        return compared
+
+    @property
+    def equal_slopes_p(self) -> float | None:
+        """The p-value against one slope for all the groups."""
+        return self._comparison.equal_slopes_p
+
+    @property
+    def shared_slope(self) -> dict[str, Any] | None:
+        """The one slope of them all, with its error and interval, unless they clearly differ."""
+        return self._comparison.shared_slope
 
     @property
     def labels(self) -> list[Label]:

@@ -20,7 +20,7 @@ INLINE void add_value(Lanes *restrict lanes, const int k, double x, double y, do
                        or_nan(used, lanes->line.x_max[k])};
     const Seen before = {lanes->last.x[k], lanes->last.y[k], lanes->last.r[k]};
     const Seen now = see(&line, pick(used, x, before.x), pick(used, y, before.y), pick(used, 1.0, 0.0));
-    terms_of(&lanes->terms[0][k], LANES, 1, &line, now, before, level, 0);
+    terms_of(&lanes->terms[0][k], LANES, &line, now, before, level, 0);
     lanes->last.x[k] = now.x, lanes->last.y[k] = now.y, lanes->last.r[k] = now.r;
 
     const double z = (now.x - line.mean_x) * line.per_sd, v_z = now.v * z;

@@ -29,7 +29,7 @@ INLINE void add_singly(Job *job, const double *x, const double *y, const double 
     for (int i = 0; i < n; i++) {
         const Seen now = see(&line, x[i], y[i], weighted ? w[i] : 1.0);
         if (isnan(own->last.x)) own->last = job->firsts[owner] = now; /* so a first row takes no step */
-        terms_of(own->terms, 1, 1, &line, now, own->last, job->level, weighted);
+        terms_of(own->terms, 1, &line, now, own->last, job->level, weighted);
         own->last = now;
         add_to_run(&job->runs[owner][run_of(own, own->seen++)], &line, now);
     }
@@ -70,7 +70,7 @@ INLINE void add_to_lane(double (*lanes)[ACROSS], Py_ssize_t k, const Line *line,
                         const int from, const int to, const int weighted) {
     double terms[TERMS];
     UNROLLED for (int term = 0; term < TERMS; term++) terms[term] = from <= term && term < to ? lanes[term][k] : 0;
-    terms_of(terms, 1, 1, line, now, before, level, weighted);
+    terms_of(terms, 1, line, now, before, level, weighted);
     UNROLLED for (int term = from; term < to; term++) lanes[term][k] = terms[term];
 }
 

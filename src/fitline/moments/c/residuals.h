@@ -21,16 +21,16 @@ INLINE int run_of(const Sums *sums, double row) {
     return LEAST(run, RUNS - 1);
 }
 
-/* One row's terms, `stride` apart: added to what is there, or in its place. */
-INLINE void terms_of(double *terms, const int stride, const int adding, const Line *line, Seen now, Seen before,
+/* Add one row's terms to their sums, which lie `stride` apart. */
+INLINE void terms_of(double *terms, const int stride, const Line *line, Seen now, Seen before,
                      double level, const int weighted) {
     const double z = (now.x - line->mean_x) * line->per_sd, z2 = z * z, e2 = now.v * now.r * now.r, t2 = now.v * z2;
     const double h = level * now.v + t2, room = h < 1 - 1e-12 ? 1 - h : NAN, u2 = e2 / (room * room), cook = u2 * h;
     const double z_before = (before.x - line->mean_x) * line->per_sd;
     const double dr = now.r - before.r, dz = z - z_before, dq = dz * (z + z_before);
     const double v = weighted ? 2 * now.v * (before.v / (now.v + before.v)) : now.v, v_dr = v * dr, v_dz = v * dz;
-#define PRODUCT(term, a, b) terms[term * stride] = adding ? fma(a, b, terms[term * stride]) : (a) * (b)
-#define TERM(term, a) terms[term * stride] = adding ? terms[term * stride] + (a) : (a)
+#define PRODUCT(term, a, b) terms[term * stride] = fma(a, b, terms[term * stride])
+#define TERM(term, a) terms[term * stride] += (a)
     TERM(Z1, z), TERM(Z2, z2), PRODUCT(Z4, z2, z2);
     TERM(E2, e2), PRODUCT(E2_Z, e2, z), PRODUCT(E2_Z2, e2, z2), PRODUCT(E4, e2, e2);
     PRODUCT(U2, u2, now.v), PRODUCT(U2_Z, u2 * now.v, z), PRODUCT(U2_Z2, u2, t2), PRODUCT(COOK2, cook, cook);

@@ -41,7 +41,7 @@ def select(residuals: Residuals, *, for_spread: bool = True) -> Selection:
     if np.any(order.replicates_share):
         found = widest(found, order.independent.only(order.replicates_share))
     if in_order.any():
-        for_order = serial(*serial_pair(order, for_unequal, residuals.best.parameters))
+        for_order = serial(*serial_pair(order, for_unequal.only(in_order), residuals.best.parameters))
         found = widest(found, for_order.only(in_order))
     return Selection(found._replace(shared=order.independent.shared), unequal)
 
