@@ -248,11 +248,20 @@ class DataRows:
         if self.cluster:
             counts = [self._on_lines(*part) for part in self.cluster.counts[:-1]]
         else:
-            counts = [
-                np.sum([chunk.counts(lines) for _, chunk in self._chunker.chunks([share], 0)], axis=0)
-                for share in self._shares[:-1]
-            ]
+            counts = list(map(self._rows_of_each_line, self._shares[:-1]))
         return list(accumulate(counts, initial=np.zeros(lines)))
+
+    def _rows_of_each_line(self, share: Block) -> Array:
+        chunker, lines, all_usable = self._chunker, len(self.summary.moments), not self.summary.skipped
+
+        def count(part: Block, _thread: int) -> Array:
+            chunks = chunker.chunks([part], 0)
+            return reduce(operator.add, (chunk.counts(lines, all_usable=all_usable) for _, chunk in chunks))
+
+        threads = thread_count()
+        return reduce(
+            operator.add, on_threads(count, share.parts(math.ceil(len(share.x) / threads)), threads)
+        )
 
     def _on_lines(self, labels: Sequence[Label] | None, counts: Array) -> Array:
         if labels is None:

@@ -55,6 +55,7 @@ def means_at_each_x(
 def _gather(scale: Standardiser, chosen: Array, step: Array, chunks: Iterator[Chunk]) -> list[_Levels]:
     none = np.empty(0, np.int64)
     parts = [_Levels(none, np.empty(0), none, np.empty(0), np.empty(0))]
+    repeats = True  # so often that joining each chunk pays
     for chunk in chunks:
         rows = chunk.used(chosen)
         x = rows.x
@@ -62,13 +63,16 @@ def _gather(scale: Standardiser, chosen: Array, step: Array, chunks: Iterator[Ch
             start, own = entries_of(scale.x_min, rows.lines), step[rows.lines]
             x = np.where(own > 0, start + np.rint((x - start) / own) * own, x)
         w_r = rows.w * scale.residuals(rows)
-        parts.append(_joined([_Levels(rows.lines, x, np.ones(len(x), np.int64), rows.w, w_r)]))
+        levels = _Levels(rows.lines, x, np.ones(len(x), np.int64), rows.w, w_r)
+        parts.append(_joined([levels]) if repeats else levels)
+        repeats = 2 * len(parts[-1].x) <= len(x)
         if sum(len(part.x) for part in parts[1:]) > max(len(parts[0].x), MOST_TIMES):
             parts = [_joined(parts)]
     return [_joined(parts)]
 
 
 def _joined(parts: list[_Levels]) -> _Levels:
+    """In order of line and x. The kernel works on a copy."""
     every = _Levels._make(map(np.concatenate, zip(*parts, strict=True)))
     count = int(kernel.loops.join_levels(np.empty(10 * len(every.x)), *every))
-    return every._make(column[:count].copy() for column in every)
+    return every if count == len(every.x) else every._make(column[:count].copy() for column in every)

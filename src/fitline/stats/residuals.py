@@ -35,7 +35,6 @@ from fitline.moments.sorting import GroupSorter
 from fitline.moments.source import Array, Floats
 from fitline.moments.twin_residuals import steps_between
 from fitline.moments.values import native
-from fitline.stats.records import entries_of
 from fitline.stats.rows import Chunk, Origin, Readable, Tile, Tiled, Used
 
 _CACHED_LINES = 1000  # whose sums stay in the cache while NumPy goes down their columns
@@ -104,20 +103,24 @@ class Standardiser(NamedTuple):
         return cls(best.mean_x, height, best.slope, 1 / best.sd_x, 1 / unit, 1 / best.root_weight, *ends)
 
     def z(self, rows: Used) -> Array:
-        from_mean = rows.x - entries_of(self.mean_x, rows.lines)
-        return np.asarray(from_mean * entries_of(self.per_sd, rows.lines))
+        return np.asarray((rows.x - _of_each(self.mean_x, rows)) * _of_each(self.per_sd, rows))
 
     def residuals(self, rows: Used) -> Array:
-        mean_x, height, slope = (entries_of(each, rows.lines) for each in self[:3])
-        return np.asarray((rows.y - height) - slope * (rows.x - mean_x))
+        along = (rows.x - _of_each(self.mean_x, rows)) * _of_each(self.slope, rows)
+        return np.asarray((rows.y - _of_each(self.height, rows)) - along)
 
     def e(self, rows: Used) -> Array:
-        return np.asarray(self.residuals(rows) * entries_of(self.per_unit, rows.lines) * np.sqrt(rows.w))
+        return np.asarray(self.residuals(rows) * _of_each(self.per_unit, rows) * np.sqrt(rows.w))
 
     def above_rounding(self, best: BestLines) -> Floats:
         """Whether the residuals are more than floats' own rounding would leave."""
         size = abs(self.height) + best.sd_y + abs(self.slope) * (abs(self.mean_x) + best.sd_x)
         return best.scatter > ROUNDING * size
+
+
+def _of_each(values: Floats, rows: Used) -> Floats:
+    """The value of each row's line; or the only one."""
+    return values.take(rows.lines) if isinstance(values, np.ndarray) and len(values) > 1 else values
 
 
 @dataclass(frozen=True)

@@ -60,16 +60,20 @@ class Chunk(NamedTuple):
         if self.codes is None or self.line_of is None:
             return np.flatnonzero(usable(self.x, self.y, self.w) & (chosen is None or chosen[0]))
         wanted = self.line_of >= 0 if chosen is None else np.append(chosen, False)[self.line_of]
-        rows = np.flatnonzero(wanted[self.codes])
+        is_wanted = wanted.take(self.codes)
+        if 4 * np.count_nonzero(is_wanted) > len(is_wanted):  # too many to pick out first
+            return np.flatnonzero(is_wanted & usable(self.x, self.y, self.w))
+        rows = np.flatnonzero(is_wanted)
         return rows[usable(self.x[rows], self.y[rows], None if self.w is None else self.w[rows])]
 
-    def counts(self, lines: int) -> Array:
+    def counts(self, lines: int, *, all_usable: bool) -> Array:
         """How many usable rows each line has here."""
-        used = usable(self.x, self.y, self.w)
         if self.codes is None or self.line_of is None:
-            return np.array([np.count_nonzero(used)])
-        of_code = np.bincount((self.codes if used.all() else self.codes[used]) + 1, None, len(self.line_of))
-        return np.bincount(self.line_of[:-1] + 1, of_code[1:], lines + 1)[1:]
+            return np.array([len(self.x) if all_usable else np.count_nonzero(usable(self.x, self.y, self.w))])
+        codes = self.codes if all_usable else self.codes[usable(self.x, self.y, self.w, self.codes)]
+        return np.bincount(self.line_of[:-1] + 1, np.bincount(codes, None, len(self.line_of) - 1), lines + 1)[
+            1:
+        ]
 
     def used(self, chosen: Array | None = None) -> Used:
         return self.at(self.positions(chosen))
@@ -78,7 +82,7 @@ class Chunk(NamedTuple):
         some = slice(None) if len(rows) == len(self.x) else rows
         x, y, w = (np.ones(len(rows)) if c is None else c[some].astype(float, copy=False) for c in self[:3])
         line_numbers = line_numbers_at(self.line_numbers, rows)
-        lines = np.zeros(len(rows), np.int64) if self.line_of is None else self.line_of[self.codes[rows]]  # type: ignore[index]
+        lines = np.zeros(len(rows), np.int64) if self.line_of is None else self.line_of.take(self.codes[some])  # type: ignore[index]
         return Used(x, y, w, line_numbers, lines)
 
 

@@ -1,7 +1,8 @@
 /* Totals of the rows at each x of each line, in order: a radix sort from the top, that joins equal keys. */
 #include "kernel.h"
 
-enum { MOST_BITS = 10, FEW = 24 };
+enum { MOST_BITS = 10, FEW = 24, HASH_BITS = 17 };
+static const uint64_t FIBONACCI = 0x9E3779B97F4A7C15;
 enum { BY_LINE, BY_X, KEYS };
 
 typedef struct { uint64_t key[KEYS]; int64_t rows; double w, w_r; } Level;
@@ -31,12 +32,11 @@ INLINE int comes_before(const Level *a, const Level *b) {
     return a->key[BY_LINE] != b->key[BY_LINE] ? a->key[BY_LINE] < b->key[BY_LINE] : a->key[BY_X] < b->key[BY_X];
 }
 
-/* Add a level after the first `count`, or to the last of those if it has the same keys. */
-INLINE void append(Level *levels, Py_ssize_t *count, Level new) {
-    Level *last = levels + MOST(*count, 1) - 1;
-    if (*count && last->key[BY_X] == new.key[BY_X] && last->key[BY_LINE] == new.key[BY_LINE])
-        last->rows += new.rows, last->w += new.w, last->w_r += new.w_r;
-    else levels[(*count)++] = new;
+/* Add a level to another, if it has the same keys. */
+INLINE int joins(Level *level, Level new) {
+    if (level->key[BY_X] != new.key[BY_X] || level->key[BY_LINE] != new.key[BY_LINE]) return 0;
+    level->rows += new.rows, level->w += new.w, level->w_r += new.w_r;
+    return 1;
 }
 
 /* Append these levels in order to the start of the room, which never reaches those that still wait. */
@@ -47,7 +47,8 @@ static void sort(Job *job, Level *levels, Level *spare, Py_ssize_t n, int by) {
             for (at = i; at && comes_before(&own, levels + at - 1); at--) levels[at] = levels[at - 1];
             levels[at] = own;
         }
-        for (Py_ssize_t i = 0; i < n; i++) append(job->room, &job->joined, levels[i]);
+        for (Py_ssize_t i = 0; i < n; i++)
+            if (!job->joined || !joins(job->room + job->joined - 1, levels[i])) job->room[job->joined++] = levels[i];
         return;
     }
     uint64_t least = UINT64_MAX, most = 0;
@@ -73,16 +74,50 @@ static void sort(Job *job, Level *levels, Level *spare, Py_ssize_t n, int by) {
     }
 }
 
-static void join_levels_fastest(Job *job) {
-    Py_ssize_t n = 0;
-    int in_order = 1;
-    for (Py_ssize_t i = 0; i < job->count; i++) {
-        const Level own = {{job->lines[i], key_of(job->x[i])}, job->rows[i], job->w[i], job->w_r[i]};
-        if (in_order && n) in_order = !comes_before(&own, job->room + n - 1);
-        append(job->room, &n, own);
+/* Join neighbours where they lie, for as long as they are in order. Returns how many were. */
+static Py_ssize_t join_in_order(Job *job) {
+    int64_t *lines = job->lines, *rows = job->rows;
+    double *x = job->x, *w = job->w, *w_r = job->w_r;
+    Py_ssize_t last = 0, i = 1;
+    for (; i < job->count; i++) {
+        if (lines[i] == lines[last] && x[i] == x[last]) rows[last] += rows[i], w[last] += w[i], w_r[last] += w_r[i];
+        else if (lines[i] == lines[last] ? x[i] < x[last] : lines[i] < lines[last]) break;
+        else last++, lines[last] = lines[i], x[last] = x[i], rows[last] = rows[i], w[last] = w[i], w_r[last] = w_r[i];
     }
-    if (in_order) job->joined = n;
-    else sort(job, job->room, job->spare, n, BY_LINE);
+    job->joined = last + 1;
+    return i;
+}
+
+INLINE Level level_at(const Job *job, Py_ssize_t i) {
+    return (Level){{job->lines[i], key_of(job->x[i])}, job->rows[i], job->w[i], job->w_r[i]};
+}
+
+/* Put the levels from `first` on in the room, after the n there, and return how many it then has.
+ * A hash table of the latest joins most of those that repeat often, which spares sorting them. */
+static Py_ssize_t collect(Job *job, Py_ssize_t first, Py_ssize_t n) {
+    struct { uint64_t hash; Py_ssize_t at; } *latest = (void *)job->spare; /* which the sort needs only later */
+    int bits = 1;
+    while (bits < HASH_BITS && 1 << bits <= job->count) bits++;
+    memset(latest, 0, sizeof *latest << bits);
+    for (Py_ssize_t i = first; i < job->count; i++) {
+        const Level own = level_at(job, i);
+        const uint64_t mixed = (own.key[BY_X] ^ own.key[BY_X] >> 32) * FIBONACCI + own.key[BY_LINE];
+        const uint64_t hash = (mixed ^ mixed >> 32) * FIBONACCI, slot = hash >> (64 - bits);
+        if (latest[slot].hash == hash && joins(job->room + latest[slot].at, own)) continue;
+        latest[slot].hash = hash, latest[slot].at = n;
+        job->room[n++] = own;
+    }
+    return n;
+}
+
+static void join_levels_fastest(Job *job) {
+    if (!job->count) return;
+    const Py_ssize_t in_order = join_in_order(job);
+    if (in_order == job->count) return;
+    for (Py_ssize_t i = 0; i < job->joined; i++) job->room[i] = level_at(job, i);
+    const Py_ssize_t n = collect(job, in_order, job->joined);
+    job->joined = 0;
+    sort(job, job->room, job->spare, n, BY_LINE);
     for (Py_ssize_t i = 0; i < job->joined; i++) {
         const Level own = job->room[i];
         job->lines[i] = own.key[BY_LINE], job->x[i] = float_of(own.key[BY_X]);

@@ -1,7 +1,7 @@
 /* A counting sort of rows by their group, so that the other loops meet each group's rows side by side. */
 #include "kernel.h"
 
-enum { MOST_COLUMNS = 5, BATCH = 512, AHEAD = 16 };
+enum { MOST_COLUMNS = 5, BATCH = 512, AHEAD = 32 };
 
 typedef struct {
     int64_t *next, *sorted_group; /* `next` has a place for each group, and a last for the rows that have none */
@@ -11,30 +11,39 @@ typedef struct {
     Py_ssize_t places, count, column_count, kept;
 } Job;
 
+/* Move each row to its group's next place, while those of a later row are fetched. */
+INLINE void distribute(Job *job, const int columns) {
+    const uint64_t none = job->places - 1, *group = (const uint64_t *)job->group;
+    const Py_ssize_t last = job->count - 1;
+    int64_t *next = job->next;
+    double buffers[MOST_COLUMNS][BATCH], *sorted[MOST_COLUMNS];
+    const double *values[MOST_COLUMNS];
+    for (Py_ssize_t first = 0; first <= last; first += BATCH) {
+        const Py_ssize_t n = LEAST(last + 1 - first, BATCH), ahead = first + n + AHEAD <= last ? AHEAD : 0;
+        for (int c = 0; c < columns; c++) sorted[c] = job->sorted[c], values[c] = doubles(job->columns[c], first, (int)n, buffers[c]);
+        for (Py_ssize_t i = 0; i < n; i++) {
+            const uint64_t own = group[first + i], other = group[first + i + ahead];
+            const int64_t later = next[LEAST(other, none)], home = next[LEAST(own, none)]++;
+            if (home > last) return; /* another thread has changed the groups since they were counted */
+            for (int c = 0; c < columns; c++) PREFETCH(sorted[c] + later), sorted[c][home] = values[c][i];
+        }
+    }
+}
+
 INLINE void sort_by_group(Job *job) {
     const uint64_t none = job->places - 1, *group = (const uint64_t *)job->group;
     const Py_ssize_t count = job->count;
-    int64_t *restrict next = job->next, start = 0, homes[BATCH + AHEAD] = {0};
+    int64_t *next = job->next, *sorted_group = job->sorted_group, start = 0;
     memset(next, 0, job->places * sizeof *next);
     for (Py_ssize_t i = 0; i < count; i++) next[LEAST(group[i], none)]++;
     for (uint64_t own = 0; own <= none; own++) {
         const int64_t end = start + next[own];
-        for (int64_t i = start; i < end; i++) job->sorted_group[i] = own;
+        for (int64_t i = start; i < end; i++) sorted_group[i] = own;
         next[own] = start, start = end;
     }
     job->kept = next[none];
-    for (Py_ssize_t first = 0; first < count; first += BATCH) {
-        const int n = (int)LEAST(count - first, BATCH);
-        for (int i = 0; i < n; i++) {
-            const int64_t home = next[LEAST(group[first + i], none)]++;
-            homes[i] = LEAST(home, count - 1); /* another thread may have changed the groups since the count */
-        }
-        for (int c = 0; c < job->column_count; c++) {
-            double buffer[BATCH], *restrict sorted = job->sorted[c];
-            const double *values = doubles(job->columns[c], first, n, buffer);
-            for (int i = 0; i < n; i++) PREFETCH(sorted + homes[i + AHEAD] + 1), sorted[homes[i]] = values[i];
-        }
-    }
+    if (job->column_count == 2) distribute(job, 2); /* the usual case gets a loop of its own */
+    else distribute(job, (int)job->column_count);
 }
 FOR_EACH_CPU(sort_by_group, Job)
 
