@@ -1,5 +1,5 @@
 """Measure fitline beside its peers: python -m benchmarks
-[arrays|many|digits|coverage|quantiles|ranks|both_axes|segments|part|files|cluster]...
+[arrays|groups|many|digits|coverage|quantiles|ranks|both_axes|segments|part|files|cluster]...
 """
 
 import os
@@ -12,6 +12,7 @@ from fitline.moments.kernel import kernel_name
 
 PARTS = [
     "arrays",
+    "groups",
     "many",
     "digits",
     "coverage",

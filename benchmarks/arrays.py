@@ -29,8 +29,6 @@ def run():
     default_errors(x, random)
     descent(x[:10_000_000], y[:10_000_000])
     small(x[:100], y[:100])
-    for count in (1000, 100_000):
-        groups(x[:10_000_000], y[:10_000_000], random.integers(0, count, 10_000_000), count)
     print(
         f"\nThe most that any of those 20M-row fits allocated: {copied / 1e6:.1f} MB, beside 320 MB of data."
     )
@@ -127,25 +125,3 @@ def small(x, y):
 
     times = race({"fitline": ours, "peer": lambda: linregress(x, y)}, calls=1000)
     row("`fit`, 100 rows, with errors and p", times["fitline"], "`linregress`", times["peer"], at_most=1)
-
-
-def groups(x, y, keys, count):
-    frame, db = pl.DataFrame({"x": x, "y": y, "k": keys}), database(x=x, y=y, k=keys)
-    rivals = {
-        "fitline": lambda: fitline.fit(x, y, by=keys, errors="classical").to_frame()["slope"][0],
-        "polars `group_by`": lambda: frame.group_by("k").agg(s=POLARS_SLOPE).sort("k")["s"][0],
-        "DuckDB": lambda: db.sql("select regr_slope(y, x) from rows group by k order by k").fetchall()[0][0],
-    }
-    rivals["default"] = lambda: fitline.fit(x, y, by=keys).to_frame()["slope"][0]
-    agree({name: work() for name, work in rivals.items()})
-    times = race(rivals, rounds=9 if count == 1000 else 5)
-    for peer in list(rivals)[1:3]:
-        faster = 2 if "polars" in peer else 1
-        row(
-            f"10M rows in {count:,} groups, classical errors",
-            times["fitline"],
-            peer,
-            times[peer],
-            faster=faster,
-        )
-    row("The same, default errors", times["default"], "classical errors", times["fitline"], at_most=3)

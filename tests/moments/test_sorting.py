@@ -81,7 +81,7 @@ def test_levels_are_those_of_a_group_by(kernel, lines, values):
     np.testing.assert_allclose(np.column_stack(columns)[:count], expected, rtol=1e-13)
 
 
-@pytest.mark.parametrize("options", [{}, {"loss": "huber"}])
+@pytest.mark.parametrize("options", [{}, {"cost": "huber"}])
 def test_the_twin_fits_the_same_spread(monkeypatch, options):
     random = np.random.default_rng(0)
     group = random.permutation(np.repeat([0, 1, 2], [70, 300, 201]))

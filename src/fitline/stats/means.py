@@ -75,4 +75,4 @@ def _joined(parts: list[_Levels]) -> _Levels:
     """In order of line and x. The kernel works on a copy."""
     every = _Levels._make(map(np.concatenate, zip(*parts, strict=True)))
     count = int(kernel.loops.join_levels(np.empty(10 * len(every.x)), *every))
-    return every if count == len(every.x) else every._make(column[:count].copy() for column in every)
+    return every if count == len(every.x) else _Levels._make(column[:count].copy() for column in every)
