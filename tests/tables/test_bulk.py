@@ -1,9 +1,16 @@
 """A line in the middle of a long file fares as it would in a short one."""
 
+import random
+import re
+from fractions import Fraction
+
+import numpy as np
 import pytest
 
 from fitline.data.request import Columns, Reading
 from fitline.data.tables.dialect import pieces
+from fitline.data.tables.totals import labelled
+from fitline.moments import kernel as loops
 
 pytestmark = pytest.mark.usefixtures("small_pieces")
 PAIRS = [(i, i % 97 + 0.5) for i in range(2000)]
@@ -73,3 +80,72 @@ def test_a_long_file_comes_in_blocks_with_rising_progress(save, settled):
 def test_cells_of_several_lines_are_never_cut(read, monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_BYTES", 20_000)
     assert read(long_table("", "note,x,y", '"a\nb\nc",{},{}'), "x", "y").pairs == PAIRS
+
+
+@pytest.mark.parametrize(
+    "label",
+    "Total SUBTOTAL totaux Sum Summe summa Somme suma Gesamtwert insgesamt Razem Overall All Average AVG "
+    "Mean Mittelwert Moyenne".split(),
+)
+def test_the_glance_misses_no_label(label):
+    assert re.search(labelled.LABEL, label)
+    assert labelled.may_have_label(np.frombuffer(f"1,2,a\n3,4,{label}\n".encode(), np.uint8))
+    assert not labelled.may_have_label(np.frombuffer(b"1,2,north\n3,4,south\n", np.uint8))
+
+
+@pytest.mark.parametrize(
+    "middle", ["5,6,a", "5,,a", "-0,1e-3,", "5,+6,a", "5,NA,a", "5.5,6,a", "5,6,a\r", "5,6"]
+)
+def test_the_kernel_reads_a_file_as_polars_does(read, monkeypatch, middle):
+    text = long_table(middle, "x,y,note", "{},{},ab")
+    first = read(text, "x", "y")
+    monkeypatch.setattr(loops, "is_compiled", lambda: False)
+    second = read(text, "x", "y")
+    assert (first.pairs, first.skipped, first.lines) == (second.pairs, second.skipped, second.lines)
+
+
+def by_the_kernel(text, ways):
+    if not loops.is_compiled():
+        pytest.skip("polars reads the numbers")
+    values = np.empty((np.count_nonzero(ways), text.count("\n")))
+    return values.tolist() if loops.loops.read_numbers(values, np.array(ways), text.encode(), b",") else None
+
+
+def test_the_kernel_rounds_as_python_does():
+    draw = random.Random(0)
+    cells = [
+        "0",
+        "-0.0",
+        ".5",
+        "5.",
+        "007",
+        "1E5",
+        "4.9e-324",
+        "1e-999",
+        "9007199254740991",
+        "0." + "3" * 400,
+    ]
+    for _ in range(2000):
+        value = draw.gauss(0, 1) * 10.0 ** draw.randint(-25, 14)
+        cells += [repr(value), f"{value:.18e}", f"{value:.3e}", f"{value:.{draw.randint(0, 24)}f}"]
+        # At and beside the midpoint of two floats, where a second rounding would show.
+        power = draw.randint(0, 3)
+        middle = Fraction(2 * draw.randrange(2**52, 2**53 - 1) + 1, 2 ** (power + 1)) * 10 ** (power + 1)
+        cells += [f"{middle + step}e-{power + 1}" for step in (-1, 0, 1)]
+    (found,) = by_the_kernel("\n".join([*cells, ""]), [1])
+    assert list(map(repr, found)) == [repr(float(cell)) for cell in cells]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(
+            f"1,{cell},a"
+            for cell in ("-", ".", "1e", "1e+", "1.2.3", "0x10", "inf", "1 ", "1e16", "1e999", "-e5")
+        ),
+        *("1.5,2,a", "1e3,2,a", "9007199254740992,2,a", "1,2", "1,2,a,b", ""),
+    ],
+)
+def test_the_kernel_gives_up_at_anything_else(line):
+    assert by_the_kernel("1,2.5,a\r\n-3,4,\n", [2, 1, 0]) == [[1, -3], [2.5, 4]]
+    assert by_the_kernel(f"1,2.5,a\n{line}\n3,4,b\n", [2, 1, 0]) is None

@@ -63,7 +63,8 @@ PyObject *repay(Loans *loans, double number) {
 
 #define FUNCTIONS(DO) DO(sum_rows) DO(sum_groups) DO(merge) DO(solve) DO(sum_residuals) \
     DO(sum_cells) DO(sum_cell_residuals) DO(sort_by_group) DO(join_levels) DO(fit_spread) \
-    DO(student_p) DO(student_reach) DO(slide_windows) DO(count_slopes) DO(select_slopes) DO(number_keys)
+    DO(student_p) DO(student_reach) DO(slide_windows) DO(count_slopes) DO(select_slopes) \
+    DO(number_keys) DO(read_numbers)
 #define DECLARE(name) PyObject *call_##name(PyObject *module, PyObject *arguments);
 #define LIST(name) {#name, call_##name, METH_VARARGS, NULL},
 FUNCTIONS(DECLARE)

@@ -10,15 +10,18 @@ from fitline.data.labels import PADDING
 from fitline.data.tables.dialect.body import Role, Rules
 from fitline.data.tables.dialect.shape import COMMENT_SIGNS, FIGURE, Row
 from fitline.data.tables.table import Batch, Plain
+from fitline.data.tables.totals.labelled import may_have_label
 from fitline.exceptions import DataError
+from fitline.moments import kernel
 from fitline.moments.source import Array
 from fitline.moments.values import WHOLE_FLOATS
 
 _NEWLINE, _RETURN, _QUOTE = b'\n\r"'
+_WAYS: dict[type[pl.DataType], int] = {pl.Float64: 1, pl.Int64: 2}  # as the kernel knows them
 
 
 class Bulk:
-    """Parses a piece with polars. Any line that may not be data is checked by the exact way's `Rules`."""
+    """Parses a piece at once. Any line that may not be data is checked by the exact way's `Rules`."""
 
     def __init__(
         self,
@@ -45,15 +48,21 @@ class Bulk:
             or _has_lone_return(data, chars)
         ):
             return None
-        spare = range(len(self._header), self._fields)  # after a separator at the end of each line
         lettered = highest >= ord("A")
+        # Words in a column that is not read matter only as the label of a totals row.
+        skips = len(self._columns) < self._fields
+        labelled = lettered and skips and (highest > 127 or may_have_label(chars))
+        signed = any(sign <= highest and sign in data for sign in COMMENT_SIGNS.encode())
+        if not (quoted or labelled or signed) and (numbers := self._numbers(data, chars)) is not None:
+            is_data = self._all_data(text, self._doubtful(numbers, signed))
+            return Batch(numbers, range(numbers.height)) if is_data else None
+        spare = range(len(self._header), self._fields)  # after a separator at the end of each line
         # Only if polars reads every column does it notice a row that is too long.
         simple = len(self._columns) == self._fields == len(self._header) and not lettered and not quoted
         ends = None if simple else self._cell_ends(chars, quoted)
         if ends is None and not simple:
             return None
-        worded = self._worded(chars, ends) if lettered and ends is not None else []
-        signed = any(sign <= highest and sign in data for sign in COMMENT_SIGNS.encode())
+        worded = self._worded(chars, ends) if ends is not None and (labelled if skips else lettered) else []
         watched = [0] if signed else []
         if lettered and self._separator == " ":
             watched.append(self._fields - 1)
@@ -67,6 +76,20 @@ class Bulk:
         texts = [frame[str(column)] for column in worded if frame[str(column)].dtype == pl.String]
         cells = pl.DataFrame([frame[str(column)] for column in self._columns])
         return Batch(cells, range(cells.height), texts=pl.DataFrame(texts) if texts else None)
+
+    def _numbers(self, data: bytes, chars: Array) -> pl.DataFrame | None:
+        """The columns by the kernel, if all are plain numbers and each line has a cell for every header."""
+        plain = self._columns and all(column in self._plain for column in self._columns)
+        regular = self._fields == len(self._header) > 1 and self._separator != " "
+        if not (regular and plain and kernel.is_compiled()):
+            return None
+        ways = np.zeros(self._fields, np.int64)
+        ways[self._columns] = [_WAYS[self._plain[column]] for column in self._columns]
+        values = np.empty((len(self._columns), np.count_nonzero(chars == _NEWLINE)))
+        if not kernel.loops.read_numbers(values, ways, data, self._separator.encode()):
+            return None
+        columns = zip(self._columns, values, strict=True)
+        return pl.DataFrame([pl.Series(str(c), v, nan_to_null=True).cast(self._plain[c]) for c, v in columns])
 
     def _cell_ends(self, chars: Array, quoted: bool) -> Array | None:
         """Where each cell ends, if each line has the usual number and quotes only enclose whole cells."""
