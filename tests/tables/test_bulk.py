@@ -1,7 +1,6 @@
 """A line in the middle of a long file fares as it would in a short one."""
 
 import random
-import re
 from fractions import Fraction
 
 import numpy as np
@@ -9,8 +8,7 @@ import pytest
 
 from fitline.data.request import Columns, Reading
 from fitline.data.tables.dialect import pieces
-from fitline.data.tables.totals import labelled
-from fitline.moments import kernel as loops
+from fitline.moments import kernel
 
 pytestmark = pytest.mark.usefixtures("small_pieces")
 PAIRS = [(i, i % 97 + 0.5) for i in range(2000)]
@@ -82,15 +80,11 @@ def test_cells_of_several_lines_are_never_cut(read, monkeypatch):
     assert read(long_table("", "note,x,y", '"a\nb\nc",{},{}'), "x", "y").pairs == PAIRS
 
 
-@pytest.mark.parametrize(
-    "label",
-    "Total SUBTOTAL totaux Sum Summe summa Somme suma Gesamtwert insgesamt Razem Overall All Average AVG "
-    "Mean Mittelwert Moyenne".split(),
-)
-def test_the_glance_misses_no_label(label):
-    assert re.search(labelled.LABEL, label)
-    assert labelled.may_have_label(np.frombuffer(f"1,2,a\n3,4,{label}\n".encode(), np.uint8))
-    assert not labelled.may_have_label(np.frombuffer(b"1,2,north\n3,4,south\n", np.uint8))
+@pytest.mark.parametrize("label", ["Total", "ALL", " all sites", "Grand total:", "Summe", "合计"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"], ids=["LF", "CRLF"])
+def test_a_label_is_seen_in_a_column_that_is_skipped(read, label, end):
+    total = f"{sum(x for x, _ in PAIRS)},{sum(y for _, y in PAIRS)},{label}"
+    assert read(long_table(total, "x,y,name", "{},{},ab").replace("\n", end), "x", "y").pairs == PAIRS
 
 
 @pytest.mark.parametrize(
@@ -99,16 +93,18 @@ def test_the_glance_misses_no_label(label):
 def test_the_kernel_reads_a_file_as_polars_does(read, monkeypatch, middle):
     text = long_table(middle, "x,y,note", "{},{},ab")
     first = read(text, "x", "y")
-    monkeypatch.setattr(loops, "is_compiled", lambda: False)
+    monkeypatch.setattr(kernel, "is_compiled", lambda: False)
     second = read(text, "x", "y")
     assert (first.pairs, first.skipped, first.lines) == (second.pairs, second.skipped, second.lines)
 
 
 def by_the_kernel(text, ways):
-    if not loops.is_compiled():
+    if not kernel.is_compiled():
         pytest.skip("polars reads the numbers")
     values = np.empty((np.count_nonzero(ways), text.count("\n")))
-    return values.tolist() if loops.loops.read_numbers(values, np.array(ways), text.encode(), b",") else None
+    skipped = np.empty(len(text) // 8 + 1, np.int64)
+    length = kernel.loops.read_numbers(values, skipped, np.array(ways), text.encode(), b",")
+    return None if length < 0 else values.tolist()
 
 
 def test_the_kernel_rounds_as_python_does():

@@ -118,9 +118,10 @@ def number_keys(codes: Array, firsts: Array, keys: Array, /) -> float:
     `codes`, which may be `keys` itself, gets each row's number; and `firsts` each number's first row.
     """
 
-def read_numbers(values: Array, ways: Array, text: bytes, separator: bytes, /) -> float:
-    """Fill `values`, a row for each field that is read, from lines that have no quotes. Returns 1 if it could.
+def read_numbers(values: Array, skipped: Array, ways: Array, text: bytes, separator: bytes, /) -> float:
+    """Fill `values`, a row for each field that is read, from lines that have no quotes. Its twin is polars.
 
-    `ways` has 0 to skip a field, 1 for decimals and 2 for whole numbers. An empty cell is NaN. It gives up at
-    any other cell, at a size of 2^53, and at a line of another length. polars does this work without it.
+    `ways` has 0 to skip a field, 1 for decimals and 2 for whole numbers. An empty cell is NaN. The cells that
+    are skipped go into `skipped`, of len(text) // 8 + 1 integers, as lines of text; their length is returned.
+    Any other cell, a size of 2^53, or a line of another length gives -1.
     """

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fitline.moments.source import Array
-from fitline.stats.records import rows_of
+from fitline.stats.records import as_scalars, rows_of
 from fitline.stats.residuals import Standardiser
 from fitline.stats.rows import Chunk, Used
 from fitline.stats.second_pass import Residuals
@@ -25,7 +25,8 @@ def subsample_of(residuals: Residuals, chosen: Array, *, with_extremes: bool) ->
         sample = residuals.rows.sample()
         return sample, np.ones(len(sample.x), bool)
     share = SUBSAMPLE_ROWS / np.maximum(residuals.count, 1)
-    parts = residuals.rows.total(partial(_gather, residuals.scale, chosen, share, with_extremes))
+    scale = residuals.scale if len(chosen) > 1 else as_scalars(residuals.scale)  # no look-up for each row
+    parts = residuals.rows.total(partial(_gather, scale, chosen, share, with_extremes))
     *columns, even = map(np.concatenate, zip(*parts, strict=True))
     return Used(*columns), even
 

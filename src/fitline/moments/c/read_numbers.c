@@ -9,11 +9,11 @@ static const double TENS[MOST_PLACES + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5, 
 
 typedef struct {
     double *values;
+    char *skipped;
     const int64_t *ways;
     const char *text, *end;
-    Py_ssize_t rows, fields;
+    Py_ssize_t rows, fields, written;
     char separator;
-    int done;
 } Job;
 
 /* Appends the digits at *at to *number, and returns their count. More than 19 may overflow. */
@@ -67,13 +67,15 @@ INLINE const char *read_number(const char *start, int64_t way, double *value) {
 /* The text ends in a newline, at which every loop here stops. */
 INLINE void read_numbers(Job *job) {
     const char *at = job->text, separator = job->separator;
+    char *skipped = job->skipped;
     for (Py_ssize_t row = 0; row < job->rows; row++) {
         if (at == job->end) return;
         double *value = job->values + row;
         for (Py_ssize_t field = 0; field < job->fields; field++) {
             if (field && *at++ != separator) return;
             if (job->ways[field] == SKIPPED) {
-                while (*at != separator && *at != '\n') at++;
+                while (*at != separator && *at != '\n') *skipped++ = *at++;
+                *skipped++ = '\n';
                 continue;
             }
             if (*at == separator || *at == '\r' || *at == '\n') *value = NAN;
@@ -83,14 +85,14 @@ INLINE void read_numbers(Job *job) {
         at += *at == '\r';
         if (*at++ != '\n') return;
     }
-    job->done = at == job->end;
+    if (at == job->end) job->written = skipped - job->skipped;
 }
 FOR_EACH_CPU(read_numbers, Job)
 
 PyObject *call_read_numbers(PyObject *module, PyObject *arguments) {
-    PyObject *values, *ways, *bytes;
-    Job job = {.rows = -1, .fields = -1};
-    if (!PyArg_ParseTuple(arguments, "OOSc", &values, &ways, &bytes, &job.separator)) return NULL;
+    PyObject *values, *skipped, *ways, *bytes;
+    Job job = {.rows = -1, .fields = -1, .written = -1};
+    if (!PyArg_ParseTuple(arguments, "OOOSc", &values, &skipped, &ways, &bytes, &job.separator)) return NULL;
     job.text = PyBytes_AsString(bytes);
     job.end = job.text + PyBytes_Size(bytes);
     Loans loans = {0};
@@ -99,7 +101,9 @@ PyObject *call_read_numbers(PyObject *module, PyObject *arguments) {
     for (Py_ssize_t field = 0; job.ways && field < job.fields; field++) columns += job.ways[field] != SKIPPED;
     if (columns && job.end > job.text && job.end[-1] == '\n') {
         job.values = borrow(&loans, values, "d", columns, &job.rows, WRITTEN);
+        Py_ssize_t words = (job.end - job.text) / 8 + 1;
+        job.skipped = borrow(&loans, skipped, "lq", 1, &words, WRITTEN);
         RUN(loans, read_numbers, job)
     }
-    return repay(&loans, job.done);
+    return repay(&loans, (double)job.written);
 }

@@ -49,11 +49,9 @@ class Bulk:
         ):
             return None
         lettered = highest >= ord("A")
-        # Words in a column that is not read matter only as the label of a totals row.
-        skips = len(self._columns) < self._fields
-        labelled = lettered and skips and (highest > 127 or may_have_label(chars))
         signed = any(sign <= highest and sign in data for sign in COMMENT_SIGNS.encode())
-        if not (quoted or labelled or signed) and (numbers := self._numbers(data, chars)) is not None:
+        bare = highest <= 127 and not (quoted or signed)
+        if bare and (numbers := self._numbers(data, chars, lettered)) is not None:
             is_data = self._all_data(text, self._doubtful(numbers, signed))
             return Batch(numbers, range(numbers.height)) if is_data else None
         spare = range(len(self._header), self._fields)  # after a separator at the end of each line
@@ -62,7 +60,7 @@ class Bulk:
         ends = None if simple else self._cell_ends(chars, quoted)
         if ends is None and not simple:
             return None
-        worded = self._worded(chars, ends) if ends is not None and (labelled if skips else lettered) else []
+        worded = self._worded(chars, ends) if lettered and ends is not None else []
         watched = [0] if signed else []
         if lettered and self._separator == " ":
             watched.append(self._fields - 1)
@@ -77,8 +75,8 @@ class Bulk:
         cells = pl.DataFrame([frame[str(column)] for column in self._columns])
         return Batch(cells, range(cells.height), texts=pl.DataFrame(texts) if texts else None)
 
-    def _numbers(self, data: bytes, chars: Array) -> pl.DataFrame | None:
-        """The columns by the kernel, if all are plain numbers and each line has a cell for every header."""
+    def _numbers(self, data: bytes, chars: Array, lettered: bool) -> pl.DataFrame | None:
+        """The columns by the kernel, if they are plain numbers and the others hold no label of a total."""
         plain = self._columns and all(column in self._plain for column in self._columns)
         regular = self._fields == len(self._header) > 1 and self._separator != " "
         if not (regular and plain and kernel.is_compiled()):
@@ -86,7 +84,9 @@ class Bulk:
         ways = np.zeros(self._fields, np.int64)
         ways[self._columns] = [_WAYS[self._plain[column]] for column in self._columns]
         values = np.empty((len(self._columns), np.count_nonzero(chars == _NEWLINE)))
-        if not kernel.loops.read_numbers(values, ways, data, self._separator.encode()):
+        skipped = np.empty(len(data) // 8 + 1, np.int64)
+        length = int(kernel.loops.read_numbers(values, skipped, ways, data, self._separator.encode()))
+        if length < 0 or (lettered and may_have_label(skipped.view(np.uint8)[:length].tobytes())):
             return None
         columns = zip(self._columns, values, strict=True)
         return pl.DataFrame([pl.Series(str(c), v, nan_to_null=True).cast(self._plain[c]) for c, v in columns])

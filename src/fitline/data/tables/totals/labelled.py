@@ -21,8 +21,6 @@ LABEL = (
     r"(?i)\b(?:(?:sub)?tota(?:l|ls|le|les|al|ux)|sum|summe|summa|somme|suma|gesamt\w*|insgesamt|razem"
     rf"|итого|всего|overall)\b|合计|总计|合計|總計|합계|^\s*all(?: \w+)?\s*$|{_MEAN.removeprefix('(?i)')}"
 )
-# Every LABEL in ASCII holds one of these.
-_STEMS = "tota|sum|somme|gesamt|razem|all|average|avg|mean|mittelwert|moyenne"
 _GRADE = "(?i)(?:(?:above|below) )?(?:average|avg|mean)"
 # These are also names and abbreviations, so they count only beside a total or a mean.
 _STATISTIC = (
@@ -59,10 +57,9 @@ class Removal(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def may_have_label(chars: Array) -> bool:
-    """A glance at ASCII text, which costs far less than cutting it into cells and searching those."""
-    lower = (chars | 0x20).tobytes()  # a search that ignores case takes twice as long
-    return bool(pl.Series([lower]).cast(pl.String).str.contains(_STEMS).item())
+def may_have_label(cells: bytes) -> bool:
+    """One search of many cells, each on a line of its own. It is quick only for ASCII."""
+    return bool(pl.Series([cells]).cast(pl.String).str.contains(f"(?m){LABEL}").item())
 
 
 def has_label(batch: Batch) -> bool:
