@@ -7,6 +7,7 @@ from unittest import mock
 
 import duckdb
 import numpy as np
+import pandas as pd
 import polars as pl
 from scipy import signal
 from scipy.stats import linregress
@@ -25,6 +26,7 @@ def run():
     y = 3 + 2 * x + random.normal(size=len(x))
     print(HEADING)
     clean(x, y)
+    frames(x, y)
     copied = awkward(x, y, random)
     default_errors(x, random)
     descent(x[:10_000_000], y[:10_000_000])
@@ -61,6 +63,14 @@ def clean(x, y):
     with mock.patch.object(kernel, "loops", twin):
         slow = race({"twin": rivals["fitline"]}, rounds=1)["twin"]
     row("The same, on the NumPy twin", slow, "the compiled kernel", times["fitline"])
+
+
+def frames(x, y):
+    holders = {"polars": pl.DataFrame({"x": x, "y": y}), "pandas": pd.DataFrame({"x": x, "y": y}, copy=False)}
+    rivals = {name: partial(fitline.fit, "x", "y", data=frame) for name, frame in holders.items()}
+    times = race(rivals | {"arrays": partial(fitline.fit, x, y)}, rounds=9, calls=3)
+    for name in holders:
+        row(f"`fit`, 20M rows of a {name} frame", times[name], "arrays", times["arrays"], at_most=1.2)
 
 
 def awkward(x, y, random):

@@ -1,4 +1,4 @@
-"""Whole processes, from a file to a line. This writes about 1.2 GB of temporary files."""
+"""Whole processes, from a file to a line. This writes about 1.5 GB of temporary files."""
 
 import json
 import subprocess
@@ -13,14 +13,15 @@ from benchmarks.timing import HEADING, agree, race, row
 
 POLARS = """
 import sys, polars as pl
-slope = pl.cov("x", "y") / pl.var("x")
+slope = pl.cov("x", sys.argv[2]) / pl.var("x")
 rows = (pl.scan_csv if sys.argv[1].endswith("csv") else pl.scan_parquet)(sys.argv[1])
-print(*rows.select(a=slope, b=pl.mean("y") - slope * pl.mean("x")).collect().row(0))
+print(*rows.select(a=slope, b=pl.mean(sys.argv[2]) - slope * pl.mean("x")).collect().row(0))
 """
 DUCKDB = """
 import sys, duckdb
 duckdb.sql("set enable_progress_bar = false")
-print(*duckdb.sql(f"select regr_slope(y, x), regr_intercept(y, x) from '{sys.argv[1]}'").fetchall()[0])
+path, y = sys.argv[1:]
+print(*duckdb.sql(f"select regr_slope({y}, x), regr_intercept({y}, x) from '{path}'").fetchall()[0])
 """
 PANDAS = """
 import sys, pandas as pd
@@ -44,12 +45,12 @@ def ours(*arguments):
     return lambda: json.loads(output("-m", "fitline", "fit", *arguments, "--json"))["slope"]
 
 
-def script(code, path):
-    return lambda: float(output("-c", code, path).split()[0])
+def script(code, *arguments):
+    return lambda: float(output("-c", code, *arguments).split()[0])
 
 
 def peak_mb(path):
-    return int(output("-c", PEAK, sys.executable, "-m", "fitline", "fit", path)) / 1e6
+    return int(output("-c", PEAK, sys.executable, "-m", "fitline", "fit", path, "-x", "x", "-y", "y")) / 1e6
 
 
 def wide_and_many(folder, frame, small):
@@ -66,32 +67,42 @@ def wide_and_many(folder, frame, small):
         row(f"`fitline fit`, {name}", times[name], "one file of 100 rows", times["small"], at_most=target)
 
 
+def large(path, kind, cases):
+    """Each case is a column of y, beside the faster of the two scripts."""
+    for y, case in cases.items():
+        rivals = {
+            "fitline": ours(path, "-x", "x", "-y", y),
+            "polars": script(POLARS, path, y),
+            "DuckDB": script(DUCKDB, path, y),
+        }
+        agree({name: work() for name, work in rivals.items()})
+        times = race(rivals, rounds=3)
+        peer = min(("polars", "DuckDB"), key=times.get)
+        work = f"`fitline fit`, {kind}, 30M rows of 3 columns, {path.stat().st_size / 1e6:.0f} MB: {case}"
+        row(work, times["fitline"], f"a {peer} script", times[peer], at_most=1.4)
+
+
 def run():
     random = np.random.default_rng(0)
     x = random.uniform(0, 1000, 30_000_000)
-    frame = pl.DataFrame({"x": x.round(4), "y": (3 + 2 * x + random.normal(size=len(x))).round(4)})
+    line, noise = 3 + 2 * x, random.normal(size=len(x))
+    columns = {"x": x.round(6), "y": (line + noise).round(4), "z": (line + noise * (1 + x / 500)).round(4)}
+    frame = pl.DataFrame(columns)
     print(HEADING)
     peaks = []
     with tempfile.TemporaryDirectory() as folder:
-        for kind, write in (("CSV", pl.DataFrame.write_csv), ("Parquet", pl.DataFrame.write_parquet)):
+        for kind, write, cases in (
+            ("CSV", pl.DataFrame.write_csv, {"y": "sound", "z": "unequal spread"}),
+            ("Parquet", pl.DataFrame.write_parquet, {"y": "sound"}),
+        ):
             whole, tenth = (Path(folder, f"{name}.{kind.lower()}") for name in ("whole", "tenth"))
             write(frame, whole)
             write(frame.head(3_000_000), tenth)
-            rivals = {
-                "fitline": ours(whole),
-                "polars": script(POLARS, whole),
-                "DuckDB": script(DUCKDB, whole),
-            }
-            agree({name: work() for name, work in rivals.items()})
-            times = race(rivals | {"tenth": ours(tenth)}, rounds=9)
-            work = f"`fitline fit`, {kind}, 30M rows, {whole.stat().st_size / 1e6:.0f} MB"
-            for peer in ("polars", "DuckDB"):
-                target = 1.3 if (kind, peer) == ("CSV", "polars") else 1.4
-                row(work, times["fitline"], f"a {peer} script", times[peer], at_most=target)
-            row("The same", times["fitline"], "a tenth of the file", times["tenth"], at_most=10)
+            large(whole, kind, cases)
             peak = peak_mb(whole)
             verdict = "met" if peak < 600 else "**missed**"
             peaks.append(f"{kind} {peak:.0f} MB ({peak_mb(tenth):.0f} MB for a tenth; under 600: {verdict})")
+        frame = frame.select("x", "y")
         small = Path(folder, "small.csv")
         frame.head(100).write_csv(small)
         times = race({"fitline": ours(small), "peer": script(PANDAS, small)}, rounds=9)

@@ -185,6 +185,8 @@ def gather(
     columns, progress = _columns(given, several_y, variables, sigma_x), options.get("progress")
     columns = replace(columns, across=across)
     stamps = stamps_of(paths or ())
+    if purpose == "errors" and paths is None and 0 < length_hint(data) <= MOST_KEPT_ROWS:
+        carry = False  # as for arrays, a second pass over so few rows costs less
     has_groups = by is not None or across is not None or season or isinstance(y, list | tuple)
     spooling = purpose == "rows" or (purpose is not None and has_groups)
     sources, summary = summarise_tables(

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Literal
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import polars as pl
 
 from fitline.data.labels import PADDING
@@ -139,7 +140,7 @@ def kind_among(cells: pl.Series, reading: Reading) -> Kind | Literal["other"] | 
     """What most of the first of these cells are; None if all are missing."""
     date_format, dtype = format_of(reading), cells.dtype
     if not is_text(cells):
-        if cells.null_count() == len(cells) or (dtype.is_float() and cells.is_nan().all()):
+        if cells.null_count() == len(cells) or (dtype.is_float() and np.isnan(cells.to_numpy()).all()):
             return None
         if dtype in (pl.Date, pl.Datetime) or (dtype == pl.Time and date_format):
             return "dates"

@@ -19,7 +19,7 @@ from fitline.data.tables.container.from_pandas import index_columns, index_in, p
 from fitline.data.tables.table import SAMPLE_ROWS, Batch, Notes, Plain, Table
 from fitline.exceptions import DataError
 
-_STREAMED_ROWS = 250_000
+_STREAMED_ROWS = 500_000
 _DECIMAL_DIGITS = 38
 _SLICED_ROWS = 1_000_000
 
