@@ -117,7 +117,7 @@ class TableSource:
         others = [slot for each in spreads for slot in slots_of(each, "numbers")]
         others += [Slot(group, GroupLabels) for group in groups]
         self.scan = Scan(table, [*slots, *others], reading, progress, remarks, len(slots))
-        # A frame is read as arrays are, in one block. That joins a column's chunks by copying them, which pays
+        # A frame is read as arrays are, in one block. That joins a column's chunks by a copy, which pays
         # only for groups, since their rows are read twice. Several y would be copied over and over.
         chunks = {table.chunks(slot.column) for slot in self.scan.slots}
         table.at_once = None not in chunks and not several and (chunks == {1} or bool(groups))
