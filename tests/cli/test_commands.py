@@ -322,11 +322,17 @@ def test_a_plain_fit_loads_only_what_it_needs():
     loaded = set(ran.stdout.decode(errors="replace").split())
     assert {"polars", "fitline.api.fit.one"} <= loaded
     assert not loaded & {"scipy", "matplotlib", "pandas", "dask", "numpy.random", "numpy.ma"}
-    verbs = "learn api.cost api.descend api.diagnose api.explore api.load api.minimize api.segments"
-    unasked = "api.fit.grid api.fit.groups api.fit.windows api.model_file show.export.html show.figures"
+    verbs = "learn cli.descend api.cost api.descend api.diagnose api.explore api.load api.minimize api.segments"
+    unasked = "api.fit.grid api.fit.groups api.fit.windows api.model_file show.export.contents show.figures"
     for name in f"{verbs} {unasked}".split():
         assert find_spec(f"fitline.{name}")
         assert f"fitline.{name}" not in loaded
+
+
+def test_a_mistyped_command_is_refused_and_help_lists_each(command):
+    assert "No such command 'options'" in command("options").err  # a file beside the commands
+    listed = command("--help").out.partition("Commands:")[2].split()
+    assert {"cost", "descend", "diagnose", "explore", "fit", "predict", "segments"} <= set(listed)
 
 
 def test_type_checkers_see_the_names_that_are_loaded():

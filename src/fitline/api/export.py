@@ -13,11 +13,11 @@ from fitline.api.result import FitLettering, Result
 from fitline.data.output import FilePath, refuse_overwriting, whole_file
 from fitline.exceptions import OptionError
 from fitline.show.document import Image
-from fitline.show.export.contents import Account, contents, reworded, title_of
 from fitline.show.layout import as_text
 from fitline.text import Audience, printable, quoted
 
 if TYPE_CHECKING:
+    from fitline.show.export.contents import Account
     from matplotlib.figure import Figure
 
 _FIGURE_FORMATS = {".html": None, ".md": "png", ".tex": "pdf"}
@@ -58,6 +58,7 @@ class Reportable(Result):
 
     def _write(self, path: FilePath, checks: dict[str, Any], labels: dict[str, Any]) -> None:
         from fitline.api.report_figure import stamped
+        from fitline.show.export.contents import contents, reworded, title_of
         from fitline.show.export.html import as_html
         from fitline.show.export.latex import as_latex
         from fitline.show.export.markdown import as_markdown
@@ -99,7 +100,7 @@ class Reportable(Result):
         return self.plot(**options)
 
     @abstractmethod
-    def _account(self, labels: Mapping[str, Any]) -> Account: ...
+    def _account(self, labels: Mapping[str, Any]) -> "Account": ...
 
 
 def report_files(path: FilePath) -> list[Path]:

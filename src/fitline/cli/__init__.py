@@ -6,14 +6,27 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from importlib import import_module
 
 import click
 
 import fitline
-from fitline.cli import cost, descend, diagnose, explore, fit, predict, segments
 from fitline.cli.output import print_text
 from fitline.exceptions import DivergedError, FitlineError
 from fitline.text import printable
+
+_VERBS = ("cost", "descend", "diagnose", "explore", "fit", "predict", "segments")  # each has its file here
+
+
+class _Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_VERBS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Load only this command; or all, so that click can suggest one for a name that is mistyped."""
+        for name in [cmd_name] if cmd_name in _VERBS else _VERBS:
+            self.add_command(getattr(import_module(f"fitline.cli.{name}"), name))
+        return super().get_command(ctx, cmd_name)
 
 
 def _print_version(context: click.Context, _: object, wanted: bool) -> None:
@@ -25,15 +38,7 @@ def _print_version(context: click.Context, _: object, wanted: bool) -> None:
 
 
 @click.group(
-    commands=[
-        descend.descend,
-        fit.fit,
-        segments.segments,
-        cost.cost,
-        diagnose.diagnose,
-        predict.predict,
-        explore.explore,
-    ],
+    cls=_Verbs,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 80},
 )
 @click.option(

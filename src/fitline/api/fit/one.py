@@ -21,13 +21,13 @@ from fitline.moments.exact import defined
 from fitline.moments.line import Line
 from fitline.moments.source import Label
 from fitline.show.document import Document
-from fitline.show.export.contents import Account, line_answer
 from fitline.show.fit_report import fit_report
 from fitline.stats.records import rows_of
 from fitline.stats.rows import Points
 from fitline.text import Audience, quoted
 
 if TYPE_CHECKING:
+    from fitline.show.export.contents import Account
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -96,7 +96,9 @@ class Fit(Fitted, FitKeys[int, float | None, list[float | None] | None, str | No
         messages = [] if why_not else [check.message for check in self._checks.of_line(self._line, audience)]
         return fit_report(self._table, self.notes, messages, why_not, self._checks.place, audience)
 
-    def _account(self, labels: Mapping[str, Any]) -> Account:
+    def _account(self, labels: Mapping[str, Any]) -> "Account":
+        from fitline.show.export.contents import Account, line_answer
+
         variables = self._table.variables
         if labels.get("panel") != "residuals":  # the figure's axes are x and y
             variables = variables.named(labels.get("x_label"), labels.get("y_label"))

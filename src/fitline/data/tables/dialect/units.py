@@ -13,7 +13,7 @@ _SYMBOL = (
     "|(?i:deg ?[CFK]?|psi|ksi|lbf?|ft|in|rpm|pp[mb]|atm|torr|mmHg|dB|mph|kWh|USD|EUR)|[°º] ?[CFK]?|[%‰℃$€£]"
 )
 _POWER = r"(?:\^?-?[1-4]|[⁻¹²³]+)?"
-_UNIT = re.compile(rf"(?:1/)?(?:{_SYMBOL}){_POWER}(?:[ /·*.](?:{_SYMBOL}){_POWER}){{0,4}}")
+_UNIT = rf"(?:1/)?(?:{_SYMBOL}){_POWER}(?:[ /·*.](?:{_SYMBOL}){_POWER}){{0,4}}"  # slow to compile
 _BRACKETED = re.compile(r"\(([^()]*)\)|\[([^\[\]]*)\]")
 _LONGEST = 24  # anything longer is a description
 
@@ -33,7 +33,7 @@ def find_units(rows: Sequence[Row], shape: Shape, width: int, separator: str) ->
 
 
 def _is_unit(text: str) -> bool:
-    return len(text) <= _LONGEST and bool(_BRACKETED.fullmatch(text) or _UNIT.fullmatch(text))
+    return len(text) <= _LONGEST and bool(_BRACKETED.fullmatch(text) or re.fullmatch(_UNIT, text))
 
 
 def _bare(text: str) -> str:
