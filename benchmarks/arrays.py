@@ -129,9 +129,16 @@ def descent(x, y):
 
 
 def small(x, y):
-    def ours():
+    def ours(x, y):
         found = fitline.fit(x, y)
         return found.slope_se, found.intercept_se, found.slope_p
 
-    times = race({"fitline": ours, "peer": lambda: linregress(x, y)}, calls=1000)
-    row("`fit`, 100 rows, with errors and p", times["fitline"], "`linregress`", times["peer"], at_most=1)
+    along, noise = np.sort(x), y - 3 - 2 * x
+    kinds = {
+        "`fit`, 100 rows, with errors and p": (x, y),
+        "The same, with unequal spread": (x, 2 * x + noise * x**2),
+        "The same, a series that drifts": (along, 2 * along + noise.cumsum()),
+    }
+    for (work, rows), target in zip(kinds.items(), (1.5, None, None), strict=True):
+        times = race({"fitline": partial(ours, *rows), "peer": partial(linregress, *rows)}, calls=300)
+        row(work, times["fitline"], "`linregress`", times["peer"], faster=target)

@@ -29,6 +29,14 @@ from scipy.stats import linregress
 rows = pd.read_csv(sys.argv[1])
 print(*linregress(rows.x, rows.y))
 """
+# With the settings that the command makes, so that this is the least that it could take.
+IMPORTS = """
+import gc, os
+gc.disable()
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+import click, numpy, polars
+gc.freeze()
+"""
 # A child inherits its parent's peak memory, so a small parent of its own starts the one that is measured.
 PEAK = """
 import resource, subprocess, sys
@@ -51,6 +59,13 @@ def script(code, *arguments):
 
 def peak_mb(path):
     return int(output("-c", PEAK, sys.executable, "-m", "fitline", "fit", path, "-x", "x", "-y", "y")) / 1e6
+
+
+def start_up(small):
+    rivals = {"fitline": ours(small), "peer": script(PANDAS, small), "imports": lambda: output("-c", IMPORTS)}
+    times = race(rivals, rounds=9)
+    row("`fitline fit`, 100 rows", times["fitline"], "pandas and `linregress`", times["peer"], at_most=0.2)
+    row("The same", times["fitline"], "only importing click, NumPy and polars", times["imports"])
 
 
 def wide_and_many(folder, frame, small):
@@ -105,9 +120,6 @@ def run():
         frame = frame.select("x", "y")
         small = Path(folder, "small.csv")
         frame.head(100).write_csv(small)
-        times = race({"fitline": ours(small), "peer": script(PANDAS, small)}, rounds=9)
-        row(
-            "`fitline fit`, 100 rows", times["fitline"], "pandas and `linregress`", times["peer"], at_most=0.5
-        )
+        start_up(small)
         wide_and_many(Path(folder), frame, small)
     print(f"\nPeak memory: {'; '.join(peaks)}.")

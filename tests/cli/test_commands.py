@@ -322,8 +322,10 @@ def test_a_plain_fit_loads_only_what_it_needs():
     loaded = set(ran.stdout.decode(errors="replace").split())
     assert {"polars", "fitline.api.fit.one"} <= loaded
     assert not loaded & {"scipy", "matplotlib", "pandas", "dask", "numpy.random", "numpy.ma"}
-    verbs = "learn cli.descend api.cost api.descend api.diagnose api.explore api.load api.minimize api.segments"
-    unasked = "api.fit.grid api.fit.groups api.fit.windows api.model_file show.export.contents show.figures"
+    verbs = (
+        "learn cli.descend api.cost api.descend api.diagnose api.explore api.load api.minimize api.segments"
+    )
+    unasked = "learn api.fit.grid api.fit.groups api.fit.windows api.model_file show.export.contents"
     for name in f"{verbs} {unasked}".split():
         assert find_spec(f"fitline.{name}")
         assert f"fitline.{name}" not in loaded

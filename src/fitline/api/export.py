@@ -17,8 +17,9 @@ from fitline.show.layout import as_text
 from fitline.text import Audience, printable, quoted
 
 if TYPE_CHECKING:
-    from fitline.show.export.contents import Account
     from matplotlib.figure import Figure
+
+    from fitline.show.export.contents import Account
 
 _FIGURE_FORMATS = {".html": None, ".md": "png", ".tex": "pdf"}
 

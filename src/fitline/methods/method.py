@@ -76,7 +76,7 @@ class Method(ABC):
 
     def require_room(self, rows: Array) -> None:
         """Refuse lines of so many rows, before any is gathered."""
-        if (most := rows.max(initial=0)) > self.most_rows:
+        if self.most_rows < math.inf and (most := rows.max(initial=0)) > self.most_rows:
             raise DataError(
                 f"{self.title} holds a line's rows in memory, so it takes at most {self.most_rows:,}, but "
                 f"there are {most:,}. Fit fewer (--where or --by), or use least squares, which has no limit."

@@ -27,11 +27,11 @@ from fitline.stats.rows import Points
 from fitline.text import Audience, quoted
 
 if TYPE_CHECKING:
-    from fitline.show.export.contents import Account
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from fitline.api import model_file
+    from fitline.show.export.contents import Account
 
 
 class Fit(Fitted, FitKeys[int, float | None, list[float | None] | None, str | None]):

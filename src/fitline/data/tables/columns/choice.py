@@ -1,6 +1,5 @@
 """Which column a user means."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
@@ -73,6 +72,8 @@ def find(table: Table, wanted: Column) -> int:
 
 def nearest(table: Table, wanted: Column) -> str | None:
     """The header that may have been meant."""
+    import difflib
+
     names = {folded(name): name for name in table.header if name}
     found = difflib.get_close_matches(folded(wanted), names, n=1)
     found += [name for name in names if folded(wanted) in name]
