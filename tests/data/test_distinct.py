@@ -50,6 +50,7 @@ LABELS = {
     "booleans": pl.Series([True, None, False]),
     "text": pl.Series(["a long name of a site", " b", "b", None, "", "NA"]),
     "categorical": pl.Series(["z", "y ", "y", None], dtype=pl.Categorical),
+    "full": pl.Series(["z", "y"], dtype=pl.Enum(["z", "unused", "y"])),
     "enum": pl.Series(["z", None, "y"], dtype=pl.Enum(["z", "unused", "y"])),
     "dates": pl.Series([datetime.date(2020, 1, 2), None, datetime.date(1999, 1, 1)]),
 }
@@ -67,7 +68,7 @@ def test_a_frame_at_once_has_the_groups_of_one_that_is_streamed(monkeypatch, kin
     frame = frame_with(LABELS[kind])
     streamed = fitline.fit("x", "y", by="g", data=frame.lazy())
     holders = [frame, pl.concat([frame[:50], frame[50:]], rechunk=False)]
-    if kind in ("dense", "sparse", "text", "categorical", "enum"):
+    if kind in ("dense", "sparse", "text", "categorical", "full", "enum"):
         holders.append(frame.to_pandas())
     for holder in holders:
         found = fitline.fit("x", "y", by="g", data=holder)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fitline.data.crossing import Crossing, crossed_name, crossed_order
-from fitline.data.distinct import distinct_cells, distinct_integers
+from fitline.data.distinct import categories_in, distinct_cells, distinct_integers
 from fitline.data.label_order import declared_order
 from fitline.data.labels import as_label, values_of
 from fitline.data.pairing import is_indexed, is_xarray, paired_by_label, shared_index
@@ -289,6 +289,8 @@ def _factorised(values: Any) -> tuple[Array, Iterable[Any]]:
     if library == "polars" and values.dtype.is_integer() and not values.null_count():
         values = values.to_list() if str(values.dtype).endswith("128") else values
     elif library == "polars" and not (values.dtype.is_nested() or values.dtype.is_object()):
+        if coded := categories_in(values):
+            return coded
         codes, firsts = distinct_cells(values)
         return codes, values_of(values.gather(firsts))
     if np.ma.isMaskedArray(values):
@@ -311,13 +313,13 @@ def _factorised(values: Any) -> tuple[Array, Iterable[Any]]:
 
 
 def _factorised_integers(keys: Array) -> tuple[Array, Iterable[Any]]:
-    span = min(_MOST_DIRECT_KEY, max(len(keys), 256))
-    if keys.dtype == np.int64 and len(keys):
-        top = int(keys.view(np.uint64).max())  # a negative key looks huge
-        if top < span:
+    span, first = min(_MOST_DIRECT_KEY, max(len(keys), 256)), keys[:8].tolist()
+    if keys.dtype.kind == "i" and first and max(first) - min(first) < span:
+        # A negative key looks huge.
+        if keys.dtype == np.int64 and (top := int(keys.view(np.uint64).max())) < span:
             return keys, range(top + 1)
-    least, most = (int(keys.min()), int(keys.max())) if len(keys) else (0, math.inf)
-    if keys.dtype.kind == "i" and most - least < span:
-        return np.subtract(keys, least, dtype=np.int64), range(least, int(most) + 1)
+        least, most = int(keys.min()), int(keys.max())
+        if most - least < span:
+            return np.subtract(keys, least, dtype=np.int64), range(least, most + 1)
     codes, firsts = distinct_integers(keys)
     return codes, keys[firsts].tolist()

@@ -32,6 +32,20 @@ def distinct_cells(cells: "pl.Series") -> tuple[Array, Array]:
     return distinct_integers(stored.rank("dense").fill_null(0).to_numpy())  # two values share a hash
 
 
+def categories_in(cells: "pl.Series") -> tuple[Array, list[str]] | None:
+    """A categorical's own codes, with -1 for null, and their texts; None if it has more texts than rows."""
+    import polars as pl
+
+    if not isinstance(cells.dtype, pl.Categorical | pl.Enum) or not cells.count():
+        return None
+    stored = cells.to_physical()
+    codes = (stored.cast(pl.Int64).fill_null(-1) if stored.has_nulls() else stored).to_numpy()
+    if (count := int(codes.max()) + 1) > len(cells):
+        return None
+    texts = pl.Series(np.arange(count), dtype=stored.dtype).cat.to(cells.dtype)
+    return codes.astype(np.int64, copy=False), texts.to_list()
+
+
 def _all_alike(cells: "pl.Series", codes: Array, firsts: Array) -> bool:
     """Whether each cell equals the first that has its code."""
     import polars as pl

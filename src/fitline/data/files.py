@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from itertools import zip_longest
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fitline.data.label_order import natural_key
 from fitline.data.request import Columns, Progress, Reading
@@ -16,6 +16,10 @@ from fitline.exceptions import DataError
 from fitline.moments.source import Block, Source
 from fitline.stats.variables import Variables
 from fitline.text import printable, quoted
+
+if TYPE_CHECKING:
+    from fitline.data.tables import TableSource
+    from fitline.data.tables.wide.source import WideSource
 
 MOST_KEPT_ROWS = 1 << 20
 
@@ -108,12 +112,12 @@ def summarise_tables(
 
     `carry` is as in `summarise`. `spooling` is for files that will be read again.
     """
-    from fitline.data.tables import TableSource, open_tables, open_wide_tables
+    from fitline.data.tables import open_tables, open_wide_tables
 
     kept: dict[int, Source] = {}
     room = Room(spooling=spooling)
 
-    def use(source: TableSource) -> Summary:
+    def use(source: "TableSource | WideSource") -> Summary:
         if source.scan.table.at_once:
             kept[id(source)] = Kept(source, None)
         else:

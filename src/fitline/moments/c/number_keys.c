@@ -2,7 +2,7 @@
 #include "kernel.h"
 #include <stdlib.h>
 
-enum { FIRST_BITS = 8, SLOTS_PER_KEY = 4, AHEAD = 16 };
+enum { FIRST_BITS = 8, AHEAD = 16 };
 typedef struct { int64_t key, count; } Slot; /* the count of distinct keys once this one came; 0 if empty */
 
 /* Fibonacci hashing, twice over: once leaves some evenly spaced keys in a heap. */
@@ -42,7 +42,8 @@ static int64_t number_keys(int64_t *codes, int64_t *firsts, const int64_t *keys,
         *slot = (Slot){keys[row], count + 1};
         firsts[count] = row;
         codes[row] = count++;
-        if (count * SLOTS_PER_KEY > (int64_t)1 << bits) slots = doubled(slots, bits++);
+        /* A second probe is a branch that the processor fails to foresee, so a table is sparse while it is small. */
+        if (count * (bits < 16 ? 32 : 4) > (int64_t)1 << bits) slots = doubled(slots, bits++);
     }
     if (!slots) return -1;
     free(slots);

@@ -243,8 +243,9 @@ def _from_pandas(cells: Any, *, coded: bool = False) -> pl.Series:
         return _from_pandas(pd.Series(np.asarray(cells)).array)
     if isinstance(dtype, pd.CategoricalDtype):
         known, codes = _from_pandas(cells.categories.array), pl.Series(cells.codes)
-        if coded and known.dtype == pl.String and known.is_unique().all():
-            known = known.cast(pl.Enum(known))
+        if coded and known.dtype == pl.String and known.n_unique() == len(known):
+            enum = pl.Enum(known)
+            return codes.cast(pl.Series(dtype=enum).to_physical().dtype, strict=False).cat.to(enum)
         return known.gather(codes.cast(pl.UInt32, strict=False))  # -1, for a missing value, becomes null
     if isinstance(dtype, pd.PeriodDtype):
         return _from_pandas(cells.to_timestamp())
