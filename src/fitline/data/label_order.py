@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import zip_longest
+from itertools import repeat, zip_longest
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,7 @@ class LabelIndex:
 
     def __init__(self, labels: Sequence[Label]) -> None:
         self._labels = labels
+        self._latest: tuple[Sequence[Label], Array] = (), np.empty(0, np.int64)
 
     def position(self, label: Label) -> int:
         """The label's position, or -1 if it is not there."""
@@ -38,7 +39,13 @@ class LabelIndex:
         """Each label's position, or -1. No two labels get the same one."""
         if labels is self._labels or labels == self._labels:
             return np.arange(len(labels))
-        found = np.array([self._exactly.get(label, -1) for label in labels], np.int64)
+        asked, found = self._latest  # each pass over the rows asks again, on each thread
+        if labels is not asked or len(labels) != len(found):
+            self._latest = labels, (found := self._searched(labels))
+        return found.copy()
+
+    def _searched(self, labels: Sequence[Label]) -> Array:
+        found = np.fromiter(map(self._exactly.get, labels, repeat(-1)), np.int64, len(labels))
         ends = (*labels[:1], *self._labels[:1], *self._labels[-1:])
         if len({tuple(isinstance(part, str) for part in parts_of(label)) for label in ends}) > 1:
             taken = set(found.tolist())
@@ -50,7 +57,7 @@ class LabelIndex:
 
     @cached_property
     def _exactly(self) -> dict[Label, int]:
-        return {label: position for position, label in enumerate(self._labels)}
+        return dict(zip(self._labels, range(len(self._labels)), strict=True))
 
     @cached_property
     def _twins(self) -> dict[tuple[str, bool], int]:
@@ -94,12 +101,20 @@ def natural_order(labels: Sequence[Label], given: Sequence[Label]) -> list[int]:
             numbers[position] = float(label)
         else:
             texts[position] = label
-    padded = dict(zip(texts, _padded(list(texts.values())), strict=False))
+    places = list(texts)
     return [
         *sorted(ranked, key=ranked.__getitem__),
         *sorted(numbers, key=numbers.__getitem__),
-        *sorted(sorted(texts, key=texts.__getitem__), key=padded.__getitem__),
+        *map(places.__getitem__, _order_of_texts(list(texts.values()))),
     ]
+
+
+def _order_of_texts(texts: Sequence[str]) -> list[int]:
+    """By `natural_key`, whose second part seldom has a tie to settle."""
+    padded, order = _padded(texts), list(range(len(texts)))
+    if len(set(padded)) < len(texts):
+        order.sort(key=texts.__getitem__)
+    return sorted(order, key=padded.__getitem__)
 
 
 def _calendar_ranks(labels: Sequence[Label]) -> dict[Label, int]:

@@ -11,7 +11,7 @@ from fitline.stats.covariance.evidence import Spread
 from fitline.stats.estimate import Estimate
 from fitline.stats.residuals import ResidualSums
 from fitline.stats.second_pass import Residuals
-from fitline.stats.subsample import subsample_of
+from fitline.stats.subsample import sizes_of
 
 _ROUNDS = 5
 _FLOOR = 0.2  # of the mean |residual|
@@ -28,13 +28,15 @@ def with_spread(
     The `sums` say whether it does. Residuals beyond `clip` may be outliers.
     """
     standard, spread = residuals.scale, Spread.of(sums)
-    rows = subsample_of(residuals, chosen, with_extremes=False)[0]
-    counts = np.bincount(rows.lines)
+    owners, *columns = sizes_of(residuals, chosen)
+    z, sizes = in_order_of_group(len(chosen), owners, *columns)
+    counts = np.bincount(owners)
     counts = counts[lines := np.flatnonzero(counts)]
-    z, sizes = in_order_of_group(len(chosen), rows.lines, standard.z(rows), abs(standard.e(rows)))
 
     robust = clip < math.inf
-    mean_size = np.add.reduceat(np.minimum(sizes, clip), np.cumsum(counts) - counts) / counts
+    mean_size = (
+        np.add.reduceat(np.minimum(sizes, clip) if robust else sizes, np.cumsum(counts) - counts) / counts
+    )
     shapes = np.zeros((len(lines), 7))
     level, tilt, bend, floor, bends, most_sds, squares = shapes.T
     level[:], floor[:], most_sds[:] = mean_size, _FLOOR * mean_size, _MOST_SDS if robust else math.inf
