@@ -40,7 +40,7 @@ class Spread(NamedTuple):
         """The small terms keep a quantity that never varies from seeming to explain anything."""
         m = s.rows
         of_e2 = s.e4 * (1 + _EXACT) - s.e2 * s.e2 / m
-        of_z = s.z2 - s.z * s.z / m
+        of_z = np.maximum(s.z2 - s.z * s.z / m, _EXACT * s.z2)
         of_z2 = s.z4 * (1 + _EXACT) - s.z2 * s.z2 / m
         with_z, with_z2 = s.e2_z - s.e2 * s.z / m, s.e2_z2 - s.e2 * s.z2 / m
         return cls(with_z * abs(with_z) / (of_e2 * of_z), with_z2 * abs(with_z2) / (of_e2 * of_z2))
