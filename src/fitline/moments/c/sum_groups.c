@@ -1,4 +1,6 @@
-/* The careful loop: each row is added to its group's totals, shifted exactly by the group's first row. */
+/* The careful loop: each row is added to its group's totals, shifted exactly by the group's first row.
+ * Rows of one group that lie side by side are summed a vector at a time, and any others one by one.
+ */
 #include "kernel.h"
 
 enum { BATCH = 128 }; /* the terms of a batch of rows all stay in the nearest cache */
