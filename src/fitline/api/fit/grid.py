@@ -28,7 +28,8 @@ from fitline.show.lines_report import Coordinate
 from fitline.stats.estimate import WITHOUT_ERRORS, Estimate
 from fitline.stats.variables import Variables
 
-_CELLS_AT_ONCE = 6000  # among all threads; each takes about 1 kB while it is solved
+_CELLS_AT_ONCE = 6000  # among all threads
+_CELL_BYTES = 3000  # that each takes while it is solved, at most
 _SMALL_BLOCK_VALUES = 1 << 17  # fewer are not worth a thread
 _FOR_PREDICTION = ("scatter_df", "shared", "spread", "spread_slope", "spread_bend", "spread_floor")
 Figures = tuple[Array, dict[str, Any]]  # some cells' numbers, and their columns
@@ -47,6 +48,8 @@ def fit_grid(spec: FitSpec, x: Any, y: Any, keywords: Mapping[str, Any]) -> Line
     spec, shape = for_variables(spec, variables), tuple(grid.sizes.values())
     figures_of = partial(_figures, spec, variables, partial(place_in, grid.dims, grid.axis, shape))
     count = math.prod(shape)
+    if count > _CELLS_AT_ONCE:
+        _keep_freed_memory()
     if grid.is_lazy:
         with stoppable(partial(_in_turn, spec.method, figures_of)) as job:
             columns = _joined((part for chunk in grid.by_chunk(job) for part in chunk), count)
@@ -62,6 +65,14 @@ def fit_grid(spec: FitSpec, x: Any, y: Any, keywords: Mapping[str, Any]) -> Line
     table = LineTable(variables, spec, estimate, *counts, extras, columns["problem"])
     coordinates = {name: Coordinate(*each) for name, each in grid.coordinates.items()}
     return Lines(table, grid.sizes, coordinates)
+
+
+def _keep_freed_memory() -> None:
+    """Spare each block the page faults of fresh memory, which take a tenth of the time.
+
+    glibc hands freed memory back to the system, beyond twice the largest array yet freed: see mallopt(3).
+    """
+    np.empty(_CELLS_AT_ONCE * _CELL_BYTES // 2, np.uint8)
 
 
 def _blocks(method: Method, cells: CellArrays, threads: int) -> Iterator[CellArrays]:
