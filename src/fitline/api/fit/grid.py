@@ -28,7 +28,7 @@ from fitline.show.lines_report import Coordinate
 from fitline.stats.estimate import WITHOUT_ERRORS, Estimate
 from fitline.stats.variables import Variables
 
-_CELLS_AT_ONCE = 6000  # among all threads
+_CELLS_AT_ONCE = 6500  # among all threads
 _CELL_BYTES = 3000  # that each takes while it is solved, at most
 _SMALL_BLOCK_VALUES = 1 << 17  # fewer are not worth a thread
 _FOR_PREDICTION = ("scatter_df", "shared", "spread", "spread_slope", "spread_bend", "spread_floor")
