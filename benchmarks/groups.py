@@ -42,4 +42,5 @@ def run():
         compare(f"{work}, numbered", frame, at_most, with_pandas=True)
         compare(f"{work}, named", named, at_most, with_pandas=True)
         compare("The same, numbered and sorted by group", frame.sort("g"), at_most)
-        compare("The same, mixed, with unequal spread in all", frame.with_columns(y=2 * x + x * noise))
+        if count == 1000:
+            compare("The same, mixed, with unequal spread in all", frame.with_columns(y=2 * x + x * noise))
