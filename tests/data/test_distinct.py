@@ -49,6 +49,11 @@ LABELS = {
     "floats": pl.Series([2.5, float("nan"), 1.0]),
     "booleans": pl.Series([True, None, False]),
     "text": pl.Series(["a long name of a site", " b", "b", None, "", "NA"]),
+    "tidy": pl.Series(["a b", "c"]),
+    "padded": pl.Series(["a", "a ", "c"]),
+    "blank": pl.Series(["a", "", "c"]),
+    "unseen": pl.Series(["a", "a\x1a", "c"]),
+    "accents": pl.Series(["\xe9", "e\u0301", "c"]),
     "categorical": pl.Series(["z", "y ", "y", None], dtype=pl.Categorical),
     "full": pl.Series(["z", "y"], dtype=pl.Enum(["z", "unused", "y"])),
     "enum": pl.Series(["z", None, "y"], dtype=pl.Enum(["z", "unused", "y"])),
@@ -86,6 +91,14 @@ def test_a_frame_is_coded_once_though_the_errors_read_it_again(monkeypatch):
     frame = pl.concat([frame_with(LABELS["text"])] * 20)
     fitline.fit("x", "y", by="g", data=frame, errors="hc3").to_frame()
     assert calls.count(frame.height) == 1
+
+
+def test_pandas_categories_may_be_missing_or_spelled_alike():
+    frame = pd.DataFrame({"x": range(9), "y": [1, 3, 2, 5, 4, 7, 9, 8, 6]})
+    for labels in ["1", "b", None], [1, "b", None]:
+        frame["g"] = pd.Categorical(labels * 3, [*dict.fromkeys([*labels[:2], "1"])])
+        found = fitline.fit("x", "y", by="g", data=frame)
+        assert ([line.group for line in found], found.skipped) == (["1", "b"], 3)
 
 
 def test_a_frame_that_is_changed_after_the_fit_is_noticed():

@@ -13,7 +13,7 @@ import numpy as np
 from fitline.data.crossing import Crossing, crossed_name, crossed_order
 from fitline.data.distinct import categories_in, distinct_cells, distinct_integers
 from fitline.data.label_order import declared_order
-from fitline.data.labels import as_label, values_of
+from fitline.data.labels import are_labels, as_label, values_of
 from fitline.data.pairing import is_indexed, is_xarray, paired_by_label, shared_index
 from fitline.exceptions import DataError
 from fitline.moments.source import Array, Block, Label
@@ -264,7 +264,10 @@ def _decoded(column: Any) -> Any:
 def label_positions(values: Any) -> tuple[Array, Sequence[Label]]:
     """Each row's position among the distinct labels (-1 if it has none), and those labels."""
     codes, distinct = _factorised(_column(values))
-    if isinstance(distinct, range) or (isinstance(distinct, list) and set(map(type, distinct)) == {int}):
+    if isinstance(distinct, range):
+        return codes, distinct
+    distinct = list(distinct)
+    if are_labels(distinct):
         return codes, distinct
     known: dict[Label, int] = {}
     labels = map(as_label, distinct)

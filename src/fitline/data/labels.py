@@ -21,8 +21,6 @@ def as_label(value: Any) -> Label | None:
     """A value's label, as JSON can hold it; None if the value is missing or blank."""
     if type(value) is str:
         return tidy(value) or None
-    if type(value) is int:
-        return value
     if is_missing(value):
         return None
     if isinstance(value, datetime.datetime | datetime.timedelta | np.datetime64 | np.timedelta64):
@@ -31,6 +29,15 @@ def as_label(value: Any) -> Label | None:
     if type(plain) in (int, bool) or (type(plain) is float and math.isfinite(plain)):
         return plain  # type: ignore[no-any-return]
     return as_label(plain.decode(errors="backslashreplace") if isinstance(plain, bytes) else f"{plain!s}")
+
+
+def are_labels(values: list[Any]) -> bool:
+    """Whether a glance shows each value to be its own label, as whole numbers and most texts are."""
+    if (types := set(map(type, values))) != {str}:
+        return types == {int}
+    # In printable ASCII, only a space at an end is not seen.
+    texts = "".join(values)
+    return texts.isascii() and texts.isprintable() and all(values) and list(map(str.strip, values)) == values
 
 
 def tidy(text: str) -> str:
