@@ -117,6 +117,8 @@ def run():
             peak = peak_mb(whole)
             verdict = "met" if peak < 600 else "**missed**"
             peaks.append(f"{kind} {peak:.0f} MB ({peak_mb(tenth):.0f} MB for a tenth; under 600: {verdict})")
+        frame.with_columns(pl.col("x").round(2)).write_parquet(rounded := Path(folder, "rounded.parquet"))
+        large(rounded, "Parquet", {"y": "x rounded, so that it repeats"})
         frame = frame.select("x", "y")
         small = Path(folder, "small.csv")
         frame.head(100).write_csv(small)
