@@ -319,3 +319,10 @@ def test_a_gentle_bend_does_not_hide_a_plain_rise():
     x = np.arange(800.0)
     found = fitline.fit(x, x + 2e-4 * (x - 400) ** 2 + np.random.default_rng(0).normal(size=800))
     assert 0.75 < found.slope_ci[0] < 1 < found.slope_ci[1] < 1.25
+
+
+def test_rounding_is_no_spread_where_x_hardly_varies_far_from_a_fixed_point():
+    for seed in range(20):
+        g = np.random.default_rng(seed)
+        x = 1 + 1e-10 * g.normal(size=60)
+        assert fitline.fit(x, x + g.normal(size=60), through=(0, 0)).errors == "classical"

@@ -25,7 +25,6 @@ class Trace(NamedTuple):
 
 def require_room(rows: DataRows, purpose: str) -> None:
     """`purpose` is what needs the rows, as in "--part"."""
-    rows.require(purpose)
     if rows.summary.rows > MOST_TRACED_ROWS:
         raise DataError(
             f"The rows are held in memory for {purpose}, so there may be at most {MOST_TRACED_ROWS:,}, but "
@@ -36,7 +35,7 @@ def require_room(rows: DataRows, purpose: str) -> None:
 def traces_of(rows: DataRows, purpose: str) -> list[Trace]:
     """A trace for each line of the table, even if it has no rows."""
     require_room(rows, purpose)
-    parts = [(used.lines, used.x, used.y, used.w, offsets(given.x)) for given, used in rows.read()]
+    parts = [(used.lines, used.x, used.y, used.w, offsets(given.x, 0.0)) for given, used in rows.read()]
     lines, *columns = map(np.concatenate, zip(*parts, strict=True)) if parts else [np.empty(0)] * 5
     steps = np.diff(lines)
     if ((steps < 0) | ((steps == 0) & (np.diff(columns[0]) < 0))).any():
