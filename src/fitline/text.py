@@ -91,6 +91,11 @@ def listed(items: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def listed_first(names: Sequence[str], among: int) -> str:
+    """The first names of so many, and how many more there are."""
+    return listed([*names, f"{among - len(names):,} more"] if among > len(names) else names)
+
+
 def places_named(places: Sequence[str]) -> str:
     """Places in one file as one phrase: `houses.csv, lines 3 and 14`."""
     starts, numbers = zip(*(re.split(r' ("[^"]*"|[^ ]*)$', place)[:2] for place in places), strict=True)

@@ -27,7 +27,7 @@ from fitline.stats.prediction import Inversion
 from fitline.stats.records import entries_of
 from fitline.stats.seasons import MONTHS, months_of
 from fitline.stats.variables import Axis, Variables
-from fitline.text import Audience, listed, number, printable, quoted
+from fitline.text import Audience, listed_first, number, printable, quoted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -348,9 +348,7 @@ def answers_of_groups(table: LineTable, answer: Callable[[int], A], variables: V
     notes = list(joined.remarks)
     if lineless := np.setdiff1d(np.arange(len(table)), lines).tolist():
         names = [quoted(labels[line]) for line in lineless[:_MOST_LINELESS]]
-        if len(lineless) > _MOST_LINELESS:
-            names.append(f"{len(lineless) - _MOST_LINELESS:,} more")
-        notes.append(f"There is no line, and so no answer, for {listed(names)}.")
+        notes.append(f"There is no line, and so no answer, for {listed_first(names, len(lineless))}.")
     return replace(joined, model=replace(joined.model, variables=variables), remarks=notes)
 
 

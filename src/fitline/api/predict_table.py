@@ -35,7 +35,7 @@ from fitline.moments.values import as_dates, is_dated, offsets
 from fitline.show.prediction_report import ColumnRoles
 from fitline.stats.dilution import Readings, at_each_dilution
 from fitline.stats.records import entries_of
-from fitline.text import Audience, counted, listed, number, printable, quoted
+from fitline.text import Audience, counted, listed_first, number, printable, quoted
 
 _MOST_NAMED = 20
 _DILUTION_HEADER = re.compile(r"dilution|(?<![a-z])dil(?![a-z])|^df$", re.IGNORECASE)
@@ -258,9 +258,7 @@ def _across_dilutions(model: LineTable, readings: Readings) -> dict[str, Array]:
 
 def _samples_named(rows: WholeTable, samples: Array) -> str:
     names = [" ".join(quoted(labels[row]) for _, labels in rows.labels) for row in samples[:_MOST_NAMED]]
-    if len(samples) > _MOST_NAMED:
-        names.append(f"{len(samples) - _MOST_NAMED:,} more")
-    return f"{printable(rows.labels[-1][0])} {listed(names)}"
+    return f"{printable(rows.labels[-1][0])} {listed_first(names, len(samples))}"
 
 
 def _disagreements(rows: WholeTable, asked: _Questions, answers: Answers) -> list[str]:

@@ -12,7 +12,15 @@ from fitline import methods
 from fitline.api.conflicts import refuse_conflicts
 from fitline.cli import options
 from fitline.cli.options import Printing, TableOptions, Verb, offered, option, under
-from fitline.cli.output import check_outputs, print_asides, print_result, print_text, progress_bar, write_csv
+from fitline.cli.output import (
+    check_outputs,
+    print_asides,
+    print_result,
+    print_text,
+    progress_bar,
+    unit_of_keys,
+    write_csv,
+)
 from fitline.cli.picture import PICTURE_AND_REPORT, Picture
 from fitline.cli.values import as_definitions, as_point, as_values, number_or_date
 from fitline.methods import ERRORS, offers
@@ -121,8 +129,7 @@ def fit(
     given = {"at": at, "save": save, "residuals": residuals, "checks": checks and _was_given("checks")}
     given |= {name: method[name] for name in ("window", "scheduler")}
     refuse_conflicts([name for name, value in given.items() if value])
-    names = list(dict.fromkeys(table.y or ()))
-    y: Any = names if len(names) > 1 else next(iter(names), None)
+    y = table.one_or_several_y()
     method["by"] = method["by"] or None
     method["through"] = as_point(through)
     method["derive"] = as_definitions(method["derive"]) or None
@@ -135,8 +142,7 @@ def fit(
             table.x, y, data=files, progress=progress, **method, **table.reading()
         )
         if method["per"] and (printing.csv or printing.json):
-            unit = result.x_unit or "year"
-            remarks.append(f"These slopes are per {unit}: --per sets the unit of reports and figures.")
+            remarks.append(unit_of_keys(result.x_unit))
         if not isinstance(result, fitline.Fit):
             result.require_line()
             if isinstance(result, fitline.Windows):

@@ -125,6 +125,11 @@ class TableOptions:
     decimal: str | None = None
     date_format: str | None = None
 
+    def one_or_several_y(self) -> Any:
+        """Where -y may be repeated: a name, or a list of them."""
+        names = list(dict.fromkeys(self.y or ()))
+        return names if len(names) > 1 else next(iter(names), None)
+
     def reading(self) -> Any:
         return {name: value for name, value in vars(self).items() if name not in ("x", "y")}
 

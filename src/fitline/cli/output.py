@@ -77,6 +77,11 @@ def print_result(
         print_text("\n\n".join(part.rstrip("\n") for part in parts if part) + "\n")
 
 
+def unit_of_keys(x_unit: str | None) -> str:
+    """An aside for --per beside --json or --csv."""
+    return f"These slopes are per {x_unit or 'year'}: --per sets the unit of reports and figures."
+
+
 def print_asides(asides: Iterable[str]) -> None:
     for aside in asides:
         print_text(aside + "\n", sys.stderr)

@@ -8,7 +8,7 @@ import click
 import fitline
 from fitline.cli import options
 from fitline.cli.options import Printing, TableOptions, Verb, option, under
-from fitline.cli.output import check_outputs, print_asides, print_result, progress_bar
+from fitline.cli.output import check_outputs, print_asides, print_result, progress_bar, unit_of_keys
 from fitline.cli.picture import PICTURE_AND_REPORT, Picture
 from fitline.cli.values import as_values, number_or_date
 from fitline.exceptions import OptionError
@@ -63,8 +63,7 @@ def segments(
     labels = picture.labels(styled=no_residuals or no_bands)
     labels |= {"residuals": not no_residuals, "bands": not no_bands}
     check_outputs([save, *picture.outputs], files)
-    names = list(dict.fromkeys(table.y or ()))
-    y: Any = names if len(names) > 1 else next(iter(names), None)
+    y = table.one_or_several_y()
     asked = list(map(number_or_date, known)) or number_or_date("auto" if breaks is None else breaks)
     with progress_bar() as progress:
         result = fitline.segments(
@@ -88,8 +87,7 @@ def segments(
             result.save(save)
 
     if others["per"] and (printing.csv or printing.json):
-        unit = result.x_unit or "year"
-        print_asides([f"These slopes are per {unit}: --per sets the unit of reports and figures."])
+        print_asides([unit_of_keys(result.x_unit)])
     print_result(
         result,
         printing,

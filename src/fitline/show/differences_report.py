@@ -5,9 +5,9 @@ import numpy as np
 from fitline.methods.group_tests import Differences
 from fitline.methods.line_table import LineTable
 from fitline.show.document import Document, ReportTable, document, paragraph
-from fitline.show.numbers import TimeUnit, percent, span
+from fitline.show.numbers import TimeUnit, p_cell, percent, span
 from fitline.show.rounding import rounded_cells
-from fitline.text import Audience, number, p_value, printable
+from fitline.text import Audience, number, printable
 
 _MOST_PAIRS = 10  # all those of five groups
 
@@ -31,7 +31,7 @@ def differences_report(found: Differences, models: LineTable, unit: TimeUnit, au
         figures = [number(value), number(se, 4), span(low, high, 4)]
         if audience is Audience.PAGE:
             figures = rounded_cells(value, se, low, high)
-        return [f"{first} − {second}", *figures, p_value(pairs.p[pair]).removeprefix("p ").removeprefix("= ")]
+        return [f"{first} − {second}", *figures, p_cell(pairs.p[pair])]
 
     per = f" per {unit.name}" if unit.name else ""
     if len(tested) == 1:

@@ -15,6 +15,7 @@ from fitline.show.notes import not_shown, opening_notes, rows_used
 from fitline.show.numbers import (
     bracketed,
     date,
+    digits_beside,
     digits_for,
     equation,
     minute,
@@ -164,16 +165,13 @@ def _coefficients(model: LineTable, rounded: bool) -> list[list[str]]:
         figures = {f"slope ({stated})": slope[1]} | {name + of_y: each for name, each in heights}
     rows = [["", "estimate", "standard error", f"{percent(level)} interval"]]
     for name, (value, se, low, high) in figures.items():
-        digits = (
-            min(max(6, 3 + int(math.log10(abs(value) / se))), 16) if 0 < se < abs(value) < math.inf else 6
-        )
         if model.variables.y.dated and name.startswith("value"):
             ends = "undefined" if math.isnan(low) else f"{minute(low)} to {minute(high)}"
             rows.append([name, minute(value), number(se), ends])
         elif rounded:
             rows.append([name, *rounded_cells(value, se, low, high)])
         else:
-            rows.append([name, number(value, digits), number(se), span(low, high)])
+            rows.append([name, number(value, digits_beside(value, se)), number(se), span(low, high)])
     if model.method.has_standard_errors:
         return rows
     return [

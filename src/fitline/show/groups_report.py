@@ -50,7 +50,7 @@ def groups_report(
     first, variables, rounded = models[0], models.variables, audience is Audience.PAGE
     labels = list(map(printable, (models.labels or ())[:_MOST_SHOWN]))
     shown = [models[line] for line in range(len(labels))]
-    x_range = float(models.x_range[0].min()), float(models.x_range[1].max())
+    x_range = models.whole_range
     y = term(variables.y.name, variables.y.unit, log=variables.y.log)
     unit = time_unit(variables.x, x_range)
     by = printable(variables.group_name)

@@ -11,7 +11,7 @@ import numpy as np
 from fitline.moments.line import Line
 from fitline.moments.values import Unit, as_dates, iso
 from fitline.stats.variables import SECONDS_IN, Axis, Variables
-from fitline.text import number, printable
+from fitline.text import number, p_value, printable
 
 
 class TimeUnit(NamedTuple):
@@ -42,6 +42,16 @@ def span(low: float, high: float, digits: int = 6) -> str:
     if 0 < high - low < math.inf:
         digits = min(max(digits, 3 + int(math.log10(max(abs(low), abs(high)) / (high - low)))), 17)
     return f"{number(low, digits)} to {number(high, digits)}"
+
+
+def digits_beside(value: float, se: float) -> int:
+    """Six, or as many more as reach past the value's standard error."""
+    return min(max(6, 3 + int(math.log10(abs(value) / se))), 16) if 0 < se < abs(value) < math.inf else 6
+
+
+def p_cell(p: float) -> str:
+    """For a table whose heading says that it is p."""
+    return p_value(p).removeprefix("p ").removeprefix("= ")
 
 
 def percent(share: float) -> str:

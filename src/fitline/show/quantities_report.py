@@ -9,7 +9,7 @@ from fitline.methods.line_table import LineTable
 from fitline.methods.quantities import CrossingPoint, Quantity, coefficients_in, crossings, derived
 from fitline.methods.spec import FitSpec
 from fitline.show.document import Document, ReportTable, document, paragraph
-from fitline.show.numbers import date, percent, span
+from fitline.show.numbers import date, digits_beside, percent, span
 from fitline.show.rounding import rounded_cells
 from fitline.stats.variables import Variables
 from fitline.text import Audience, counted, listed, number, printable, quoted
@@ -155,8 +155,7 @@ def _cells(found: Quantity, rounded: bool) -> list[str]:
     value, se, (low, high) = float(found.value), float(found.se), found.ci
     if rounded:
         return rounded_cells(value, se, low, high)
-    digits = min(max(6, 3 + int(math.log10(abs(value) / se))), 16) if 0 < se < abs(value) else 6
-    return [number(value, digits), number(se), span(low, high)]
+    return [number(value, digits_beside(value, se)), number(se), span(low, high)]
 
 
 @np.errstate(over="ignore")

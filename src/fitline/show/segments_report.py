@@ -8,7 +8,7 @@ from fitline.moments.source import parts_of
 from fitline.show.document import Document, ReportTable, document, paragraph
 from fitline.show.fit_report import checks_report, in_logarithms
 from fitline.show.notes import few_notes, not_shown, opening_notes, rows_used
-from fitline.show.numbers import date, percent, span, time_unit
+from fitline.show.numbers import date, p_cell, percent, span, time_unit
 from fitline.show.rounding import rounded, rounded_cells, share, slope_found, slope_of
 from fitline.show.units import stated_slope_unit
 from fitline.stats.segments.change import CHANGE_P
@@ -140,7 +140,7 @@ def _doubt(line: LineTable, error: float) -> float:
 def _slope_unit(table: LineTable) -> tuple[str, float]:
     """Its words, and what a slope is multiplied by."""
     variables = table.variables
-    unit = time_unit(variables.x, table.x_range if table.is_one_line else table.whole_range)
+    unit = time_unit(variables.x, table.whole_range)
     per = unit.name or ("" if variables.x.log else variables.x.unit or "")
     return stated_slope_unit(variables, per) or (f"per {per}" if per else ""), unit.length
 
@@ -190,7 +190,7 @@ def _breaks(table: LineTable) -> list[list[str]]:
     rows = [[by, "p of a change", "break", f"{percent(table.spec.level)} interval"]]
     for at in table.with_lines[table.with_lines < _MOST_GROUPS].tolist():
         line, label = table[at], printable((table.labels or ())[at])
-        p = p_value(line.broken.change_p).removeprefix("p ").removeprefix("= ")
+        p = p_cell(line.broken.change_p)
         for position, place in enumerate(_places(line) or [("none", "")]):
             rows.append([label, "" if position else p, *place])
     return rows if any(row[3] for row in rows[1:]) else [row[:3] for row in rows]

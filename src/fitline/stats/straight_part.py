@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fitline.moments.source import Array
+from fitline.stats.covariance.ar1 import whitened
 from fitline.stats.distributions import f_test_p
 
 WHICH = ("first", "last", "steepest", "longest")
@@ -176,7 +177,7 @@ def _only_wanders(points: _Points, noise: float) -> bool:
         if lag > SMOOTH_FROM:
             return False
         rho = np.clip(lag + (4 + 6 * lag) / count + np.sqrt((1 - lag**2) / count), 0, 0.99)
-        r = np.linalg.qr(np.r_[np.sqrt(1 - rho**2) * columns[:1], columns[1:] - rho * columns[:-1]])[1]
+        r = np.linalg.qr(whitened(columns.T, rho).T)[1]
     square, cube, rest = r[2:, -1] ** 2
     p = f_test_p((square + cube) / 2 / (rest / (count - 4)), 2, count - 4)
     return bool(p > (BEND_LEVEL if count >= CORRELATED_FROM else FEW_LEVEL))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fitline.data.rows import DataRows
+from fitline.data.sample import DRAWN_ROWS
 from fitline.data.subset import subset
 from fitline.data.traces import Trace, require_room, traces_of
 from fitline.exceptions import FitlineError, NoLineError, OptionError
@@ -20,10 +21,10 @@ from fitline.stats.records import rows_of, stacked
 from fitline.stats.rows import Points
 from fitline.stats.straight_part import WHICH, straight_part
 from fitline.stats.variables import Axis, Variables
-from fitline.text import counted, listed, quoted
+from fitline.text import counted, listed_first, quoted
 
 PURPOSE = "--part"
-_MOST_DRAWN, _FEWEST_DRAWN = 3000, 150  # rows of one trace
+_FEWEST_DRAWN = 150  # rows of one trace
 _MOST_TRACES = 400  # that a figure shows
 _MOST_NAMED = 10
 _SAME_TIME = 4e-16  # times that are stored in other units may differ by this share, as days
@@ -64,8 +65,7 @@ def choose(rows: DataRows, which: str, log: str | None) -> Choosing:
     lines = np.zeros(1, np.int64) if chosen.labels is None else whole.summary.lines_of(chosen.labels)[:-1]
     fitted = set(chosen.labels or ())
     if gone := [quoted(label) for label in rows.labels or () if label not in fitted]:
-        more = [f"{len(gone) - _MOST_NAMED:,} more"] if len(gone) > _MOST_NAMED else []
-        chosen = _saying(chosen, f"No row of {listed(gone[:_MOST_NAMED] + more)} lies in the part.")
+        chosen = _saying(chosen, f"No row of {listed_first(gone[:_MOST_NAMED], len(gone))} lies in the part.")
     kept, count = chosen.summary.rows, whole.summary.rows
     if kept < count:
         what = f"the {which} straight part" if which in WHICH else f"the part {which}"
@@ -162,7 +162,7 @@ def _saying(rows: DataRows, note: str) -> DataRows:
 
 def _to_draw(traces: list[Trace], variables: Variables) -> list[Points]:
     """Evenly spaced rows of each, in the data's own units."""
-    most, drawn = max(_MOST_DRAWN * 10 // max(len(traces), 10), _FEWEST_DRAWN), []
+    most, drawn = max(DRAWN_ROWS * 10 // max(len(traces), 10), _FEWEST_DRAWN), []
     for trace in traces:
         some = np.linspace(0, len(trace.x) - 1, min(len(trace.x), most)).round().astype(np.int64)
         y = variables.y.as_numbers(trace.y[some] + trace.origin.y)

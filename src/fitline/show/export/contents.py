@@ -137,7 +137,7 @@ def groups_answer(models: LineTable) -> str:
         return "No group has a line."
     if models.spec.derive or models.spec.crosses:
         return groups_finding(models) + _on_which_slope(models)
-    x_range = float(models.x_range[0].min()), float(models.x_range[1].max())
+    x_range = models.whole_range
 
     def found(line: int) -> str:
         slope = slope_found(models[line], x_range, with_r_squared=False)

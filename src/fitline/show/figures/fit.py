@@ -94,7 +94,7 @@ class _Fit:
         self.rows = FittedRows(models, self.named, points, marks)
 
         ranges = [models[line].x_range for line in largest]
-        self.x_range = float(models.x_range[0].min()), float(models.x_range[1].max())
+        self.x_range = models.whole_range
         self.pin = self.variables.straightened(*self.spec.through) if self.spec.through else None
         self.near_pin = nearby(self.pin[0] if self.pin else [], span(self.rows.x, ranges), 2)
         self.x_bars = self.rows.x - self.rows.sigma_x, self.rows.x + self.rows.sigma_x

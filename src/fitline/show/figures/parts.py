@@ -12,7 +12,7 @@ from fitline.show.figures.lettering import head
 from fitline.show.figures.look import BLUE, GREY, VERMILION, Look
 from fitline.show.figures.plane import dot_mark
 from fitline.show.figures.sheet import Key, Mosaic, compose, note
-from fitline.show.figures.small_panels import MOST_PANELS, SmallPanels, size_for
+from fitline.show.figures.small_panels import SmallPanels, size_for
 from fitline.stats.rows import Points
 from fitline.stats.straight_part import WHICH
 from fitline.text import listed
@@ -28,7 +28,7 @@ def outside_parts(models: LineTable, traces: Sequence[Points]) -> tuple[Array, A
 
 
 def parts_figure(models: LineTable, traces: Sequence[Points], look: Look, ax: Axes | None) -> Figure:
-    traces, variables, part = traces[:MOST_PANELS], models.variables, models.part
+    variables, part = models.variables, models.part
     labels = (models.labels or ())[: len(traces)]
     assert part is not None
 

@@ -69,7 +69,7 @@ class _Slopes:
         self.count, lines = len(lines), lines[self.ranks - 1]
         self.drawn = models.take(lines)
         x, y = models.variables[:2]
-        per, times, *_ = time_unit(x, (self.drawn.x_range[0].min(), self.drawn.x_range[1].max()))
+        per, times, *_ = time_unit(x, self.drawn.whole_range)
         stated = stated_slope_unit(models.variables, per)
         per = per or (f"unit of ln({x.name})" if x.log else x.unit or f"unit of {x.name}")
         rise = f"ln({y.name})" if y.log else y.name

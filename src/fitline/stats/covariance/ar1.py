@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fitline.moments.source import Floats
+from fitline.moments.source import Array, Floats
 from fitline.stats.covariance.covariance import Covariance
 from fitline.stats.covariance.names import AR1
 from fitline.stats.residuals import ResidualSums
@@ -49,3 +49,9 @@ def x_correlation(s: ResidualSums, is_series: Floats) -> Floats:
 
 def effective_rows(rows: Floats, rho: Floats, fewest: Floats) -> Floats:
     return np.maximum(rows * (1 - rho) / (1 + rho), np.minimum(fewest, rows))
+
+
+def whitened(values: Array, rho: float) -> Array:
+    """Prais and Winsten's (1954) transformation along the last axis, which makes AR(1) errors independent."""
+    first = np.sqrt(1 - rho**2) * values[..., :1]
+    return np.concatenate([first, values[..., 1:] - rho * values[..., :-1]], axis=-1)

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from fitline.moments.source import Array
+from fitline.stats.covariance.ar1 import whitened
 from fitline.stats.distributions import f_test_p
-from fitline.stats.segments.noise import correlation, pooled, whitened
+from fitline.stats.segments.noise import correlation, pooled
 from fitline.stats.segments.search import MOST_BREAKS, spread_out, with_breaks
 from fitline.stats.segments.series import Polyline, Series, hinges, line_and, orthonormal, without
 

@@ -3,9 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from fitline.moments.source import Array
 from fitline.stats.covariance.ar1 import effective_rows
 from fitline.stats.distributions import f_test_p
 from fitline.stats.segments.series import Series
@@ -51,9 +48,3 @@ def correlation(residuals: Series, parameters: int, *, cautious: bool = False) -
     if cautious:
         rho += math.sqrt((1 - seen**2) / count)
     return min(max(rho, 0.0), 1 - 1 / count)
-
-
-def whitened(values: Array, rho: float) -> Array:
-    """Prais and Winsten's (1954) transformation along the last axis, which makes AR(1) errors independent."""
-    first = math.sqrt(1 - rho**2) * values[..., :1]
-    return np.concatenate([first, values[..., 1:] - rho * values[..., :-1]], axis=-1)
